@@ -1,0 +1,47 @@
+import * as quat from '../math/quat.ts';
+import type { Quat } from '../math/quat.ts';
+import { views } from '../math/scalar.ts';
+import * as vec3 from '../math/vec3.ts';
+import type { Vec3 } from '../math/vec3.ts';
+import { ARMS, BONE_COUNT, JOINT_COUNT, PARENTS } from './bones.ts';
+import type { Pose } from './pose.ts';
+
+/** Which arm's stretch lengthens each joint's offset; -1 for none. */
+const STRETCHED_BY = Int8Array.from(PARENTS, (_, joint) =>
+  ARMS.findIndex((arm) => joint === arm.lower || joint === arm.end),
+);
+
+const offset = vec3.create();
+
+/** Forward kinematics: where a pose's joints are, in the space that its hips are given in. */
+export class Joints {
+  /** By joint, fingertips included. Metres. */
+  readonly positions: readonly Vec3[] = views(new Float64Array(JOINT_COUNT * 3), 0, JOINT_COUNT, 3);
+  /** By bone. */
+  readonly rotations: readonly Quat[] = views(new Float64Array(BONE_COUNT * 4), 0, BONE_COUNT, 4);
+
+  /** Computes joints `first` up to, but not including, `end`. Their parents must be up to date. */
+  update(pose: Pose, first = 0, end = JOINT_COUNT): this {
+    const { positions, rotations } = this;
+    if (first === 0) {
+      vec3.copy(positions[0], pose.hips);
+      quat.copy(rotations[0], pose.rotations[0]);
+    }
+    for (let joint = Math.max(first, 1); joint < end; joint++) {
+      const parent = PARENTS[joint];
+      const arm = STRETCHED_BY[joint];
+      const rest = pose.shape.offsets[joint];
+      const reach = arm < 0 ? rest : vec3.scale(offset, rest, pose.stretch[arm]);
+      vec3.transform(positions[joint], positions[parent], rotations[parent], reach);
+      if (joint < BONE_COUNT) quat.multiply(rotations[joint], rotations[parent], pose.rotations[joint]);
+    }
+    return this;
+  }
+
+  /** Gives one bone of `pose` this rotation in the joints' space. Update its descendants afterwards. */
+  orient(pose: Pose, bone: number, rotation: Quat): void {
+    if (bone === 0) quat.copy(pose.rotations[0], rotation);
+    else quat.relative(pose.rotations[bone], this.rotations[PARENTS[bone]], rotation);
+    quat.copy(this.rotations[bone], rotation);
+  }
+}

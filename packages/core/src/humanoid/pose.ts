@@ -1,0 +1,91 @@
+import * as quat from '../math/quat.ts';
+import type { Quat } from '../math/quat.ts';
+import { views } from '../math/scalar.ts';
+import * as vec3 from '../math/vec3.ts';
+import type { Vec3 } from '../math/vec3.ts';
+import { BONE_COUNT } from './bones.ts';
+import { FACE_SETS, MAX_FACE_CHANNELS, type FaceSet } from './face.ts';
+import { DEFAULT_SHAPE, type Shape } from './shape.ts';
+
+const ROTATIONS_AT = 3;
+const STRETCH_AT = ROTATIONS_AT + BONE_COUNT * 4;
+const FACE_AT = STRETCH_AT + 2;
+const FACE_SET_AT = FACE_AT + MAX_FACE_CHANNELS;
+const CUTS_AT = FACE_SET_AT + 1;
+
+/** Numbers in a pose's `data`. */
+export const POSE_SIZE = CUTS_AT + 1;
+
+/** The most that an arm lengthens to reach a tracked wrist. */
+export const MAX_STRETCH = 1.6;
+
+/** One instant of one person. A new pose is the T-pose at the origin. */
+export class Pose {
+  /** Everything but the shape, flat. The fields below are windows onto it. */
+  readonly data = new Float64Array(POSE_SIZE);
+  /** Metres. */
+  readonly hips: Vec3 = this.data.subarray(0, ROTATIONS_AT);
+  /** By bone, relative to the parent. The eye bones carry the gaze. */
+  readonly rotations: readonly Quat[] = views(this.data, ROTATIONS_AT, BONE_COUNT, 4);
+  /** Left and right: a factor on the lengths of upper arm and forearm, 1 to `MAX_STRETCH`. */
+  readonly stretch: Float64Array = this.data.subarray(STRETCH_AT, FACE_AT);
+  /** Weights from 0 to 1, in the order of `faceSet`'s channels. */
+  readonly face: Float64Array = this.data.subarray(FACE_AT, FACE_SET_AT);
+  shape: Shape;
+
+  constructor(shape = DEFAULT_SHAPE) {
+    this.shape = shape;
+    vec3.copy(this.hips, shape.offsets[0]);
+    for (const rotation of this.rotations) rotation[3] = 1;
+    this.stretch.fill(1);
+  }
+
+  get faceSet(): FaceSet {
+    return FACE_SETS[this.data[FACE_SET_AT]];
+  }
+
+  set faceSet(set: FaceSet) {
+    this.data[FACE_SET_AT] = FACE_SETS.indexOf(set);
+  }
+
+  /** Changes at each teleport. Poses that differ here are never blended. */
+  get cuts(): number {
+    return this.data[CUTS_AT];
+  }
+
+  set cuts(count: number) {
+    this.data[CUTS_AT] = count;
+  }
+
+  copy(other: Pose): this {
+    this.data.set(other.data);
+    this.shape = other.shape;
+    return this;
+  }
+
+  /** Becomes the pose `amount` of the way from `from` to `to`. Across a cut it waits at `from`. */
+  blend(from: Pose, to: Pose, amount: number): this {
+    if (from.cuts !== to.cuts) return this.copy(amount < 1 ? from : to);
+    const a = from.data;
+    const b = to.data;
+    const out = this.data;
+    const faceAmount = a[FACE_SET_AT] === b[FACE_SET_AT] ? amount : 1;
+    vec3.lerp(this.hips, from.hips, to.hips, amount);
+    for (let bone = 0; bone < BONE_COUNT; bone++) {
+      quat.nlerp(this.rotations[bone], from.rotations[bone], to.rotations[bone], amount);
+    }
+    for (let i = STRETCH_AT; i < FACE_AT; i++) out[i] = a[i] + (b[i] - a[i]) * amount;
+    for (let i = FACE_AT; i < FACE_SET_AT; i++) out[i] = a[i] + (b[i] - a[i]) * faceAmount;
+    out[FACE_SET_AT] = b[FACE_SET_AT];
+    out[CUTS_AT] = b[CUTS_AT];
+    this.shape = amount < 0.5 ? from.shape : to.shape;
+    return this;
+  }
+
+  /** Moves the pose out of the frame at `position`, turned by `rotation`, into that frame's parent. */
+  transform(position: Vec3, rotation: Quat): this {
+    vec3.transform(this.hips, position, rotation, this.hips);
+    quat.multiply(this.rotations[0], rotation, this.rotations[0]);
+    return this;
+  }
+}

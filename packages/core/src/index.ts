@@ -1,0 +1,10 @@
+export * as quat from './math/quat.ts';
+export * as vec3 from './math/vec3.ts';
+export type { Quat } from './math/quat.ts';
+export type { Vec3 } from './math/vec3.ts';
+export * from './math/scalar.ts';
+export * from './humanoid/bones.ts';
+export * from './humanoid/face.ts';
+export * from './humanoid/kinematics.ts';
+export * from './humanoid/pose.ts';
+export * from './humanoid/shape.ts';
