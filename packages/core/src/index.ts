@@ -8,3 +8,6 @@ export * from './humanoid/face.ts';
 export * from './humanoid/kinematics.ts';
 export * from './humanoid/pose.ts';
 export * from './humanoid/shape.ts';
+export * from './motion/text.ts';
+export * from './rig/rig.ts';
+export * from './rig/mapping/map-rig.ts';
