@@ -1,37 +1,150 @@
-import { BONE_NAMES, type BoneName } from '../../humanoid/bones.ts';
-import type { BoneMap, Rig } from '../rig.ts';
+import {
+  ARMS,
+  BONE_COUNT,
+  BONE_NAMES,
+  Joint,
+  LEGS,
+  isBoneName,
+  type BoneName,
+} from '../../humanoid/bones.ts';
+import { RigError, type BoneMap, type Rig } from '../rig.ts';
+import { findNode, nodeLabel } from './find-node.ts';
+import { recognise, type Recognition } from './recognise.ts';
+import { CONFIDENCE, hierarchyNotes, nameVerdict, overallConfidence } from './review.ts';
+
+export { findNode, nodeLabel } from './find-node.ts';
+export { vrmHumanoid } from './vrm-humanoid.ts';
 
 export interface Mapping {
   nodes: BoneMap;
+  /** 'names' means that the hierarchy was no help: it is flat, or every bone was chosen by the user. */
+  method: 'vrm' | 'names' | 'structure' | 'names and structure';
+  /** From 0 to 1, over the trunk and limbs. */
+  confidence: number;
+  /** From 0 to 1 by canonical bone; 0 where it is unmapped. */
+  boneConfidence: Float64Array;
+  /** Plain sentences on anything doubtful. */
+  notes: string[];
 }
 
-const CMU_TRUNK = {
-  hips: 'Hips',
-  spine: 'LowerBack',
-  chest: 'Spine',
-  upperChest: 'Spine1',
-  neck: 'Neck',
-  head: 'Head',
-};
-const CMU_LIMBS = {
-  Shoulder: 'Shoulder',
-  UpperArm: 'Arm',
-  LowerArm: 'ForeArm',
-  Hand: 'Hand',
-  UpperLeg: 'UpLeg',
-  LowerLeg: 'Leg',
-  Foot: 'Foot',
-  Toes: 'ToeBase',
-};
+type Draft = Omit<Mapping, 'confidence'>;
+/** Node indices by bone; -1 leaves a bone unmapped. */
+type Choices = Map<BoneName, number>;
 
-/** Finds which node plays each humanoid bone, by CMU's names. */
-export function mapRig(rig: Rig): Mapping {
-  const names: Partial<Record<BoneName, string>> = { ...CMU_TRUNK };
-  for (const [part, name] of Object.entries(CMU_LIMBS)) {
-    names[`left${part}` as BoneName] = `Left${name}`;
-    names[`right${part}` as BoneName] = `Right${name}`;
+/**
+ * Finds which node plays each humanoid bone. `chosen` overrides the result by node name, with null for a bone
+ * to leave unmapped. Throws a RigError unless it ends with hips, a head and a pair of limbs or hands.
+ */
+export function mapRig(rig: Rig, chosen: Partial<Record<BoneName, string | null>> = {}): Mapping {
+  const declared = declaredChoices(rig);
+  const choices = resolveChoices(rig, chosen);
+  let draft = emptyDraft(declared.size > 0 ? 'vrm' : 'names');
+  let failure: string | undefined;
+  impose(rig, draft, declared);
+
+  if (whatIsMissing(draft.nodes)) {
+    const hints = new Map(
+      [...declared, ...choices].flatMap(([bone, node]) => (node < 0 ? [] : [[node, bone]])),
+    );
+    // Hints come second, so that correcting one bone moves no other.
+    let found = recognise(rig, new Map());
+    if ('failure' in found && hints.size > 0) found = recognise(rig, hints);
+    if ('failure' in found) failure = found.failure;
+    else {
+      draft = draftFrom(rig, found);
+      impose(rig, draft, declared);
+    }
   }
+  impose(rig, draft, choices);
+
+  const missing = whatIsMissing(draft.nodes);
+  if (missing) {
+    const hadHelp = declared.size + choices.size > 0;
+    throw new RigError(failure && !hadHelp ? failure : `the rig has no bone for ${missing}`);
+  }
+  draft.notes.push(...hierarchyNotes(rig, draft.nodes));
+  return { ...draft, confidence: overallConfidence(draft.nodes, draft.boneConfidence) };
+}
+
+function emptyDraft(method: Mapping['method']): Draft {
   return {
-    nodes: Int32Array.from(BONE_NAMES, (bone) => rig.nodes.findIndex((node) => node.name === names[bone])),
+    nodes: new Int32Array(BONE_COUNT).fill(-1),
+    method,
+    boneConfidence: new Float64Array(BONE_COUNT),
+    notes: [],
   };
+}
+
+function declaredChoices({ declared = {}, nodes }: Rig): Choices {
+  return new Map(
+    BONE_NAMES.flatMap((bone) => {
+      const node = declared[bone];
+      return node !== undefined && node in nodes ? [[bone, node]] : [];
+    }),
+  );
+}
+
+function resolveChoices(rig: Rig, chosen: Partial<Record<BoneName, string | null>>): Choices {
+  const choices: Choices = new Map();
+  for (const [bone, name] of Object.entries<string | null | undefined>(chosen)) {
+    if (!isBoneName(bone)) throw new RigError(`${JSON.stringify(bone)} is not the name of a humanoid bone`);
+    if (name === undefined) continue;
+    const node = name === null ? -1 : findNode(rig, name);
+    if (name !== null) {
+      if (node < 0)
+        throw new RigError(`the rig has no node ${JSON.stringify(name)}, which was chosen for ${bone}`);
+      const rival = [...choices].find(([, other]) => other === node);
+      if (rival)
+        throw new RigError(`node ${JSON.stringify(name)} was chosen for both ${rival[0]} and ${bone}`);
+    }
+    choices.set(bone, node);
+  }
+  return choices;
+}
+
+function impose(rig: Rig, { nodes, boneConfidence, notes }: Draft, choices: Choices): void {
+  for (const bone of choices.keys()) nodes[Joint[bone]] = -1;
+  for (const [bone, node] of choices) {
+    const displaced = node < 0 ? -1 : nodes.indexOf(node);
+    if (displaced >= 0) {
+      nodes[displaced] = -1;
+      boneConfidence[displaced] = 0;
+      notes.push(`${BONE_NAMES[displaced]} is unmapped, because "${nodeLabel(rig, node)}" plays ${bone}.`);
+    }
+    nodes[Joint[bone]] = node;
+    boneConfidence[Joint[bone]] = node < 0 ? 0 : 1;
+  }
+}
+
+function draftFrom(rig: Rig, { bones, sidesAreGuessed }: Recognition): Draft {
+  const draft = emptyDraft('structure');
+  bones.forEach((bone, index) => {
+    if (!bone) return;
+    const name = BONE_NAMES[index];
+    const verdict = nameVerdict(name, bone);
+    draft.nodes[index] = bone.node;
+    draft.boneConfidence[index] =
+      CONFIDENCE[verdict] * (sidesAreGuessed && /^(left|right)/.test(name) ? 0.7 : 1);
+    if (verdict === 'agrees') draft.method = 'names and structure';
+    if (verdict === 'disagrees') {
+      draft.notes.push(`"${nodeLabel(rig, bone.node)}" is taken for ${name} by its place, despite its name.`);
+    }
+  });
+  const mapped = bones.filter((bone) => bone !== undefined);
+  if (mapped.filter((bone) => bone.adopted).length > mapped.length / 2) draft.method = 'names';
+  if (sidesAreGuessed)
+    draft.notes.push('Little shows which way the rig faces, so left and right may be swapped.');
+  return draft;
+}
+
+function whatIsMissing(nodes: BoneMap): string | undefined {
+  const missing: string[] = (['hips', 'head'] as const).filter((bone) => nodes[Joint[bone]] < 0);
+  const pairs = [ARMS.map((arm) => arm.upper), ARMS.map((arm) => arm.end), LEGS.map((leg) => leg.upper)];
+  if (!pairs.some((pair) => pair.every((bone) => nodes[bone] >= 0))) {
+    const half = pairs.find((pair) => pair.some((bone) => nodes[bone] >= 0));
+    missing.push(
+      half ? BONE_NAMES[half.find((bone) => nodes[bone] < 0)!] : 'either pair of arms, hands or legs',
+    );
+  }
+  return missing.length > 0 ? missing.join(' or ') : undefined;
 }

@@ -1,0 +1,143 @@
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import {
+  GLB_BUFFER,
+  Logger,
+  NodeIO,
+  type Document,
+  type GLTF,
+  type JSONDocument,
+} from '@gltf-transform/core';
+import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
+
+const GLB_HEADER_BYTES = 12;
+const CHUNK_HEADER_BYTES = 8;
+const BINARY_CHUNK = 0x004e4942;
+
+/** Reads a binary or JSON glTF file, whatever it is called. `json` keeps the extensions that `document` drops. */
+export async function readGltf(path: string): Promise<{ document: Document; json: GLTF.IGLTF }> {
+  const bytes = await readBytes(path);
+  if (bytes.length === 0) throw new Error('the file is empty');
+  if (/^(Kaydara FBX|; FBX)/.test(bytes.toString('latin1', 0, 16)) || /\.fbx$/i.test(path)) {
+    throw new Error('FBX files cannot be read; export the avatar as glTF or VRM');
+  }
+  const file =
+    bytes.toString('latin1', 0, 4) === 'glTF' ? splitGlb(bytes) : { json: parseJson(bytes), resources: {} };
+  await loadResources(file, dirname(path));
+  checkBufferViews(file);
+
+  // Extensions that are not understood cannot change the skeleton.
+  file.json.extensionsRequired &&= file.json.extensionsRequired.filter((name) =>
+    ALL_EXTENSIONS.some((extension) => extension.EXTENSION_NAME === name),
+  );
+  const io = new NodeIO()
+    .setLogger(new Logger(Logger.Verbosity.SILENT))
+    .registerExtensions(ALL_EXTENSIONS)
+    .registerDependencies(await loadDecoders(file.json.extensionsUsed ?? []));
+  try {
+    return { document: await io.readJSON(file), json: file.json };
+  } catch (cause) {
+    throw new Error(`the glTF data is damaged (${(cause as Error).message})`, { cause });
+  }
+}
+
+async function readBytes(path: string): Promise<Buffer<ArrayBuffer>> {
+  const info = await stat(path).catch((cause: NodeJS.ErrnoException) => {
+    throw cause.code === 'ENOENT' ? new Error('no such file', { cause }) : cause;
+  });
+  if (!info.isFile()) throw new Error('not a file');
+  return readFile(path);
+}
+
+function splitGlb(bytes: Buffer<ArrayBuffer>): JSONDocument {
+  const expectLength = (length: number): void => {
+    if (length > bytes.length) throw new Error(`the file is truncated: it ends after ${bytes.length} bytes`);
+  };
+  const chunkAt = (at: number): Buffer<ArrayBuffer> => {
+    expectLength(at + CHUNK_HEADER_BYTES);
+    const end = at + CHUNK_HEADER_BYTES + bytes.readUInt32LE(at);
+    expectLength(end);
+    return bytes.subarray(at + CHUNK_HEADER_BYTES, end);
+  };
+  expectLength(GLB_HEADER_BYTES);
+  const version = bytes.readUInt32LE(4);
+  if (version !== 2) throw new Error(`only glTF 2.0 can be read, not version ${version}`);
+  expectLength(bytes.readUInt32LE(8));
+
+  const text = chunkAt(GLB_HEADER_BYTES);
+  const next = GLB_HEADER_BYTES + CHUNK_HEADER_BYTES + text.length;
+  const hasBinary =
+    next + CHUNK_HEADER_BYTES <= bytes.length && bytes.readUInt32LE(next + 4) === BINARY_CHUNK;
+  // Copied, because typed arrays need the alignment that a badly padded JSON chunk would spoil.
+  return {
+    json: parseJson(text),
+    resources: hasBinary ? { [GLB_BUFFER]: new Uint8Array(chunkAt(next)) } : {},
+  };
+}
+
+function parseJson(bytes: Uint8Array): GLTF.IGLTF {
+  const text = new TextDecoder().decode(bytes).replaceAll('\0', '');
+  if (!/^\s*\{/.test(text)) throw new Error('not a glTF or VRM file');
+  let json: Partial<GLTF.IGLTF>;
+  try {
+    json = JSON.parse(text) as Partial<GLTF.IGLTF>;
+  } catch (cause) {
+    throw new Error('its JSON is truncated or damaged', { cause });
+  }
+  const version = json.asset?.version;
+  if (version === undefined) throw new Error('not a glTF or VRM file');
+  if (parseInt(version) !== 2) throw new Error(`only glTF 2.0 can be read, not version ${version}`);
+  return { ...json, asset: { ...json.asset, version: '2.0' } };
+}
+
+async function loadResources({ json, resources }: JSONDocument, folder: string): Promise<void> {
+  const load = async (uri: string): Promise<Uint8Array<ArrayBuffer>> => {
+    if (uri.startsWith('data:'))
+      return new Uint8Array(Buffer.from(uri.slice(uri.indexOf(',') + 1), 'base64'));
+    if (/^([a-z][a-z\d+.-]+:|\/\/)/i.test(uri))
+      throw new Error(`its buffer ${uri} is a URL, which is not fetched`);
+    try {
+      return new Uint8Array(await readBytes(resolve(folder, decodeURIComponent(uri))));
+    } catch (cause) {
+      throw new Error(`its buffer ${uri} is missing: ${(cause as Error).message}`, { cause });
+    }
+  };
+  for (const [index, buffer] of (json.buffers ?? []).entries()) {
+    if (!buffer.uri) continue;
+    const data = await load(buffer.uri);
+    if (buffer.uri.startsWith('data:')) buffer.uri = `buffer${index}.bin`;
+    resources[buffer.uri] = data;
+  }
+  for (const { uri } of json.images ?? []) {
+    // An avatar moves as well without its textures.
+    if (uri && !uri.startsWith('data:')) resources[uri] = await load(uri).catch(() => new Uint8Array());
+  }
+}
+
+/** glTF-Transform reads past the end of a short buffer without a word. */
+function checkBufferViews({ json, resources }: JSONDocument): void {
+  for (const view of json.bufferViews ?? []) {
+    const stored = (view.extensions?.EXT_meshopt_compression ?? view) as GLTF.IBufferView;
+    const uri = json.buffers?.[stored.buffer]?.uri;
+    const length = (resources[uri ?? GLB_BUFFER] as Uint8Array | undefined)?.length ?? 0;
+    if ((stored.byteOffset ?? 0) + stored.byteLength > length) {
+      throw new Error(
+        `its ${uri ? `buffer ${uri}` : 'binary data'} is truncated: it ends after ${length} bytes`,
+      );
+    }
+  }
+}
+
+async function loadDecoders(extensions: string[]): Promise<Record<string, unknown>> {
+  const decoders: Record<string, unknown> = {};
+  if (extensions.includes('KHR_draco_mesh_compression')) {
+    const { default: draco } = await import('draco3dgltf');
+    decoders['draco3d.decoder'] = await draco.createDecoderModule();
+  }
+  if (extensions.some((name) => name.endsWith('_meshopt_compression'))) {
+    const { MeshoptDecoder } = await import('meshoptimizer');
+    await MeshoptDecoder.ready;
+    decoders['meshopt.decoder'] = MeshoptDecoder;
+  }
+  return decoders;
+}

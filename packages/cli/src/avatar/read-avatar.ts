@@ -1,0 +1,74 @@
+import type { Document, GLTF, Node } from '@gltf-transform/core';
+import { vrmHumanoid, type Rig } from '@kinroom/core';
+import { readGltf } from './gltf-file.ts';
+import { surveySkins } from './skin-survey.ts';
+
+export interface AvatarFile {
+  document: Document;
+  rig: Rig;
+  /** Parallel to `rig.nodes`: the scene, depth first. */
+  nodes: Node[];
+}
+
+/** Reads a .glb, .gltf or .vrm. Any failure is one line that starts with the path. */
+export async function readAvatar(path: string): Promise<AvatarFile> {
+  try {
+    const { document, json } = await readGltf(path);
+    return describeAvatar(document, json);
+  } catch (cause) {
+    throw new Error(`${path}: ${(cause as Error).message}`.replace(/\s*\n\s*/g, ' '), { cause });
+  }
+}
+
+function describeAvatar(document: Document, json: GLTF.IGLTF): AvatarFile {
+  const root = document.getRoot();
+  const inFileOrder = root.listNodes();
+  checkForLoops(inFileOrder);
+  const humanoid = Object.entries(vrmHumanoid(json) ?? {}).map(([bone, at]) => ({
+    bone,
+    node: inFileOrder[at],
+  }));
+  const declaredNodes = humanoid.map(({ node }) => node);
+
+  const scene = root.getDefaultScene() ?? root.listScenes().at(0);
+  const shown = depthFirst(scene?.listChildren() ?? inFileOrder.map(topOf));
+  const joints = new Set([...shown.flatMap((node) => node.getSkin()?.listJoints() ?? []), ...declaredNodes]);
+  // A file of clips has a skin that no mesh uses.
+  if (joints.size === 0)
+    for (const joint of root.listSkins().flatMap((skin) => skin.listJoints())) joints.add(joint);
+  // Some exporters leave the skeleton out of the scene.
+  const nodes = depthFirst([...shown, ...joints].map(topOf));
+
+  const indices = new Map<Node | null, number>(nodes.map((node, index) => [node, index]));
+  const { deforming, bounds } = surveySkins(nodes, joints);
+  const rig: Rig = {
+    nodes: nodes.map((node) => ({
+      name: node.getName(),
+      parent: indices.get(node.getParentNode()) ?? -1,
+      position: node.getTranslation(),
+      rotation: node.getRotation(),
+      scale: node.getScale(),
+      isJoint: joints.has(node),
+      ...(deforming.size > 0 && { deforms: deforming.has(node) }),
+    })),
+  };
+  if (bounds) rig.bounds = bounds;
+  if (humanoid.length > 0)
+    rig.declared = Object.fromEntries(humanoid.map(({ bone, node }) => [bone, indices.get(node)]));
+  return { document, rig, nodes };
+}
+
+function checkForLoops(nodes: Node[]): void {
+  const reachable = depthFirst(nodes.filter((node) => !node.getParentNode()));
+  if (reachable.length < nodes.length)
+    throw new Error('the glTF data is damaged (a node is its own ancestor)');
+}
+
+function topOf(node: Node): Node {
+  const parent = node.getParentNode();
+  return parent ? topOf(parent) : node;
+}
+
+function depthFirst(tops: Node[]): Node[] {
+  return [...new Set(tops)].flatMap((node) => [node, ...depthFirst(node.listChildren())]);
+}

@@ -1,0 +1,72 @@
+import * as vec3 from '../../math/vec3.ts';
+import { along, centre, direction } from './geometry.ts';
+import type { Layout } from './layout.ts';
+import { best, excess, misfit } from './scoring.ts';
+import { ancestors, evidence, isPlain, isStandIn, isWithin, span, subtree, type Bone } from './skeleton.ts';
+
+/** Height of the head's joint over the shoulders, in torsos. */
+const HEAD_HEIGHT = 0.3;
+const LOWEST_SCORE = -3.5;
+
+/** The bone on the midline where the spine ends and the face and hair begin. */
+export function findHead(layout: Layout, bones: readonly Bone[]): { bone: Bone; score: number } | undefined {
+  const { up, across, pelvis, shoulders, torso } = layout;
+  const limbRoots = [layout.arms, layout.legs].flatMap((pair) => pair?.limbs.map((limb) => limb.root) ?? []);
+  const carriers = new Set(limbRoots.flatMap(ancestors));
+  const origin = shoulders ?? pelvis ?? centre(limbRoots.map((root) => root.position));
+  const heightOf = (bone: Bone): number => along(up, origin, bone.position) / torso;
+  // A rig that marks the tips of its toes marks the crown as well.
+  const marksEnds = layout.legs?.limbs.every(({ end }) =>
+    end?.children.some((toes) => toes.children.length > 0),
+  );
+  const isCrown = (bone: Bone): boolean => {
+    if (!marksEnds || bone.children.length > 0 || bone.parts.length > 0) return false;
+    const [head, neck] = ancestors(bone).filter((above) => !carriers.has(above) && heightOf(above) > -0.15);
+    return neck !== undefined && span(head, bone) > 0.45 * span(neck, head);
+  };
+  const offshoots = (bone: Bone): Bone[] => bone.children.filter((child) => !child.isTip && !isCrown(child));
+
+  const scoreOf = (bone: Bone): number => {
+    const isNamed = bone.parts[0] === 'head' && !bone.kind;
+    const height = heightOf(bone);
+    const lowest = shoulders ? (isNamed ? -0.4 : -0.05) : pelvis ? 0.3 : -Infinity;
+    if (bone.isTip || height < lowest || limbRoots.some((root) => isWithin(bone, root))) return -Infinity;
+    // Floating hands may hang from the head.
+    if (carriers.has(bone) && (shoulders || !isNamed)) return -Infinity;
+    if (isBareNeck(bone)) return -Infinity;
+
+    let score = evidence(bone, 'head') + (isNamed ? 2 : 0) + (bone.parts[0] === 'neck' ? 1.5 : 0);
+    score -= 1.5 * misfit(along(across, origin, bone.position) / torso, 0.12);
+    if (isStandIn(bone, bones, 0.01 * torso)) score -= 4;
+    if (shoulders) score -= misfit(height - HEAD_HEIGHT, 0.3);
+
+    const children = offshoots(bone);
+    if (children.length !== 1) score += children.length > 2 ? 1.5 : 1;
+    else score -= 2 * excess(Math.max(...subtree(bone).filter(isPlain).map(heightOf)) - height, 0.45, 0.2);
+    const { parent } = bone;
+    if (!parent) return score - 2;
+    if (carriers.has(parent) && children.length === 1) score -= 0.8;
+    if (span(parent, bone) > 0.02 * torso) {
+      score -= 1.5 * excess(-vec3.dot(direction(parent.position, bone.position), up), -0.6, 0.4);
+    } else score -= 1.5;
+    score -= excess(span(parent, bone) / torso, 1.2, 0.3);
+    return score - (isOnHead(bone) || isCrown(bone) ? 2.5 : 0);
+  };
+
+  /** Whether it is one of many things on a bone above the shoulders. */
+  const isOnHead = (bone: Bone): boolean =>
+    [bone, ...ancestors(bone)].some((branch) => {
+      const { parent } = branch;
+      if (!parent || carriers.has(parent) || (shoulders && heightOf(parent) < 0)) return false;
+      return offshoots(parent).length > 1 && 2 * subtree(branch).length < subtree(parent).length - 1;
+    });
+
+  const scored = bones.map((bone) => ({ bone, score: scoreOf(bone) }));
+  return best(scored, ({ score }) => (score > LOWEST_SCORE ? score : -Infinity));
+}
+
+/** A rig that stops at the neck has no head. The second of two necks, though, is one. */
+function isBareNeck(bone: Bone): boolean {
+  const isNeck = (other?: Bone): boolean => other?.parts[0] === 'neck' && isPlain(other);
+  return isNeck(bone) && !isNeck(bone.parent) && bone.children.length === 0;
+}

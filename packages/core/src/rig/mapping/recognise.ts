@@ -1,0 +1,69 @@
+import { ARMS, BONE_COUNT, Joint, LEGS, type BoneName } from '../../humanoid/bones.ts';
+import type { Rig } from '../rig.ts';
+import { adoptStrays } from './adoption.ts';
+import { findBody } from './body.ts';
+import { findShoulder, findToes, findUnpairedLimbs, withDetachedEnd } from './extremities.ts';
+import { findFace } from './face.ts';
+import { bySide, findFacing } from './facing.ts';
+import { assignFingers, readHand } from './fingers.ts';
+import { ARM, LEG, type Limb, type LimbKind, type LimbPair } from './limbs.ts';
+import { readName } from './names.ts';
+import { implausibility } from './plausibility.ts';
+import { readSkeleton, type Bone } from './skeleton.ts';
+import { findTrunk } from './trunk.ts';
+
+export interface Recognition {
+  /** By canonical bone. */
+  bones: (Bone | undefined)[];
+  sidesAreGuessed: boolean;
+}
+
+/**
+ * Finds the humanoid in a rig, or says why there is none. `hints` are nodes whose bones someone vouches for;
+ * with any, the rig need not look like a person.
+ */
+export function recognise(rig: Rig, hints: ReadonlyMap<number, BoneName>): Recognition | { failure: string } {
+  const skeleton = readSkeleton(rig, new Map([...hints].map(([node, bone]) => [node, readName(bone)])));
+  if (skeleton.length === 0)
+    return { failure: 'no skeleton: the file has no skinned joints and declares no bones' };
+  adoptStrays(skeleton);
+  const body = findBody(skeleton);
+  if (!body) return { failure: 'not a humanoid: found no pair of arms or legs' };
+  const objection = hints.size === 0 && implausibility(body);
+  if (objection) return { failure: `not a humanoid: ${objection}` };
+  const { head } = body;
+  if (!head) return { failure: 'not a humanoid: found no head bone at the top of the spine' };
+
+  const complete = (pair: LimbPair | undefined, kind: LimbKind): Limb[] =>
+    (pair?.limbs ?? findUnpairedLimbs(body, kind)).map((limb) => withDetachedEnd(limb, kind, skeleton));
+  const arms = complete(body.arms, ARM);
+  const legs = complete(body.legs, LEG);
+  const facing = findFacing(body, head, arms, legs);
+
+  const bones = Array.from<Bone | undefined>({ length: BONE_COUNT });
+  const assign = (index: number, bone: Bone | undefined): void => {
+    if (!bones.includes(bone) || !bone) bones[index] = bone;
+  };
+  const assignLimb = (slots: { upper: number; lower: number; end: number }, limb: Limb): void => {
+    for (const segment of ['upper', 'lower', 'end'] as const) assign(slots[segment], limb[segment]);
+  };
+  const central = { head, ...findTrunk(body, head), ...findFace(head, facing, body.torso, body.bones) };
+  for (const [name, bone] of Object.entries(central)) assign(Joint[name as BoneName], bone);
+
+  bySide(legs, facing, head.position).forEach((leg, side) => {
+    if (!leg) return;
+    assignLimb(LEGS[side], leg);
+    assign(LEGS[side].toes, findToes(leg));
+  });
+  bySide(arms, facing, head.position).forEach((arm, side, both) => {
+    if (!arm) return;
+    assignLimb(ARMS[side], arm);
+    assign(ARMS[side].shoulder, findShoulder(body, head, arm, both[1 - side]));
+    const hand = readHand(arm);
+    if (!hand) return;
+    assignFingers(hand, facing.forward).forEach((digit, finger) => {
+      digit.forEach((bone, joint) => assign(ARMS[side].firstFinger + 3 * finger + joint, bone));
+    });
+  });
+  return { bones, sidesAreGuessed: facing.certainty < 0.75 };
+}
