@@ -3,11 +3,41 @@ export * as vec3 from './math/vec3.ts';
 export type { Quat } from './math/quat.ts';
 export type { Vec3 } from './math/vec3.ts';
 export * from './math/scalar.ts';
+export * from './math/two-bone.ts';
+
 export * from './humanoid/bones.ts';
 export * from './humanoid/face.ts';
 export * from './humanoid/kinematics.ts';
+export * from './humanoid/limbs.ts';
 export * from './humanoid/pose.ts';
 export * from './humanoid/shape.ts';
-export * from './motion/text.ts';
-export * from './rig/rig.ts';
+
+export { Codebook, StreamError, type StreamTables } from './codec/codebook.ts';
+export * from './codec/decoder.ts';
+export * from './codec/encoder.ts';
+export type { Frame } from './codec/frame.ts';
+export * from './codec/near-tables.ts';
+export { MAX_FRAME_BYTES, writeSnapshot } from './codec/snapshot.ts';
+
+export * from './protocol/bundle.ts';
+export * from './protocol/bytes.ts';
+export * from './protocol/messages.ts';
+export * from './protocol/uplink.ts';
+
+export * from './motion/bvh.ts';
+export * from './motion/bvh-writer.ts';
+export * from './motion/joints-jsonl.ts';
+export * from './motion/kin.ts';
+export * from './motion/motion.ts';
+export { MotionFileError } from './motion/text.ts';
+export * from './motion/tracking-jsonl.ts';
+
+export { AXES, nearestAxis, type Axis } from './rig/axes.ts';
+export * from './rig/binding.ts';
+export * from './rig/canonical-rig.ts';
+export * from './rig/capture.ts';
 export * from './rig/mapping/map-rig.ts';
+export * from './rig/rig.ts';
+
+export * from './retarget/options.ts';
+export * from './retarget/retargeter.ts';

@@ -1,0 +1,27 @@
+import { Connection, Sender, type ConnectOptions } from '@kinroom/solver-worker';
+
+/** A member who sends, and takes in the room's bundles without decoding them. */
+export class Performer {
+  readonly connection: Connection;
+  sender!: Sender;
+  private readonly loss = new AbortController();
+
+  private constructor() {
+    this.connection = new Connection({
+      restart: () => this.sender.restart(),
+      lost: (cause) => this.loss.abort(new Error(cause)),
+    });
+  }
+
+  static async join(options: ConnectOptions): Promise<Performer> {
+    const performer = new Performer();
+    await performer.connection.open(options);
+    performer.sender = new Sender(performer.connection);
+    return performer;
+  }
+
+  /** Aborts, with the cause, if the connection ends by itself. */
+  get lost(): AbortSignal {
+    return this.loss.signal;
+  }
+}

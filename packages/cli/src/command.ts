@@ -1,0 +1,111 @@
+import { parseArgs } from 'node:util';
+
+export interface Flag {
+  /** What the help shows for its value. A switch has none. */
+  value?: string;
+  help: string;
+  required?: boolean;
+}
+
+export interface Command {
+  summary: string;
+  /** The names of its positional arguments, all required. */
+  operands?: readonly string[];
+  flags: Record<string, Flag>;
+  run(args: Args): Promise<void>;
+}
+
+export const ROOM_FLAGS = {
+  url: { value: 'URL', help: 'the server, like http://127.0.0.1:2567', required: true },
+  room: { value: 'R', help: "the room's name", required: true },
+  token: { value: 'T', help: 'a join token, for a server that asks for one' },
+} satisfies Record<string, Flag>;
+
+/** One command's parsed arguments. Each getter throws an error that names the flag. */
+export class Args {
+  readonly operands: readonly string[];
+  private readonly values: Record<string, string | boolean | undefined>;
+
+  constructor(command: Command, argv: string[]) {
+    const options = Object.fromEntries(
+      Object.entries(command.flags).map(([name, flag]) => [
+        name,
+        { type: flag.value ? 'string' : 'boolean' } as const,
+      ]),
+    );
+    const { values, positionals, tokens } = parseArgs({ args: argv, options, strict: false, tokens: true });
+    for (const token of tokens) {
+      if (token.kind !== 'option') continue;
+      if (!Object.hasOwn(options, token.name))
+        throw new Error(`there is no option ${token.rawName}; see --help`);
+      const hasValue = token.value !== undefined && (token.inlineValue || !token.value.startsWith('--'));
+      if (hasValue !== (options[token.name].type === 'string')) {
+        throw new Error(`${token.rawName} ${hasValue ? 'takes no value' : 'needs a value'}`);
+      }
+    }
+    const { operands = [] } = command;
+    if (positionals.length < operands.length)
+      throw new Error(`${operands[positionals.length]} is missing; see --help`);
+    if (positionals.length > operands.length) {
+      throw new Error(`${JSON.stringify(positionals[operands.length])} is one argument too many; see --help`);
+    }
+    for (const [name, flag] of Object.entries(command.flags)) {
+      if (flag.required && values[name] === undefined) throw new Error(`--${name} is missing; see --help`);
+    }
+    this.values = values;
+    this.operands = positionals;
+  }
+
+  has(name: string): boolean {
+    return this.values[name] !== undefined;
+  }
+
+  text(name: string): string | undefined {
+    return this.values[name] as string | undefined;
+  }
+
+  /** A number above 0. */
+  positive(name: string, max = Infinity): number | undefined {
+    const wanted = `a number above 0${max === Infinity ? '' : ` and at most ${max}`}`;
+    return this.number(name, wanted, (value) => value > 0 && value <= max);
+  }
+
+  whole(name: string, min: number, max: number): number | undefined {
+    const valid = (value: number): boolean => Number.isInteger(value) && value >= min && value <= max;
+    return this.number(name, `a whole number from ${min} to ${max}`, valid);
+  }
+
+  choice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+    const text = this.text(name);
+    const choice = choices.find((candidate) => candidate === text?.toLowerCase());
+    if (text !== undefined && !choice) throw this.invalid(name, `one of ${choices.join(', ')}`);
+    return choice;
+  }
+
+  private number(name: string, wanted: string, valid: (value: number) => boolean): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const value = text.trim() === '' ? NaN : Number(text);
+    if (!Number.isFinite(value) || !valid(value)) throw this.invalid(name, wanted);
+    return value;
+  }
+
+  private invalid(name: string, wanted: string): Error {
+    return new Error(`--${name} must be ${wanted}, not ${JSON.stringify(this.text(name))}`);
+  }
+}
+
+export function columns(rows: readonly (readonly [string, string])[]): string {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`.trimEnd()).join('\n');
+}
+
+export function helpFor(name: string, { summary, operands = [], flags }: Command): string {
+  const spelt = Object.entries(flags).map(([flag, { value, help, required }]) => ({
+    text: value ? `--${flag} ${value}` : `--${flag}`,
+    help,
+    required,
+  }));
+  const usage = [name, ...operands, ...spelt.map(({ text, required }) => (required ? text : `[${text}]`))];
+  return `Usage: kinroom ${usage.join(' ')}\n\n${summary}\n\n${columns(spelt.map(({ text, help }) => [text, help]))}`;
+}

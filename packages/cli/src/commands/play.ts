@@ -1,0 +1,46 @@
+import { basename } from 'node:path';
+import { MAX_NAME_LENGTH, Pose } from '@kinroom/core';
+import { Performer } from '../bots/performer.ts';
+import { ROOM_FLAGS, type Command } from '../command.ts';
+import { SCALE_FLAG, readMotion } from '../motion-files.ts';
+import { interruption, pause } from '../terminal.ts';
+
+/** Listeners show a pose a little late, and would miss the end if the performer left at once. */
+const LINGER_MS = 250;
+
+export const play: Command = {
+  summary: 'Joins a room, performs a motion file once in real time, and leaves.',
+  operands: ['FILE'],
+  flags: {
+    ...ROOM_FLAGS,
+    name: { value: 'N', help: "the performer's name; by default the file's" },
+    scale: SCALE_FLAG,
+  },
+  async run(args) {
+    const [file] = args.operands;
+    const motion = await readMotion(file, args.positive('scale'));
+    const name =
+      args.text('name') ?? Array.from(basename(file).split('.')[0]).slice(0, MAX_NAME_LENGTH).join('');
+    const performer = await Performer.join({
+      url: args.text('url')!,
+      room: args.text('room')!,
+      name,
+      token: args.text('token'),
+    });
+    const stop = AbortSignal.any([interruption(), performer.lost]);
+    const { clock, near } = performer.connection;
+    const pose = new Pose();
+    const start = clock.now();
+    try {
+      for (let tick = 0; tick < motion.tickCount(near.tables.rate) && !stop.aborted; tick++) {
+        const time = start + tick * near.frameMs;
+        await pause(time - clock.now(), stop);
+        performer.sender.send(motion.sample(tick / near.tables.rate, pose), time);
+      }
+      await pause(LINGER_MS, stop);
+      performer.lost.throwIfAborted();
+    } finally {
+      await performer.connection.close();
+    }
+  },
+};

@@ -1,0 +1,58 @@
+import { mkdir, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Session } from '@kinroom/solver-worker';
+import { ROOM_FLAGS, type Command } from '../command.ts';
+import { about, safeFileStem, writeWhole } from '../files.ts';
+import { Recorder } from '../recorder.ts';
+import { interruption, oneLine, pause, warn } from '../terminal.ts';
+
+const MAX_SECONDS = 86_400;
+
+export const record: Command = {
+  summary:
+    'Listens to a room unseen, and writes DIR/<name>.kin for each member heard. Ctrl-C stops early and saves.',
+  operands: ['DIR'],
+  flags: { ...ROOM_FLAGS, seconds: { value: 'N', help: 'how long to record', required: true } },
+  async run(args) {
+    const [folder] = args.operands;
+    const seconds = args.positive('seconds', MAX_SECONDS)!;
+    const recorders = new Map<number, Recorder>();
+    const loss = new AbortController();
+    const session: Session = await Session.open(
+      { url: args.text('url')!, room: args.text('room')!, token: args.text('token'), observer: true },
+      {
+        frame({ id, name }, entry) {
+          if (!recorders.has(id)) recorders.set(id, new Recorder(name, session.connection.near));
+          recorders.get(id)!.add(entry, start);
+        },
+        lost: (cause) => loss.abort(cause),
+      },
+    );
+    const start = session.connection.clock.now();
+    try {
+      await about(folder, () => mkdir(folder, { recursive: true }));
+      await pause(seconds * 1000, AbortSignal.any([interruption(), loss.signal]));
+    } finally {
+      await session.close();
+    }
+
+    await save(folder, recorders.values());
+    if (loss.signal.aborted)
+      throw new Error(`${String(loss.signal.reason)}; what was heard until then is saved`);
+    if (recorders.size === 0) warn('nobody was heard');
+  },
+};
+
+/** Nothing is overwritten: a name that is taken, in any letter case, gets a number. */
+async function save(folder: string, recorders: Iterable<Recorder>): Promise<void> {
+  const taken = new Set((await readdir(folder)).map((file) => file.toLowerCase()));
+  for (const recorder of recorders) {
+    const stem = safeFileStem(recorder.name);
+    let file = `${stem}.kin`;
+    for (let copy = 2; taken.has(file.toLowerCase()); copy++) file = `${stem}-${copy}.kin`;
+    taken.add(file.toLowerCase());
+    const path = join(folder, file);
+    await about(path, () => writeWhole(path, recorder.bytes()));
+    console.log(oneLine(path));
+  }
+}

@@ -1,0 +1,72 @@
+import { readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+
+/** After unpacking. */
+const MAX_FILE_BYTES = 256 << 20;
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'no such file or folder',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'part of the path is not a folder',
+  EEXIST: 'a file of that name is in the way',
+  EACCES: 'permission denied',
+  ENOSPC: 'the disk is full',
+  Z_BUF_ERROR: 'the gzip data is cut short',
+  Z_DATA_ERROR: 'the gzip data is damaged',
+  ERR_BUFFER_TOO_LARGE: `it unpacks to over ${MAX_FILE_BYTES >> 20} MB`,
+};
+
+/** Runs `work`, and puts the path before the cause of any failure. */
+export async function about<T>(path: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    throw new Error(`${path}: ${CAUSES[code] ?? message}`, { cause: error });
+  }
+}
+
+/** Unpacks gzip, whatever the file is called. */
+export async function readBytes(path: string): Promise<Buffer> {
+  if ((await stat(path)).size > MAX_FILE_BYTES)
+    throw new Error(`the file is over ${MAX_FILE_BYTES >> 20} MB`);
+  const bytes = await readFile(path);
+  return bytes[0] === 0x1f && bytes[1] === 0x8b
+    ? gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES })
+    : bytes;
+}
+
+/** UTF-8, or the UTF-16 that Windows tools write. */
+export function decodeText(bytes: Uint8Array): string {
+  const isLittle = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] > 0 && bytes[1] === 0);
+  const isBig = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0);
+  return new TextDecoder(isLittle ? 'utf-16le' : isBig ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+/** The file appears whole or not at all. */
+export async function writeWhole(path: string, data: Uint8Array | Iterable<string>): Promise<void> {
+  const draft = join(dirname(path), `.${process.pid}.${basename(path).slice(0, 40)}.part`);
+  try {
+    await writeFile(draft, data);
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw error;
+  }
+}
+
+const MAX_STEM_BYTES = 200;
+
+/** A member's name as a file name that stays in its folder on any system. */
+export function safeFileStem(name: string): string {
+  const characters = Array.from(
+    name
+      .normalize()
+      .replace(/[\p{Cc}\p{Bidi_Control}<>:"/\\|?*]/gu, '_')
+      .replace(/^[.\s]+|[.\s]+$/g, (edge) => edge.replaceAll('.', '_').trim())
+      .replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, '$1_'),
+  );
+  while (Buffer.byteLength(characters.join('')) > MAX_STEM_BYTES) characters.pop();
+  return characters.join('') || 'unnamed';
+}

@@ -1,0 +1,38 @@
+import { Args, columns, helpFor, type Command } from './command.ts';
+import { oneLine } from './terminal.ts';
+
+/** Loaded on use, so that converting a file does not wait for the server's code. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  serve: async () => (await import('./commands/serve.ts')).serve,
+  play: async () => (await import('./commands/play.ts')).play,
+  record: async () => (await import('./commands/record.ts')).record,
+  convert: async () => (await import('./commands/convert.ts')).convert,
+  loadtest: async () => (await import('./commands/loadtest.ts')).loadtest,
+};
+
+const asksForHelp = (word: string): boolean => word === '--help' || word === '-h';
+
+async function overview(): Promise<string> {
+  const rows = Object.entries(COMMANDS).map(async ([name, load]) => [name, (await load()).summary] as const);
+  return `Usage: kinroom COMMAND [--help]\n\n${columns(await Promise.all(rows))}`;
+}
+
+async function main([name = '', ...argv]: string[]): Promise<void> {
+  if (asksForHelp(name) || name === 'help') return console.log(await overview());
+  if (!Object.hasOwn(COMMANDS, name)) {
+    const problem = name ? `there is no command ${JSON.stringify(name)}` : 'a command is missing';
+    throw new Error(`${problem}; the commands are ${Object.keys(COMMANDS).join(', ')}`);
+  }
+  const command = await COMMANDS[name]();
+  if (argv.some(asksForHelp)) console.log(helpFor(name, command));
+  else await command.run(new Args(command, argv));
+}
+
+try {
+  await main(process.argv.slice(2));
+} catch (error) {
+  console.error(`kinroom: ${oneLine(error instanceof Error ? error.message : String(error))}`);
+  process.exitCode = 1;
+}
+// A request to a server that never answers would otherwise keep the process alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

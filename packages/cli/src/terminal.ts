@@ -1,0 +1,32 @@
+/** Names and file contents may hold line breaks and escape codes. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ').trim();
+}
+
+export function warn(text: string): void {
+  console.error(`kinroom: warning: ${oneLine(text)}`);
+}
+
+/** Aborts on Ctrl-C or SIGTERM. A second signal then ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => {
+    process.off('SIGINT', abort).off('SIGTERM', abort);
+    controller.abort();
+  };
+  process.on('SIGINT', abort).on('SIGTERM', abort);
+  return controller.signal;
+}
+
+/** Resolves after `ms`, or sooner if the signal aborts. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', finish);
+      resolve();
+    };
+    const timer = setTimeout(finish, signal.aborted ? 0 : Math.max(0, ms));
+    signal.addEventListener('abort', finish);
+  });
+}

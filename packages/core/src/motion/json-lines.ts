@@ -1,0 +1,45 @@
+import { MotionFileError, contentLines, quoted } from './text.ts';
+
+export interface JsonLine {
+  number: number;
+  fields: Record<string, unknown>;
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isNumbers(value: unknown, count: number): value is number[] {
+  return Array.isArray(value) && value.length === count && value.every((item) => Number.isFinite(item));
+}
+
+/** The same fields under lower-case names, since people's files differ in case. */
+export function lowerCased(fields: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.trim().toLowerCase(), value]));
+}
+
+/** One object a line, with lower-case field names. */
+export function parseJsonLines(text: string): JsonLine[] {
+  return contentLines(text).map(({ number, text: line }) => {
+    let value: unknown;
+    try {
+      value = JSON.parse(line);
+    } catch {
+      throw new MotionFileError(`this is not valid JSON: ${quoted(line)}`, number);
+    }
+    if (!isObject(value)) throw new MotionFileError(`expected a JSON object, found ${quoted(line)}`, number);
+    return { number, fields: lowerCased(value) };
+  });
+}
+
+/** A line's `t`, which may not fall below the one before. */
+export function timeOf({ number, fields }: JsonLine, before: number | undefined): number {
+  const { t } = fields;
+  if (typeof t !== 'number' || !Number.isFinite(t)) {
+    throw new MotionFileError('"t" must be a number of seconds', number);
+  }
+  if (before !== undefined && t < before) {
+    throw new MotionFileError(`time runs backwards, from ${before} to ${t}`, number);
+  }
+  return t;
+}

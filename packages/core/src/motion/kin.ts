@@ -1,0 +1,121 @@
+// A .kin file: the magic, the version, a JSON header's length and text, then a record for each tick.
+import { Codebook, StreamError, type StreamTables } from '../codec/codebook.ts';
+import { StreamDecoder } from '../codec/decoder.ts';
+import { StreamEncoder } from '../codec/encoder.ts';
+import type { Frame } from '../codec/frame.ts';
+import { Pose } from '../humanoid/pose.ts';
+import { ByteReader, ByteWriter } from '../protocol/bytes.ts';
+import { Motion } from './motion.ts';
+import { MotionFileError } from './text.ts';
+
+export const KIN_VERSION = 1;
+
+/** "KIN", then a byte that no text starts with. */
+const MAGIC = Uint8Array.of(0x4b, 0x49, 0x4e, 0x89);
+
+/** A record's first number: no frame this tick, a snapshot (its length follows), or a frame's length + 2. */
+const Record = { gap: 0, key: 1, frame: 2 } as const;
+
+interface Header {
+  name: string;
+  tables: StreamTables;
+}
+
+export interface Recording {
+  name: string;
+  motion: Motion;
+  /** Set if the file is cut short. The motion then holds its whole frames. */
+  warning?: string;
+}
+
+export class KinWriter {
+  private readonly out = new ByteWriter();
+
+  constructor(name: string, book: Codebook) {
+    // Escaped to ASCII, so that reading needs no text decoder.
+    const json = JSON.stringify({ name, tables: book.tables } satisfies Header).replace(
+      /[^ -~]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+    this.out.bytes(MAGIC).whole(KIN_VERSION).whole(json.length);
+    for (let i = 0; i < json.length; i++) this.out.byte(json.charCodeAt(i));
+  }
+
+  frame({ isKey, bytes }: Frame): void {
+    if (isKey) this.out.whole(Record.key).whole(bytes.length);
+    else this.out.whole(Record.frame + bytes.length);
+    this.out.bytes(bytes);
+  }
+
+  /** A tick for which no frame came. The last pose stands. */
+  gap(): void {
+    this.out.whole(Record.gap);
+  }
+
+  bytes(): Uint8Array {
+    return this.out.view();
+  }
+}
+
+export function writeKin(motion: Motion, book: Codebook, name = ''): Uint8Array {
+  const writer = new KinWriter(name, book);
+  const encoder = new StreamEncoder(book);
+  const pose = new Pose();
+  const { rate } = book.tables;
+  for (let tick = 0; tick < motion.tickCount(rate); tick++) {
+    writer.frame(encoder.encode(motion.sample(tick / rate, pose)));
+  }
+  return writer.bytes();
+}
+
+export function readKin(bytes: Uint8Array): Recording {
+  const reader = new ByteReader(bytes);
+  const { name, book } = readHeader(reader);
+  const decoder = new StreamDecoder(book);
+  const motion = new Motion();
+  const pose = new Pose();
+  while (!reader.done) {
+    const frame = readRecord(reader);
+    if (frame === 'cut short') {
+      if (motion.length === 0) break;
+      return { name, motion, warning: `the file is cut short after ${motion.length} whole frames` };
+    }
+    if (frame === 'gap' ? !decoder.started : !decoder.decode(frame.isKey, frame.bytes)) {
+      throw new MotionFileError(`frame ${motion.length + 1} is damaged`);
+    }
+    motion.push(motion.length / book.tables.rate, decoder.state.toPose(pose));
+  }
+  if (motion.length === 0) throw new MotionFileError('the file ends before its first frame');
+  return { name, motion };
+}
+
+function readHeader(reader: ByteReader): { name: string; book: Codebook } {
+  if (!MAGIC.every((byte, i) => reader.buffer[i] === byte))
+    throw new MotionFileError('this is not a .kin file');
+  reader.skip(MAGIC.length);
+  try {
+    const version = reader.whole();
+    if (version !== KIN_VERSION) {
+      throw new MotionFileError(
+        `this is .kin version ${version}, and this kinroom reads version ${KIN_VERSION}`,
+      );
+    }
+    const json = Array.from(reader.bytes(reader.whole()), (code) => String.fromCharCode(code)).join('');
+    const header = JSON.parse(json) as Partial<Header> | null;
+    return { name: String(header?.name ?? ''), book: new Codebook(header?.tables as StreamTables) };
+  } catch (error) {
+    if (error instanceof StreamError) throw new MotionFileError(`the header is damaged: ${error.message}`);
+    throw error instanceof SyntaxError ? new MotionFileError('the header is damaged: it is not JSON') : error;
+  }
+}
+
+function readRecord(reader: ByteReader): Frame | 'gap' | 'cut short' {
+  try {
+    const kind = reader.whole();
+    if (kind === Record.gap) return 'gap';
+    const isKey = kind === Record.key;
+    return { isKey, bytes: reader.bytes(isKey ? reader.whole() : kind - Record.frame) };
+  } catch {
+    return 'cut short';
+  }
+}

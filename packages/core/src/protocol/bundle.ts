@@ -1,0 +1,44 @@
+// A bundle: the tick's time, then entries of a member's id, the frame's age, its length and key flag, the frame.
+import type { Frame } from '../codec/frame.ts';
+import { ByteReader, type ByteWriter } from './bytes.ts';
+
+export function startBundle(out: ByteWriter, tickTime: number): void {
+  out.clear().whole(tickTime);
+}
+
+export function writeBundleEntry(out: ByteWriter, id: number, age: number, frame: Frame): void {
+  out.whole(id).signed(age);
+  out.whole(2 * frame.bytes.length + Number(frame.isKey)).bytes(frame.bytes);
+}
+
+/** Steps through a bundle's entries, allocating nothing for each. */
+export class BundleReader {
+  readonly bytes: Uint8Array;
+  readonly tickTime: number;
+  id = 0;
+  /** When the pose was true, on the room's clock. */
+  time = 0;
+  isKey = false;
+  /** The frame's place in `bytes`. */
+  from = 0;
+  end = 0;
+  private readonly reader: ByteReader;
+
+  constructor(bytes: Uint8Array) {
+    this.bytes = bytes;
+    this.reader = new ByteReader(bytes);
+    this.tickTime = this.reader.whole();
+  }
+
+  next(): boolean {
+    const { reader } = this;
+    if (reader.done) return false;
+    this.id = reader.whole();
+    this.time = this.tickTime - reader.signed();
+    const header = reader.whole();
+    this.isKey = (header & 1) === 1;
+    this.from = reader.skip(header >>> 1);
+    this.end = reader.at;
+    return true;
+  }
+}

@@ -1,0 +1,42 @@
+// A pose message: a 16-bit check, a byte holding the sequence number and the key flag, the time, the frame.
+import { StreamError } from '../codec/codebook.ts';
+import type { Frame } from '../codec/frame.ts';
+import { MAX_FRAME_BYTES } from '../codec/snapshot.ts';
+import { ByteReader, type ByteWriter } from './bytes.ts';
+
+/** Sequence numbers count modulo this. */
+export const SEQUENCE_COUNT = 128;
+
+export interface PoseMessage extends Frame {
+  sequence: number;
+  /** When the pose was true: whole milliseconds on the room's clock. */
+  time: number;
+}
+
+/** Any bytes are some frame to a range decoder, so damage has to be caught here. This is FNV-1a, folded. */
+function checkOf(message: Uint8Array): number {
+  let hash = 0x811c9dc5;
+  for (let i = 2; i < message.length; i++) hash = Math.imul(hash ^ message[i], 0x01000193);
+  return (hash ^ (hash >>> 16)) & 0xffff;
+}
+
+export function writePoseMessage(out: ByteWriter, frame: Frame, sequence: number, time: number): Uint8Array {
+  out.clear().byte(0).byte(0);
+  out.byte(((sequence % SEQUENCE_COUNT) << 1) | Number(frame.isKey));
+  const message = out.whole(time).bytes(frame.bytes).view();
+  const check = checkOf(message);
+  message[0] = check & 255;
+  message[1] = check >> 8;
+  return message;
+}
+
+export function readPoseMessage(message: Uint8Array): PoseMessage {
+  const reader = new ByteReader(message);
+  if ((reader.byte() | (reader.byte() << 8)) !== checkOf(message))
+    throw new StreamError('its check is wrong');
+  const flags = reader.byte();
+  const time = reader.whole();
+  const bytes = message.subarray(reader.at);
+  if (bytes.length > MAX_FRAME_BYTES) throw new StreamError(`it is over ${MAX_FRAME_BYTES} bytes`);
+  return { isKey: (flags & 1) === 1, sequence: flags >> 1, time, bytes };
+}

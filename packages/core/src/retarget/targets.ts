@@ -1,0 +1,138 @@
+import { ARMS, BODY_BONE_COUNT, BONE_COUNT, Joint, LEGS } from '../humanoid/bones.ts';
+import type { Joints } from '../humanoid/kinematics.ts';
+import { LIMBS, swingLimb, type Placed } from '../humanoid/limbs.ts';
+import type { Shape } from '../humanoid/shape.ts';
+import * as quat from '../math/quat.ts';
+import type { Quat } from '../math/quat.ts';
+import { clamp, views } from '../math/scalar.ts';
+import * as vec3 from '../math/vec3.ts';
+import type { Vec3 } from '../math/vec3.ts';
+import type { Binding } from '../rig/binding.ts';
+import type { Fit } from './fit.ts';
+import { IK_ENDS, type RetargetOptions } from './options.ts';
+
+const have = vec3.create();
+const want = vec3.create();
+const swing = quat.create();
+const wrist = quat.create();
+
+/** Where an avatar's humanoid bones go for one pose, in the pose's space. Rotations are from the T-pose. */
+export class Targets implements Placed {
+  readonly positions: readonly Vec3[] = views(new Float64Array(BONE_COUNT * 3), 0, BONE_COUNT, 3);
+  readonly rotations: readonly Quat[] = views(new Float64Array(BONE_COUNT * 4), 0, BONE_COUNT, 4);
+  private readonly binding: Binding;
+  /** The mapped bones, and the limbs' ends, which IK and the floor need even where the rig has none. */
+  private readonly bones: Int8Array;
+  /** Pairs of a bone and the next, between which a pinned trunk or clavicle is stretched. */
+  private readonly struts: readonly (readonly [number, number])[];
+
+  constructor(binding: Binding) {
+    const { nodes, mappedParents } = binding;
+    this.binding = binding;
+    const all = Array.from(nodes.keys());
+    this.bones = Int8Array.from(
+      all.filter(
+        (bone) => nodes[bone] >= 0 || LIMBS.some(({ lower, end }) => end === bone && nodes[lower] >= 0),
+      ),
+    );
+    this.struts = [Joint.chest, Joint.upperChest, Joint.neck, Joint.head, ...ARMS.map((arm) => arm.upper)]
+      .map((bone) => [mappedParents[bone], bone] as const)
+      .filter(
+        ([parent, bone]) =>
+          nodes[bone] >= 0 && parent > Joint.hips && (bone <= Joint.head || parent === bone - 1),
+      );
+  }
+
+  update(person: Joints, fit: Fit, ik: RetargetOptions['ik']): void {
+    const { positions, rotations, bones } = this;
+    for (let i = 0; i < bones.length; i++) {
+      const bone = bones[i];
+      quat.multiply(rotations[bone], person.rotations[fit.bones[bone].source], fit.bones[bone].turn);
+    }
+    vec3.add(positions[0], person.positions[0], fit.bones[0].offset);
+    this.place(person, fit, 0, BODY_BONE_COUNT);
+    if (fit.bones[0].pin >= 0) this.aimStruts(fit);
+    else {
+      this.settle(person, fit);
+      this.place(person, fit, 0, BODY_BONE_COUNT);
+    }
+    if (ik) for (let limb = 0; limb < LIMBS.length; limb++) this.blendIk(person, fit, limb, ik);
+    this.place(person, fit, BODY_BONE_COUNT, BONE_COUNT);
+  }
+
+  private place(person: Joints, fit: Fit, first: number, end: number): void {
+    const { positions, rotations, bones } = this;
+    for (let i = 0; i < bones.length && bones[i] < end; i++) {
+      const bone = bones[i];
+      if (bone < first) continue;
+      const { pin, parent, offset } = fit.bones[bone];
+      if (pin >= 0) vec3.transform(positions[bone], person.positions[pin], person.rotations[pin], offset);
+      else if (parent >= 0) vec3.transform(positions[bone], positions[parent], rotations[parent], offset);
+    }
+  }
+
+  /** Moves the hips until the lower sole is as high as the person's, or with no legs, until the heads meet. */
+  private settle(person: Joints, fit: Fit): void {
+    const { shape, hasLegs, nodes } = this.binding;
+    const hips = this.positions[Joint.hips];
+    if (hasLegs && nodes[Joint.leftLowerLeg] >= 0 && nodes[Joint.rightLowerLeg] >= 0) {
+      hips[1] += lowestSole(person, fit.person, 1) - lowestSole(this, shape, fit.bones[0].size);
+      hips[1] += fit.bones[0].offset[1];
+    } else {
+      vec3.subtract(hips, vec3.add(hips, hips, person.positions[Joint.head]), this.positions[Joint.head]);
+    }
+  }
+
+  private aimStruts(fit: Fit): void {
+    const { positions, rotations, struts } = this;
+    for (let i = 0; i < struts.length; i++) {
+      const bone = struts[i][0];
+      const next = struts[i][1];
+      // Both are taken from the T-pose, so that stretching alone turns nothing.
+      const pinned = fit.bones[next];
+      const from = fit.bones[bone];
+      vec3.add(have, fit.person.rest[pinned.pin], pinned.offset);
+      vec3.subtract(have, vec3.subtract(have, have, fit.person.rest[from.pin]), from.offset);
+      if (vec3.length(have) < 0.03 * from.size) continue;
+      vec3.rotate(have, quat.divide(swing, rotations[bone], from.turn), have);
+      quat.between(swing, have, vec3.subtract(want, positions[next], positions[bone]));
+      quat.multiply(rotations[bone], swing, rotations[bone]);
+    }
+  }
+
+  private blendIk(person: Joints, fit: Fit, index: number, ik: NonNullable<RetargetOptions['ik']>): void {
+    const { positions, rotations } = this;
+    const { nodes, shape } = this.binding;
+    const limb = LIMBS[index];
+    const blend = ik[IK_ENDS[index]];
+    if (!blend?.position || fit.bones[limb.end].pin >= 0 || nodes[limb.upper] < 0 || nodes[limb.lower] < 0)
+      return;
+    const lift =
+      index < ARMS.length ? 0 : shape.rest[limb.end][1] * fit.bones[0].size - fit.person.rest[limb.end][1];
+    vec3.transform(want, person.positions[limb.end], person.rotations[limb.end], vec3.set(want, 0, lift, 0));
+    quat.copy(wrist, rotations[limb.lower]);
+    swingLimb(this, limb, vec3.lerp(want, positions[limb.end], want, clamp(blend.position, 0, 1)));
+
+    // With no rotation IK, the hand or foot keeps its angle to the limb, and takes fingers or toes along.
+    quat.divide(swing, rotations[limb.lower], wrist);
+    quat.slerp(swing, swing, quat.IDENTITY, clamp(blend.rotation ?? 0, 0, 1));
+    const first = index < ARMS.length ? ARMS[index].firstFinger : limb.end + 1;
+    const end = first + (index < ARMS.length ? 15 : 1);
+    quat.multiply(rotations[limb.end], swing, rotations[limb.end]);
+    for (let bone = first; bone < end; bone++) quat.multiply(rotations[bone], swing, rotations[bone]);
+    if (index >= ARMS.length) this.place(person, fit, first, end);
+  }
+}
+
+/** The height of the lowest heel or ball. */
+function lowestSole({ positions, rotations }: Placed, shape: Shape, size: number): number {
+  let lowest = Infinity;
+  for (let side = 0; side < 2; side++) {
+    const { end, toes } = LEGS[side];
+    for (let ball = 0; ball < 2; ball++) {
+      vec3.set(have, 0, -shape.rest[end][1] * size, ball * shape.offsets[toes][2] * size);
+      lowest = Math.min(lowest, vec3.transform(have, positions[end], rotations[end], have)[1]);
+    }
+  }
+  return lowest;
+}

@@ -1,0 +1,64 @@
+import { ARMS, Joint, LEGS } from '../humanoid/bones.ts';
+import * as quat from '../math/quat.ts';
+import type { Quat } from '../math/quat.ts';
+import * as vec3 from '../math/vec3.ts';
+import type { Vec3 } from '../math/vec3.ts';
+
+export const AXES = {
+  '+x': vec3.X,
+  '-x': vec3.create(-1, 0, 0),
+  '+y': vec3.Y,
+  '-y': vec3.create(0, -1, 0),
+  '+z': vec3.Z,
+  '-z': vec3.create(0, 0, -1),
+} as const;
+export type Axis = keyof typeof AXES;
+
+export function nearestAxis(direction: Vec3): Axis {
+  return (Object.keys(AXES) as Axis[]).reduce((best, axis) =>
+    vec3.dot(AXES[axis], direction) > vec3.dot(AXES[best], direction) ? axis : best,
+  );
+}
+
+/** A figure that leans or turns less than this from an axis was modelled along that axis. */
+const SNAP_RADIANS = 0.45;
+
+function snapped(direction: Vec3): Vec3 {
+  const axis = AXES[nearestAxis(direction)];
+  return vec3.angle(axis, direction) < SNAP_RADIANS ? axis : direction;
+}
+
+export interface AxisOptions {
+  up?: Axis;
+  forward?: Axis;
+  /** The rest pose is any standing pose, so its directions are no axes of the file. */
+  freePose?: boolean;
+}
+
+/** The rotation from a rig's own space to Y up and facing +Z. `at` holds its bones' rest positions. */
+export function findAxes(at: readonly (Vec3 | undefined)[], { up, forward, freePose }: AxisOptions): Quat {
+  const settle = freePose ? (direction: Vec3): Vec3 => direction : snapped;
+  const pairs = (['upper', 'end'] as const).map((part) =>
+    [ARMS, LEGS]
+      .map(([left, right]) => [at[left[part]], at[right[part]]])
+      .filter(([left, right]) => left && right),
+  ) as Vec3[][][];
+  const across = vec3.create();
+  for (const [left, right] of pairs[0].length > 0 ? pairs[0] : pairs[1]) {
+    vec3.subtract(across, vec3.add(across, across, left), right);
+  }
+  const thighs = LEGS.map((leg) => at[leg.upper] ?? at[Joint.hips]!);
+  const base = vec3.lerp(vec3.create(), thighs[0], thighs[1], 0.5);
+  const upward = up ? AXES[up] : settle(vec3.normalize(base, vec3.subtract(base, at[Joint.head]!, base)));
+  const left = forward
+    ? vec3.cross(across, upward, AXES[forward])
+    : settle(vec3.normalize(across, vec3.reject(across, across, upward)));
+  return quat.align(quat.create(), upward, left, vec3.Y, vec3.X);
+}
+
+/** Metres per unit, for a figure this many units tall: metres, inches, centimetres or millimetres. */
+export function guessUnit(height: number): number {
+  if (height < 12) return 1;
+  if (height < 90) return 0.0254;
+  return height < 600 ? 0.01 : 0.001;
+}

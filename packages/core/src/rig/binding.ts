@@ -1,0 +1,207 @@
+import {
+  ARMS,
+  BONE_COUNT,
+  BONE_NAMES,
+  Joint,
+  LEGS,
+  NEXT,
+  PARENTS,
+  type BoneName,
+} from '../humanoid/bones.ts';
+import { LIMBS } from '../humanoid/limbs.ts';
+import { shapeFromRest, type Shape } from '../humanoid/shape.ts';
+import * as quat from '../math/quat.ts';
+import type { Quat } from '../math/quat.ts';
+import { DEGREE } from '../math/scalar.ts';
+import * as vec3 from '../math/vec3.ts';
+import type { Vec3 } from '../math/vec3.ts';
+import { findAxes, guessUnit, type AxisOptions } from './axes.ts';
+import { RigError, RigPose, isDescendant, type BoneMap, type Rig } from './rig.ts';
+import { turnsToTPose } from './t-pose.ts';
+
+/** Degrees about X, Y and Z, applied as roll (Z), then pitch (X), then yaw (Y). */
+export type Degrees = readonly [x: number, y: number, z: number];
+
+export function rotationFromDegrees([x, y, z]: Degrees): Quat {
+  return quat.fromYawPitchRoll(quat.create(), y * DEGREE, x * DEGREE, z * DEGREE);
+}
+
+export interface BindingOptions extends AxisOptions {
+  metresPerUnit?: number;
+  /** Turns on top of the T-pose that was found, in the humanoid's axes. A bone's children go with it. */
+  basePose?: Partial<Record<BoneName, Degrees>>;
+}
+
+/**
+ * How a rig relates to the canonical humanoid: its axes, its unit, and each mapped node in the T-pose.
+ * "Upright" below is the rig's space, turned to Y up and facing +Z, in metres.
+ */
+export class Binding {
+  readonly rig: Rig;
+  readonly nodes: BoneMap;
+  readonly rest: RigPose;
+  /** From the rig's space to upright. */
+  readonly axes: Quat;
+  readonly metresPerUnit: number;
+  /** By bone: the nearest ancestor that is mapped, or -1. */
+  readonly mappedParents: Int8Array;
+  /** By bone: the upright rotation from the rest pose to the T-pose. */
+  readonly turns: readonly Quat[];
+  /** By bone: the node's upright rotation in the T-pose. A posed node's is its bone's rotation times this. */
+  readonly tRotations: readonly Quat[];
+  /** The rig as a person. Bones that it lacks are filled in. */
+  readonly shape: Shape;
+  readonly hasLegs: boolean;
+
+  constructor(rig: Rig, nodes: BoneMap, options: BindingOptions = {}) {
+    this.rig = rig;
+    this.nodes = nodes;
+    this.rest = new RigPose(rig);
+    this.hasLegs = LEGS.every((leg) => nodes[leg.upper] >= 0);
+    this.mappedParents = Int8Array.from(BONE_NAMES, (_, bone) => {
+      let parent = PARENTS[bone];
+      while (parent >= 0 && nodes[parent] < 0) parent = PARENTS[parent];
+      return parent;
+    });
+    for (const bone of [Joint.hips, Joint.head]) {
+      if (nodes[bone] < 0) throw new RigError(`the rig has no ${BONE_NAMES[bone]} bone`);
+    }
+    const restPositions = Array.from(nodes, (node) => this.rest.worldPositions[node] as Vec3 | undefined);
+    this.axes = findAxes(restPositions, options);
+    this.metresPerUnit = options.metresPerUnit ?? guessUnit(roughHeight(restPositions));
+
+    const positions = Array.from(nodes, (node) => (node < 0 ? undefined : this.uprightRest(node)));
+    const spans = positions.map((_, bone) => this.spanOf(bone));
+    const ankleHeight = this.ankleHeight(positions, spans, options.freePose);
+    const turns = turnsToTPose({ positions, spans, feetAreFlat: !options.freePose });
+    this.turns = withBasePose(turns, options.basePose ?? {});
+    this.tRotations = this.turns.map((turn, bone) => {
+      const rotation = quat.multiply(quat.create(), turn, this.axes);
+      return nodes[bone] < 0
+        ? rotation
+        : quat.multiply(rotation, rotation, this.rest.worldRotations[nodes[bone]]);
+    });
+    this.shape = this.measure(positions, spans, ankleHeight);
+  }
+
+  /** A node's rest position, upright. */
+  uprightRest(node: number): Vec3 {
+    return this.upright(this.rest.worldPositions[node]);
+  }
+
+  private upright(point: Vec3): Vec3 {
+    const out = vec3.scale(vec3.create(), point, this.metresPerUnit);
+    return vec3.rotate(out, this.axes, out);
+  }
+
+  /** From a bone to its end at rest: the next bone, or else its own far child, or else a guess from its parent. */
+  private spanOf(bone: number): Vec3 | undefined {
+    const { nodes, rest, rig } = this;
+    const node = nodes[bone];
+    if (node < 0) return undefined;
+    const to = (end: number): Vec3 =>
+      this.upright(vec3.subtract(vec3.create(), rest.worldPositions[end], rest.worldPositions[node]));
+    const hand = ARMS.find((arm) => arm.end === bone);
+    const nextBones = hand ? [2, 3, 1].map((finger) => hand.firstFinger + 3 * finger) : [NEXT[bone]];
+    const next = nextBones.find((candidate) => nodes[candidate] >= 0);
+    if (next !== undefined) return to(nodes[next]);
+
+    const children = rig.nodes
+      .flatMap((child, index) =>
+        child.parent === node && child.isJoint && !nodes.includes(index) ? [to(index)] : [],
+      )
+      .filter((span) => vec3.length(span) > 1e-4)
+      .sort((a, b) => vec3.length(b) - vec3.length(a));
+    const parent = nodes[PARENTS[bone]] ?? -1;
+    const before = parent < 0 ? undefined : vec3.scale(vec3.create(), to(parent), -1);
+    const isFoot = LEGS.some((leg) => leg.end === bone);
+    // A child that points far off the limb's line is a socket or a prop.
+    const limit = (hand ? 25 : 75) * DEGREE;
+    const child = children.find((span) => isFoot || !before || vec3.angle(span, before) < limit);
+    if (child || !before || hand || isFoot) return child;
+
+    // Bones of one chain usually run along the same local axis.
+    const span = vec3.subtract(vec3.create(), rest.worldPositions[node], rest.worldPositions[parent]);
+    vec3.rotate(span, rest.worldRotations[node], vec3.unrotate(span, rest.worldRotations[parent], span));
+    const guess = this.upright(vec3.scale(span, span, 0.9));
+    const alongLocalAxis = Math.max(
+      ...vec3.unrotate(vec3.create(), rest.worldRotations[node], span).map(Math.abs),
+    );
+    const trusted = alongLocalAxis > 0.99 * vec3.length(span) && vec3.angle(guess, before) < 60 * DEGREE;
+    return trusted ? guess : vec3.scale(before, before, 0.9);
+  }
+
+  /** How far the soles are below the ankles: by the mesh, or else the origin, or else the toes. */
+  private ankleHeight(
+    positions: readonly (Vec3 | undefined)[],
+    spans: readonly (Vec3 | undefined)[],
+    freePose = false,
+  ): number {
+    const { rig, nodes } = this;
+    const ankles = LEGS.flatMap(({ lower, end }) => {
+      const [knee, shin] = [positions[lower], spans[lower]];
+      return positions[end]?.[1] ?? (knee && shin ? knee[1] + shin[1] : []);
+    });
+    if (!this.hasLegs || ankles.length === 0) return 0;
+    const ankle = Math.min(...ankles);
+    const leg = positions[Joint.leftUpperLeg]![1] - ankle;
+    if (rig.bounds) {
+      const floor = Math.min(
+        ...[rig.bounds.min, rig.bounds.max].map((corner) => this.upright(vec3.from(corner))[1]),
+      );
+      if (ankle - floor > -0.5 * leg && ankle - floor < 0.7 * leg) return ankle - floor;
+    }
+    const foot = nodes[Joint.leftFoot];
+    const drops = rig.nodes.map((_, node) =>
+      foot >= 0 && isDescendant(rig, node, foot)
+        ? positions[Joint.leftFoot]![1] - this.uprightRest(node)[1]
+        : 0,
+    );
+    const drop = Math.max(...drops);
+    if (!freePose && ankle > drop && ankle > 0.04 * leg && ankle < 0.2 * leg) return ankle;
+    return Math.max(drop + 0.03 * leg, 0.09 * leg);
+  }
+
+  private measure(
+    positions: readonly (Vec3 | undefined)[],
+    spans: readonly (Vec3 | undefined)[],
+    ankleHeight: number,
+  ): Shape {
+    const known: (Vec3 | undefined)[] = [vec3.create()];
+    for (let bone = 1; bone < BONE_COUNT; bone++) {
+      const parent = this.mappedParents[bone];
+      const position = positions[bone];
+      if (!position) continue;
+      const offset = vec3.subtract(vec3.create(), position, positions[parent]!);
+      known[bone] = vec3.transform(offset, known[parent]!, this.turns[parent], offset);
+    }
+    // A chain that stops short still ends somewhere: the wrist of a handless arm, or a fingertip.
+    spans.forEach((span, bone) => {
+      const endsShort = LIMBS.some((limb) => limb.lower === bone) || bone >= ARMS[0].firstFinger;
+      if (span && endsShort)
+        known[NEXT[bone]] ??= vec3.transform(vec3.create(), known[bone]!, this.turns[bone], span);
+    });
+    const ankles = LEGS.flatMap((leg) => known[leg.end]?.[1] ?? []);
+    const lift = ankles.length > 0 ? ankleHeight - Math.min(...ankles) : 0;
+    for (const position of known) if (position) position[1] += lift;
+    return shapeFromRest(known);
+  }
+}
+
+/** From the head down through the hips to a foot, in the rig's units, whatever the pose. */
+function roughHeight(at: readonly (Vec3 | undefined)[]): number {
+  const chain = [Joint.head, Joint.hips, Joint.leftLowerLeg, Joint.leftFoot].flatMap(
+    (bone) => at[bone] ?? [],
+  );
+  const length = chain.slice(1).reduce((sum, point, i) => sum + vec3.distance(point, chain[i]), 0);
+  return length * [3, 1.6, 1.16][chain.length - 2];
+}
+
+function withBasePose(turns: readonly Quat[], basePose: Partial<Record<BoneName, Degrees>>): Quat[] {
+  const edits: Quat[] = [];
+  return turns.map((turn, bone) => {
+    const own = rotationFromDegrees(basePose[BONE_NAMES[bone]] ?? [0, 0, 0]);
+    edits.push(bone === 0 ? own : quat.multiply(own, edits[PARENTS[bone]], own));
+    return quat.multiply(quat.create(), edits[bone], turn);
+  });
+}

@@ -1,0 +1,62 @@
+import { OWN_HEAD_LAYER, joinRoom, type Room } from '@kinroom/web-client';
+import { Group, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
+import { offerVr } from './enter-vr.ts';
+import { createMirror } from './mirror.ts';
+import { ROOM_SIZE, buildScenery } from './scenery.ts';
+
+const FARTHEST_WALK = ROOM_SIZE / 2 - 0.6;
+
+const status = document.querySelector('#status')!;
+const query = new URLSearchParams(location.search);
+const roomName = query.get('room') || 'lobby';
+
+const renderer = new WebGLRenderer({ canvas: document.querySelector('canvas')!, antialias: true });
+renderer.xr.enabled = true;
+renderer.shadowMap.enabled = true;
+
+const scene = new Scene();
+const camera = new PerspectiveCamera(60, 1, 0.05, 50);
+const playerRig = new Group().add(camera);
+camera.position.y = 1.6;
+camera.rotation.x = -0.12;
+// Visitors arrive apart, facing the mirror.
+playerRig.position.set(3 * Math.random() - 1.5, 0, 2 + Math.random());
+buildScenery(scene);
+scene.add(playerRig, createMirror([OWN_HEAD_LAYER]));
+
+function resize(): void {
+  if (renderer.xr.isPresenting) return;
+  renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+  renderer.setSize(innerWidth, innerHeight);
+  camera.aspect = innerWidth / innerHeight;
+  camera.fov = 60;
+  camera.updateProjectionMatrix();
+}
+resize();
+addEventListener('resize', resize);
+renderer.xr.addEventListener('sessionend', resize);
+
+function say(text: string): void {
+  status.textContent = text;
+}
+
+let room: Room | undefined;
+renderer.setAnimationLoop((time, xrFrame) => {
+  playerRig.position.clampScalar(-FARTHEST_WALK, FARTHEST_WALK);
+  room?.update(time, xrFrame);
+  renderer.render(scene, camera);
+});
+void offerVr(document.querySelector('#enter-vr')!, renderer, say);
+
+try {
+  const name = query.get('name') || 'Guest';
+  room = await joinRoom({ url: location.origin, room: roomName, name, renderer, scene, camera, playerRig });
+  const { members } = room;
+  const count = (): void => say(`${members.size + 1} in “${roomName}”`);
+  count();
+  room.on('join', count);
+  room.on('leave', count);
+  room.on('error', (error) => say(`${error.message}. Reload to try again.`));
+} catch (error) {
+  say((error as Error).message);
+}

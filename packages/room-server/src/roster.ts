@@ -1,0 +1,9 @@
+import { schema, t, type SchemaType } from '@colyseus/schema';
+
+// Made with `schema()` rather than class fields, which an app's compiler settings can silently stop syncing.
+export const Member = schema({ id: t.uint32(), name: t.string() }, 'KinroomMember');
+export type Member = SchemaType<typeof Member>;
+
+/** `members` is keyed by Colyseus session id. */
+export const Roster = schema({ members: t.map(Member) }, 'KinroomRoster');
+export type Roster = SchemaType<typeof Roster>;

@@ -1,0 +1,15 @@
+export * from './sample.ts';
+export * from './solver/body-solver.ts';
+export * from './solver/finger-poses.ts';
+export * from './solver/late-latch.ts';
+export * from './solver/solve-tracking.ts';
+
+export { Connection, type ConnectOptions } from './net/connection.ts';
+export * from './net/deadline.ts';
+export * from './net/room-clock.ts';
+export * from './net/sender.ts';
+export * from './net/session.ts';
+
+export * from './worker/exchange.ts';
+export * from './worker/palette.ts';
+export type { RoomWorker, WorkerEvent } from './worker/room-worker.ts';

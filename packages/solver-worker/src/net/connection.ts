@@ -1,0 +1,156 @@
+import { Client, type Room } from '@colyseus/sdk';
+import {
+  BundleReader,
+  Codebook,
+  Message,
+  PROTOCOL_VERSION,
+  ROOM_TYPE,
+  type JoinRequest,
+  type RosterEntry,
+  type Welcome,
+} from '@kinroom/core';
+import { withDeadline } from './deadline.ts';
+import { RoomClock, sharedNow } from './room-clock.ts';
+
+const JOIN_TIMEOUT_MS = 10_000;
+const LEAVE_TIMEOUT_MS = 1000;
+const CLOCK_INTERVAL_MS = 2000;
+const FIRST_CLOCK_SAMPLES = 3;
+const BUNDLES_PER_ACK = 6;
+
+export interface ConnectOptions {
+  /** Like `http://127.0.0.1:2567`. */
+  url: string;
+  room: string;
+  name?: string;
+  token?: string;
+  /** Hear the room without appearing in it. */
+  observer?: boolean;
+}
+
+export interface ConnectionEvents {
+  /** Everyone else in the room, after each change. Their frames never come before they are listed. */
+  roster?(members: readonly RosterEntry[]): void;
+  bundle?(bundle: BundleReader): void;
+  /** The room refused a pose message, and takes no more until a snapshot. */
+  restart(cause: string): void;
+  /** The connection ended by itself. */
+  lost(cause: string): void;
+}
+
+interface RoomState {
+  members?: ReadonlyMap<string, RosterEntry>;
+}
+
+/** The Colyseus side of a client: joining, the roster, the clock, and raw pose bytes both ways. */
+export class Connection {
+  readonly clock = new RoomClock();
+  /** Known once `open` resolves. */
+  id = 0;
+  near!: Codebook;
+  /** Pose bytes only. */
+  bytesUp = 0;
+  bytesDown = 0;
+  private readonly events: ConnectionEvents;
+  private room: Room<unknown, RoomState> | undefined;
+  private clockTimer: ReturnType<typeof setInterval> | undefined;
+  private ended = false;
+  private bundles = 0;
+
+  constructor(events: ConnectionEvents) {
+    this.events = events;
+  }
+
+  /** Resolves with the roster known and the clock set, or rejects within ten seconds. */
+  async open(options: ConnectOptions): Promise<void> {
+    try {
+      await withDeadline(this.join(options), JOIN_TIMEOUT_MS, `no answer in ${JOIN_TIMEOUT_MS / 1000} s`);
+    } catch (error) {
+      await this.close();
+      throw new Error(`could not join ${JSON.stringify(options.room)} at ${options.url}: ${causeOf(error)}`, {
+        cause: error,
+      });
+    }
+  }
+
+  sendPose(message: Uint8Array): void {
+    if (this.ended) return;
+    this.bytesUp += message.length;
+    this.room?.sendBytes(Message.pose, message);
+  }
+
+  async close(): Promise<void> {
+    const { room, ended } = this;
+    this.end();
+    if (!room || ended) return;
+    await withDeadline(room.leave(), LEAVE_TIMEOUT_MS, '').catch(() => room.connection.close());
+  }
+
+  private async join({
+    url,
+    room: name,
+    name: memberName = '',
+    token,
+    observer,
+  }: ConnectOptions): Promise<void> {
+    if (!/^(http|ws)s?:\/\/[^/]/i.test(url)) throw new Error('the URL must look like http://127.0.0.1:2567');
+    const client = new Client(url);
+    if (token) client.http.authToken = token;
+    const request: JoinRequest = { protocol: PROTOCOL_VERSION, room: name, name: memberName, observer };
+    const room = await client.joinOrCreate<RoomState>(ROOM_TYPE, request);
+    room.reconnection.enabled = false;
+    if (this.ended) return void room.leave();
+    this.room = room;
+    await new Promise<void>((resolve, reject) => this.listen(room, resolve, reject));
+    this.clockTimer = setInterval(() => room.send(Message.clock, sharedNow()), CLOCK_INTERVAL_MS);
+    room.send(Message.heard, 0);
+  }
+
+  private listen(room: Room<unknown, RoomState>, ready: () => void, fail: (error: unknown) => void): void {
+    let clockSamples = 0;
+    const reportRoster = (): void => {
+      const others = [...(room.state.members ?? [])].filter(([session]) => session !== room.sessionId);
+      if (!this.ended) this.events.roster?.(others.map(([, { id, name }]) => ({ id, name })));
+    };
+    if (this.events.roster) room.onStateChange(reportRoster);
+    room.onMessage<Welcome>(Message.welcome, ({ id, near }) => {
+      this.id = id;
+      try {
+        this.near = new Codebook(near);
+      } catch (error) {
+        return fail(error);
+      }
+      room.send(Message.clock, sharedNow());
+    });
+    room.onMessage<[number, number]>(Message.clock, ([sent, roomTime]) => {
+      this.clock.add(sent, roomTime, sharedNow());
+      if (++clockSamples < FIRST_CLOCK_SAMPLES) room.send(Message.clock, sharedNow());
+      else ready();
+    });
+    room.onMessage<Uint8Array>(Message.bundle, (bytes) => {
+      if (this.ended) return;
+      this.bytesDown += bytes.length;
+      if (++this.bundles % BUNDLES_PER_ACK === 0) room.send(Message.heard, this.bundles);
+      this.events.bundle?.(new BundleReader(bytes));
+    });
+    room.onMessage<string>(Message.restart, (cause) => this.events.restart(cause));
+    room.onLeave((code, reason) => {
+      if (this.ended) return;
+      const cause = `the connection to the room was lost (${reason || `code ${code}`})`;
+      const wasOpen = this.clockTimer !== undefined;
+      this.end();
+      if (wasOpen) this.events.lost(cause);
+      else fail(new Error(cause));
+    });
+  }
+
+  private end(): void {
+    this.ended = true;
+    clearInterval(this.clockTimer);
+  }
+}
+
+function causeOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return /fetch|network|load failed/i.test(message) || !message ? 'the server cannot be reached' : message;
+}

@@ -1,0 +1,80 @@
+import { Pose, StreamDecoder, type BundleReader, type RosterEntry } from '@kinroom/core';
+import { Connection, type ConnectOptions } from './connection.ts';
+import { Playout } from './playout.ts';
+import { Sender } from './sender.ts';
+
+/** Someone else in the room. */
+export interface Peer extends RosterEntry {
+  /** Both are made when their first frame comes. */
+  decoder?: StreamDecoder;
+  playout?: Playout;
+}
+
+export interface SessionEvents {
+  join?(peer: Peer): void;
+  leave?(peer: Peer): void;
+  /** A frame has been decoded into `pose`. Both arguments are reused. */
+  frame?(peer: Peer, entry: BundleReader, pose: Pose): void;
+  lost?(cause: string): void;
+}
+
+const decoded = new Pose();
+
+/** Being in a room, with no page: one stream out, and everyone else's decoded and played out. */
+export class Session {
+  readonly connection: Connection;
+  readonly peers = new Map<number, Peer>();
+  sender!: Sender;
+  private readonly events: SessionEvents;
+
+  private constructor(events: SessionEvents) {
+    this.events = events;
+    this.connection = new Connection({
+      roster: (members) => this.updateRoster(members),
+      bundle: (bundle) => this.hear(bundle),
+      restart: () => this.sender.restart(),
+      lost: (cause) => events.lost?.(cause),
+    });
+  }
+
+  /** `join` is called for those already in the room before this resolves. */
+  static async open(options: ConnectOptions, events: SessionEvents = {}): Promise<Session> {
+    const session = new Session(events);
+    await session.connection.open(options);
+    session.sender = new Sender(session.connection);
+    return session;
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  private updateRoster(members: readonly RosterEntry[]): void {
+    const present = new Set(members.map((member) => member.id));
+    for (const peer of this.peers.values()) {
+      if (present.has(peer.id)) continue;
+      this.peers.delete(peer.id);
+      this.events.leave?.(peer);
+    }
+    for (const member of members) {
+      if (this.peers.has(member.id)) continue;
+      const peer: Peer = { ...member, decoder: undefined, playout: undefined };
+      this.peers.set(peer.id, peer);
+      this.events.join?.(peer);
+    }
+  }
+
+  private hear(bundle: BundleReader): void {
+    const { near, clock } = this.connection;
+    const now = clock.now();
+    while (bundle.next()) {
+      const peer = this.peers.get(bundle.id);
+      if (!peer) continue;
+      peer.decoder ??= new StreamDecoder(near);
+      if (!peer.decoder.decode(bundle.isKey, bundle.bytes, bundle.from, bundle.end)) continue;
+      peer.playout ??= new Playout(near.frameMs);
+      peer.playout.add(peer.decoder.state.toPose(decoded), bundle.time, now);
+      this.events.frame?.(peer, bundle, decoded);
+    }
+  }
+}

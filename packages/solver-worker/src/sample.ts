@@ -1,0 +1,111 @@
+import { FINGER_BONES_PER_HAND, quat, vec3, views, type Quat, type Vec3 } from '@kinroom/core';
+
+/** A position and a rotation, as windows onto flat data. */
+export class Placement {
+  readonly data: Float64Array;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+
+  constructor(data: Float64Array = new Float64Array(7)) {
+    this.data = data;
+    this.position = data.subarray(0, 3);
+    this.rotation = quat.copy(data.subarray(3, 7), quat.IDENTITY);
+  }
+
+  copy(other: Placement): this {
+    vec3.copy(this.position, other.position);
+    quat.copy(this.rotation, other.rotation);
+    return this;
+  }
+}
+
+/** What a tracked point comes from. */
+export const Source = { lost: 0, device: 1, controller: 2, hand: 3 } as const;
+export type Source = (typeof Source)[keyof typeof Source];
+
+/** Metres. A tracker that reports more than this has failed. */
+const FARTHEST = 100_000;
+
+export class Tracker extends Placement {
+  static readonly SIZE = 8;
+
+  constructor(data: Float64Array = new Float64Array(Tracker.SIZE)) {
+    super(data);
+  }
+
+  get source(): Source {
+    return this.data[7] as Source;
+  }
+
+  set source(source: Source) {
+    this.data[7] = source;
+  }
+
+  /** Tracked, with numbers that mean something. */
+  get isUsable(): boolean {
+    const size = quat.dot(this.rotation, this.rotation);
+    return this.data[7] !== Source.lost && size > 1e-4 && size < 1e4 && vec3.length(this.position) < FARTHEST;
+  }
+
+  /** From `[x, y, z, qx, qy, qz, qw]`, or null for lost. */
+  set(values: ArrayLike<number> | null, source: Source = Source.device): void {
+    if (values) this.data.set(values);
+    this.source = values ? source : Source.lost;
+  }
+}
+
+/** Finger bones, then fingertips. */
+export const HAND_JOINT_COUNT = FINGER_BONES_PER_HAND + 5;
+const FINGERS_AT = Tracker.SIZE;
+const OFFSETS_AT = FINGERS_AT + FINGER_BONES_PER_HAND * 4;
+const HAND_SIZE = OFFSETS_AT + HAND_JOINT_COUNT * 3;
+
+export class HandSample {
+  /** With the axes of WebXR's hand joints: -Z toward the fingers, -Y out of the palm. */
+  readonly wrist: Tracker;
+  /** Local rotations of the humanoid's finger bones. They count for a controller or a hand. */
+  readonly fingers: readonly Quat[];
+  /** The finger joints' offsets from their parents, as in a shape. They count for a hand. */
+  readonly offsets: Float64Array;
+
+  constructor(data: Float64Array = new Float64Array(HAND_SIZE)) {
+    this.wrist = new Tracker(data.subarray(0, Tracker.SIZE));
+    this.fingers = views(data, FINGERS_AT, FINGER_BONES_PER_HAND, 4);
+    this.offsets = data.subarray(OFFSETS_AT, HAND_SIZE);
+    for (const finger of this.fingers) quat.copy(finger, quat.IDENTITY);
+  }
+}
+
+/** One frame of tracking. Trackers are in the player rig's space, which is WebXR's floor space. */
+export class TrackingSample {
+  static readonly SIZE = 1 + Tracker.SIZE + 2 * HAND_SIZE + 2 * 7;
+
+  readonly data = new Float64Array(TrackingSample.SIZE);
+  private used = 1;
+  /** Between the eyes, looking along -Z. */
+  readonly head = new Tracker(this.take(Tracker.SIZE));
+  /** Left, right. */
+  readonly hands = [new HandSample(this.take(HAND_SIZE)), new HandSample(this.take(HAND_SIZE))] as const;
+  /** The player rig in the world. */
+  readonly rig = new Placement(this.take(7));
+  /** The player rig on whatever it stands on. When this moves, the player walks. */
+  readonly rigOnGround = new Placement(this.take(7));
+
+  /** Milliseconds, on any steady clock. */
+  get time(): number {
+    return this.data[0];
+  }
+
+  set time(ms: number) {
+    this.data[0] = ms;
+  }
+
+  private take(count: number): Float64Array {
+    return this.data.subarray(this.used, (this.used += count));
+  }
+}
+
+/** By side: a wrist's or finger's WebXR rotation times this is the humanoid bone's. */
+export const HAND_FROM_XR = [1, -1].map((sign) =>
+  quat.fromAxisAngle(quat.create(), vec3.Y, (sign * Math.PI) / 2),
+);

@@ -1,0 +1,54 @@
+import { middleJoint, quat, vec3, type Joints, type Limb, type Pose, type Vec3 } from '@kinroom/core';
+
+const middle = vec3.create();
+const hinge = vec3.create();
+const restHinge = vec3.create();
+const span = vec3.create();
+const rotation = quat.create();
+
+/**
+ * Two-bone IK with a true hinge: the limb's end reaches `target`, its elbow or knee toward `pole`. The joints
+ * must be up to date as far as the upper bone, and are afterwards as far as the end.
+ */
+export function bendLimb(
+  pose: Pose,
+  joints: Joints,
+  limb: Limb,
+  target: Vec3,
+  pole: Vec3,
+  stretch: number,
+): void {
+  const root = joints.positions[limb.upper];
+  const upper = pose.shape.offsets[limb.lower];
+  const lower = pose.shape.offsets[limb.end];
+  middleJoint(middle, root, target, vec3.length(upper) * stretch, vec3.length(lower) * stretch, pole);
+  vec3.cross(hinge, pole, vec3.subtract(span, target, root));
+  vec3.cross(restHinge, limb.pole, limb.axis);
+  joints.orient(
+    pose,
+    limb.upper,
+    quat.align(rotation, upper, restHinge, vec3.subtract(span, middle, root), hinge),
+  );
+  joints.orient(
+    pose,
+    limb.lower,
+    quat.align(rotation, lower, restHinge, vec3.subtract(span, target, middle), hinge),
+  );
+  joints.update(pose, limb.lower, limb.end + 1);
+}
+
+/** The way that a posed limb's elbow or knee points, even while it is straight. */
+export function poleOf(out: Vec3, joints: Joints, limb: Limb): Vec3 {
+  vec3.rotate(hinge, joints.rotations[limb.upper], vec3.cross(restHinge, limb.pole, limb.axis));
+  vec3.subtract(span, joints.positions[limb.end], joints.positions[limb.upper]);
+  return vec3.normalize(out, vec3.cross(out, span, hinge));
+}
+
+export function limbLength(pose: Pose, limb: Limb): number {
+  return vec3.length(pose.shape.offsets[limb.lower]) + vec3.length(pose.shape.offsets[limb.end]);
+}
+
+/** A joint's angle changes without bound as its limb straightens. This eases the last `softness` of a reach of 1. */
+export function softened(reach: number, softness: number): number {
+  return reach < 1 - softness ? reach : 1 - softness * Math.exp((1 - softness - reach) / softness);
+}

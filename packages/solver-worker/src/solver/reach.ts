@@ -1,0 +1,56 @@
+// The exact part of a solve: head and wrists go where they were tracked, whatever the rest guessed.
+import {
+  ARMS,
+  BODY_BONE_COUNT,
+  DEGREE,
+  Joint,
+  LIMBS,
+  MAX_STRETCH,
+  clamp,
+  quat,
+  smoothstep,
+  vec3,
+  type Joints,
+  type Pose,
+  type Vec3,
+} from '@kinroom/core';
+import type { Placement } from '../sample.ts';
+import { bendLimb, limbLength, softened } from './limb-ik.ts';
+
+const MAX_SHRUG = 20 * DEGREE;
+const ELBOW_SOFTNESS = 0.015;
+
+const clavicle = vec3.create();
+const toWrist = vec3.create();
+const turn = quat.create();
+
+/** Turns the head, and moves the whole body under it. Leaves the body's joints up to date. */
+export function placeHead(pose: Pose, joints: Joints, head: Placement): void {
+  joints.update(pose, 0, Joint.head + 1);
+  joints.orient(pose, Joint.head, head.rotation);
+  vec3.subtract(pose.hips, vec3.add(pose.hips, pose.hips, head.position), joints.positions[Joint.head]);
+  joints.update(pose, 0, BODY_BONE_COUNT);
+}
+
+/** Brings the shoulder forward for a wrist that the arm alone cannot reach. */
+export function shrug(pose: Pose, joints: Joints, side: number, wrist: Vec3): void {
+  const { shoulder, upper, end } = ARMS[side];
+  const { positions, rotations } = joints;
+  const excess = vec3.distance(positions[upper], wrist) / (limbLength(pose, LIMBS[side]) || 1);
+  if (excess < 0.97) return;
+  vec3.subtract(clavicle, positions[upper], positions[shoulder]);
+  vec3.subtract(toWrist, wrist, positions[shoulder]);
+  const share = Math.min(1, MAX_SHRUG / (vec3.angle(clavicle, toWrist) || 1)) * smoothstep(0.97, 1.2, excess);
+  quat.slerp(turn, quat.IDENTITY, quat.between(turn, clavicle, toWrist), share);
+  joints.orient(pose, shoulder, quat.multiply(turn, turn, rotations[shoulder]));
+  joints.update(pose, upper, end + 1);
+}
+
+/** Puts a hand on `wrist`, lengthening the arm if it must. The hand takes all the roll; retargeting shares it out. */
+export function placeHand(pose: Pose, joints: Joints, side: number, wrist: Placement, pole: Vec3): void {
+  const limb = LIMBS[side];
+  const reach = vec3.distance(joints.positions[limb.upper], wrist.position) / (limbLength(pose, limb) || 1);
+  pose.stretch[side] = clamp(reach / (softened(reach, ELBOW_SOFTNESS) || 1), 1, MAX_STRETCH);
+  bendLimb(pose, joints, limb, wrist.position, pole, pose.stretch[side]);
+  joints.orient(pose, limb.end, wrist.rotation);
+}

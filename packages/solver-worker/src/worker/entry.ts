@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { RoomWorker } from './room-worker.ts';
+
+expose(new RoomWorker());

@@ -1,0 +1,103 @@
+import { Pose, type RosterEntry } from '@kinroom/core';
+import { transfer } from 'comlink';
+import type { ConnectOptions } from '../net/connection.ts';
+import { sharedNow } from '../net/room-clock.ts';
+import { Session } from '../net/session.ts';
+import { TrackingSample } from '../sample.ts';
+import { BodySolver } from '../solver/body-solver.ts';
+import { COUNT_AT, DISPLAY_TIME_AT, PALETTE_AT, copyOut, slotStart, writeSlot } from './exchange.ts';
+import { PaletteWriter } from './palette.ts';
+
+export type WorkerEvent =
+  | { type: 'join'; member: RosterEntry }
+  | { type: 'leave'; id: number }
+  | { type: 'lost' | 'error'; cause: string };
+
+/** What a page's worker does: solve the wearer, send them, and pose everyone else. Times are `sharedNow()`'s. */
+export class RoomWorker {
+  private readonly solver = new BodySolver();
+  private readonly sample = new TrackingSample();
+  private readonly pose = new Pose();
+  private readonly palettes = new Map<number, PaletteWriter>();
+  private session: Session | undefined;
+  private notify: (event: WorkerEvent) => void = () => {};
+  private lastError = '';
+
+  /** Answers as soon as the worker's script has run. */
+  ping(): true {
+    return true;
+  }
+
+  /** Resolves to the wearer's id and those already there. Later changes go to `notify`. */
+  async join(
+    options: ConnectOptions,
+    notify: (event: WorkerEvent) => void,
+  ): Promise<{ id: number; members: RosterEntry[] }> {
+    const session = await Session.open(options, {
+      join: ({ id, name }) => this.notify({ type: 'join', member: { id, name } }),
+      leave: ({ id }) => {
+        this.palettes.delete(id);
+        this.notify({ type: 'leave', id });
+      },
+      lost: (cause) => this.notify({ type: 'lost', cause }),
+    });
+    this.session = session;
+    this.notify = notify;
+    return {
+      id: session.connection.id,
+      members: [...session.peers.values()].map(({ id, name }) => ({ id, name })),
+    };
+  }
+
+  frame(request: Float64Array<ArrayBuffer>): Float64Array<ArrayBuffer> {
+    const { session, solver, sample, pose } = this;
+    if (!session) throw new Error('the worker has not joined a room');
+    let buffer = request;
+    if (buffer.length < slotStart(session.peers.size + 1)) {
+      buffer = new Float64Array(slotStart(2 * session.peers.size + 1));
+      buffer.set(request);
+    }
+    const { clock, id } = session.connection;
+    let count = 0;
+
+    copyOut(sample.data, buffer, 0, TrackingSample.SIZE);
+    solver.solve(sample);
+    if (solver.started) {
+      writeSlot(buffer, slotStart(count++), id, sample.time, solver.pose);
+      this.send(session, pose.copy(solver.pose).transform(sample.rig.position, sample.rig.rotation));
+    }
+
+    const displayTime = buffer[DISPLAY_TIME_AT];
+    const lead = Math.max(0, displayTime - sharedNow());
+    for (const peer of session.peers.values()) {
+      if (!peer.playout?.sample(clock.fromShared(displayTime), lead, pose)) continue;
+      const start = slotStart(count++);
+      writeSlot(buffer, start, peer.id, displayTime - peer.playout.delay, pose);
+      this.paletteOf(peer.id).write(pose, buffer, start + PALETTE_AT);
+    }
+    buffer[COUNT_AT] = count;
+    return transfer(buffer, [buffer.buffer]);
+  }
+
+  async leave(): Promise<void> {
+    await this.session?.close();
+  }
+
+  /** A pose that cannot travel, such as one under a broken player rig, is reported once and skipped. */
+  private send(session: Session, pose: Pose): void {
+    try {
+      session.sender.push(pose, session.connection.clock.fromShared(this.sample.time));
+      this.lastError = '';
+    } catch (error) {
+      const cause = `a pose was not sent: ${(error as Error).message}`;
+      if (cause !== this.lastError) this.notify({ type: 'error', cause });
+      this.lastError = cause;
+    }
+  }
+
+  private paletteOf(id: number): PaletteWriter {
+    let palette = this.palettes.get(id);
+    if (!palette) this.palettes.set(id, (palette = new PaletteWriter()));
+    return palette;
+  }
+}

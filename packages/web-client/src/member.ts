@@ -1,0 +1,98 @@
+import { BONE_COUNT, Joint, Joints, PARENTS, Pose, vec3, type BoneName, type JointName } from '@kinroom/core';
+import { Object3D, Quaternion, Vector3 } from 'three';
+import type { Avatar } from './default-avatar/avatar.ts';
+
+/** One person in a room. Positions and rotations are in world space, as last shown. */
+export interface Member {
+  readonly id: number;
+  /** As they gave it: any text, not unique. */
+  readonly name: string;
+  /** False until their first pose has come. They are not drawn before that. */
+  readonly hasPose: boolean;
+  /** Their canonical pose, reused from frame to frame. */
+  readonly pose: Pose;
+  /** When the pose was true: milliseconds on the clock of `performance.timeOrigin + performance.now()`. */
+  readonly poseTime: number;
+  /** Their avatar in the scene. */
+  readonly object: Object3D;
+  /** A VRM 1.0 bone, a fingertip such as `rightIndexTip`, or the point between the `eyes`. */
+  jointPosition(joint: JointName | 'eyes', out?: Vector3): Vector3;
+  /** The identity in a T-pose that faces +Z. */
+  jointRotation(bone: BoneName, out?: Quaternion): Quaternion;
+  /** An object that follows a joint. Add children to it to attach them. */
+  anchor(joint: JointName): Object3D;
+}
+
+const point = vec3.create();
+
+function indexOf(joint: string): number {
+  if (!Object.hasOwn(Joint, joint)) throw new RangeError(`${JSON.stringify(joint)} is not a humanoid joint`);
+  return Joint[joint as JointName];
+}
+
+export class ShownMember implements Member {
+  readonly id: number;
+  readonly name: string;
+  readonly object: Avatar;
+  readonly pose = new Pose();
+  hasPose = false;
+  poseTime = 0;
+  private readonly joints = new Joints();
+  private jointsAreCurrent = false;
+  private readonly anchors: { joint: number; object: Object3D }[] = [];
+
+  constructor(id: number, name: string, avatar: Avatar) {
+    this.id = id;
+    this.name = name;
+    this.object = avatar;
+    avatar.visible = false;
+  }
+
+  jointPosition(joint: JointName | 'eyes', out = new Vector3()): Vector3 {
+    const { positions } = this.currentJoints();
+    if (joint !== 'eyes') return out.fromArray(positions[indexOf(joint)]);
+    return out.fromArray(vec3.lerp(point, positions[Joint.leftEye], positions[Joint.rightEye], 0.5));
+  }
+
+  jointRotation(bone: BoneName, out = new Quaternion()): Quaternion {
+    return out.fromArray(this.rotationOf(indexOf(bone)));
+  }
+
+  anchor(name: JointName): Object3D {
+    const joint = indexOf(name);
+    let anchor = this.anchors.find((existing) => existing.joint === joint);
+    if (!anchor) {
+      this.anchors.push((anchor = { joint, object: new Object3D() }));
+      this.object.add(anchor.object);
+      this.moveAnchors();
+    }
+    return anchor.object;
+  }
+
+  /** Call after writing `pose` and the avatar's master pose. */
+  show(): void {
+    if (!this.hasPose) this.object.visible = true;
+    this.hasPose = true;
+    this.jointsAreCurrent = false;
+    this.object.position.fromArray(this.pose.hips);
+    this.moveAnchors();
+  }
+
+  private moveAnchors(): void {
+    for (const { joint, object } of this.anchors) {
+      object.position.fromArray(vec3.subtract(point, this.currentJoints().positions[joint], this.pose.hips));
+      object.quaternion.fromArray(this.rotationOf(joint));
+    }
+  }
+
+  private rotationOf(joint: number): Float64Array {
+    return this.currentJoints().rotations[joint < BONE_COUNT ? joint : PARENTS[joint]];
+  }
+
+  /** Drawing needs no joints, so they are worked out only for an app that asks. */
+  private currentJoints(): Joints {
+    if (!this.jointsAreCurrent) this.joints.update(this.pose);
+    this.jointsAreCurrent = true;
+    return this.joints;
+  }
+}

@@ -1,0 +1,82 @@
+import { DEFAULT_SHAPE, DEGREE, clamp, easeAmount } from '@kinroom/core';
+import { Euler, Vector3, type Camera, type Object3D } from 'three';
+
+const WALK_METRES_A_SECOND = 1.4;
+const RUN_METRES_A_SECOND = 3;
+const TURN_RADIANS_A_SECOND = 110 * DEGREE;
+const RADIANS_A_PIXEL = 0.2 * DEGREE;
+const MAX_PITCH = 80 * DEGREE;
+const CROUCHED_EYES = 1;
+
+const wanted = new Vector3();
+
+/** Mouse, touch and keyboard: drag to look, WASD or arrows to walk, Shift to run, C to crouch. */
+export class DesktopControls {
+  private readonly camera: Camera;
+  /** What walking moves: the player rig, or with none the camera. */
+  private readonly walker: Object3D;
+  private readonly listening = new AbortController();
+  private readonly keys = new Set<string>();
+  private readonly look = new Euler(0, 0, 0, 'YXZ');
+  private readonly velocity = new Vector3();
+  private eyeHeight = DEFAULT_SHAPE.eyeHeight;
+
+  constructor(element: HTMLElement, camera: Camera, playerRig: Object3D | undefined) {
+    this.camera = camera;
+    this.walker = playerRig ?? camera;
+    const { signal } = this.listening;
+    window.addEventListener('keydown', (event) => this.press(event), { signal });
+    window.addEventListener('keyup', (event) => this.keys.delete(event.code), { signal });
+    window.addEventListener('blur', () => this.keys.clear(), { signal });
+    element.addEventListener('pointerdown', (event) => element.setPointerCapture(event.pointerId), {
+      signal,
+    });
+    element.addEventListener('pointermove', (event) => this.drag(event), { signal });
+  }
+
+  isDown(code: string): boolean {
+    return this.keys.has(code);
+  }
+
+  update(seconds: number): void {
+    const { camera, walker, velocity } = this;
+    this.turn(this.axis('ArrowLeft', 'ArrowRight') * TURN_RADIANS_A_SECOND * seconds, 0);
+    const speed =
+      this.isDown('ShiftLeft') || this.isDown('ShiftRight') ? RUN_METRES_A_SECOND : WALK_METRES_A_SECOND;
+    wanted.set(this.axis('KeyD', 'KeyA'), 0, this.axis('KeyS', 'KeyW') || this.axis('ArrowDown', 'ArrowUp'));
+    wanted.applyQuaternion(camera.quaternion);
+    if (walker !== camera) wanted.applyQuaternion(walker.quaternion);
+    velocity.lerp(wanted.setY(0).setLength(speed), easeAmount(seconds, 0.15));
+    walker.position.addScaledVector(velocity, seconds);
+
+    const eyeHeight = this.isDown('KeyC') ? CROUCHED_EYES : DEFAULT_SHAPE.eyeHeight;
+    this.eyeHeight += (eyeHeight - this.eyeHeight) * easeAmount(seconds, 0.15);
+    camera.position.y = this.eyeHeight;
+  }
+
+  dispose(): void {
+    this.listening.abort();
+  }
+
+  private axis(positive: string, negative: string): number {
+    return Number(this.isDown(positive)) - Number(this.isDown(negative));
+  }
+
+  private press({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent): void {
+    const isTyping =
+      target instanceof HTMLElement &&
+      (target.isContentEditable || target.matches('input, textarea, select'));
+    if (!isTyping && !ctrlKey && !metaKey && !altKey) this.keys.add(code);
+  }
+
+  private drag({ buttons, movementX, movementY }: PointerEvent): void {
+    if (buttons !== 0) this.turn(-movementX * RADIANS_A_PIXEL, -movementY * RADIANS_A_PIXEL);
+  }
+
+  /** Starts from the camera's own rotation, so that the app may set that too. */
+  private turn(yaw: number, pitch: number): void {
+    const { look, camera } = this;
+    look.setFromQuaternion(camera.quaternion);
+    camera.quaternion.setFromEuler(look.set(clamp(look.x + pitch, -MAX_PITCH, MAX_PITCH), look.y + yaw, 0));
+  }
+}

@@ -1,0 +1,1 @@
+import '@kinroom/solver-worker/worker';

@@ -1,0 +1,39 @@
+import { dirname, join, relative } from 'node:path/posix';
+
+const CLIENT = ['three', 'comlink'];
+
+/** What each workspace's source may import: other workspaces, and packages by name or scope. */
+const ALLOWED: Record<string, readonly string[]> = {
+  core: [],
+  'solver-worker': ['@kinroom/core', '@colyseus/sdk', 'comlink'],
+  'room-server': ['@kinroom/core', 'node:', '@colyseus', 'express'],
+  'web-client': ['@kinroom/core', '@kinroom/solver-worker', ...CLIENT],
+  lobby: ['@kinroom/core', '@kinroom/web-client', 'three'],
+  cli: [
+    '@kinroom/core',
+    '@kinroom/solver-worker',
+    '@kinroom/room-server',
+    '@kinroom/web-client',
+    'node:',
+    '@gltf-transform',
+    'meshoptimizer',
+    'draco3dgltf',
+  ],
+};
+
+const IMPORT = /(?:^\s*(?:import|export)\b[^'";]*?\bfrom|^\s*import|\bimport\s*\()\s*['"]([^'"]+)['"]/gm;
+
+/** The imports of one file, given by its path from the root, that go against the architecture. */
+export function forbiddenImports(path: string, code: string): string[] {
+  const workspace = path.split('/')[1];
+  const isTest = path.endsWith('.test.ts');
+  return Array.from(code.matchAll(IMPORT), (match) => match[1]).filter((target) => {
+    if (isTest && target.includes('/tests/support/')) return false;
+    if (target.startsWith('.'))
+      return relative(`packages/${workspace}`, join(dirname(path), target)).startsWith('..');
+    if (isTest && !target.startsWith('@kinroom/')) return false;
+    const matches = (name: string): boolean =>
+      target === name || target.startsWith(name.endsWith(':') ? name : `${name}/`);
+    return !ALLOWED[workspace]?.some(matches);
+  });
+}

@@ -1,0 +1,51 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { createServer } from '@kinroom/room-server';
+import { build } from 'vite';
+import { launchChromium } from '../../scripts/chromium.ts';
+
+const ROOT = resolve(import.meta.dirname, '../..');
+
+/** Where tests leave pictures to look at. */
+export function artifactPath(name) {
+  const path = resolve(ROOT, 'artifacts', name);
+  mkdirSync(dirname(path), { recursive: true });
+  return path;
+}
+
+export function savePhoto(name, dataUrl) {
+  writeFileSync(artifactPath(name), Buffer.from(dataUrl.split(',')[1], 'base64'));
+}
+
+/** A real server that also serves the test page, and a Chromium to open it in. */
+export async function startHarness() {
+  const outDir = resolve(ROOT, '.cache/test-pages');
+  await build({
+    configFile: false,
+    root: resolve(ROOT, 'tests/pages'),
+    logLevel: 'error',
+    worker: { format: 'es' },
+    build: { outDir, emptyOutDir: true, minify: false },
+  });
+  const server = createServer({ staticDir: outDir });
+  const url = await server.listen(0);
+  const browser = await launchChromium();
+  const pageErrors = [];
+  return {
+    url,
+    server,
+    pageErrors,
+    async open() {
+      const page = await browser.newPage({ viewport: { width: 480, height: 480 } });
+      page.on('pageerror', (error) => pageErrors.push(error.message));
+      await page.goto(url);
+      await page.waitForFunction(() => window.app);
+      return page;
+    },
+    closePages: () => Promise.all(browser.contexts().map((context) => context.close())),
+    async stop() {
+      await browser.close();
+      await server.close();
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { onTestFinished } from 'vitest';
+
+const SCRIPT = resolve(import.meta.dirname, '../../scripts/kinroom.ts');
+
+/** Starts the command in its own process. `done` resolves when it exits. */
+export function startKinroom(...args) {
+  const child = spawn(process.execPath, [SCRIPT, ...args.map(String)]);
+  const output = { stdout: '', stderr: '' };
+  child.stdout.on('data', (data) => (output.stdout += data));
+  child.stderr.on('data', (data) => (output.stderr += data));
+  return { child, output, done: once(child, 'close').then(([code]) => ({ code, ...output })) };
+}
+
+export const kinroom = (...args) => startKinroom(...args).done;
+
+export async function startServer(...args) {
+  const { child, output, done } = startKinroom('serve', '--port', 0, ...args);
+  await Promise.race([once(child.stdout, 'data'), done]);
+  const url = /http\S+/.exec(output.stdout)?.[0];
+  if (!url) throw new Error(`the server did not start: ${output.stderr}`);
+  return { url, stop: (signal = 'SIGTERM') => (child.kill(signal), done) };
+}
+
+/** An empty folder that lasts as long as the test. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'kinroom-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
