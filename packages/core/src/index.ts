@@ -41,3 +41,4 @@ export * from './rig/rig.ts';
 
 export * from './retarget/options.ts';
 export * from './retarget/retargeter.ts';
+export * from './retarget/profile.ts';

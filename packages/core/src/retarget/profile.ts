@@ -1,0 +1,146 @@
+import { Joint, isBoneName, type BoneName } from '../humanoid/bones.ts';
+import { isNumbers, isObject } from '../motion/json-lines.ts';
+import { AXES } from '../rig/axes.ts';
+import { Binding, type BindingOptions } from '../rig/binding.ts';
+import { findNode, mapRig, type Mapping } from '../rig/mapping/map-rig.ts';
+import { RigError, type Rig } from '../rig/rig.ts';
+import { IK_ENDS, RETARGET_MODES, type RetargetOptions } from './options.ts';
+
+export const PROFILE_VERSION = 1;
+
+/** Where a node's translation comes from when a clip is retargeted. */
+export const TRANSLATION_MODES = ['animation', 'skeleton', 'animation-scaled'] as const;
+export type TranslationMode = (typeof TRANSLATION_MODES)[number];
+
+export interface TranslationRule {
+  node: string;
+  mode: TranslationMode;
+  /** Whether it also holds for everything below the node. Later rules win. */
+  branch?: boolean;
+}
+
+/** A bone that is a child of `parent` and sits where `target` does. Each names a node or a humanoid bone. */
+export interface VirtualBone {
+  name: string;
+  parent: string;
+  target: string;
+}
+
+/** Everything that can be said about one rig. All of it is optional, and most rigs need none. */
+export interface RigProfile extends Omit<BindingOptions, 'freePose'>, RetargetOptions {
+  /** Node names that override the automatic mapping; null leaves a bone unmapped. */
+  bones?: Partial<Record<BoneName, string | null>>;
+  translation?: TranslationRule[];
+  /** Named proportions that clips for this skeleton were made on: rest translations by node name. */
+  sources?: Record<string, Record<string, readonly [x: number, y: number, z: number]>>;
+  virtualBones?: VirtualBone[];
+}
+
+/** Throws unless `value` is right; `path` names it. */
+type Check = (value: unknown, path: string) => void;
+
+function rule(wanted: string, holds: (value: unknown) => boolean): Check {
+  return (value, path) => {
+    if (!holds(value)) throw new RigError(`in the profile, ${path || 'the top level'} must be ${wanted}`);
+  };
+}
+
+const oneOf = (choices: readonly string[]): Check =>
+  rule(`one of ${choices.join(', ')}`, (value) => choices.includes(value as string));
+const text = rule('text', (value) => typeof value === 'string');
+const triple = rule('three numbers', (value) => isNumbers(value, 3));
+const weight = rule('a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1);
+
+function mapOf(checkFor: (key: string) => Check | undefined, required: readonly string[] = []): Check {
+  return (value, path) => {
+    rule('an object', isObject)(value, path);
+    const fields = value as Record<string, unknown>;
+    for (const key of new Set([...required, ...Object.keys(fields)])) {
+      const check = checkFor(key);
+      const at = path ? `${path}.${key}` : key;
+      if (!check) throw new RigError(`in the profile, ${JSON.stringify(at)} is not a known name`);
+      if (fields[key] !== undefined || required.includes(key)) check(fields[key], at);
+    }
+  };
+}
+
+const record = (checks: Record<string, Check>, required?: readonly string[]): Check =>
+  mapOf((key) => (Object.hasOwn(checks, key) ? checks[key] : undefined), required);
+const byBone = (check: Check): Check => mapOf((key) => (isBoneName(key) ? check : undefined));
+const listOf =
+  (check: Check): Check =>
+  (value, path) => {
+    rule('a list', Array.isArray)(value, path);
+    (value as unknown[]).forEach((item, index) => check(item, `${path}[${index}]`));
+  };
+
+const ikBlend = record({ position: weight, rotation: weight });
+const checkProfile = record({
+  bones: byBone(rule("a node's name or null", (value) => value === null || typeof value === 'string')),
+  up: oneOf(Object.keys(AXES)),
+  forward: oneOf(Object.keys(AXES)),
+  metresPerUnit: rule('a number above 0', (value) => Number.isFinite(value) && (value as number) > 0),
+  mode: oneOf(RETARGET_MODES),
+  basePose: byBone(triple),
+  corrections: byBone(record({ rotation: triple, position: triple })),
+  ik: record(Object.fromEntries(IK_ENDS.map((end) => [end, ikBlend]))),
+  translation: listOf(
+    record(
+      {
+        node: text,
+        mode: oneOf(TRANSLATION_MODES),
+        branch: rule('true or false', (value) => typeof value === 'boolean'),
+      },
+      ['node', 'mode'],
+    ),
+  ),
+  sources: mapOf(() => mapOf(() => triple)),
+  virtualBones: listOf(record({ name: text, parent: text, target: text }, ['name', 'parent', 'target'])),
+});
+
+/** Reads a saved profile. Throws `RigError`, naming the field at fault. */
+export function readProfile(json: string): RigProfile {
+  let value: unknown;
+  try {
+    value = JSON.parse(json.trim());
+  } catch (error) {
+    throw new RigError(`the profile is not valid JSON: ${(error as Error).message}`);
+  }
+  rule('an object', isObject)(value, '');
+  const { version = PROFILE_VERSION, ...profile } = value as Record<string, unknown>;
+  if (version !== PROFILE_VERSION) {
+    throw new RigError(
+      `this is profile version ${JSON.stringify(version)}, and this kinroom reads version ${PROFILE_VERSION}`,
+    );
+  }
+  checkProfile(profile, '');
+  return profile;
+}
+
+export function writeProfile(profile: RigProfile): string {
+  return `${JSON.stringify({ version: PROFILE_VERSION, ...profile }, null, 2)}\n`;
+}
+
+/** Maps and measures a rig. Throws `RigError` if it is no humanoid, or the profile does not fit it. */
+export function bindRig(rig: Rig, profile: RigProfile = {}): { mapping: Mapping; binding: Binding } {
+  checkProfile(profile, '');
+  if (profile.up && profile.up[1] === profile.forward?.[1]) {
+    throw new RigError('in the profile, up and forward must be different axes');
+  }
+  const mapping = mapRig(rig, profile.bones);
+  const named = [
+    ...(profile.translation ?? []).map(({ node }) => node),
+    ...(profile.virtualBones ?? []).flatMap(({ parent, target }) => [parent, target]),
+    ...Object.values(profile.sources ?? {}).flatMap((source) => Object.keys(source)),
+  ];
+  for (const name of named) nodeNamed(rig, mapping, name);
+  return { mapping, binding: new Binding(rig, mapping.nodes, profile) };
+}
+
+/** A node by its own name, or else by the humanoid bone that it plays. */
+export function nodeNamed(rig: Rig, { nodes }: Pick<Mapping, 'nodes'>, name: string): number {
+  const own = findNode(rig, name);
+  const node = own < 0 && isBoneName(name) ? nodes[Joint[name]] : own;
+  if (node < 0) throw new RigError(`the rig has no bone named ${JSON.stringify(name)}`);
+  return node;
+}
