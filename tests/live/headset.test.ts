@@ -61,9 +61,12 @@ describeWithData('a real Quest recording under the emulator, seen from a second 
     const next = frames.findIndex((frame) => frame.ms > ms);
     if (next < 1) return undefined;
     const recent = frames.filter((frame) => frame.ms > ms - EASING_MS && frame.ms < ms + 100);
-    if (recent.some((frame) => !frame[part] || frame[part].kind !== frames[next][part]?.kind)) return undefined;
+    if (recent.some((frame) => !frame[part] || frame[part].kind !== frames[next][part]?.kind))
+      return undefined;
     const [a, b] = [frames[next - 1], frames[next]];
-    return pick(a[part])?.position.clone().lerp(pick(b[part]).position, (ms - a.ms) / (b.ms - a.ms));
+    return pick(a[part])
+      ?.position.clone()
+      .lerp(pick(b[part]).position, (ms - a.ms) / (b.ms - a.ms));
   }
 
   function errorsSeen(key, part, pick) {
@@ -83,14 +86,14 @@ describeWithData('a real Quest recording under the emulator, seen from a second 
     ['tip', 'right', (input) => input.joints?.['index-finger-tip']],
   ])('%s is within 2 cm once the delay is allowed for', (key, part, pick) => {
     const errors = errorsSeen(key, part, pick);
-    console.log(key, errors.length, [0.5, 0.99, 1].map((fraction) => percentile(errors, fraction).toFixed(4)).join(' '));
     expect(errors.length).toBeGreaterThan(100);
     expect(percentile(errors, 0.98)).toBeLessThan(0.02);
   });
 
   test("the wearer's own hand shows the very frame that was tracked", () => {
     const errors = sent.flatMap(
-      ({ ms, right }) => truthAt(ms, 'right', (input) => input.wrist)?.distanceTo(new Vector3(...right)) ?? [],
+      ({ ms, right }) =>
+        truthAt(ms, 'right', (input) => input.wrist)?.distanceTo(new Vector3(...right)) ?? [],
     );
     expect(errors.length).toBeGreaterThan(100);
     expect(percentile(errors, 0.98)).toBeLessThan(0.002);
@@ -99,7 +102,8 @@ describeWithData('a real Quest recording under the emulator, seen from a second 
   test('a lost hand stays with the body, at the other end too', () => {
     for (const { head, left, right } of seen) {
       expect([...head, ...left, ...right].every(Number.isFinite)).toBe(true);
-      for (const hand of [left, right]) expect(new Vector3(...hand).distanceTo(new Vector3(...head))).toBeLessThan(0.9);
+      for (const hand of [left, right])
+        expect(new Vector3(...hand).distanceTo(new Vector3(...head))).toBeLessThan(0.9);
     }
     expect(harness.pageErrors).toEqual([]);
   });

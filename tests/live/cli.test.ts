@@ -1,0 +1,149 @@
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { NEAR, readJoints, readKin, writeKin } from '@kinroom/core';
+import { Vector3 } from 'three';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { bvhTruth, readClip } from '../support/bvh-truth.ts';
+import { kinroom, scratchFolder, startKinroom, startServer } from '../support/cli.ts';
+import { joinAs } from '../support/clients.ts';
+import { dataPath, describeWithData } from '../support/data.ts';
+import { standingAt, wavingMotion } from '../support/poses.ts';
+
+let server;
+beforeAll(async () => (server = await startServer()));
+afterAll(async () => server.stop());
+
+/** Resolves once it is listening. Interrupting it then makes it save. */
+async function startRecording(folder, room, url = server.url) {
+  const recording = startKinroom('record', folder, '--url', url, '--room', room, '--seconds', 50);
+  await expect.poll(() => existsSync(folder), { timeout: 20_000 }).toBe(true);
+  return recording;
+}
+
+function expectFailure({ code, stdout, stderr }, cause) {
+  expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
+  expect(stderr).toMatch(/^kinroom: .*\n$/);
+  expect(stderr).toMatch(cause);
+}
+
+describeWithData('play, heard by record in another process', () => {
+  test('gives 30 frames a second, with wrists and ankles within 2 cm of the clip', async () => {
+    const folder = join(scratchFolder(), 'takes');
+    const clips = ['02_01', '09_01', '127_06'];
+    const recording = await startRecording(folder, 'stage');
+    const plays = clips.map((clip) =>
+      kinroom('play', dataPath(`motion/cmu/${clip}.bvh.gz`), '--url', server.url, '--room', 'stage'),
+    );
+    expect((await Promise.all(plays)).map(({ code }) => code)).toEqual([0, 0, 0]);
+    recording.child.kill('SIGINT');
+    expect((await recording.done).code).toBe(0);
+
+    for (const clip of clips) {
+      await kinroom('convert', join(folder, `${clip}.kin`), join(folder, 'heard.joints.jsonl'));
+      const heard = readJoints(readFileSync(join(folder, 'heard.joints.jsonl'), 'utf8'));
+      const truth = bvhTruth(readClip(`cmu/${clip}.bvh.gz`), [
+        'LeftHand',
+        'RightHand',
+        'LeftFoot',
+        'RightFoot',
+      ]);
+      expect(heard.length).toBe(Math.ceil(truth.length / 2));
+      heard.forEach(({ t, joints }, tick) => {
+        expect(t).toBeCloseTo(tick / 30, 5);
+        ['leftHand', 'rightHand', 'leftFoot', 'rightFoot'].forEach((bone, i) => {
+          expect(new Vector3(...joints[bone]).distanceTo(truth[2 * tick][i])).toBeLessThan(0.02);
+        });
+      });
+    }
+  });
+});
+
+test('record keeps every name inside its folder and apart from the others', async () => {
+  const folder = join(scratchFolder(), 'takes');
+  const recording = await startRecording(folder, 'names');
+  const witness = await joinAs(server.url, 'names', 'witness', { observer: true });
+  const names = ['../../up', 'Ann', 'ann', '', 'CON', '山田\n'];
+  for (const name of names) (await joinAs(server.url, 'names', name)).send(standingAt(1));
+  await expect.poll(() => Object.keys(witness.heard).length).toBe(names.length);
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  recording.child.kill('SIGINT');
+  await recording.done;
+  const files = readdirSync(folder);
+  expect(files.toSorted()).toEqual([
+    'Ann.kin',
+    'CON_.kin',
+    '___.._up.kin',
+    'ann-2.kin',
+    'unnamed.kin',
+    '山田_.kin',
+  ]);
+  expect(new Set(files.map((file) => readKin(readFileSync(join(folder, file))).name))).toEqual(
+    new Set(names),
+  );
+});
+
+test('loadtest reports moving bots as one JSON object', async () => {
+  const { code, stdout } = await kinroom(
+    'loadtest',
+    '--url',
+    server.url,
+    '--clients',
+    6,
+    '--seconds',
+    1.5,
+    '--json',
+  );
+  const report = JSON.parse(stdout);
+  expect({ code, ...report }).toMatchObject({ code: 0, joins: 6, drops: 0 });
+  expect(report.bytesDownPerClientSecond).toBeGreaterThan(report.bytesUpPerClientSecond);
+});
+
+test('play says so when the server goes away', async () => {
+  const doomed = await startServer();
+  const file = join(scratchFolder(), 'long.kin');
+  writeFileSync(file, writeKin(wavingMotion({ seconds: 40 }), NEAR));
+  const witness = await joinAs(doomed.url, 'a', 'witness');
+  const playing = kinroom('play', file, '--url', doomed.url, '--room', 'a');
+  await expect.poll(() => witness.heard.long, { timeout: 20_000 }).toBeDefined();
+  await doomed.stop('SIGKILL');
+  expectFailure(await playing, 'connection to the room was lost');
+  const folder = join(scratchFolder(), 'none');
+  expectFailure(
+    await kinroom('record', folder, '--url', doomed.url, '--room', 'a', '--seconds', 1),
+    'cannot be reached',
+  );
+  expect(existsSync(folder)).toBe(false);
+});
+
+test('serve says so when its port is taken', async () => {
+  expectFailure(await kinroom('serve', '--port', new URL(server.url).port), 'the port is in use');
+});
+
+test('a broken motion file gets its line and the cause, and leaves no output', async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'a.bvh'), 'HIERARCHY\nROOT Hips\n{\nOFFSET 0 zero 0\n');
+  expectFailure(
+    await kinroom('convert', join(folder, 'a.bvh'), join(folder, 'a.kin')),
+    'a.bvh: line 4: "zero" is not a number',
+  );
+  expect(readdirSync(folder)).toEqual(['a.bvh']);
+});
+
+test.each([
+  [['dance'], 'no command "dance"'],
+  [['convert', 'a.bvh'], 'OUT is missing'],
+  [['convert', 'absent.bvh', 'b.kin'], 'absent.bvh: no such file'],
+  [['convert', 'a.bvh', 'b.txt'], 'must end in .kin'],
+  [['serve', '--prot', '1'], 'no option --prot'],
+  [['record', 'dir', '--url', 'x', '--room', 'r', '--seconds', 'soon'], '--seconds must be a number'],
+  [['record', 'dir', '--url', 'x', '--room', 'r', '--seconds', '1'], 'URL must look like'],
+])('%j fails with one line', async (args, cause) => {
+  expectFailure(await kinroom(...args), cause);
+});
+
+test.each(['serve', 'play', 'record', 'convert', 'inspect', 'loadtest'])('%s has --help', async (command) => {
+  expect(await kinroom(command, '--help')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`kinroom ${command}`),
+  });
+});

@@ -1,0 +1,222 @@
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { savePhoto, startHarness } from '../support/browser.ts';
+import { startServer } from '../support/cli.ts';
+import { joinAs } from '../support/clients.ts';
+import { standingAt } from '../support/poses.ts';
+
+let harness;
+beforeAll(async () => (harness = await startHarness()));
+afterEach(() => harness.closePages());
+afterAll(() => harness.stop());
+
+async function joinedPage(room, options = {}) {
+  const page = await harness.open();
+  await page.evaluate((all) => app.join(all), { room, name: 'me', ...options });
+  await page.waitForFunction(() => app.room.me.hasPose);
+  return page;
+}
+
+const closeTo = (values, digits) => values.map((value) => expect.closeTo(value, digits));
+
+test('members appear at their true place, with parts that share one master pose', async () => {
+  const ann = await joinAs(harness.url, 'a', 'ann');
+  const page = await joinedPage('a');
+  expect(await page.evaluate(() => [app.member('ann').hasPose, app.member('ann').object.visible])).toEqual([
+    false,
+    false,
+  ]);
+  await page.evaluate(() => {
+    app.afterUpdate = () =>
+      (app.first ??= app.member('ann').hasPose ? app.drawnJoint(app.member('ann'), 'hips').x : undefined);
+  });
+  ann.send(standingAt(4));
+  await page.waitForFunction(() => app.first !== undefined);
+  const seen = await page.evaluate(() => {
+    const member = app.member('ann');
+    const parts = member.object.children.filter((child) => child.isSkinnedMesh);
+    const held = member.anchor('leftIndexTip').getWorldPosition(new THREE.Vector3());
+    const skeletons = new Set(parts.map((part) => part.skeleton)).size;
+    return {
+      first: app.first,
+      parts: parts.length,
+      skeletons,
+      tip: member.jointPosition('leftIndexTip').x,
+      held: held.x,
+    };
+  });
+  expect(seen.parts).toBeGreaterThanOrEqual(4);
+  expect([seen.first, seen.skeletons, seen.tip, seen.held]).toEqual(closeTo([4, 1, 4.873, 4.873], 2));
+});
+
+test('someone who leaves with a pose in flight leaves no body, and their rejoin stays', async () => {
+  const page = await joinedPage('b');
+  const bodies = () => page.evaluate(() => app.scene.children.filter((child) => child.masterPose).length);
+  const first = await joinAs(harness.url, 'b', 'bo');
+  first.send(standingAt(1));
+  void first.session.close();
+  (await joinAs(harness.url, 'b', 'bo')).send(standingAt(2));
+  await page.waitForFunction(() => app.events.length === 3 && app.member('bo')?.hasPose);
+  expect(await bodies()).toBe(2);
+  expect(await page.evaluate(() => app.member('bo').pose.hips[0])).toBeCloseTo(2, 2);
+});
+
+test('leave frees the avatars, their GPU memory and the worker', async () => {
+  const ann = await joinAs(harness.url, 'c', 'ann');
+  ann.send(standingAt(1));
+  const page = await harness.open();
+  const census = () =>
+    page.evaluate(
+      () => (
+        app.photo([0, 1, 5], [0, 1, 0]),
+        { ...app.renderer.info.memory, objects: app.scene.children.length }
+      ),
+    );
+  // The first standard material makes a lookup texture that the renderer keeps.
+  await page.evaluate(() =>
+    app.scene.add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshStandardMaterial())),
+  );
+  const before = await census();
+  await page.evaluate(() => app.join({ room: 'c', name: 'me' }));
+  await page.waitForFunction(() => app.member('ann').hasPose);
+  expect((await census()).textures).toBeGreaterThan(before.textures);
+  await page.evaluate(() => Promise.all([app.room.leave(), app.room.leave()]));
+  expect(await census()).toEqual(before);
+  expect(await page.evaluate(() => app.events)).toEqual(['leave ann', 'state left']);
+  await expect.poll(() => page.workers().length).toBe(0);
+  await expect.poll(() => ann.events).toEqual(['join me', 'leave me']);
+  expect(harness.pageErrors).toEqual([]);
+});
+
+test.each([
+  ['is not found', { workerUrl: '/absent.js' }, /worker did not start from \/absent.js/],
+  [
+    'throws as it starts',
+    { workerUrl: 'data:text/javascript,throw new Error("boom")' },
+    /worker did not start/,
+  ],
+  ['is refused by the server', { name: 'x'.repeat(99) }, /at most 64 characters/],
+])('joinRoom rejects when its worker %s', async (_, options, cause) => {
+  const page = await harness.open();
+  await expect(page.evaluate((all) => app.join(all), { room: 'd', ...options })).rejects.toThrow(cause);
+  await expect.poll(() => page.workers().length).toBe(0);
+});
+
+test('a lost server gives a state and an error, and the wearer keeps their body', async () => {
+  const server = await startServer();
+  const page = await joinedPage('e', { url: server.url });
+  await server.stop();
+  await page.waitForFunction(() => app.events.length === 2);
+  expect(await page.evaluate(() => app.events)).toEqual([
+    'state disconnected',
+    expect.stringMatching('^error .*was lost'),
+  ]);
+  await page.keyboard.down('w');
+  await expect
+    .poll(() => page.evaluate(() => app.room.me.pose.hips[2]), { timeout: 5000 })
+    .toBeLessThan(-0.3);
+});
+
+test('mouse and keyboard look, walk and wave, as others see', async () => {
+  const ann = await joinAs(harness.url, 'f', 'ann');
+  const page = await joinedPage('f');
+  await page.mouse.move(470, 200);
+  await page.mouse.down();
+  await page.mouse.move(20, 200, { steps: 10 });
+  await page.keyboard.down('w');
+  await page.keyboard.down('q');
+  await expect.poll(() => ann.lastX('me'), { timeout: 8000 }).toBeLessThan(-1.5);
+  await page.keyboard.up('w');
+  const [wrist, hips] = await page.evaluate(() =>
+    ['leftHand', 'hips'].map((joint) => app.room.me.jointPosition(joint).toArray()),
+  );
+  expect(wrist[1]).toBeGreaterThan(1.3);
+  expect(Math.abs(hips[2])).toBeLessThan(0.3);
+});
+
+test('under a moving, turned player rig the body is where it is at the origin, with no lag', async () => {
+  const page = await harness.open();
+  await page.evaluate(async () => {
+    await app.enterVr();
+    await app.join({ room: 'g' });
+  });
+  await page.waitForFunction(() => app.room.me.hasPose);
+  await page.waitForTimeout(2500);
+  const { still, moving } = await page.evaluate(async () => {
+    const local = () =>
+      ['hips', 'head', 'leftHand'].flatMap((joint) =>
+        app.playerRig.worldToLocal(app.room.me.jointPosition(joint)).toArray(),
+      );
+    const result = { still: local(), moving: [] };
+    app.playerRig.position.set(10, 0, -5);
+    app.playerRig.rotation.y = Math.PI / 2;
+    app.beforeUpdate = () => (app.playerRig.position.x += 0.04);
+    await new Promise((resolve) => (app.afterUpdate = () => result.moving.push(local()) > 30 && resolve()));
+    return result;
+  });
+  for (const frame of moving) expect(frame).toEqual(closeTo(still, 2));
+});
+
+test('a controller held straight ahead gives a straight wrist, and its buttons move the fingers', async () => {
+  const page = await harness.open();
+  await page.evaluate(async () => {
+    await app.enterVr();
+    await app.join({ room: 'h' });
+    app.device.controllers.right.position.set(0.17, 1.22, -0.42);
+    app.device.controllers.left.position.set(-0.17, 1.22, -0.42);
+    app.device.controllers.right.updateButtonValue('squeeze', 1);
+    app.device.controllers.left.updateButtonValue('trigger', 1);
+    app.device.controllers.left.updateButtonTouch('thumbstick', true);
+  });
+  await page.waitForTimeout(1500);
+  const hands = await page.evaluate(() =>
+    ['left', 'right'].map((side) => {
+      const at = (joint) => app.room.me.jointPosition(side + joint);
+      const reach = (finger) => at(`${finger}Tip`).distanceTo(at('Hand'));
+      const bend = at('MiddleProximal')
+        .sub(at('Hand'))
+        .angleTo(at('Hand').sub(at('LowerArm')));
+      return {
+        bend,
+        index: reach('Index'),
+        middle: reach('Middle'),
+        thumbUp: at('IndexProximal').y - at('LittleProximal').y,
+      };
+    }),
+  );
+  await page.evaluate(() =>
+    app.renderer.xr
+      .getSession()
+      .end()
+      .then(() => (app.room.update = () => {})),
+  );
+  savePhoto('controllers.png', await page.evaluate(() => app.photo([0.5, 1.5, -1.2], [0, 1.2, -0.3])));
+  for (const { bend, thumbUp } of hands) {
+    expect(bend).toBeLessThan(0.5);
+    expect(thumbUp).toBeGreaterThan(0.04);
+  }
+  expect(hands[0].index).toBeLessThan(hands[1].index - 0.04);
+  expect(hands[1].middle).toBeLessThan(hands[0].middle - 0.04);
+});
+
+test('the system menu and a swap to hands and back throw nothing, and tracking resumes', async () => {
+  const page = await harness.open();
+  await page.evaluate(async () => {
+    await app.enterVr();
+    await app.join({ room: 'i' });
+  });
+  const wristHeight = () => page.evaluate(() => app.room.me.jointPosition('leftHand').y);
+  const settles = () => expect.poll(wristHeight, { timeout: 5000 });
+  await settles().toBeGreaterThan(1.35);
+  await page.evaluate(() => app.device.updateVisibilityState('visible-blurred'));
+  await settles().toBeLessThan(1.1);
+  await page.evaluate(() => {
+    app.device.updateVisibilityState('visible');
+    app.device.primaryInputMode = 'hand';
+    app.device.hands.left.position.y = 1.85;
+  });
+  await settles().toBeGreaterThan(1.65);
+  await page.evaluate(() => (app.device.primaryInputMode = 'controller'));
+  await settles().toBeLessThan(1.6);
+  expect(await page.evaluate(() => app.room.me.jointPosition('leftHand').x)).toBeLessThan(-0.1);
+  expect(harness.pageErrors).toEqual([]);
+});

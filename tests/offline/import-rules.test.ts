@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { forbiddenImports } from '../../scripts/import-rules.ts';
+
+test.each([
+  ['core', "import { Bone } from 'three';", ['three']],
+  ['core', "import {\n  readFile,\n} from 'node:fs';", ['node:fs']],
+  ['room-server', "export * from '@kinroom/solver-worker';", ['@kinroom/solver-worker']],
+  ['lobby', "await import('../../web-client/src/room.ts');", ['../../web-client/src/room.ts']],
+  ['web-client', "import '@kinroom/solver-worker/worker';\nimport a from './a.ts';", []],
+])('in %s, %s', (workspace, code, forbidden) => {
+  expect(forbiddenImports(`packages/${workspace}/src/file.ts`, code)).toEqual(forbidden);
+});
