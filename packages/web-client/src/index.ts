@@ -4,3 +4,12 @@ export type { Member } from './member.ts';
 export { joinRoom, type ConnectionState, type JoinOptions, type Room, type RoomEvents } from './room.ts';
 export type { GripOffset } from './tracking/xr-controller.ts';
 export { XR_OPTIONAL_FEATURES } from './tracking/xr-source.ts';
+export { BodyNode } from './rig/body-node.ts';
+export { adoptGltf, describeRig, type RigDescription } from './rig/describe-rig.ts';
+export type { BodyPart, LimbWeights } from './rig/limb-weights.ts';
+export {
+  loadAvatar,
+  type AvatarSource,
+  type LoadAvatarOptions,
+  type LoadedAvatar,
+} from './rig/load-avatar.ts';

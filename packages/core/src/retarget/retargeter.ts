@@ -12,7 +12,7 @@ import { RigPose, isDescendant } from '../rig/rig.ts';
 import { fitAvatar, type Fit } from './fit.ts';
 import { carriersOf, findFollowers, type Follower } from './followers.ts';
 import { RETARGET_MODES, type RetargetMode, type RetargetOptions } from './options.ts';
-import { Targets } from './targets.ts';
+import { Targets, type IkGoal } from './targets.ts';
 
 /** How much of the wrist's roll a forearm with no twist bone takes itself. */
 const PLAIN_FOREARM_SHARE = 0.5;
@@ -45,6 +45,10 @@ export class Retargeter {
   readonly result: RigPose;
   /** The nodes that a pose sets, parents first, each with the humanoid bone that it goes with. */
   readonly driven: readonly { node: number; bone: number }[];
+  /** The undriven nodes above driven ones. Whoever moves one says so in `result`, and the pose makes up for it. */
+  readonly carriers: readonly number[];
+  /** By limb: where IK draws its end, in the pose's space, in place of the person's own. */
+  readonly goals: (IkGoal | undefined)[] = LIMBS.map(() => undefined);
   /** The last pose's own joints: the skeleton before retargeting. */
   readonly person = new Joints();
   readonly targets: Targets;
@@ -52,6 +56,8 @@ export class Retargeter {
   ik: RetargetOptions['ik'];
   private readonly options: RetargetOptions;
   private readonly fromWorld: Quat;
+  private readonly origin = vec3.create();
+  private unitsPerMetre: number;
   private readonly steps: Step[];
   private readonly rolls = new Float64Array(BONE_COUNT);
   private currentMode: RetargetMode = 'positions';
@@ -64,7 +70,8 @@ export class Retargeter {
     this.options = options;
     this.mode = options.mode ?? 'positions';
     this.ik = options.ik;
-    this.fromWorld = fromWorld;
+    this.fromWorld = quat.from(fromWorld);
+    this.unitsPerMetre = 1 / binding.metresPerUnit;
     this.result = new RigPose(rig);
     this.targets = new Targets(binding);
     const followers = findFollowers(binding);
@@ -89,6 +96,7 @@ export class Retargeter {
         },
       ];
     });
+    this.carriers = this.steps.filter(({ bone, follower }) => bone < 0 && !follower).map(({ node }) => node);
   }
 
   get mode(): RetargetMode {
@@ -105,18 +113,35 @@ export class Retargeter {
     this.fit = undefined;
   }
 
+  /** Says where the rig's space lies in the pose's, and how many metres one of its units is there. */
+  placeRig(origin: Vec3, turn: Quat, metresPerUnit: number): void {
+    vec3.copy(this.origin, origin);
+    quat.invert(this.fromWorld, turn);
+    this.unitsPerMetre = 1 / (metresPerUnit || 1);
+  }
+
   apply(pose: Pose): RigPose {
+    this.setPerson(pose);
+    return this.solve();
+  }
+
+  /** The first half of `apply`, for setting `goals` from `person` before the second. */
+  setPerson(pose: Pose): void {
     if (this.fit?.person !== pose.shape) this.refit(pose);
+    this.person.update(pose);
+  }
+
+  solve(): RigPose {
     const { result, steps, targets } = this;
     const fit = this.fit!;
-    targets.update(this.person.update(pose), fit, this.ik);
+    targets.update(this.person, fit, this.ik, this.goals);
     for (let i = 0; i < LIMBS.length; i++) {
       this.measureRoll(LIMBS[i].upper, this.person.rotations[PARENTS[LIMBS[i].upper]]);
       this.measureRoll(LIMBS[i].end, targets.rotations[LIMBS[i].lower]);
     }
     for (let i = 0; i < steps.length; i++) {
       const step = steps[i];
-      if (step.bone >= 0) this.writeBone(step);
+      if (step.bone >= 0) this.writeBone(step, fit);
       else if (step.follower) this.writeFollower(step, step.follower, fit);
       else result.updateNode(step.node);
     }
@@ -151,8 +176,14 @@ export class Retargeter {
     this.rolls[bone] = radians * smoothstep(Math.PI, 120 * DEGREE, Math.abs(radians));
   }
 
-  private writeBone({ node, bone, rollShare, moves }: Step): void {
-    const { targets } = this;
+  private writeBone({ node, bone, rollShare, moves }: Step, fit: Fit): void {
+    const { targets, result, binding } = this;
+    if (moves) {
+      const parent = result.parents[node];
+      const size = fit.bones[bone].size * binding.metresPerUnit * this.unitsPerMetre;
+      const ungrown = (parent < 0 ? 1 : result.worldScales[parent]) * result.restScales[node];
+      result.growth[node] = (size * binding.rest.worldScales[node]) / ungrown || 1;
+    }
     quat.copy(rotation, targets.rotations[bone]);
     if (rollShare !== 0) {
       quat.multiply(
@@ -187,8 +218,11 @@ export class Retargeter {
   private write(node: number, worldPosition: Vec3 | undefined): void {
     const { result, fromWorld } = this;
     if (worldPosition) {
-      vec3.scale(position, worldPosition, 1 / this.binding.metresPerUnit);
+      vec3.scale(position, vec3.subtract(position, worldPosition, this.origin), this.unitsPerMetre);
       result.setWorldPosition(node, vec3.rotate(position, fromWorld, position));
+      const parent = result.parents[node];
+      result.worldScales[node] =
+        (parent < 0 ? 1 : result.worldScales[parent]) * result.restScales[node] * result.growth[node];
     } else result.updateNode(node);
     result.setWorldRotation(node, quat.multiply(rotation, fromWorld, rotation));
   }

@@ -1,4 +1,4 @@
-import { ARMS, BODY_BONE_COUNT, BONE_COUNT, Joint, LEGS } from '../humanoid/bones.ts';
+import { ARMS, BODY_BONE_COUNT, BONE_COUNT, FINGER_BONES_PER_HAND, Joint, LEGS } from '../humanoid/bones.ts';
 import type { Joints } from '../humanoid/kinematics.ts';
 import { LIMBS, swingLimb, type Placed } from '../humanoid/limbs.ts';
 import type { Shape } from '../humanoid/shape.ts';
@@ -9,7 +9,13 @@ import * as vec3 from '../math/vec3.ts';
 import type { Vec3 } from '../math/vec3.ts';
 import type { Binding } from '../rig/binding.ts';
 import type { Fit } from './fit.ts';
-import { IK_ENDS, type RetargetOptions } from './options.ts';
+import { IK_ENDS, type IkBlend, type RetargetOptions } from './options.ts';
+
+/** The rotation is from the T-pose. */
+export interface IkGoal {
+  position: Vec3;
+  rotation: Quat;
+}
 
 const have = vec3.create();
 const want = vec3.create();
@@ -43,7 +49,7 @@ export class Targets implements Placed {
       );
   }
 
-  update(person: Joints, fit: Fit, ik: RetargetOptions['ik']): void {
+  update(person: Joints, fit: Fit, ik: RetargetOptions['ik'], goals: readonly (IkGoal | undefined)[]): void {
     const { positions, rotations, bones } = this;
     for (let i = 0; i < bones.length; i++) {
       const bone = bones[i];
@@ -56,8 +62,11 @@ export class Targets implements Placed {
       this.settle(person, fit);
       this.place(person, fit, 0, BODY_BONE_COUNT);
     }
-    if (ik) for (let limb = 0; limb < LIMBS.length; limb++) this.blendIk(person, fit, limb, ik);
     this.place(person, fit, BODY_BONE_COUNT, BONE_COUNT);
+    for (let limb = 0; ik && limb < LIMBS.length; limb++) {
+      const blend = ik[IK_ENDS[limb]];
+      if (blend?.position || blend?.rotation) this.blendIk(person, fit, limb, blend, goals[limb]);
+    }
   }
 
   private place(person: Joints, fit: Fit, first: number, end: number): void {
@@ -100,27 +109,42 @@ export class Targets implements Placed {
     }
   }
 
-  private blendIk(person: Joints, fit: Fit, index: number, ik: NonNullable<RetargetOptions['ik']>): void {
+  private blendIk(person: Joints, fit: Fit, index: number, blend: IkBlend, goal: IkGoal | undefined): void {
     const { positions, rotations } = this;
     const { nodes, shape } = this.binding;
     const limb = LIMBS[index];
-    const blend = ik[IK_ENDS[index]];
-    if (!blend?.position || fit.bones[limb.end].pin >= 0 || nodes[limb.upper] < 0 || nodes[limb.lower] < 0)
-      return;
-    const lift =
-      index < ARMS.length ? 0 : shape.rest[limb.end][1] * fit.bones[0].size - fit.person.rest[limb.end][1];
-    vec3.transform(want, person.positions[limb.end], person.rotations[limb.end], vec3.set(want, 0, lift, 0));
-    quat.copy(wrist, rotations[limb.lower]);
-    swingLimb(this, limb, vec3.lerp(want, positions[limb.end], want, clamp(blend.position, 0, 1)));
+    const isArm = index < ARMS.length;
+    const { pin, turn } = fit.bones[limb.end];
+    if ((pin >= 0 && !goal) || (nodes[limb.end] < 0 && nodes[limb.lower] < 0)) return;
+    const goalRotation = goal?.rotation ?? person.rotations[limb.end];
+    const lift = isArm ? 0 : shape.rest[limb.end][1] * fit.bones[0].size - fit.person.rest[limb.end][1];
+    vec3.transform(
+      want,
+      goal?.position ?? person.positions[limb.end],
+      goalRotation,
+      vec3.set(want, 0, lift, 0),
+    );
+    vec3.lerp(want, positions[limb.end], want, clamp(blend.position ?? 0, 0, 1));
+    vec3.copy(have, positions[limb.end]);
 
-    // With no rotation IK, the hand or foot keeps its angle to the limb, and takes fingers or toes along.
-    quat.divide(swing, rotations[limb.lower], wrist);
-    quat.slerp(swing, swing, quat.IDENTITY, clamp(blend.rotation ?? 0, 0, 1));
-    const first = index < ARMS.length ? ARMS[index].firstFinger : limb.end + 1;
-    const end = first + (index < ARMS.length ? 15 : 1);
-    quat.multiply(rotations[limb.end], swing, rotations[limb.end]);
-    for (let bone = first; bone < end; bone++) quat.multiply(rotations[bone], swing, rotations[bone]);
-    if (index >= ARMS.length) this.place(person, fit, first, end);
+    // With no rotation IK, the hand or foot keeps its angle to the limb.
+    quat.copy(wrist, rotations[limb.end]);
+    if (nodes[limb.upper] < 0 || nodes[limb.lower] < 0) vec3.copy(positions[limb.end], want);
+    else if (blend.position) {
+      quat.relative(wrist, rotations[limb.lower], wrist);
+      swingLimb(this, limb, want);
+      quat.multiply(wrist, rotations[limb.lower], wrist);
+    }
+    quat.slerp(wrist, wrist, quat.multiply(swing, goalRotation, turn), clamp(blend.rotation ?? 0, 0, 1));
+    quat.divide(swing, wrist, rotations[limb.end]);
+    quat.copy(rotations[limb.end], wrist);
+
+    const first = isArm ? ARMS[index].firstFinger : limb.end + 1;
+    for (let bone = first; bone < first + (isArm ? FINGER_BONES_PER_HAND : 1); bone++) {
+      if (nodes[bone] < 0) continue;
+      quat.multiply(rotations[bone], swing, rotations[bone]);
+      vec3.transform(positions[bone], positions[limb.end], swing, vec3.subtract(want, positions[bone], have));
+    }
   }
 }
 

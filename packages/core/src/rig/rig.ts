@@ -51,7 +51,7 @@ export class RigPose {
   readonly worldRotations: readonly Quat[];
   readonly worldScales: Float64Array;
   readonly parents: Int32Array;
-  private readonly restScales: Float64Array;
+  readonly restScales: Float64Array;
   private readonly flips: readonly (Quat | undefined)[];
 
   constructor(rig: Rig) {

@@ -1,0 +1,109 @@
+import { isBoneName, vrmHumanoid, type Rig, type RigNode } from '@kinroom/core';
+import { Matrix4, Quaternion, Vector3, type Object3D } from 'three';
+import { skinnedMeshesOf, surveySkins } from './skin-survey.ts';
+
+export interface RigDescription {
+  rig: Rig;
+  /** Parallel to `rig.nodes`. */
+  objects: Object3D[];
+}
+
+/** What `GLTFLoader` gives. */
+export interface LoadedGltf {
+  scene: Object3D;
+  parser: { json: unknown; associations: ReadonlyMap<unknown, { nodes?: number } | undefined> };
+  userData?: { vrm?: { humanoid?: { autoUpdateHumanBones: boolean } } };
+}
+
+type Rest = Pick<RigNode, 'position' | 'rotation' | 'scale'>;
+
+const rests = new WeakMap<Object3D, Rest>();
+
+/**
+ * A model as plain data, in its file's axes and units: the root's own transform is left out, unless it is a
+ * bone. An object's rest pose is the one that it had when it was first described.
+ */
+export function describeRig(root: Object3D): RigDescription {
+  const meshes = skinnedMeshesOf(root);
+  const skinned = new Set<Object3D>(meshes.flatMap((mesh) => mesh.skeleton.bones));
+  const isJoint = (object: Object3D): boolean =>
+    'isBone' in object || skinned.has(object) || declaredBone(object) !== undefined;
+  const objects = depthFirst(isJoint(root) ? [root] : root.children);
+  const indices = new Map<Object3D | null, number>(objects.map((object, index) => [object, index]));
+
+  const matrices = new Map<Object3D | null, Matrix4>();
+  for (const object of objects) {
+    const { position, rotation, scale } = restOf(object);
+    const local = new Matrix4().compose(
+      new Vector3().fromArray(position),
+      new Quaternion().fromArray(rotation),
+      new Vector3().fromArray(scale),
+    );
+    matrices.set(object, local.premultiply(matrices.get(object.parent) ?? new Matrix4()));
+  }
+  const { deforming, bounds } = surveySkins(root, matrices, isJoint);
+
+  const rig: Rig = {
+    nodes: objects.map((object) => ({
+      name: spellingOf(object),
+      parent: indices.get(object.parent) ?? -1,
+      ...restOf(object),
+      isJoint: isJoint(object),
+      ...(deforming.size > 0 && { deforms: deforming.has(object) }),
+    })),
+  };
+  if (bounds) rig.bounds = bounds;
+  const declared = objects.flatMap((object, index) => {
+    const bone = declaredBone(object);
+    return bone ? [[bone, index] as const] : [];
+  });
+  if (declared.length > 0) rig.declared = Object.fromEntries(declared);
+  return { rig, objects };
+}
+
+/**
+ * Readies the result of your own `GLTFLoader`, with or without three-vrm: notes its VRM bone map, which clones
+ * keep, and its rest pose. Call it before anything animates the model.
+ */
+export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
+  const { scene, parser, userData } = gltf;
+  const bones = new Map(Object.entries(vrmHumanoid(parser.json) ?? {}).map(([bone, node]) => [node, bone]));
+  scene.traverse((object) => {
+    const node = parser.associations.get(object)?.nodes;
+    if (node !== undefined && bones.has(node)) object.userData.humanoidBone = bones.get(node);
+    // The loader makes an object of each primitive. Without them, nodes are numbered as the CLI numbers them.
+    if (node === undefined && 'isMesh' in object && object.children.length === 0) leaveOutOfRig(object);
+    restOf(object);
+  });
+  // Otherwise three-vrm overwrites the skinned bones with its own normalised ones.
+  if (userData?.vrm?.humanoid) userData.vrm.humanoid.autoUpdateHumanBones = false;
+  return gltf;
+}
+
+export function leaveOutOfRig(object: Object3D): void {
+  object.userData.outsideRig = true;
+}
+
+function depthFirst(tops: readonly Object3D[]): Object3D[] {
+  return tops.flatMap((top) => (top.userData.outsideRig ? [] : [top, ...depthFirst(top.children)]));
+}
+
+function restOf(object: Object3D): Rest {
+  const rest = rests.get(object) ?? {
+    position: object.position.toArray(),
+    rotation: object.quaternion.toArray(),
+    scale: object.scale.toArray(),
+  };
+  rests.set(object, rest);
+  return rest;
+}
+
+/** Loaders rewrite names, and keep the file's own in `userData`. */
+function spellingOf({ name, userData }: Object3D): string {
+  return [userData.name, userData.originalName].find((kept) => typeof kept === 'string') ?? name;
+}
+
+function declaredBone({ userData }: Object3D): string | undefined {
+  const bone: unknown = userData.humanoidBone;
+  return typeof bone === 'string' && isBoneName(bone) ? bone : undefined;
+}

@@ -1,0 +1,100 @@
+import { LoaderUtils, LoadingManager, type AnimationClip, type Object3D, type WebGLRenderer } from 'three';
+import type { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { adoptGltf } from './describe-rig.ts';
+import { readGltfHeader } from './gltf-header.ts';
+
+/** A list of files is a .gltf with its buffers and images. */
+export type AvatarSource = string | URL | ArrayBuffer | File | readonly File[];
+
+export interface LoadAvatarOptions {
+  /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. */
+  renderer?: WebGLRenderer;
+}
+
+export interface LoadedAvatar {
+  scene: Object3D;
+  animations: AnimationClip[];
+}
+
+/** Loads a glTF, GLB or VRM. Any failure is one line that starts with the file's name, if it has one. */
+export async function loadAvatar(
+  source: AvatarSource,
+  options: LoadAvatarOptions = {},
+): Promise<LoadedAvatar> {
+  const url = typeof source === 'string' || source instanceof URL ? String(source) : undefined;
+  const files = Array.isArray(source) ? (source as File[]) : source instanceof File ? [source] : [];
+  const main = files.find(({ name }) => /\.(gltf|glb|vrm)$/i.test(name)) ?? files.at(0);
+  const label = url?.startsWith('data:') ? undefined : (url ?? main?.name);
+  const cleanUps: (() => void)[] = [];
+  try {
+    const bytes = url === undefined ? ((await main?.arrayBuffer()) ?? source) : await download(url);
+    if (!(bytes instanceof ArrayBuffer))
+      throw new Error('give a URL, an ArrayBuffer, a File or a list of Files');
+    const { extensionsUsed = [], buffers = [] } = readGltfHeader(bytes);
+    const manager = new LoadingManager();
+    if (url === undefined) {
+      const absent = buffers.find(({ uri }) => uri && !uri.startsWith('data:') && !sideFile(files, uri));
+      if (absent) throw new Error(`it needs the file ${absent.uri}, which was not given with it`);
+      manager.setURLModifier((uri) => {
+        const file = sideFile(files, uri);
+        if (!file) return uri;
+        const objectUrl = URL.createObjectURL(file);
+        cleanUps.push(() => URL.revokeObjectURL(objectUrl));
+        return objectUrl;
+      });
+    }
+    const { GLTFLoader } = await import('three/addons/loaders/GLTFLoader.js');
+    const loader = new GLTFLoader(manager);
+    await addDecoders(loader, extensionsUsed, options, cleanUps);
+    const base = url === undefined ? '' : LoaderUtils.extractUrlBase(url);
+    const { scene, animations } = adoptGltf(await loader.parseAsync(bytes, base));
+    return { scene, animations };
+  } catch (cause) {
+    const line = [label, reasonOf(cause)].filter(Boolean).join(': ');
+    throw new Error(line.replace(/\s*\n\s*/g, ' '), { cause });
+  } finally {
+    for (const cleanUp of cleanUps) cleanUp();
+  }
+}
+
+async function download(url: string): Promise<ArrayBuffer> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return response.arrayBuffer();
+}
+
+/** Dropped files have no folders, so only the last part of a path counts. */
+function sideFile(files: readonly File[], uri: string): File | undefined {
+  const last = uri.split(/[/\\]/).at(-1);
+  return files.find(({ name }) => [name, encodeURI(name), encodeURIComponent(name)].includes(last!));
+}
+
+/** Each decoder comes from the app's own copy of three, and only for a file that needs it. */
+async function addDecoders(
+  loader: GLTFLoader,
+  extensions: readonly string[],
+  { renderer }: LoadAvatarOptions,
+  cleanUps: (() => void)[],
+): Promise<void> {
+  if (extensions.some((name) => name.endsWith('_meshopt_compression'))) {
+    loader.setMeshoptDecoder((await import('three/addons/libs/meshopt_decoder.module.js')).MeshoptDecoder);
+  }
+  if (extensions.includes('KHR_draco_mesh_compression')) {
+    const draco = new (await import('three/addons/loaders/DRACOLoader.js')).DRACOLoader();
+    loader.setDRACOLoader(draco);
+    cleanUps.push(() => draco.dispose());
+  }
+  if (extensions.includes('KHR_texture_basisu')) {
+    const ktx2 = new (await import('three/addons/loaders/KTX2Loader.js')).KTX2Loader();
+    const noCompression = { extensions: { has: () => false } } as unknown as WebGLRenderer;
+    loader.setKTX2Loader(ktx2.detectSupport(renderer ?? noCompression));
+    cleanUps.push(() => ktx2.dispose());
+  }
+}
+
+function reasonOf(cause: unknown): string {
+  // Draco's worker rejects with a plain object.
+  const { message, error } = Object(cause) as { message?: string; error?: string };
+  const reason = (message ?? error ?? String(cause)).replace(/^THREE\.\w+: /, '');
+  return cause instanceof RangeError ? `the file is truncated or damaged (${reason})` : reason;
+}
