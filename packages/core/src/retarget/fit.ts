@@ -17,6 +17,8 @@ export interface BoneFit {
   turn: Quat;
   /** A factor on the avatar's own size. */
   size: number;
+  /** `size`, or less for a limb bone that would poke out past its next joint. */
+  skinSize: number;
   /** The person's joint that this bone is pinned to, or -1 if it hangs from the avatar's own `parent` bone. */
   pin: number;
   parent: number;
@@ -31,6 +33,10 @@ export interface Fit {
   /** By bone, mapped or not. */
   bones: BoneFit[];
 }
+
+/** Metres by which a forearm or shin may run into the hand or foot. */
+const HARMLESS_OVERLAP = 0.015;
+const SMALLEST_SKIN = 0.6;
 
 const middle = (shape: Shape, left: number, right: number): Vec3 =>
   vec3.lerp(vec3.create(), shape.rest[left], shape.rest[right], 0.5);
@@ -58,6 +64,7 @@ export function fitAvatar(
       source: bone === topOfSpine && bone !== Joint.hips ? Joint.upperChest : bone,
       turn: rotationFromDegrees(correction?.rotation ?? [0, 0, 0]),
       size: hand && mode === 'positions' ? (handSize(binding, person, hand) ?? bodySize) : inherited,
+      skinSize: 0,
       pin: -1,
       parent,
       offset: vec3.from(vec3.scale(ownOffset, ownOffset, inherited)),
@@ -84,10 +91,27 @@ export function fitAvatar(
     ) {
       pinToTrunk(fit, bone, avatar, person, bodySize);
     }
+    fit.skinSize = fit.size;
+    if (pinned && LIMBS.some((limb) => limb.lower === bone)) fitLowerLimb(fit, bone, binding, person);
     if (correction?.position) vec3.add(fit.offset, fit.offset, vec3.from(correction.position));
     bones.push(fit);
   }
   return { person, bones };
+}
+
+/**
+ * Skin on a forearm or shin does not follow the next joint, so a bone too long for the person is shrunk. With no
+ * hand or foot to draw it out, the bone slides until its end is where the person's is.
+ */
+function fitLowerLimb(fit: BoneFit, bone: number, { nodes, shape }: Binding, person: Shape): void {
+  const end = bone + 1;
+  const isLeg = LEGS.some((leg) => leg.end === end);
+  const lift = isLeg ? shape.rest[end][1] * fit.size - person.rest[end][1] : 0;
+  const theirs = vec3.length(person.offsets[end]);
+  const own = vec3.length(shape.offsets[end]) * fit.size;
+  if (!(own > 0 && theirs > 0)) return;
+  if (nodes[end] < 0) vec3.scale(fit.offset, person.offsets[end], (theirs - lift - own) / theirs);
+  else fit.skinSize *= clamp((theirs - lift + HARMLESS_OVERLAP) / own, SMALLEST_SKIN, 1);
 }
 
 /** The avatar is scaled until its wrists are as high as the person's in a T-pose. */

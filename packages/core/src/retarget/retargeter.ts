@@ -1,40 +1,40 @@
-import { ARMS, BONE_COUNT, BONE_NAMES, PARENTS } from '../humanoid/bones.ts';
+import { ARMS, BONE_NAMES, JOINT_COUNT, LEGS } from '../humanoid/bones.ts';
 import { Joints } from '../humanoid/kinematics.ts';
 import { LIMBS } from '../humanoid/limbs.ts';
 import type { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
 import type { Quat } from '../math/quat.ts';
-import { DEGREE, smoothstep } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { Vec3 } from '../math/vec3.ts';
 import type { Binding } from '../rig/binding.ts';
 import { RigPose, isDescendant } from '../rig/rig.ts';
 import { fitAvatar, type Fit } from './fit.ts';
 import { carriersOf, findFollowers, type Follower } from './followers.ts';
+import { NodeWriter } from './node-writer.ts';
 import { RETARGET_MODES, type RetargetMode, type RetargetOptions } from './options.ts';
+import { LIMB_AXES, Rolls } from './rolls.ts';
 import { Targets, type IkGoal } from './targets.ts';
 
 /** How much of the wrist's roll a forearm with no twist bone takes itself. */
 const PLAIN_FOREARM_SHARE = 0.5;
 
-/** One node that a frame visits. With neither bone nor follower it only carries nodes that have one. */
+/** One node that a frame visits. With no bone it only carries nodes that have one. */
 interface Step {
   node: number;
+  /** The bone that it plays, or that it follows. */
   bone: number;
   follower: Follower | undefined;
-  /** The share of its hand's roll that a forearm takes. */
+  writer: NodeWriter;
+  /** The bone whose roll it takes `rollShare` of, or -1. */
+  rollOf: number;
   rollShare: number;
   /** Whether its local position is written. If not, it keeps the one it was modelled with. */
   moves: boolean;
+  /** What its parent's world scale times its growth must come to, with a unit of one metre; 0 to inherit. */
+  size: number;
 }
 
-const LIMB_AXES = Array.from(
-  { length: BONE_COUNT },
-  (_, bone) => LIMBS.find((limb) => bone >= limb.upper && bone <= limb.end)?.axis ?? vec3.X,
-);
-
 const rotation = quat.create();
-const roll = quat.create();
 const position = vec3.create();
 const rigid = vec3.create();
 
@@ -49,54 +49,36 @@ export class Retargeter {
   readonly carriers: readonly number[];
   /** By limb: where IK draws its end, in the pose's space, in place of the person's own. */
   readonly goals: (IkGoal | undefined)[] = LIMBS.map(() => undefined);
-  /** The last pose's own joints: the skeleton before retargeting. */
-  readonly person = new Joints();
   readonly targets: Targets;
   /** May be changed between frames. */
   ik: RetargetOptions['ik'];
   private readonly options: RetargetOptions;
+  private readonly joints = new Joints();
+  private readonly steps: Step[];
+  private readonly rolls: Rolls;
   private readonly fromWorld: Quat;
   private readonly origin = vec3.create();
   private unitsPerMetre: number;
-  private readonly steps: Step[];
-  private readonly rolls = new Float64Array(BONE_COUNT);
+  private jointsNeeded: number;
   private currentMode: RetargetMode = 'positions';
+  private pose: Pose | undefined;
   private fit: Fit | undefined;
 
   /** `fromWorld` turns the pose's space into the rig's. By default they are the same, but for the unit. */
   constructor(binding: Binding, options: RetargetOptions = {}, fromWorld: Quat = quat.IDENTITY) {
-    const { rig, nodes } = binding;
     this.binding = binding;
     this.options = options;
     this.mode = options.mode ?? 'positions';
     this.ik = options.ik;
     this.fromWorld = quat.from(fromWorld);
     this.unitsPerMetre = 1 / binding.metresPerUnit;
-    this.result = new RigPose(rig);
+    this.result = new RigPose(binding.rig);
     this.targets = new Targets(binding);
-    const followers = findFollowers(binding);
-    const driven = rig.nodes.flatMap((_, node) => {
-      const bone = followers[node]?.bone ?? nodes.indexOf(node);
-      return bone < 0 ? [] : [{ node, bone }];
-    });
-    const hasTwistBone = (bone: number): boolean =>
-      followers.some((follower) => follower?.bone === bone && follower.along > 0.2 && follower.along < 0.95);
-    this.driven = driven;
-    this.steps = rig.nodes.flatMap((_, node) => {
-      if (!driven.some((other) => other.node === node || isDescendant(rig, other.node, node))) return [];
-      const bone = nodes.indexOf(node);
-      const isPlainForearm = ARMS.some((arm) => arm.lower === bone) && !hasTwistBone(bone);
-      return [
-        {
-          node,
-          bone,
-          follower: followers[node],
-          rollShare: isPlainForearm ? PLAIN_FOREARM_SHARE : 0,
-          moves: false,
-        },
-      ];
-    });
-    this.carriers = this.steps.filter(({ bone, follower }) => bone < 0 && !follower).map(({ node }) => node);
+    this.steps = planSteps(binding, this.result);
+    this.driven = this.steps.flatMap(({ node, bone }) => (bone < 0 ? [] : [{ node, bone }]));
+    this.carriers = this.steps.flatMap(({ node, bone }) => (bone < 0 ? [node] : []));
+    this.rolls = new Rolls(this.steps.map(({ rollOf }) => rollOf).filter((bone) => bone >= 0));
+    this.jointsNeeded = 1 + Math.max(LEGS[1].end, ...this.driven.map(({ bone }) => bone));
   }
 
   get mode(): RetargetMode {
@@ -111,6 +93,13 @@ export class Retargeter {
     }
     this.currentMode = mode;
     this.fit = undefined;
+  }
+
+  /** The last pose's own joints: the skeleton before retargeting. Those the rig lacks cost nothing until now. */
+  get person(): Joints {
+    if (this.pose && this.jointsNeeded < JOINT_COUNT) this.joints.update(this.pose, this.jointsNeeded);
+    this.jointsNeeded = JOINT_COUNT;
+    return this.joints;
   }
 
   /** Says where the rig's space lies in the pose's, and how many metres one of its units is there. */
@@ -128,102 +117,97 @@ export class Retargeter {
   /** The first half of `apply`, for setting `goals` from `person` before the second. */
   setPerson(pose: Pose): void {
     if (this.fit?.person !== pose.shape) this.refit(pose);
-    this.person.update(pose);
+    this.pose = pose;
+    this.joints.update(pose, 0, this.jointsNeeded);
   }
 
   solve(): RigPose {
-    const { result, steps, targets } = this;
-    const fit = this.fit!;
-    targets.update(this.person, fit, this.ik, this.goals);
-    for (let i = 0; i < LIMBS.length; i++) {
-      this.measureRoll(LIMBS[i].upper, this.person.rotations[PARENTS[LIMBS[i].upper]]);
-      this.measureRoll(LIMBS[i].end, targets.rotations[LIMBS[i].lower]);
-    }
+    const { result, steps, targets, fromWorld, origin, unitsPerMetre } = this;
+    const { parents, growth, worldScales } = result;
+    const isTurned = fromWorld[0] !== 0 || fromWorld[1] !== 0 || fromWorld[2] !== 0;
+    const isMoved = isTurned || unitsPerMetre !== 1 || origin[0] !== 0 || origin[1] !== 0 || origin[2] !== 0;
+    targets.update(this.joints, this.fit!, this.ik, this.goals);
+    this.rolls.update(this.joints.rotations, targets.rotations);
     for (let i = 0; i < steps.length; i++) {
       const step = steps[i];
-      if (step.bone >= 0) this.writeBone(step, fit);
-      else if (step.follower) this.writeFollower(step, step.follower, fit);
-      else result.updateNode(step.node);
+      const { node, bone, follower } = step;
+      if (bone < 0) {
+        result.updateNode(node);
+        continue;
+      }
+      let turn = step.rollOf < 0 ? targets.rotations[bone] : this.rolled(step);
+      if (isTurned) turn = quat.multiply(rotation, fromWorld, turn);
+      let place: Vec3 | undefined;
+      if (step.moves) place = follower ? this.placeFollower(follower) : targets.positions[bone];
+      if (place && isMoved) place = this.inRigSpace(place);
+      if (step.size !== 0) {
+        growth[node] =
+          (step.size * unitsPerMetre) / ((parents[node] < 0 ? 1 : worldScales[parents[node]]) || 1);
+      }
+      step.writer.write(turn, place);
     }
     return result;
   }
 
   private refit(pose: Pose): void {
     const { binding, result } = this;
+    const { nodes, rest, metresPerUnit } = binding;
     const fit = fitAvatar(binding, pose.shape, this.mode, this.options);
     const carriers = carriersOf(binding);
-    const sizeOf = (bone: number): number => (bone < 0 ? 1 : fit.bones[bone].size);
     const hangsAsModelled = (bone: number): boolean =>
       bone > 0 &&
       fit.bones[bone].pin < 0 &&
-      carriers[binding.nodes[bone]] === fit.bones[bone].parent &&
+      carriers[nodes[bone]] === fit.bones[bone].parent &&
       !this.options.corrections?.[BONE_NAMES[bone]]?.position;
     for (const step of this.steps) {
       const { node, bone, follower } = step;
-      step.moves =
-        bone >= 0 ? !hangsAsModelled(bone) : follower !== undefined && fit.bones[follower.toward].pin >= 0;
-      vec3.copy(result.positions[node], binding.rest.positions[node]);
-      if (bone >= 0) result.growth[node] = sizeOf(bone) / sizeOf(carriers[node]);
-      result.updateNode(node);
+      if (bone < 0) continue;
+      step.moves = follower ? fit.bones[follower.toward].pin >= 0 : !hangsAsModelled(bone);
+      const inherited = rest.worldScales[rest.parents[node]] ?? 1;
+      step.size = step.moves && !follower ? fit.bones[bone].skinSize * metresPerUnit * inherited : 0;
+      result.growth[node] = 1;
+      vec3.copy(result.positions[node], rest.positions[node]);
     }
     this.fit = fit;
   }
 
-  private measureRoll(bone: number, parentRotation: Quat): void {
-    const local = quat.relative(rotation, parentRotation, this.targets.rotations[bone]);
-    const radians = quat.twistAngle(local, LIMB_AXES[bone]);
-    // At a half turn the angle changes sign, so what is shared of it must be nothing by then.
-    this.rolls[bone] = radians * smoothstep(Math.PI, 120 * DEGREE, Math.abs(radians));
+  private rolled({ bone, rollOf, rollShare }: Step): Quat {
+    quat.fromAxisAngle(rotation, LIMB_AXES[bone], rollShare * this.rolls.angles[rollOf]);
+    return quat.multiply(rotation, this.targets.rotations[bone], rotation);
   }
 
-  private writeBone({ node, bone, rollShare, moves }: Step, fit: Fit): void {
-    const { targets, result, binding } = this;
-    if (moves) {
-      const parent = result.parents[node];
-      const size = fit.bones[bone].size * binding.metresPerUnit * this.unitsPerMetre;
-      const ungrown = (parent < 0 ? 1 : result.worldScales[parent]) * result.restScales[node];
-      result.growth[node] = (size * binding.rest.worldScales[node]) / ungrown || 1;
-    }
-    quat.copy(rotation, targets.rotations[bone]);
-    if (rollShare !== 0) {
-      quat.multiply(
-        rotation,
-        rotation,
-        quat.fromAxisAngle(roll, LIMB_AXES[bone], rollShare * this.rolls[bone + 1]),
-      );
-    }
-    quat.multiply(rotation, rotation, this.binding.tRotations[bone]);
-    this.write(node, moves ? targets.positions[bone] : undefined);
-  }
-
-  private writeFollower({ node, moves }: Step, follower: Follower, fit: Fit): void {
+  private placeFollower({ bone, toward, offset, along }: Follower): Vec3 {
     const { positions, rotations } = this.targets;
-    const { bone, toward, rollOf } = follower;
-    if (moves) {
-      vec3.scale(position, follower.offset, fit.bones[bone].size);
-      vec3.transform(position, positions[bone], rotations[bone], position);
-      vec3.transform(rigid, positions[bone], rotations[bone], fit.bones[toward].ownOffset);
-      vec3.addScaled(position, position, vec3.subtract(rigid, positions[toward], rigid), follower.along);
-    }
-    quat.copy(rotation, rotations[bone]);
-    if (rollOf >= 0) {
-      quat.fromAxisAngle(roll, LIMB_AXES[bone], follower.rollShare * this.rolls[rollOf]);
-      quat.multiply(rotation, rotation, roll);
-    }
-    quat.multiply(rotation, rotation, follower.tRotation);
-    this.write(node, moves ? position : undefined);
+    const { bones } = this.fit!;
+    vec3.addScaled(rigid, vec3.scale(rigid, offset, bones[bone].size), bones[toward].ownOffset, -along);
+    vec3.lerp(position, positions[bone], positions[toward], along);
+    return vec3.transform(position, position, rotations[bone], rigid);
   }
 
-  /** Gives a node the world rotation in `rotation`, and this world position if there is one. */
-  private write(node: number, worldPosition: Vec3 | undefined): void {
-    const { result, fromWorld } = this;
-    if (worldPosition) {
-      vec3.scale(position, vec3.subtract(position, worldPosition, this.origin), this.unitsPerMetre);
-      result.setWorldPosition(node, vec3.rotate(position, fromWorld, position));
-      const parent = result.parents[node];
-      result.worldScales[node] =
-        (parent < 0 ? 1 : result.worldScales[parent]) * result.restScales[node] * result.growth[node];
-    } else result.updateNode(node);
-    result.setWorldRotation(node, quat.multiply(rotation, fromWorld, rotation));
+  private inRigSpace(point: Vec3): Vec3 {
+    vec3.scale(position, vec3.subtract(position, point, this.origin), this.unitsPerMetre);
+    return vec3.rotate(position, this.fromWorld, position);
   }
+}
+
+function planSteps(binding: Binding, result: RigPose): Step[] {
+  const { rig, nodes, tRotations } = binding;
+  const followers = findFollowers(binding);
+  const hasTwistBone = (bone: number): boolean =>
+    followers.some((follower) => follower?.bone === bone && follower.along > 0.2 && follower.along < 0.95);
+  return followers.flatMap((follower, node) => {
+    const bone = follower?.bone ?? nodes.indexOf(node);
+    if (bone < 0 && !nodes.some((other) => other >= 0 && isDescendant(rig, other, node))) return [];
+    const isPlainForearm = !follower && ARMS.some((arm) => arm.lower === bone) && !hasTwistBone(bone);
+    return {
+      node,
+      bone,
+      follower,
+      writer: new NodeWriter(result, node, follower?.tRotation ?? tRotations[bone] ?? quat.IDENTITY),
+      rollOf: isPlainForearm ? bone + 1 : (follower?.rollOf ?? -1),
+      rollShare: isPlainForearm ? PLAIN_FOREARM_SHARE : (follower?.rollShare ?? 0),
+      moves: false,
+      size: 0,
+    };
+  });
 }

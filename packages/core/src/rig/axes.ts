@@ -20,12 +20,13 @@ export function nearestAxis(direction: Vec3): Axis {
   );
 }
 
-/** A figure that leans or turns less than this from an axis was modelled along that axis. */
-const SNAP_RADIANS = 0.45;
+/** Radians. A figure that leans or turns less than this from an axis was modelled along that axis. */
+const MOST_LEAN = 0.45;
+const MOST_TURN = 0.1;
 
-function snapped(direction: Vec3): Vec3 {
+function snapped(direction: Vec3, within: number): Vec3 {
   const axis = AXES[nearestAxis(direction)];
-  return vec3.angle(axis, direction) < SNAP_RADIANS ? axis : direction;
+  return vec3.angle(axis, direction) < within ? axis : direction;
 }
 
 export interface AxisOptions {
@@ -49,10 +50,12 @@ export function findAxes(at: readonly (Vec3 | undefined)[], { up, forward, freeP
   }
   const thighs = LEGS.map((leg) => at[leg.upper] ?? at[Joint.hips]!);
   const base = vec3.lerp(vec3.create(), thighs[0], thighs[1], 0.5);
-  const upward = up ? AXES[up] : settle(vec3.normalize(base, vec3.subtract(base, at[Joint.head]!, base)));
+  const upward = up
+    ? AXES[up]
+    : settle(vec3.normalize(base, vec3.subtract(base, at[Joint.head]!, base)), MOST_LEAN);
   const left = forward
     ? vec3.cross(across, upward, AXES[forward])
-    : settle(vec3.normalize(across, vec3.reject(across, across, upward)));
+    : settle(vec3.normalize(across, vec3.reject(across, across, upward)), MOST_TURN);
   return quat.align(quat.create(), upward, left, vec3.Y, vec3.X);
 }
 

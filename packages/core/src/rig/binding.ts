@@ -102,9 +102,17 @@ export class Binding {
     const to = (end: number): Vec3 =>
       this.upright(vec3.subtract(vec3.create(), rest.worldPositions[end], rest.worldPositions[node]));
     const hand = ARMS.find((arm) => arm.end === bone);
-    const nextBones = hand ? [2, 3, 1].map((finger) => hand.firstFinger + 3 * finger) : [NEXT[bone]];
-    const next = nextBones.find((candidate) => nodes[candidate] >= 0);
-    if (next !== undefined) return to(nodes[next]);
+    const knuckles = hand
+      ? [1, 2, 3, 4].map((finger) => nodes[hand.firstFinger + 3 * finger]).filter((at) => at >= 0)
+      : [];
+    // With fingers missing, the middle one is not in the middle.
+    if (knuckles.length > 0 && knuckles.length < 4) {
+      return knuckles.reduce(
+        (sum, at) => vec3.addScaled(sum, sum, to(at), 1 / knuckles.length),
+        vec3.create(),
+      );
+    }
+    if (nodes[NEXT[bone]] >= 0) return to(nodes[NEXT[bone]]);
 
     const children = rig.nodes
       .flatMap((child, index) =>

@@ -52,7 +52,8 @@ export class RigPose {
   readonly worldScales: Float64Array;
   readonly parents: Int32Array;
   readonly restScales: Float64Array;
-  private readonly flips: readonly (Quat | undefined)[];
+  /** By node: the half turn that stands for a mirroring scale. */
+  readonly flips: readonly (Quat | undefined)[];
 
   constructor(rig: Rig) {
     const count = rig.nodes.length;

@@ -23,15 +23,15 @@ import { describeRig, leaveOutOfRig } from './describe-rig.ts';
 import { DrivenBone } from './driven-bone.ts';
 import { Follower } from './follower.ts';
 import { IkBones } from './ik-bones.ts';
-import { fullWeights, partOf, type BodyPart, type LimbWeights } from './limb-weights.ts';
+import { BODY_PARTS, fullWeights, partOf, readWeights, type LimbWeights } from './limb-weights.ts';
 import { findSkeletonCopies } from './skeleton-copies.ts';
 import { skinnedMeshesOf } from './skin-survey.ts';
 
 const position = vec3.create();
 const rotation = quat.create();
-const scale = vec3.create();
+const partWeights = new Float64Array(BODY_PARTS.length);
 
-const uniform = ({ x, y, z }: Vector3): number => Math.cbrt(x * y * z);
+const uniform = ({ x, y, z }: Vector3): number => (x === y && y === z ? x : Math.cbrt(x * y * z));
 
 /** Drives a three.js model's own bones from canonical poses, which are in the model's parent's space, in metres. */
 export class BodyNode {
@@ -41,19 +41,11 @@ export class BodyNode {
   readonly weights: LimbWeights = fullWeights();
   /** How far each hand and foot is drawn to its IK bone, or to its entry in `ikTargets`. */
   ik: Partial<Record<IkEnd, IkBlend>>;
-  /** At the source's wrists and ankles, whatever the avatar's proportions. */
-  readonly ikBones: Readonly<Record<IkEnd, Object3D>>;
-  /** Objects for the limbs to reach for in place of their IK bones. */
-  readonly ikTargets: Partial<Record<IkEnd, Object3D>>;
   private readonly objects: readonly Object3D[];
   private readonly retargeter: Retargeter;
-  private readonly driven: readonly {
-    node: number;
-    part: BodyPart;
-    bone: DrivenBone;
-    restScale: Float64Array;
-  }[];
-  private readonly ikRig = new IkBones();
+  private readonly driven: readonly DrivenBone[];
+  /** Made on first use. */
+  private ikRig: IkBones | undefined;
   private readonly copies: readonly Follower[];
   private readonly virtualBones: Follower[] = [];
   private readonly culledMeshes: readonly SkinnedMesh[];
@@ -72,14 +64,10 @@ export class BodyNode {
     this.objects = objects;
     this.retargeter = new Retargeter(this.binding, profile);
     this.ik = structuredClone(profile.ik ?? {});
-    this.ikBones = this.ikRig.bones;
-    this.ikTargets = this.ikRig.targets;
-    this.driven = this.retargeter.driven.map(({ node, bone }) => ({
-      node,
-      part: partOf(bone),
-      bone: new DrivenBone(objects[node]),
-      restScale: vec3.from(rig.nodes[node].scale),
-    }));
+    const { driven, result } = this.retargeter;
+    this.driven = driven.map(
+      ({ node, bone }) => new DrivenBone(objects[node], result, node, BODY_PARTS.indexOf(partOf(bone))),
+    );
     this.copies = findSkeletonCopies(model, objects, this.binding);
     this.culledMeshes = skinnedMeshesOf(model).filter((mesh) => mesh.frustumCulled);
     for (const bone of profile.virtualBones ?? []) this.addVirtualBone(bone);
@@ -96,6 +84,16 @@ export class BodyNode {
   /** The last pose's own joints: the skeleton before retargeting. */
   get source(): Joints {
     return this.retargeter.person;
+  }
+
+  /** At the source's wrists and ankles, whatever the avatar's proportions. */
+  get ikBones(): Readonly<Record<IkEnd, Object3D>> {
+    return this.useIkRig().bones;
+  }
+
+  /** Objects for the limbs to reach for in place of their IK bones. */
+  get ikTargets(): Partial<Record<IkEnd, Object3D>> {
+    return this.useIkRig().targets;
   }
 
   /** The object that plays a humanoid bone, if one does, or the virtual bone of that name. */
@@ -125,13 +123,11 @@ export class BodyNode {
     this.readCarriers();
     retargeter.ik = this.ik;
     retargeter.setPerson(pose);
-    this.ikRig.update(this.model, retargeter);
-    const { positions, rotations, growth } = retargeter.solve();
-    for (let i = 0; i < driven.length; i++) {
-      const { node, part, bone, restScale } = driven[i];
-      bone.write(positions[node], rotations[node], vec3.scale(scale, restScale, growth[node]), weights[part]);
-    }
-    if (this.objects[0] === this.model) this.ikRig.followModel(this.model);
+    this.ikRig?.update(this.model, retargeter);
+    retargeter.solve();
+    readWeights(partWeights, weights);
+    for (let i = 0; i < driven.length; i++) driven[i].write(partWeights);
+    if (this.objects[0] === this.model) this.ikRig?.followModel(this.model);
     // three.js keeps the first bounds that it computes, and the hips walk out of them.
     for (let i = 0; i < culledMeshes.length; i++) culledMeshes[i].frustumCulled = false;
     this.updateFollowers();
@@ -139,9 +135,9 @@ export class BodyNode {
 
   /** Puts the bones back as they were, until the next `update`. */
   restore(): void {
-    for (const { bone } of this.driven) bone.release();
+    for (const bone of this.driven) bone.release();
     for (const mesh of this.culledMeshes) mesh.frustumCulled = true;
-    this.ikRig.space.removeFromParent();
+    this.ikRig?.space.removeFromParent();
     this.updateFollowers();
   }
 
@@ -149,6 +145,11 @@ export class BodyNode {
   dispose(): void {
     this.restore();
     for (const { object } of this.virtualBones.splice(0)) object.removeFromParent();
+  }
+
+  private useIkRig(): IkBones {
+    if (!this.ikRig) (this.ikRig = new IkBones()).update(this.model, this.retargeter);
+    return this.ikRig;
   }
 
   /** The model and the undriven nodes above the bones are the app's to move. The pose stays where it is. */

@@ -1,7 +1,13 @@
-import { quat, vec3, type Quat, type Vec3 } from '@kinroom/core';
+import { quat, type Quat, type RigPose, type Vec3 } from '@kinroom/core';
 import type { Object3D, Vector3 } from 'three';
 
-const now = quat.create();
+// Offsets into a bone's memory: what it last wrote, and `UNDER` further on, what lay beneath that.
+const ROTATION = 0;
+const POSITION = 4;
+const SCALE = 7;
+const UNDER = 10;
+
+const NO_WEIGHTS = new Float64Array(0);
 
 /**
  * One bone that a body node shares with other writers. It remembers what lay under its own last write, so that
@@ -9,46 +15,72 @@ const now = quat.create();
  */
 export class DrivenBone {
   private readonly object: Object3D;
-  private readonly position = { under: vec3.create(), written: vec3.create(NaN) };
-  private readonly scale = { under: vec3.create(), written: vec3.create(NaN) };
-  private readonly rotation = { under: quat.create(), written: quat.create(NaN) };
+  private readonly node: number;
+  private readonly part: number;
+  private readonly position: Vec3;
+  private readonly rotation: Quat;
+  private readonly growth: Float64Array;
+  private readonly restScale: Vec3;
+  private readonly memory = new Float64Array(2 * UNDER).fill(NaN);
+  private readonly writtenRotation = this.memory.subarray(ROTATION, POSITION);
+  private readonly underRotation = this.memory.subarray(UNDER + ROTATION, UNDER + POSITION);
   private isWritten = false;
 
-  constructor(object: Object3D) {
+  /** It copies `node` of `source`, by the weight at index `part`. */
+  constructor(object: Object3D, source: RigPose, node: number, part: number) {
     this.object = object;
+    this.node = node;
+    this.part = part;
+    this.position = source.positions[node];
+    this.rotation = source.rotations[node];
+    this.growth = source.growth;
+    this.restScale = Float64Array.from(source.rig.nodes[node].scale);
   }
 
-  write(position: Vec3, rotation: Quat, scale: Vec3, weight: number): void {
-    if (!(weight > 0) && !this.isWritten) return;
+  write(weights: Float64Array): void {
+    const { object, memory, position, rotation, restScale } = this;
+    const weight = weights[this.part] > 0 ? Math.min(weights[this.part], 1) : 0;
+    if (weight === 0 && !this.isWritten) return;
     this.isWritten = weight > 0;
-    const amount = weight > 0 ? Math.min(weight, 1) : 0;
-    const { object } = this;
-    blend(object.position, this.position, position, amount);
-    blend(object.scale, this.scale, scale, amount);
+    const { position: at, scale, quaternion } = object;
+    noticeOthers(memory, POSITION, at);
+    noticeOthers(memory, SCALE, scale);
+    const { x, y, z, w } = quaternion;
+    if (x !== memory[0] || y !== memory[1] || z !== memory[2] || w !== memory[3]) {
+      quat.set(this.underRotation, x, y, z, w);
+    }
 
-    const { under, written } = this.rotation;
-    const { x, y, z, w } = object.quaternion;
-    if (x !== written[0] || y !== written[1] || z !== written[2] || w !== written[3])
-      quat.set(under, x, y, z, w);
-    if (amount === 1) quat.copy(written, rotation);
-    else quat.copy(written, amount === 0 ? under : quat.slerp(now, under, rotation, amount));
-    object.quaternion.fromArray(written);
+    const growth = this.growth[this.node];
+    for (let i = 0; i < 4; i++) memory[ROTATION + i] = rotation[i];
+    for (let i = 0; i < 3; i++) {
+      memory[POSITION + i] = position[i];
+      memory[SCALE + i] = restScale[i] * growth;
+    }
+    if (weight < 1) this.blend(weight);
+    at.fromArray(memory, POSITION);
+    scale.fromArray(memory, SCALE);
+    quaternion.fromArray(memory, ROTATION);
     if (!object.matrixAutoUpdate) object.updateMatrix();
   }
 
   /** Gives the bone back as the other writers left it. */
   release(): void {
-    this.write(vec3.ZERO, quat.IDENTITY, vec3.ZERO, 0);
+    this.write(NO_WEIGHTS);
+  }
+
+  private blend(weight: number): void {
+    const { memory } = this;
+    if (weight === 0) memory.copyWithin(0, UNDER);
+    else {
+      quat.slerp(this.writtenRotation, this.underRotation, this.rotation, weight);
+      for (let i = POSITION; i < UNDER; i++) memory[i] += (memory[UNDER + i] - memory[i]) * (1 - weight);
+    }
   }
 }
 
-function blend(
-  value: Vector3,
-  { under, written }: { under: Vec3; written: Vec3 },
-  to: Vec3,
-  amount: number,
-): void {
-  const { x, y, z } = value;
-  if (x !== written[0] || y !== written[1] || z !== written[2]) vec3.set(under, x, y, z);
-  value.fromArray(vec3.lerp(written, under, to, amount));
+function noticeOthers(memory: Float64Array, at: number, { x, y, z }: Vector3): void {
+  if (x === memory[at] && y === memory[at + 1] && z === memory[at + 2]) return;
+  memory[UNDER + at] = x;
+  memory[UNDER + at + 1] = y;
+  memory[UNDER + at + 2] = z;
 }

@@ -1,7 +1,17 @@
-import { ARMS, FINGER_BONES_PER_HAND, Joint, LEGS, SIDES, type Side } from '@kinroom/core';
+import { ARMS, FINGER_BONES_PER_HAND, Joint, LEGS, SIDES } from '@kinroom/core';
 
 /** The trunk includes the hips, the head includes neck, eyes and jaw, and an arm includes clavicle and wrist. */
-export type BodyPart = 'trunk' | 'head' | `${Side}${'Arm' | 'Fingers' | 'Leg'}`;
+export const BODY_PARTS = [
+  'trunk',
+  'head',
+  'leftArm',
+  'rightArm',
+  'leftFingers',
+  'rightFingers',
+  'leftLeg',
+  'rightLeg',
+] as const;
+export type BodyPart = (typeof BODY_PARTS)[number];
 
 /** From 0, left to other writers, to 1, wholly the pose's. */
 export type LimbWeights = Record<BodyPart, number>;
@@ -17,6 +27,18 @@ export function fullWeights(): LimbWeights {
     leftLeg: 1,
     rightLeg: 1,
   };
+}
+
+/** In the order of `BODY_PARTS`. Spelt out, because a computed key would box each number. */
+export function readWeights(out: Float64Array, weights: LimbWeights): void {
+  out[0] = weights.trunk;
+  out[1] = weights.head;
+  out[2] = weights.leftArm;
+  out[3] = weights.rightArm;
+  out[4] = weights.leftFingers;
+  out[5] = weights.rightFingers;
+  out[6] = weights.leftLeg;
+  out[7] = weights.rightLeg;
 }
 
 export function partOf(bone: number): BodyPart {
