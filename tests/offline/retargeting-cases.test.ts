@@ -155,7 +155,9 @@ describe.each(RETARGET_MODES)('in %s', (mode) => {
         .sub(start)
         .distanceTo(new Vector3(0, 0, 0.5)),
     ).toBeLessThan(1e-6);
-    if (mode === 'rotations') sizes().forEach((size, i) => expect(size).toBeCloseTo(modelled[i], 6));
+    body.mode = 'rotations';
+    body.update(pose);
+    sizes().forEach((size, i) => expect(size).toBeCloseTo(modelled[i], 6));
   });
 
   test.each([0.9, 2.2])('an avatar with eyes at %f m stands on the floor from the first frame', (eyes) => {

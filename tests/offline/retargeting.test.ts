@@ -42,8 +42,8 @@ describeWithData('real motion on every rig', () => {
         poses,
         (pose) => body.update(pose),
       );
-      if (mode.startsWith('positions')) expect(wristCm, mode).toBeLessThan(0.1);
-      else expect(degrees, mode).toBeLessThan(1);
+      const [error, limit] = mode.startsWith('positions') ? [wristCm, 0.1] : [degrees, 1];
+      expect(error, mode).toBeLessThan(limit);
     }
   }
 
@@ -51,22 +51,19 @@ describeWithData('real motion on every rig', () => {
     const model = await loadModel(file);
     const body = new BodyNode(model);
     const skins = model.getObjectsByProperty('isSkinnedMesh', true);
-    if (skins.length > 0) {
-      const skinned = new Set(skins.flatMap((mesh) => mesh.skeleton.bones));
-      for (const name of ['head', 'leftLowerArm', 'rightHand', 'leftLowerLeg']) {
-        if (body.bone(name)) expect(skinned.has(body.bone(name)), name).toBe(true);
-      }
-    }
+    const skinned = new Set(skins.flatMap((mesh) => mesh.skeleton.bones));
+    const mainBones = ['head', 'leftLowerArm', 'rightHand', 'leftLowerLeg'].flatMap(
+      (name) => body.bone(name) ?? [],
+    );
+    expect(mainBones.every((bone) => skinned.has(bone))).toBe(skins.length > 0);
     expectToFollow(body);
 
-    if (skins.length > 0 && body.binding.hasLegs) {
-      for (const mode of ['positions', 'rotations']) {
-        body.mode = mode;
-        body.update(new Pose());
-        model.updateMatrixWorld(true);
-        const soles = skins.reduce((box, mesh) => box.expandByObject(mesh, true), new Box3()).min.y;
-        expect(Math.abs(soles), `soles in ${mode}`).toBeLessThan(0.02);
-      }
+    for (const mode of skins.length > 0 && body.binding.hasLegs ? ['positions', 'rotations'] : []) {
+      body.mode = mode;
+      body.update(new Pose());
+      model.updateMatrixWorld(true);
+      const soles = skins.reduce((box, mesh) => box.expandByObject(mesh, true), new Box3()).min.y;
+      expect(Math.abs(soles), `soles in ${mode}`).toBeLessThan(0.02);
     }
 
     const { rig, nodes } = body.binding;

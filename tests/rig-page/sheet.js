@@ -30,17 +30,19 @@ const VIEWS = [
   ['fist', hand([-0.6, 0.6, 0.7])],
 ];
 
-function draw(node, pose, { from, size, isHand }) {
+function draw(node, pose, { from, size: usualSize, isHand }, zoom) {
   node.update(pose);
+  const size = usualSize * zoom;
   const { positions } = node.source;
   const at = isHand
     ? (node.bone('leftHand') ?? node.ikBones.leftHand).getWorldPosition(new THREE.Vector3())
     : new THREE.Vector3(0, size / 2 - 0.1, 0);
   if (isHand) at.lerp(new THREE.Vector3(...positions[Joint.leftMiddleProximal]), 0.5);
-  const camera = new THREE.OrthographicCamera(-size / 2, size / 2, size / 2, -size / 2, 0, isHand ? 0.5 : 6);
+  const distance = isHand ? 0.25 * zoom : 3 * zoom;
+  const camera = new THREE.OrthographicCamera(-size / 2, size / 2, size / 2, -size / 2, 0, 2 * distance);
   camera.position
     .set(...from)
-    .setLength(isHand ? 0.25 : 3)
+    .setLength(distance)
     .add(at);
   camera.lookAt(at);
   renderer.render(scene, camera);
@@ -63,9 +65,18 @@ async function drawSheet(rows, mode) {
       object.material = clay;
       object.geometry.morphAttributes = {};
     });
+    // Props would hide the hands.
+    for (const hand of ['leftHand', 'rightHand']) {
+      node
+        .bone(hand)
+        ?.traverse((object) => (object.visible = !object.isMesh || object.isSkinnedMesh === true));
+    }
     scene.add(model);
+    node.update(SHEET_POSES.rest);
+    model.updateMatrixWorld(true);
+    const zoom = Math.max(1, new THREE.Box3().setFromObject(model, true).max.y / 2);
     VIEWS.forEach(([pose, view], column) => {
-      draw(node, SHEET_POSES[pose], view);
+      draw(node, SHEET_POSES[pose], view, zoom);
       context.drawImage(renderer.domElement, column * CELL, row * CELL);
       context.fillText(column === 0 ? name : pose, column * CELL + 4, row * CELL + 12);
     });

@@ -75,7 +75,7 @@ export function fitAvatar(
       quat.multiply(fit.turn, lean, fit.turn);
     }
 
-    const isFinger = bone >= ARMS[0].firstFinger;
+    const isFinger = bone >= ARMS[0].firstFinger && !isThumbBehindWrist(binding, bone);
     const isFloatingHand = hand !== undefined && nodes[hand.upper] < 0 && nodes[hand.lower] < 0;
     const inLimb = LIMBS.some((limb) => bone >= limb.upper && bone <= limb.end);
     if (isFloatingHand || (pinned && inLimb) || (mode === 'positions' && isFinger)) {
@@ -101,7 +101,7 @@ export function fitAvatar(
 
 /**
  * Skin on a forearm or shin does not follow the next joint, so a bone too long for the person is shrunk. With no
- * hand or foot to draw it out, the bone slides until its end is where the person's is.
+ * foot to draw it out, a shin slides until its end is on the floor.
  */
 function fitLowerLimb(fit: BoneFit, bone: number, { nodes, shape }: Binding, person: Shape): void {
   const end = bone + 1;
@@ -110,8 +110,17 @@ function fitLowerLimb(fit: BoneFit, bone: number, { nodes, shape }: Binding, per
   const theirs = vec3.length(person.offsets[end]);
   const own = vec3.length(shape.offsets[end]) * fit.size;
   if (!(own > 0 && theirs > 0)) return;
-  if (nodes[end] < 0) vec3.scale(fit.offset, person.offsets[end], (theirs - lift - own) / theirs);
-  else fit.skinSize *= clamp((theirs - lift + HARMLESS_OVERLAP) / own, SMALLEST_SKIN, 1);
+  if (nodes[end] >= 0) fit.skinSize *= clamp((theirs - lift + HARMLESS_OVERLAP) / own, SMALLEST_SKIN, 1);
+  else if (isLeg) vec3.scale(fit.offset, person.offsets[end], (theirs - lift - own) / theirs);
+}
+
+/** Some mittens bend at the knuckles and have no true wrist. Pinning such a thumb would drag it through the palm. */
+function isThumbBehindWrist({ nodes, shape }: Binding, bone: number): boolean {
+  const arm = ARMS.find(({ firstFinger }) => bone >= firstFinger && bone < firstFinger + 3);
+  if (!arm) return false;
+  const base = [0, 1, 2].map((joint) => arm.firstFinger + joint).find((joint) => nodes[joint] >= 0);
+  const ahead = base === undefined ? 0 : arm.sign * (shape.rest[base][0] - shape.rest[arm.end][0]);
+  return ahead < -0.1 * vec3.length(shape.offsets[arm.end]);
 }
 
 /** The avatar is scaled until its wrists are as high as the person's in a T-pose. */

@@ -38,7 +38,10 @@ export class Rolls {
       const side = bone === ARMS[0].end ? 0 : bone === ARMS[1].end ? 1 : -1;
       const isEnd = side >= 0 || bone === LIMBS[2].end || bone === LIMBS[3].end;
       quat.relative(local, (isEnd ? avatar : person)[PARENTS[bone]], avatar[bone]);
-      angles[bone] = quat.twistAngle(local, LIMB_AXES[bone]);
+      // `quat.twistAngle`, in place: its result would be boxed.
+      const axis = LIMB_AXES[bone];
+      const sign = local[3] < 0 ? -1 : 1;
+      angles[bone] = 2 * Math.atan2(sign * (local[0] * axis[0] + local[1] * axis[1]), sign * local[3]);
       if (side >= 0) this.followWrist(side, bone);
       // At a half turn the angle changes sign, so what is shared of it must be nothing by then.
       else angles[bone] *= smoothstep(Math.PI, 120 * DEGREE, Math.abs(angles[bone]));
