@@ -7,6 +7,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   play: async () => (await import('./commands/play.ts')).play,
   record: async () => (await import('./commands/record.ts')).record,
   convert: async () => (await import('./commands/convert.ts')).convert,
+  inspect: async () => (await import('./commands/inspect.ts')).inspect,
   loadtest: async () => (await import('./commands/loadtest.ts')).loadtest,
 };
 

@@ -42,3 +42,6 @@ export * from './rig/rig.ts';
 export * from './retarget/options.ts';
 export * from './retarget/retargeter.ts';
 export * from './retarget/profile.ts';
+export * from './retarget/clip-recorder.ts';
+export * from './retarget/clip-retargeter.ts';
+export { translationModes, withRetargetSource } from './retarget/translation.ts';

@@ -12,6 +12,7 @@ import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 
 const GLB_HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
+const JSON_CHUNK = 0x4e4f534a;
 const BINARY_CHUNK = 0x004e4942;
 
 /** Reads a binary or JSON glTF file, whatever it is called. `json` keeps the extensions that `document` drops. */
@@ -73,6 +74,17 @@ function splitGlb(bytes: Buffer<ArrayBuffer>): JSONDocument {
     json: parseJson(text),
     resources: hasBinary ? { [GLB_BUFFER]: new Uint8Array(chunkAt(next)) } : {},
   };
+}
+
+export function joinGlb(json: GLTF.IGLTF, binary: Uint8Array): Uint8Array {
+  const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
+  const chunk = (type: number, data: Uint8Array, filler: number): Buffer => {
+    const padding = Buffer.alloc(-data.length & 3, filler);
+    return Buffer.concat([words(data.length + padding.length, type), data, padding]);
+  };
+  const chunks = [chunk(JSON_CHUNK, Buffer.from(JSON.stringify(json)), 0x20), chunk(BINARY_CHUNK, binary, 0)];
+  const length = GLB_HEADER_BYTES + chunks[0].length + chunks[1].length;
+  return Buffer.concat([Buffer.from('glTF'), words(2, length), ...chunks]);
 }
 
 function parseJson(bytes: Uint8Array): GLTF.IGLTF {

@@ -5,6 +5,8 @@ import { surveySkins } from './skin-survey.ts';
 
 export interface AvatarFile {
   document: Document;
+  /** The file's own JSON, with the extensions that `document` drops. */
+  json: GLTF.IGLTF;
   rig: Rig;
   /** Parallel to `rig.nodes`: the scene, depth first. */
   nodes: Node[];
@@ -55,7 +57,7 @@ function describeAvatar(document: Document, json: GLTF.IGLTF): AvatarFile {
   if (bounds) rig.bounds = bounds;
   if (humanoid.length > 0)
     rig.declared = Object.fromEntries(humanoid.map(({ bone, node }) => [bone, indices.get(node)]));
-  return { document, rig, nodes };
+  return { document, json, rig, nodes };
 }
 
 function checkForLoops(nodes: Node[]): void {

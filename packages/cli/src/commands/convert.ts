@@ -1,14 +1,19 @@
-import { NEAR, writeBvh, writeJoints, writeKin, type Motion } from '@kinroom/core';
-import type { Command } from '../command.ts';
+import { basename } from 'node:path';
+import { NEAR, RETARGET_MODES, writeBvh, writeJoints, writeKin, type Motion } from '@kinroom/core';
+import { PROFILE_FLAG } from '../avatar/profile-flag.ts';
+import type { Args, Command } from '../command.ts';
 import { about, writeWhole } from '../files.ts';
-import { INPUT_ENDINGS, SCALE_FLAG, endingOf, readMotion } from '../motion-files.ts';
+import { INPUT_ENDINGS, SCALE_FLAG, endingOf, inputEndingOf, readMotion } from '../motion-files.ts';
 
-const WRITERS: Record<string, (motion: Motion) => Uint8Array | Iterable<string>> = {
+type Contents = Uint8Array | Iterable<string>;
+type Writer = (motion: Motion, name: string) => Contents | Promise<Contents>;
+
+const PERSON_WRITERS: Record<string, Writer> = {
   '.kin': (motion) => writeKin(motion, NEAR),
   '.joints.jsonl': (motion) => writeJoints(motion),
   '.bvh': (motion) => writeBvh(motion, motion.seconds > 0 ? (motion.length - 1) / motion.seconds : 30),
 };
-const OUTPUT_ENDINGS = Object.keys(WRITERS);
+const OUTPUT_ENDINGS = [...Object.keys(PERSON_WRITERS), '.glb'];
 
 export const convert: Command = {
   summary: `Converts a motion file. IN is ${INPUT_ENDINGS.join(', ')}; OUT is ${OUTPUT_ENDINGS.join(', ')}.`,
@@ -16,14 +21,40 @@ export const convert: Command = {
   flags: {
     tier: { value: 'near', help: 'the quality of a .kin' },
     scale: SCALE_FLAG,
+    avatar: { value: 'FILE', help: 'a .glb, .gltf or .vrm to retarget to, for a .joints.jsonl or .glb' },
+    mode: { value: 'M', help: `${RETARGET_MODES.join(', ')}; by default the profile's, or else the first` },
+    profile: PROFILE_FLAG,
   },
   async run(args) {
     const [input, output] = args.operands;
     args.choice('tier', ['near']);
-    const ending = endingOf(output, OUTPUT_ENDINGS);
-    if (!ending)
-      throw new Error(`${output}: a motion file to write must end in ${OUTPUT_ENDINGS.join(', ')}`);
-    const motion = await readMotion(input, args.positive('scale'));
-    await about(output, () => writeWhole(output, WRITERS[ending](motion)));
+    const scale = args.positive('scale');
+    if (scale !== undefined && inputEndingOf(input) !== '.bvh')
+      throw new Error('--scale is for a .bvh input');
+    const write = await writerFor(output, args);
+    const motion = await readMotion(input, scale);
+    const name = basename(input).split('.')[0];
+    await about(output, async () => writeWhole(output, await write(motion, name)));
   },
 };
+
+async function writerFor(output: string, args: Args): Promise<Writer> {
+  const ending = endingOf(output, OUTPUT_ENDINGS);
+  if (!ending) throw new Error(`${output}: a motion file to write must end in ${OUTPUT_ENDINGS.join(', ')}`);
+  const mode = args.choice('mode', RETARGET_MODES);
+  const avatar = args.text('avatar');
+  if (avatar === undefined) {
+    const stray = ['mode', 'profile'].find((flag) => args.has(flag));
+    if (stray) throw new Error(`--${stray} needs --avatar`);
+    if (ending === '.glb') throw new Error(`${output}: a .glb needs --avatar`);
+    return PERSON_WRITERS[ending];
+  }
+  if (ending !== '.joints.jsonl' && ending !== '.glb') {
+    throw new Error(
+      `--avatar needs a .joints.jsonl or .glb to write: a ${ending} holds the person's own motion`,
+    );
+  }
+  // Loaded on use, so that other conversions do not wait for the glTF library.
+  const { avatarWriters } = await import('../avatar/avatar-writers.ts');
+  return (await avatarWriters(avatar, args.text('profile'), mode))[ending];
+}

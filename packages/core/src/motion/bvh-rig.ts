@@ -2,18 +2,21 @@
 import * as quat from '../math/quat.ts';
 import { DEGREE } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
+import type { Vec3 } from '../math/vec3.ts';
 import { RigPose, type Rig } from '../rig/rig.ts';
 import type { Bvh } from './bvh-parser.ts';
 
 const UNIT_AXES = [vec3.X, vec3.Y, vec3.Z];
-const MEAN_OF_FRAMES = 400;
+const MAX_SAMPLES = 120;
 const turn = quat.create();
 
 export class BvhRig {
   /** With all rotations zero. */
   readonly zero: Rig;
-  /** The clip's mean pose, for a file whose zero pose is no pose at all. Joints above `top` are unturned. */
-  readonly meanBelow: (top: number) => Rig;
+  /** Poses spread over the clip, the first frame first. */
+  readonly samples: readonly RigPose[];
+  /** Each joint's mean position and rotation. */
+  readonly mean: RigPose;
   private readonly bvh: Bvh;
   /** Position channels replace a joint's offset, except in the files where they are added to it. */
   private addsOffsets = false;
@@ -30,17 +33,32 @@ export class BvhRig {
     this.addsOffsets = moved.reduce((sum, sign) => sum + sign, 0) > 0;
     if (this.addsOffsets) mean = this.meanPose(offsets);
 
+    this.samples = this.spread().map((frame) => this.pose(frame, new RigPose(offsets)));
+
     // Where channels give a bone's length, its offset may be anything. Joints that travel keep theirs.
-    const first = this.pose(0, new RigPose(offsets));
     const position = (joint: number): ArrayLike<number> => {
-      const steady =
-        vec3.distance(first.positions[joint], mean.positions[joint]) <
-        0.1 * vec3.length(mean.positions[joint]);
-      return bvh.joints[joint].parent >= 0 && steady ? mean.positions[joint] : bvh.joints[joint].offset;
+      const { parent, offset } = bvh.joints[joint];
+      const usual = mean.positions[joint];
+      const isNear = (a: Vec3, b: Vec3, share: number): boolean =>
+        vec3.distance(a, b) < share * vec3.length(usual);
+      const isReached = this.samples.some(({ positions }) =>
+        isNear(positions[joint], vec3.from(offset), 1e-3),
+      );
+      const isSteady = isNear(this.samples[0].positions[joint], usual, 0.1);
+      const isTypical = isReached && isNear(vec3.from(offset), usual, 0.3);
+      return parent >= 0 && isSteady && !isTypical ? usual : offset;
     };
     this.zero = this.rigOf((joint) => [position(joint), quat.IDENTITY]);
-    this.meanBelow = (top) =>
-      this.rigOf((joint) => [position(joint), joint > top ? mean.rotations[joint] : quat.IDENTITY]);
+    this.mean = mean;
+  }
+
+  /** The rig at rest in this pose, for a file whose zero pose is no pose at all. Its root does not turn. */
+  restingIn({ rotations }: RigPose): Rig {
+    const { nodes } = this.zero;
+    const fork = nodes.findIndex((_, joint) => nodes.filter((node) => node.parent === joint).length > 1);
+    return {
+      nodes: nodes.map((node, joint) => (joint > fork ? { ...node, rotation: rotations[joint] } : node)),
+    };
   }
 
   pose(frame: number, out: RigPose): RigPose {
@@ -61,10 +79,9 @@ export class BvhRig {
     return out.update();
   }
 
-  /** Frame numbers spread over the clip: enough for a mean. */
-  spread(): number[] {
+  private spread(): number[] {
     const { length } = this.bvh.frames;
-    const count = Math.min(length, MEAN_OF_FRAMES);
+    const count = Math.min(length, MAX_SAMPLES);
     return Array.from({ length: count }, (_, i) => Math.floor((i * length) / count));
   }
 

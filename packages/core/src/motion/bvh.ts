@@ -2,16 +2,17 @@ import { ARMS, FINGER_BONES_PER_HAND, Joint, LEGS, MIRRORED, type BoneName } fro
 import { LIMBS } from '../humanoid/limbs.ts';
 import { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
-import type { Quat } from '../math/quat.ts';
 import { DEGREE } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
-import { nearestAxis } from '../rig/axes.ts';
+import type { Vec3 } from '../math/vec3.ts';
 import { Binding } from '../rig/binding.ts';
 import { Capture } from '../rig/capture.ts';
-import { mapRig } from '../rig/mapping/map-rig.ts';
+import { mapRig, type Mapping } from '../rig/mapping/map-rig.ts';
 import { RigError, RigPose, type BoneMap, type Rig } from '../rig/rig.ts';
 import { parseBvh } from './bvh-parser.ts';
 import { BvhRig } from './bvh-rig.ts';
+import { rebuildTPose } from './bvh-t-pose.ts';
+import { findUpAxis } from './bvh-up-axis.ts';
 import { Motion } from './motion.ts';
 
 export interface BvhOptions {
@@ -21,14 +22,15 @@ export interface BvhOptions {
   bones?: Partial<Record<BoneName, string | null>>;
 }
 
-const Z_UP_TO_Y_UP = quat.fromAxisAngle(quat.create(), vec3.X, -Math.PI / 2);
+/** How many frames are tried for a pose that maps, after the zero pose and the mean. */
+const FRAMES_TO_TRY = 8;
 
 /** Throws `MotionFileError` for a broken file, and `RigError` for one that holds no humanoid. */
 export function readBvh(text: string, options: BvhOptions = {}): Motion {
   const bvh = parseBvh(text);
   const file = new BvhRig(bvh);
-  const binding = bind(file, options);
-  const capture = new Capture(binding, worldTurn(file, binding));
+  const { binding, up } = bind(file, options);
+  const capture = new Capture(binding, quat.between(quat.create(), up, vec3.Y));
   const wrists = ARMS.map((arm) => [binding.nodes[arm.end], trueWrist(binding.rig, binding.nodes[arm.end])]);
   const source = new RigPose(binding.rig);
   const pose = new Pose();
@@ -47,27 +49,38 @@ export function readBvh(text: string, options: BvhOptions = {}): Motion {
 function trueWrist(rig: Rig, hand: number): number {
   return hand < 0
     ? -1
-    : rig.nodes.findIndex((node) => node.parent === hand && /fingerbase$/i.test(node.name));
+    : rig.nodes.findIndex((node) => node.parent === hand && /finger_?base/i.test(node.name));
 }
 
-function bind(file: BvhRig, { bones, metresPerUnit }: BvhOptions): Binding {
-  const zeroMap = tryMap(file.zero, bones);
-  if (zeroMap && isStanding(file.zero, zeroMap)) {
-    return new Binding(file.zero, withoutTokenFingers(zeroMap), { metresPerUnit });
+function bind(file: BvhRig, { bones, metresPerUnit }: BvhOptions): { binding: Binding; up: Vec3 } {
+  const zero = tryMap(file.zero, bones);
+  if (!(zero instanceof RigError) && isStanding(file.zero, zero.nodes)) {
+    const binding = new Binding(file.zero, withoutTokenFingers(zero.nodes), { metresPerUnit });
+    const restsAlong = vec3.unrotate(vec3.create(), binding.axes, vec3.Y);
+    return { binding, up: findUpAxis(file.samples, zero.nodes, restsAlong) };
   }
-  const rig = file.meanBelow(file.zero.nodes.findIndex((_, joint) => childCount(file.zero, joint) > 1));
-  return new Binding(rig, withoutTokenFingers(mapRig(rig, bones).nodes), { metresPerUnit, freePose: true });
+  const nodes = withoutTokenFingers(mapInMotion(file, bones));
+  const up = findUpAxis(file.samples, nodes);
+  const rig = rebuildTPose(file.restingIn(file.mean), nodes, file.samples, up);
+  return { binding: new Binding(rig, nodes, { metresPerUnit, up: '+y', forward: '+z' }), up };
 }
 
-function childCount(rig: Rig, joint: number): number {
-  return rig.nodes.filter((node) => node.parent === joint).length;
+/** The surest mapping among some of the clip's poses, since a crouch or a crawl hides the figure's build. */
+function mapInMotion(file: BvhRig, bones: BvhOptions['bones']): BoneMap {
+  const stride = Math.ceil(file.samples.length / FRAMES_TO_TRY);
+  const poses = [file.mean, ...file.samples.filter((_, index) => index % stride === 0)];
+  const results = poses.map((pose) => tryMap(file.restingIn(pose), bones));
+  const worth = ({ boneConfidence }: Mapping): number => boneConfidence.reduce((sum, value) => sum + value);
+  const mappings = results.filter((result): result is Mapping => !(result instanceof RigError));
+  if (mappings.length === 0) throw results[0] as RigError;
+  return mappings.reduce((best, mapping) => (worth(mapping) > worth(best) ? mapping : best)).nodes;
 }
 
-function tryMap(rig: Rig, bones: BvhOptions['bones']): BoneMap | undefined {
+function tryMap(rig: Rig, bones: BvhOptions['bones']): Mapping | RigError {
   try {
-    return mapRig(rig, bones).nodes;
+    return mapRig(rig, bones);
   } catch (error) {
-    if (error instanceof RigError) return undefined;
+    if (error instanceof RigError) return error;
     throw error;
   }
 }
@@ -100,17 +113,4 @@ function withoutTokenFingers(nodes: BoneMap): BoneMap {
     if (fingers.length < 3) kept.fill(-1, firstFinger, firstFinger + FINGER_BONES_PER_HAND);
   }
   return kept;
-}
-
-/** A file is Z up if its figure mostly stands along Z, and is not a Y-up figure lying down. */
-function worldTurn(file: BvhRig, { rig, nodes, axes }: Binding): Quat {
-  const pose = new RigPose(rig);
-  const mean = vec3.create();
-  const lowest = nodes[Joint.leftFoot] < 0 ? nodes[Joint.hips] : nodes[Joint.leftFoot];
-  for (const frame of file.spread()) {
-    const { worldPositions } = file.pose(frame, pose);
-    vec3.subtract(mean, vec3.add(mean, mean, worldPositions[nodes[Joint.head]]), worldPositions[lowest]);
-  }
-  const restsAlongY = nearestAxis(vec3.unrotate(vec3.create(), axes, vec3.Y)) === '+y';
-  return nearestAxis(mean) === '+z' && !restsAlongY ? Z_UP_TO_Y_UP : quat.IDENTITY;
 }

@@ -26,9 +26,15 @@ const rotation = quat.create();
 const swing = quat.create();
 const have = vec3.create();
 const want = vec3.create();
+const origin = vec3.create();
 
 /** Reads a posed rig as a canonical pose: the way in for every clip and BVH. */
 export class Capture {
+  /**
+   * What to keep where a rig slides joints that the humanoid cannot, such as a shoulder: the places of wrists
+   * and ankles, or the directions of the limbs.
+   */
+  keeps: 'ends' | 'directions' = 'ends';
   private readonly binding: Binding;
   private readonly toWorld: Quat;
   private readonly joints = new Joints();
@@ -57,7 +63,7 @@ export class Capture {
     const { nodes, shape, tRotations } = this.binding;
     const { joints } = this;
     out.shape = shape;
-    out.stretch.fill(1);
+    for (let side = 0; side < ARMS.length; side++) out.stretch[side] = this.stretchOf(source, ARMS[side]);
     this.locate(out.hips, source, Joint.hips);
     for (let bone = 0; bone < BONE_COUNT; bone++) {
       quat.copy(out.rotations[bone], quat.IDENTITY);
@@ -68,13 +74,24 @@ export class Capture {
       const aim = this.aims[bone];
       if (aim >= 0) {
         vec3.rotate(have, rotation, vec3.subtract(have, shape.rest[aim], shape.rest[bone]));
-        vec3.subtract(want, this.locate(want, source, aim), joints.positions[bone]);
+        const from = this.keeps === 'ends' ? joints.positions[bone] : this.locate(origin, source, bone);
+        vec3.subtract(want, this.locate(want, source, aim), from);
         quat.multiply(rotation, quat.between(swing, have, want), rotation);
       }
       joints.orient(out, bone, rotation);
     }
-    this.reachEnds(source, out);
+    if (this.keeps === 'ends') this.reachEnds(source, out);
     return out;
+  }
+
+  private stretchOf({ worldPositions: at }: RigPose, { upper, lower, end }: (typeof ARMS)[number]): number {
+    const { nodes, shape, metresPerUnit } = this.binding;
+    if (nodes[upper] < 0 || nodes[lower] < 0 || nodes[end] < 0) return 1;
+    const length =
+      vec3.distance(at[nodes[upper]], at[nodes[lower]]) + vec3.distance(at[nodes[lower]], at[nodes[end]]);
+    const stretch =
+      (length * metresPerUnit) / (vec3.length(shape.offsets[lower]) + vec3.length(shape.offsets[end]));
+    return stretch > 1 + CLOSE_ENOUGH ? Math.min(stretch, MAX_STRETCH) : 1;
   }
 
   private reachEnds(source: RigPose, out: Pose): void {
@@ -90,7 +107,7 @@ export class Capture {
         const length = vec3.length(shape.offsets[limb.lower]) + vec3.length(shape.offsets[limb.end]);
         out.stretch[index] = clamp(
           vec3.distance(want, joints.positions[limb.upper]) / (length || 1),
-          1,
+          out.stretch[index],
           MAX_STRETCH,
         );
         joints.update(out, limb.lower, limb.end + 1);

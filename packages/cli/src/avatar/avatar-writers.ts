@@ -1,0 +1,29 @@
+import { Retargeter, recordMotion, vec3, writeJoints, type Motion, type RetargetMode } from '@kinroom/core';
+import { writeAnimatedGlb } from './animated-glb.ts';
+import { openAvatar } from './open-avatar.ts';
+
+export interface AvatarWriters {
+  '.joints.jsonl': (motion: Motion) => Iterable<string>;
+  '.glb': (motion: Motion, name: string) => Promise<Uint8Array>;
+}
+
+/** The ways to write a motion as this avatar performs it. `mode` overrides the profile's. */
+export async function avatarWriters(
+  path: string,
+  profilePath: string | undefined,
+  mode: RetargetMode | undefined,
+): Promise<AvatarWriters> {
+  const avatar = await openAvatar(path, profilePath);
+  const { binding, profile } = avatar;
+  const retargeter = new Retargeter(binding, { ...profile, mode: mode ?? profile.mode });
+  return {
+    '.joints.jsonl': (motion) =>
+      writeJoints(motion, (pose) => {
+        const { worldPositions } = retargeter.apply(pose);
+        return Array.from(binding.nodes, (node) =>
+          node < 0 ? undefined : vec3.scale(vec3.create(), worldPositions[node], binding.metresPerUnit),
+        );
+      }),
+    '.glb': (motion, name) => writeAnimatedGlb(avatar, recordMotion(motion, retargeter), name),
+  };
+}

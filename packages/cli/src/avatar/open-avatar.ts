@@ -1,0 +1,20 @@
+import { bindRig, readProfile, type Binding, type Mapping, type RigProfile } from '@kinroom/core';
+import { about, decodeText, readBytes } from '../files.ts';
+import { readAvatar, type AvatarFile } from './read-avatar.ts';
+
+export interface OpenAvatar extends AvatarFile {
+  profile: RigProfile;
+  mapping: Mapping;
+  binding: Binding;
+}
+
+/** Reads and maps an avatar. Any failure is one line that starts with the file at fault. */
+export async function openAvatar(path: string, profilePath?: string): Promise<OpenAvatar> {
+  const profile =
+    profilePath === undefined
+      ? {}
+      : await about(profilePath, async () => readProfile(decodeText(await readBytes(profilePath))));
+  const file = await readAvatar(path);
+  const subject = profilePath === undefined ? path : `${path} with ${profilePath}`;
+  return { ...file, profile, ...(await about(subject, () => bindRig(file.rig, profile))) };
+}

@@ -1,0 +1,106 @@
+import {
+  ARMS,
+  BONE_NAMES,
+  DEGREE,
+  HEIGHT_PER_EYE_HEIGHT,
+  LIMBS,
+  Retargeter,
+  nearestAxis,
+  nodeLabel,
+  vec3,
+  type Axis,
+  type Binding,
+  type BoneName,
+  type Mapping,
+} from '@kinroom/core';
+import { costOf, type Cost } from './cost.ts';
+import type { OpenAvatar } from './open-avatar.ts';
+
+type ByBone<Value> = Partial<Record<BoneName, Value>>;
+
+export interface Report {
+  /** Node names as the file spells them. A node with no name has the `#N` that a profile knows it by. */
+  bones: ByBone<string>;
+  /** Indices into the file's `nodes`, which tell apart nodes whose names are the same or absent. */
+  nodes: ByBone<number>;
+  method: Mapping['method'];
+  confidence: number;
+  boneConfidence: ByBone<number>;
+  missing: BoneName[];
+  notes: string[];
+  up: Axis;
+  forward: Axis;
+  metresPerUnit: number;
+  /** Metres. */
+  height: number;
+  restPose: 'T-pose' | 'A-pose' | 'arms down' | 'arms up' | 'no arms';
+  /** How far the upper arms hang below level at rest. */
+  armDegrees: number | null;
+  /** By limb bone: the unmapped nodes along it that are driven with it. */
+  twistBones: ByBone<string[]>;
+  cost: Cost;
+}
+
+const round = (value: number, places: number): number => Number(value.toFixed(places));
+
+export function reportOn(avatar: OpenAvatar): Report {
+  const { rig, mapping, binding, document } = avatar;
+  const inFileOrder = document.getRoot().listNodes();
+  const nameOf = (node: number): string => rig.nodes[node].name || nodeLabel(rig, node);
+  const byBone = <Value>(value: (node: number, bone: number) => Value | undefined): ByBone<Value> =>
+    Object.fromEntries(
+      BONE_NAMES.flatMap((name, bone) => {
+        const found = mapping.nodes[bone] < 0 ? undefined : value(mapping.nodes[bone], bone);
+        return found === undefined ? [] : [[name, found]];
+      }),
+    );
+  const twisting = new Retargeter(binding).driven.filter(
+    ({ node, bone }) =>
+      !mapping.nodes.includes(node) && LIMBS.some(({ upper, lower }) => bone === upper || bone === lower),
+  );
+  const ownAxis = (upright: Float64Array): Axis =>
+    nearestAxis(vec3.unrotate(vec3.create(), binding.axes, upright));
+  const armDegrees = armDroop(binding);
+  return {
+    bones: byBone(nameOf),
+    nodes: byBone((node) => inFileOrder.indexOf(avatar.nodes[node])),
+    method: mapping.method,
+    confidence: round(mapping.confidence, 2),
+    boneConfidence: byBone((_, bone) => round(mapping.boneConfidence[bone], 2)),
+    missing: BONE_NAMES.filter((_, bone) => mapping.nodes[bone] < 0),
+    notes: mapping.notes,
+    up: ownAxis(vec3.Y),
+    forward: ownAxis(vec3.Z),
+    metresPerUnit: binding.metresPerUnit,
+    height: round(heightOf(binding), 3),
+    restPose: poseName(armDegrees),
+    armDegrees,
+    twistBones: byBone((_, bone) => {
+      const names = twisting.filter((twist) => twist.bone === bone).map(({ node }) => nameOf(node));
+      return names.length > 0 ? names : undefined;
+    }),
+    cost: costOf(avatar),
+  };
+}
+
+/** The mesh's, hair and hat included, or with no skinned mesh an estimate from the bones. */
+function heightOf({ rig: { bounds }, axes, metresPerUnit, shape }: Binding): number {
+  if (!bounds) return shape.eyeHeight * HEIGHT_PER_EYE_HEIGHT;
+  const diagonal = vec3.subtract(vec3.create(), vec3.from(bounds.max), vec3.from(bounds.min));
+  return Math.abs(vec3.rotate(diagonal, axes, diagonal)[1]) * metresPerUnit;
+}
+
+function armDroop(binding: Binding): number | null {
+  const { nodes } = binding;
+  const arm = ARMS.find(({ upper, lower }) => nodes[upper] >= 0 && nodes[lower] >= 0);
+  if (!arm) return null;
+  const [shoulder, elbow] = [arm.upper, arm.lower].map((bone) => binding.uprightRest(nodes[bone]));
+  return Math.round(vec3.angle(vec3.Y, vec3.subtract(elbow, elbow, shoulder)) / DEGREE - 90) || 0;
+}
+
+function poseName(armDegrees: number | null): Report['restPose'] {
+  if (armDegrees === null) return 'no arms';
+  if (Math.abs(armDegrees) <= 15) return 'T-pose';
+  if (armDegrees < 0) return 'arms up';
+  return armDegrees < 70 ? 'A-pose' : 'arms down';
+}

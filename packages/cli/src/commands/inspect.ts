@@ -1,0 +1,19 @@
+import { openAvatar } from '../avatar/open-avatar.ts';
+import { PROFILE_FLAG } from '../avatar/profile-flag.ts';
+import { reportText } from '../avatar/report-text.ts';
+import { reportOn } from '../avatar/report.ts';
+import type { Command } from '../command.ts';
+
+export const inspect: Command = {
+  summary: 'Reports how a .glb, .gltf or .vrm maps to the humanoid, and what it costs on a Quest.',
+  operands: ['FILE'],
+  flags: {
+    json: { help: 'print the report as one JSON object' },
+    profile: PROFILE_FLAG,
+  },
+  async run(args) {
+    const [path] = args.operands;
+    const report = reportOn(await openAvatar(path, args.text('profile')));
+    console.log(args.has('json') ? JSON.stringify(report) : reportText(path, report));
+  },
+};

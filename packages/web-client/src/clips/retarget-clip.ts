@@ -1,0 +1,71 @@
+import { ClipRecorder, ClipRetargeter, type RetargetMode, type RigProfile } from '@kinroom/core';
+import {
+  AnimationClip,
+  PropertyBinding,
+  QuaternionKeyframeTrack,
+  VectorKeyframeTrack,
+  type KeyframeTrack,
+  type Mesh,
+  type Object3D,
+} from 'three';
+import { bindModel } from './bind-model.ts';
+import { ClipPlayer } from './clip-player.ts';
+
+export interface RetargetClipOptions {
+  sourceProfile?: RigProfile;
+  /** Its translation rules, IK blend and corrections apply. Its `mode` is for live poses, and does not. */
+  targetProfile?: RigProfile;
+  /** The entry of `sourceProfile.sources` whose proportions the clip was made on. */
+  source?: string;
+  /** @default 'rotations', which leaves the target its own size and proportions */
+  mode?: RetargetMode;
+  /** Keys a second. By default as dense as the clip's, from 30 to 120. */
+  rate?: number;
+}
+
+/** A clip made for one humanoid model as a new clip for another. Neither model is changed. */
+export function retargetClip(
+  clip: AnimationClip,
+  sourceModel: Object3D,
+  targetModel: Object3D,
+  { sourceProfile, targetProfile, source, mode, rate }: RetargetClipOptions = {},
+): AnimationClip {
+  const from = bindModel(sourceModel, sourceProfile, source);
+  const to = bindModel(targetModel, targetProfile);
+  const player = new ClipPlayer(clip, from.binding.rig, from.objects);
+  const { animated } = player;
+  const retargeter = new ClipRetargeter(from.binding, to.binding, { ...targetProfile, mode, animated });
+  const recorder = new ClipRecorder(to.binding.rig, retargeter.written);
+  for (const seconds of player.times(rate)) recorder.push(seconds, retargeter.apply(player.at(seconds)));
+
+  const { times, tracks } = recorder.finish();
+  const boneTracks = tracks.map(({ node, path, values }) => {
+    const name = trackNameOf(to.objects[node], targetModel);
+    // Each track owns its times, since three.js shifts and scales them in place.
+    return path === 'rotation'
+      ? new QuaternionKeyframeTrack(`${name}.quaternion`, times.slice(), values)
+      : new VectorKeyframeTrack(`${name}.${path === 'scale' ? 'scale' : 'position'}`, times.slice(), values);
+  });
+  const morphTracks = clip.tracks.filter((track) => morphsAgree(track, sourceModel, targetModel));
+  return new AnimationClip(clip.name, clip.duration, [
+    ...boneTracks,
+    ...morphTracks.map((track) => track.clone()),
+  ]);
+}
+
+/** The name where a mixer finds the object by it, which also serves the model's clones; otherwise the UUID. */
+function trackNameOf(object: Object3D, model: Object3D): string {
+  const { name, uuid } = object;
+  const isSafe = name !== '' && PropertyBinding.sanitizeNodeName(name) === name;
+  return isSafe && PropertyBinding.findNode(model, name) === object ? name : uuid;
+}
+
+/** Whether a track moves the morph targets of a mesh that both models have, with the same targets. */
+function morphsAgree(track: KeyframeTrack, ...models: Object3D[]): boolean {
+  const { nodeName, propertyName } = PropertyBinding.parseTrackName(track.name);
+  if (propertyName !== 'morphTargetInfluences') return false;
+  const [first, second] = models.map((model) =>
+    JSON.stringify((PropertyBinding.findNode(model, nodeName) as Mesh | null)?.morphTargetDictionary),
+  );
+  return first !== undefined && first === second;
+}
