@@ -7,7 +7,7 @@ import { sourceSkeleton, threeBaseline } from './support/three-retarget.ts';
 
 const CLIPS = ['cmu/02_05.bvh.gz', 'cmu/05_02.bvh.gz', 'accad/Female1_A05_PickUpBox.bvh.gz'];
 const FRAMES_PER_CLIP = 100;
-const ROUNDS = 9;
+const ROUNDS = 15;
 
 const round = (value: number): number => Number(value.toFixed(2));
 

@@ -2,6 +2,8 @@ export type { BoneName, JointName } from '@kinroom/core';
 export { OWN_HEAD_LAYER } from './default-avatar/avatar.ts';
 export type { Member } from './member.ts';
 export { joinRoom, type ConnectionState, type JoinOptions, type Room, type RoomEvents } from './room.ts';
+export type { BodySettings, SavedCalibration } from '@kinroom/solver-worker';
+export type { OwnBody } from './own-body.ts';
 export type { GripOffset } from './tracking/xr-controller.ts';
 export { XR_OPTIONAL_FEATURES } from './tracking/xr-source.ts';
 export { BodyNode } from './rig/body-node.ts';

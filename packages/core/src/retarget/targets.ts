@@ -29,6 +29,9 @@ export class Targets implements Placed {
   private readonly binding: Binding;
   /** The mapped bones, and the limbs' ends, which IK and the floor need even where the rig has none. */
   private readonly bones: Int8Array;
+  /** Those in two: trunk and limbs, then face and fingers. */
+  private readonly bodyBones: Int8Array;
+  private readonly smallBones: Int8Array;
   /** Pairs of a bone and the next, between which a pinned trunk or clavicle is stretched. */
   private readonly struts: readonly (readonly [number, number])[];
 
@@ -41,6 +44,8 @@ export class Targets implements Placed {
         (bone) => nodes[bone] >= 0 || LIMBS.some(({ lower, end }) => end === bone && nodes[lower] >= 0),
       ),
     );
+    this.bodyBones = this.bones.filter((bone) => bone < BODY_BONE_COUNT);
+    this.smallBones = this.bones.slice(this.bodyBones.length);
     this.struts = [Joint.chest, Joint.upperChest, Joint.neck, Joint.head, ...ARMS.map((arm) => arm.upper)]
       .map((bone) => [mappedParents[bone], bone] as const)
       .filter(
@@ -56,27 +61,29 @@ export class Targets implements Placed {
       quat.multiply(rotations[bone], person.rotations[fit.bones[bone].source], fit.bones[bone].turn);
     }
     vec3.add(positions[0], person.positions[0], fit.bones[0].offset);
-    this.place(person, fit, 0, BODY_BONE_COUNT);
+    this.place(person, fit, this.bodyBones);
     if (fit.bones[0].pin >= 0) this.aimStruts(fit);
     else {
       this.settle(person, fit);
-      this.place(person, fit, 0, BODY_BONE_COUNT);
+      this.place(person, fit, this.bodyBones);
     }
-    this.place(person, fit, BODY_BONE_COUNT, BONE_COUNT);
+    this.place(person, fit, this.smallBones);
     for (let limb = 0; ik && limb < LIMBS.length; limb++) {
       const blend = ik[IK_ENDS[limb]];
       if (blend?.position || blend?.rotation) this.blendIk(person, fit, limb, blend, goals[limb]);
     }
   }
 
-  private place(person: Joints, fit: Fit, first: number, end: number): void {
-    const { positions, rotations, bones } = this;
-    for (let i = 0; i < bones.length && bones[i] < end; i++) {
+  private place(person: Joints, fit: Fit, bones: Int8Array): void {
+    const { positions, rotations } = this;
+    for (let i = 0; i < bones.length; i++) {
       const bone = bones[i];
-      if (bone < first) continue;
       const { pin, parent, offset } = fit.bones[bone];
-      if (pin >= 0) vec3.transform(positions[bone], person.positions[pin], person.rotations[pin], offset);
-      else if (parent >= 0) vec3.transform(positions[bone], positions[parent], rotations[parent], offset);
+      const from = pin < 0 ? parent : pin;
+      if (from < 0) continue;
+      const origin = (pin < 0 ? positions : person.positions)[from];
+      if (offset[0] === 0 && offset[1] === 0 && offset[2] === 0) vec3.copy(positions[bone], origin);
+      else vec3.transform(positions[bone], origin, (pin < 0 ? rotations : person.rotations)[from], offset);
     }
   }
 

@@ -31,7 +31,9 @@ const position = vec3.create();
 const rotation = quat.create();
 const partWeights = new Float64Array(BODY_PARTS.length);
 
-const uniform = ({ x, y, z }: Vector3): number => (x === y && y === z ? x : Math.cbrt(x * y * z));
+/** The mean is much cheaper than a cube root, and as good for the nearly uniform scales that files have. */
+const uniform = ({ x, y, z }: Vector3): number =>
+  Math.abs(x - y) + Math.abs(y - z) < 1e-5 * x ? (x + y + z) / 3 : Math.cbrt(x * y * z);
 
 /** Drives a three.js model's own bones from canonical poses, which are in the model's parent's space, in metres. */
 export class BodyNode {
@@ -183,5 +185,5 @@ function read(
 ): void {
   vec3.set(outPosition, at.x, at.y, at.z);
   quat.set(outRotation, quaternion.x, quaternion.y, quaternion.z, quaternion.w);
-  quat.normalize(outRotation, outRotation);
+  if (Math.abs(quaternion.lengthSq() - 1) > 1e-6) quat.normalize(outRotation, outRotation);
 }

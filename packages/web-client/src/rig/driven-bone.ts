@@ -39,7 +39,7 @@ export class DrivenBone {
 
   write(weights: Float64Array): void {
     const { object, memory, position, rotation, restScale } = this;
-    const weight = weights[this.part] > 0 ? Math.min(weights[this.part], 1) : 0;
+    const weight = weights[this.part] > 0 ? weights[this.part] : 0;
     if (weight === 0 && !this.isWritten) return;
     this.isWritten = weight > 0;
     const { position: at, scale, quaternion } = object;
