@@ -139,7 +139,8 @@ test('a named source says which proportions a clip was made on', () => {
 
 test('the base pose of either rig moves the result', () => {
   const tipped = { basePose: { head: [20, 0, 0] } };
-  const nod = (options) => retargeted(BASE, options)('Head').rotation.x / DEGREE;
+  const pitch = (options) => retargeted(BASE, options)('Head').rotation.x / DEGREE;
+  const nod = (options) => pitch(options) - pitch();
   expect(nod({ targetProfile: tipped })).toBeCloseTo(20, 1);
   expect(nod({ sourceProfile: tipped })).toBeCloseTo(-20, 1);
   expect(nod({ sourceProfile: tipped, targetProfile: tipped })).toBeCloseTo(0, 1);

@@ -108,6 +108,7 @@ export function readProfile(json: string): RigProfile {
   }
   rule('an object', isObject)(value, '');
   const { version = PROFILE_VERSION, ...profile } = value as Record<string, unknown>;
+  rule('a number', Number.isFinite)(version, 'version');
   if (version !== PROFILE_VERSION) {
     throw new RigError(
       `this is profile version ${JSON.stringify(version)}, and this kinroom reads version ${PROFILE_VERSION}`,

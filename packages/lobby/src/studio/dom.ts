@@ -1,0 +1,32 @@
+/** Strings become text nodes, so a name from a file is never read as markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export function section(title: string, ...children: Node[]): HTMLDetailsElement {
+  return element('details', {}, element('summary', {}, title), element('div', {}, ...children));
+}
+
+export function row(label: string, ...controls: (Node | string)[]): HTMLElement {
+  return element('div', { className: 'row' }, element('span', {}, label), ...controls);
+}
+
+export const help = (text: string): HTMLElement => element('p', { className: 'help' }, text);
+
+/** `leftUpperArm` as `Left upper arm`. */
+export function spoken(name: string): string {
+  const words = name.replace(/[A-Z]/g, ' $&').replaceAll('-', ' ').toLowerCase();
+  return words[0].toUpperCase() + words.slice(1);
+}
+
+export function download(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/json' }));
+  element('a', { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,198 @@
+// The panels that edit a profile.
+import {
+  ARMS,
+  AXES,
+  BODY_BONE_COUNT,
+  BONE_NAMES,
+  IK_ENDS,
+  RETARGET_MODES,
+  TRANSLATION_MODES,
+  findNode,
+  nearestAxis,
+  nodeLabel,
+  vec3,
+  type TranslationRule,
+  type Vec3,
+} from '@kinroom/core';
+import { element, help, row, section, spoken } from './dom.ts';
+import type { Performer } from './performer.ts';
+import type { Choice, ProfileForm } from './profile-form.ts';
+
+/** A bone that is less sure than this is marked. */
+const SURE = 0.75;
+
+/** `point` is told which node the focused control is about, or -1. */
+export function buildEditor(
+  form: ProfileForm,
+  performer: Performer,
+  point: (node: number) => void,
+): HTMLElement[] {
+  const { rig } = performer;
+  const joints = rig.nodes.flatMap(({ isJoint }, node) => (isJoint ? [nodeLabel(rig, node)] : []));
+  const modes = RETARGET_MODES.map((mode, index): Choice => [index === 0 ? undefined : mode, spoken(mode)]);
+  // The default is not stored, and a profile that spells it out means the same.
+  if (form.profile.mode === RETARGET_MODES[0]) delete form.profile.mode;
+  const mode = form.select('Mode', () => ['mode'], modes);
+  return [
+    element('section', {}, row('Mode', mode)),
+    mapPanel(form, performer, joints, point),
+    adjustPanel(form),
+    axesPanel(form, performer),
+    ikPanel(form),
+    translationPanel(form, joints),
+  ];
+}
+
+function mapPanel(
+  form: ProfileForm,
+  performer: Performer,
+  joints: readonly string[],
+  point: (node: number) => void,
+): HTMLElement {
+  const choices: Choice[] = [
+    [undefined, 'Auto'],
+    [null, 'None'],
+    ...joints.map((name): Choice => [name, name]),
+  ];
+  const rows = BONE_NAMES.map((name, bone) => {
+    const select = form.select(spoken(name), () => ['bones', name], choices);
+    const line = row(spoken(name), select);
+    const node = (): number => {
+      const chosen = form.profile.bones?.[name];
+      return performer.bound?.mapping.nodes[bone] ?? (chosen ? findNode(performer.rig, chosen) : -1);
+    };
+    select.onfocus = () => point(node());
+    select.onblur = () => point(-1);
+    form.onRefresh(() => {
+      const found = select.selectedIndex === 0 && node() >= 0;
+      select.options[0].text = found ? `${nodeLabel(performer.rig, node())} (auto)` : 'Auto';
+      line.classList.toggle('doubtful', found && performer.bound!.mapping.boneConfidence[bone] < SURE);
+      if (document.activeElement === select) point(node());
+    });
+    return line;
+  });
+  const [leftHand, rightHand] = ARMS.map((arm) => arm.firstFinger);
+  const panel = section(
+    'Bone map',
+    ...rows.slice(0, BODY_BONE_COUNT),
+    section('Face', ...rows.slice(BODY_BONE_COUNT, leftHand)),
+    section('Left fingers', ...rows.slice(leftHand, rightHand)),
+    section('Right fingers', ...rows.slice(rightHand)),
+  );
+  form.onRefresh(() => (panel.open ||= !performer.bound));
+  return panel;
+}
+
+function adjustPanel(form: ProfileForm): HTMLElement {
+  const bone = element(
+    'select',
+    { ariaLabel: 'Bone to adjust' },
+    ...BONE_NAMES.map((name) => new Option(spoken(name), name)),
+  );
+  bone.onchange = () => form.refresh();
+  form.onRefresh(() => {
+    const { basePose, corrections } = form.profile;
+    BONE_NAMES.forEach((name, index) => {
+      bone.options[index].text = spoken(name) + (basePose?.[name] || corrections?.[name] ? ' (edited)' : '');
+    });
+  });
+  return section(
+    'Corrections and base pose',
+    row('Bone', bone),
+    row('Rotation, °', ...form.triple('Rotation', () => ['corrections', bone.value, 'rotation'])),
+    row('Position, cm', ...form.triple('Position', () => ['corrections', bone.value, 'position'], 100)),
+    row('Base pose, °', ...form.triple('Base pose', () => ['basePose', bone.value])),
+    help(
+      'X is the figure’s left, Y up, Z forward. A base pose takes the bone’s children along; judge it with the T-pose motion.',
+    ),
+  );
+}
+
+function axesPanel(form: ProfileForm, performer: Performer): HTMLElement {
+  const choices: Choice[] = [[undefined, 'Auto'], ...Object.keys(AXES).map((axis): Choice => [axis, axis])];
+  const axisRow = (field: string, upright: Vec3): HTMLElement => {
+    const select = form.select(spoken(field), () => [field], choices);
+    form.onRefresh(() => {
+      const axes = select.selectedIndex === 0 && performer.bound?.binding.axes;
+      select.options[0].text = axes
+        ? `${nearestAxis(vec3.unrotate(vec3.create(), axes, upright))} (auto)`
+        : 'Auto';
+    });
+    return row(spoken(field), select);
+  };
+  const unit = form.number('Metres per unit', () => ['metresPerUnit']);
+  form.onRefresh(() => (unit.placeholder = `${performer.bound?.binding.metresPerUnit ?? ''} (auto)`));
+  return section(
+    'Axes and unit',
+    axisRow('up', vec3.Y),
+    axisRow('forward', vec3.Z),
+    row('Metres per unit', unit),
+  );
+}
+
+function ikPanel(form: ProfileForm): HTMLElement {
+  const parts = ['position', 'rotation'];
+  return section(
+    'IK blend',
+    help('Draws a hand or foot to the source’s own. It matters in the two rotation modes.'),
+    row('', ...parts.map((part) => element('span', {}, spoken(part)))),
+    ...IK_ENDS.map((end) =>
+      row(
+        spoken(end),
+        ...parts.map((part) => form.slider(`${spoken(end)} IK ${part}`, () => ['ik', end, part])),
+      ),
+    ),
+  );
+}
+
+function translationPanel(form: ProfileForm, joints: readonly string[]): HTMLElement {
+  const rules = (): TranslationRule[] => form.profile.translation ?? [];
+  const save = (list: TranslationRule[]): void =>
+    form.set(['translation'], list.length > 0 ? list : undefined);
+  const node = element(
+    'select',
+    { ariaLabel: 'Rule’s bone' },
+    ...joints.map((name) => new Option(name, name)),
+  );
+  const mode = element(
+    'select',
+    { ariaLabel: 'Translation from' },
+    ...TRANSLATION_MODES.map((name) => new Option(spoken(name))),
+  );
+  const branch = element('input', { ariaLabel: 'Whole branch', type: 'checkbox' });
+  const add = element('button', {}, 'Add rule');
+  add.onclick = () =>
+    save([
+      ...rules(),
+      {
+        node: node.value,
+        mode: TRANSLATION_MODES[mode.selectedIndex],
+        ...(branch.checked && { branch: true }),
+      },
+    ]);
+
+  const list = element('div');
+  form.onRefresh(() => {
+    const lines = rules().map((rule) => {
+      const text = `${rule.node}${rule.branch ? ' and below' : ''}: ${rule.mode}`;
+      const remove = element('button', { ariaLabel: `Remove ${text}` }, 'Remove');
+      remove.onclick = () => {
+        add.focus();
+        save(rules().filter((other) => other !== rule));
+      };
+      return element('div', { className: 'rule' }, text, remove);
+    });
+    list.replaceChildren(...lines);
+  });
+  return section(
+    'Translation in clips',
+    help(
+      'Root, IK and weapon bones follow the clip, the hips follow it scaled, and the rest keep their length. Later rules win. Best judged in the Rotations mode.',
+    ),
+    list,
+    row('Bone', node),
+    row('Translation from', mode),
+    row('Whole branch', branch),
+    add,
+  );
+}

@@ -1,0 +1,47 @@
+import { readBvh, readKin, readProfile, type Motion, type RigProfile } from '@kinroom/core';
+import { loadAvatar, type LoadedAvatar } from '@kinroom/web-client';
+import type { WebGLRenderer } from 'three';
+import { openFbx } from './fbx.ts';
+
+export const MODEL = /\.(glb|gltf|vrm|fbx)$/i;
+export const MOTION = /\.(bvh|kin)(\.gz)?$/i;
+export const PROFILE = /\.json$/i;
+export const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2|tga)$/i;
+
+export function openModel(
+  file: File,
+  sideFiles: readonly File[],
+  renderer: WebGLRenderer,
+): Promise<LoadedAvatar> {
+  return /\.fbx$/i.test(file.name)
+    ? openFbx(file, sideFiles)
+    : loadAvatar([file, ...sideFiles], { renderer });
+}
+
+export async function openMotion(file: File): Promise<{ motion: Motion; warning?: string }> {
+  const bytes = await bytesOf(file);
+  return /\.kin(\.gz)?$/i.test(file.name) ? readKin(bytes) : { motion: readBvh(textOf(bytes)) };
+}
+
+export async function openProfile(file: File): Promise<RigProfile> {
+  return readProfile(textOf(await bytesOf(file)));
+}
+
+async function bytesOf(file: File): Promise<Uint8Array> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  try {
+    return new Uint8Array(
+      await new Response(file.stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer(),
+    );
+  } catch (cause) {
+    throw new Error('the gzip data is cut short or damaged', { cause });
+  }
+}
+
+/** UTF-8, or the UTF-16 that Windows tools write. */
+function textOf(bytes: Uint8Array): string {
+  const isLittle = bytes[0] === 0xff || (bytes[0] > 0 && bytes[1] === 0);
+  const isBig = bytes[0] === 0xfe || (bytes[0] === 0 && bytes[1] > 0);
+  return new TextDecoder(isLittle ? 'utf-16le' : isBig ? 'utf-16be' : 'utf-8').decode(bytes);
+}

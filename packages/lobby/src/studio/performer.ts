@@ -1,0 +1,134 @@
+import {
+  floorOf,
+  vec3,
+  type Binding,
+  type Mapping,
+  type Motion,
+  type Pose,
+  type Rig,
+  type RigProfile,
+  type Shape,
+} from '@kinroom/core';
+import { BodyNode, describeRig, motionFromClip, retargetClip } from '@kinroom/web-client';
+import {
+  AnimationMixer,
+  Box3,
+  Group,
+  LoopOnce,
+  Texture,
+  Vector3,
+  type AnimationAction,
+  type AnimationClip,
+  type Mesh,
+  type Object3D,
+} from 'three';
+
+/** A motion, or a clip with the model that it was made for. */
+export type Take = Motion | { clip: AnimationClip; model: Object3D };
+
+const STAND_IN_HEIGHT = 1.7;
+
+/** The avatar on the stage. A motion drives it through a body node, and a clip through `retargetClip`. */
+export class Performer {
+  readonly holder = new Group();
+  readonly name: string;
+  readonly model: Object3D;
+  readonly rig: Rig;
+  readonly objects: readonly Object3D[];
+  private body: BodyNode | undefined;
+  private action: AnimationAction | undefined;
+
+  constructor(name: string, model: Object3D) {
+    this.name = name;
+    this.model = model;
+    ({ rig: this.rig, objects: this.objects } = describeRig(model));
+    this.holder.add(model);
+    model.traverse((object) => {
+      if ('isLight' in object) object.visible = false;
+      object.castShadow = true;
+      object.frustumCulled = false;
+    });
+  }
+
+  /** Undefined while the rig is refused. */
+  get bound(): { mapping: Mapping; binding: Binding } | undefined {
+    return this.body;
+  }
+
+  get hips(): Vector3 | undefined {
+    return this.body?.bone('hips')?.getWorldPosition(new Vector3());
+  }
+
+  /** Roughly how tall it stands, hat and all, when it plays a person of this shape. Metres. */
+  heightAs(person: Shape): number {
+    if (!this.body) return STAND_IN_HEIGHT;
+    const { rig, shape, axes, metresPerUnit, hasLegs } = this.body.binding;
+    if (!rig.bounds || !hasLegs) return 0;
+    const box = vec3.subtract(vec3.create(), vec3.from(rig.bounds.max), vec3.from(rig.bounds.min));
+    const size = this.body.mode === 'rotations' ? 1 : person.eyeHeight / shape.eyeHeight;
+    return Math.abs(vec3.rotate(box, axes, box)[1]) * metresPerUnit * size;
+  }
+
+  /** Throws if the rig is refused, and then stands at rest, so that its map can be fixed. */
+  bind(profile: RigProfile): void {
+    this.release();
+    try {
+      this.body = new BodyNode(this.model, profile);
+    } catch (error) {
+      this.standAtRest();
+      throw error;
+    }
+  }
+
+  /** Call after `bind`. Returns the clip as it is before retargeting. */
+  playClip({ clip, model }: Exclude<Take, Motion>, profile: RigProfile): Motion {
+    const { holder } = this;
+    const { binding, mode } = this.body!;
+    const sourceProfile = model === this.model ? profile : undefined;
+    const retargeted = retargetClip(clip, model, this.model, { sourceProfile, targetProfile: profile, mode });
+    this.action = new AnimationMixer(this.model).clipAction(retargeted).setLoop(LoopOnce, 1);
+    this.action.clampWhenFinished = true;
+    holder.quaternion.fromArray(binding.axes);
+    holder.scale.setScalar(binding.metresPerUnit);
+    holder.position.y = -floorOf(binding);
+    return motionFromClip(clip, model, sourceProfile);
+  }
+
+  show(pose: Pose, seconds: number): void {
+    if (this.action) this.action.reset().play().getMixer().setTime(seconds);
+    else this.body?.update(pose);
+  }
+
+  dispose(): void {
+    this.release();
+    this.holder.removeFromParent();
+    this.model.traverse((object) => {
+      const { geometry, material = [] } = object as Partial<Mesh>;
+      geometry?.dispose();
+      for (const one of [material].flat()) {
+        for (const value of Object.values(one)) if (value instanceof Texture) value.dispose();
+        one.dispose();
+      }
+    });
+  }
+
+  private release(): void {
+    const { holder } = this;
+    this.action?.getMixer().stopAllAction();
+    this.body?.dispose();
+    this.action = this.body = undefined;
+    holder.position.setScalar(0);
+    holder.quaternion.identity();
+    holder.scale.setScalar(1);
+  }
+
+  private standAtRest(): void {
+    const { holder } = this;
+    holder.updateMatrixWorld(true);
+    const box = new Box3().setFromObject(holder, true);
+    if (box.isEmpty()) return;
+    const scale = STAND_IN_HEIGHT / (Math.max(...box.getSize(new Vector3()).toArray()) || 1);
+    holder.scale.setScalar(scale);
+    box.getCenter(holder.position).setY(box.min.y).multiplyScalar(-scale);
+  }
+}

@@ -1,0 +1,130 @@
+import {
+  CanvasTexture,
+  Color,
+  DirectionalLight,
+  Fog,
+  HemisphereLight,
+  Mesh,
+  MeshLambertMaterial,
+  PerspectiveCamera,
+  PlaneGeometry,
+  RepeatWrapping,
+  SRGBColorSpace,
+  Scene,
+  Spherical,
+  Vector3,
+  WebGLRenderer,
+} from 'three';
+import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+
+const BACKDROP = 0x3c4948;
+const GRID_METRES = 0.5;
+const FLOOR_METRES = 100;
+const SUN_OFFSET = new Vector3(1.2, 3, 2);
+/** What each key does to the camera: turn, tilt and zoom. */
+const KEYS: Record<string, readonly [number, number, number] | undefined> = {
+  ArrowLeft: [-0.15, 0, 1],
+  ArrowRight: [0.15, 0, 1],
+  ArrowUp: [0, -0.1, 1],
+  ArrowDown: [0, 0.1, 1],
+  '+': [0, 0, 0.85],
+  '=': [0, 0, 0.85],
+  '-': [0, 0, 1.18],
+};
+
+function createFloor(): Mesh {
+  const tile = Object.assign(document.createElement('canvas'), { width: 128, height: 128 });
+  const context = tile.getContext('2d')!;
+  context.fillStyle = '#6d7d7a';
+  context.fillRect(0, 0, 128, 128);
+  context.fillStyle = '#566563';
+  context.fillRect(1, 1, 126, 126);
+  const map = new CanvasTexture(tile);
+  Object.assign(map, {
+    wrapS: RepeatWrapping,
+    wrapT: RepeatWrapping,
+    colorSpace: SRGBColorSpace,
+    anisotropy: 4,
+  });
+  map.repeat.setScalar(FLOOR_METRES / GRID_METRES);
+  const geometry = new PlaneGeometry(FLOOR_METRES, FLOOR_METRES, 20, 20).rotateX(-Math.PI / 2);
+  return new Mesh(geometry, new MeshLambertMaterial({ map }));
+}
+
+/** A lit floor and a camera that orbits whoever stands on it. */
+export class Stage {
+  readonly scene = new Scene();
+  readonly renderer: WebGLRenderer;
+  private readonly camera = new PerspectiveCamera(32, 1, 0.05, 300);
+  private readonly controls: OrbitControls;
+  private readonly sun = new DirectionalLight(0xfff4e6, 2.2);
+  private readonly floor = createFloor();
+  private readonly fog = new Fog(BACKDROP);
+  private readonly followed = new Vector3();
+
+  /** `onChange` is called when the view needs drawing again. */
+  constructor(canvas: HTMLCanvasElement, onChange: () => void) {
+    const { scene, camera, sun, floor } = this;
+    this.renderer = new WebGLRenderer({ canvas, antialias: true });
+    this.renderer.shadowMap.enabled = true;
+    scene.background = new Color(BACKDROP);
+    scene.fog = this.fog;
+    sun.castShadow = floor.receiveShadow = true;
+    sun.shadow.mapSize.setScalar(1024);
+    scene.add(new HemisphereLight(0xe8f4ff, 0x5a5248, 1.7), sun, sun.target, floor);
+
+    this.controls = new OrbitControls(camera, canvas);
+    this.controls.addEventListener('change', onChange);
+    canvas.addEventListener('keydown', (event) => this.orbitByKey(event));
+    new ResizeObserver(() => {
+      this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+      this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
+      camera.aspect = canvas.clientWidth / (canvas.clientHeight || 1);
+      camera.updateProjectionMatrix();
+      onChange();
+    }).observe(canvas);
+    camera.position.set(1.5, 0.9, 4);
+  }
+
+  /** Shows the whole of a figure this many metres tall, from the present direction. */
+  frame(height: number): void {
+    const { camera, controls, sun } = this;
+    camera.position.sub(controls.target).setLength(2.65 * height);
+    camera.position.add(controls.target.copy(this.followed).setY(0.58 * height));
+    Object.assign(this.fog, { near: 2.6 * height, far: 7 * height });
+    Object.assign(sun.shadow.camera, {
+      left: -height,
+      right: height,
+      top: 1.3 * height,
+      bottom: -height,
+      near: -2 * height,
+    });
+    sun.shadow.camera.updateProjectionMatrix();
+    controls.update();
+  }
+
+  /** Keeps this point of the floor in the middle. */
+  follow(x: number, z: number): void {
+    const { followed } = this;
+    const step = new Vector3(x, 0, z).sub(followed);
+    for (const point of [followed, this.camera.position, this.controls.target]) point.add(step);
+    this.floor.position.copy(followed).divideScalar(GRID_METRES).round().multiplyScalar(GRID_METRES);
+    this.sun.target.position.copy(followed);
+    this.sun.position.addVectors(followed, SUN_OFFSET);
+  }
+
+  draw(): void {
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  private orbitByKey(event: KeyboardEvent): void {
+    const change = KEYS[event.key];
+    if (!change || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const { camera, controls } = this;
+    const view = new Spherical().setFromVector3(camera.position.sub(controls.target));
+    view.set(view.radius * change[2], view.phi + change[1], view.theta + change[0]);
+    camera.position.setFromSpherical(view.makeSafe()).add(controls.target);
+    controls.update();
+  }
+}

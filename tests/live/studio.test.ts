@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { readProfile } from '@kinroom/core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { launchChromium } from '../../scripts/chromium.ts';
+import { artifactPath } from '../support/browser.ts';
+import { startServer } from '../support/cli.ts';
+import { dataPath, describeWithData } from '../support/data.ts';
+import { TRUNK, figure } from '../support/figures.ts';
+import { glbOf } from '../support/glb.ts';
+
+describeWithData('the studio', () => {
+  let server, browser;
+  beforeAll(async () => ([server, browser] = await Promise.all([startServer(), launchChromium()])));
+  afterAll(() => Promise.all([server.stop(), browser.close()]));
+
+  test(
+    'an avatar is opened, tried with motions, adjusted and saved as a profile',
+    { timeout: 180_000 },
+    async () => {
+      const page = await browser.newPage({ viewport: { width: 1100, height: 660 }, reducedMotion: 'reduce' });
+      const errors = [];
+      page.on('pageerror', (error) => errors.push(error.message));
+      const field = (name) => page.getByLabel(name, { exact: true });
+      const open = (role, files) => page.setInputFiles(`[data-role=${role}] input`, files);
+      const expectText = (selector, text) =>
+        expect.poll(() => page.textContent(selector), { timeout: 30_000 }).toContain(text);
+      const photo = (name) => page.screenshot({ path: artifactPath(`studio/${name}.png`) });
+      const picture = () => page.locator('canvas').screenshot();
+
+      await page.goto(`${server.url}/studio`);
+      await field('Time').fill('1.5');
+      await photo('empty');
+
+      await open('avatar', dataPath('avatars/vrm0-cool-loops.vrm'));
+      await expectText('#summary', 'from its VRM data');
+      await open('motion', dataPath('motion/cmu/93_05.bvh.gz'));
+      await expectText('#motion', '93_05.bvh.gz');
+      await page.getByRole('button', { name: 'Play' }).click();
+      await expect.poll(() => page.inputValue('#scrub'), { timeout: 30_000 }).not.toBe('0');
+      await field('Time').fill('2');
+      await expectText('#play', 'Play');
+
+      await field('Mode').selectOption('Rotations scaled');
+      await page.getByText('Corrections and base pose').click();
+      await field('Bone to adjust').selectOption('head');
+      const before = await picture();
+      await field('Rotation X').fill('-15');
+      await page.keyboard.press('Tab');
+      await page.keyboard.type('20\n');
+      expect((await picture()).equals(before)).toBe(false);
+      await page.getByText('IK blend').click();
+      await field('Left hand IK position').fill('1');
+      await photo('avatar');
+
+      await page.getByText('Translation in clips').click();
+      await page.getByRole('button', { name: 'Add rule' }).click();
+      await page.getByText('Bone map').click();
+      await field('Left toes').selectOption('None');
+      const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
+      expect(download.suggestedFilename()).toBe('vrm0-cool-loops.profile.json');
+      expect(readProfile(readFileSync(await download.path(), 'utf8'))).toEqual({
+        mode: 'rotations-scaled',
+        corrections: { head: { rotation: [-15, 20, 0] } },
+        ik: { leftHand: { position: 1 } },
+        translation: [{ node: expect.any(String), mode: 'animation' }],
+        bones: { leftToes: null },
+      });
+
+      // Another rig's clip, on an FBX avatar.
+      const mannequin = 'avatars/rigify-def-mannequin/AnimationLibrary_Godot_Standard';
+      await open('avatar', dataPath('avatars/biped-rocketbox-male.fbx'));
+      await open('motion', [dataPath(`${mannequin}.gltf`), dataPath(`${mannequin}.bin`)]);
+      await expectText('#motion', 'Jog_Fwd_Loop');
+      await field('Motion').selectOption('Jog_Fwd_Loop');
+      await page.getByText('Bone map').click();
+      await field('Left lower arm').focus();
+      expect(await page.textContent('#error')).toBe('');
+      await photo('clip');
+
+      await page.evaluate(() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(['HIERARCHY\nnonsense'], '<b>bad.bvh'));
+        document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+      });
+      await expectText('#error', '<b>bad.bvh: line 2');
+
+      // A refused rig is mapped by hand.
+      const { rig } = figure(`${TRUNK}\nRoot > <i>one 5,20,90 > <i>two -40,3,-50`);
+      await open('avatar', {
+        name: 'odd.glb',
+        mimeType: 'model/gltf-binary',
+        buffer: Buffer.from(await glbOf(rig)),
+      });
+      await expectText('#error', 'odd.glb: not a humanoid');
+      const chosen = { Hips: 'Hips', Head: 'Head', 'Left hand': '<i>one', 'Right hand': '<i>two' };
+      for (const [bone, node] of Object.entries(chosen)) await field(bone).selectOption(node);
+      await expectText('#summary', '% sure');
+      expect(await page.textContent('#error')).toBe('');
+      expect(errors).toEqual([]);
+    },
+  );
+});
