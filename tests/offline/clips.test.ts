@@ -198,6 +198,17 @@ describeWithData('real clips', () => {
     expect(limbError(clipNamed(source, name), source.scene, target.scene)).toBeLessThan(3);
   });
 
+  test('a short-legged figure’s bent knees leave a person’s feet on the floor', async () => {
+    const [source, target] = await Promise.all([
+      load('kaykit-knight-no-neck.glb'),
+      load('vrm-names-mannequin-meshopt.glb'),
+    ]);
+    const ankle = () => placeOf(target.scene.getObjectByName('leftFoot')).y;
+    const standing = ankle();
+    play(target.scene, retargetClip(clipNamed(source, 'Idle'), source.scene, target.scene))(0.5);
+    expect(Math.abs(ankle() - standing)).toBeLessThan(0.01);
+  });
+
   test('the same figure under other names moves the same', async () => {
     const [source, target] = await Promise.all([load('mannequin'), load('vrm-names-mannequin-meshopt.glb')]);
     const clip = clipNamed(source, 'Roll_RM');

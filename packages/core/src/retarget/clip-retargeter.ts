@@ -1,6 +1,7 @@
 import { Joint, LEGS } from '../humanoid/bones.ts';
 import { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
+import { lerp, smoothstep } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { Vec3 } from '../math/vec3.ts';
 import type { Binding } from '../rig/binding.ts';
@@ -119,7 +120,23 @@ export class ClipRetargeter {
     if (hipsMode === 'skeleton')
       vec3.subtract(point, target.uprightRest(target.nodes[Joint.hips]), bodyShift);
     vec3.subtract(point, vec3.add(point, point, travel), anchorOf(targets.positions));
+    if (hipsMode === 'animation-scaled')
+      point[1] = this.groundedLift(point[1], travel[1] - legRatio * moved[1]);
     vec3.add(bodyShift, bodyShift, point);
+  }
+
+  /** Legs of another build bend to another height, so while the feet are below the hips, theirs is scaled instead. */
+  private groundedLift(scaledLift: number, rootLift: number): number {
+    const { source, target, legRatio } = this;
+    const { person, targets } = this.retargeter;
+    const feet = LEGS.flatMap(({ end, toes }) => [end, toes]).filter((bone) => target.nodes[bone] >= 0);
+    if (feet.length === 0) return scaledLift;
+    const clearance = (at: readonly Vec3[], { shape }: Binding): number =>
+      Math.min(...feet.map((bone) => at[bone][1] - shape.rest[bone][1]));
+    const own = clearance(person.positions, source);
+    const stance = (socketsOf(person.positions)[1] - own) / socketsOf(source.shape.rest)[1];
+    const grounded = legRatio * own + rootLift - clearance(targets.positions, target);
+    return lerp(scaledLift, grounded, smoothstep(0.25, 0.5, stance));
   }
 
   private writeRoot(node: number, from: RigPose): void {
