@@ -1,6 +1,6 @@
 // Builds the published package into dist/: the lobby, the browser and Node bundles, and their types.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { build } from 'vite';
 import { ROOT, buildLobby } from './build-lobby.ts';
@@ -56,6 +56,7 @@ await build({
     },
   },
 });
+copyFileSync(source('solver-worker', 'learned/body-prior.bin'), join(ROOT, 'dist/node/body-prior.bin'));
 chmodSync(join(ROOT, 'dist/node/kinroom.js'), 0o755);
 
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'], {

@@ -7,4 +7,11 @@ if (process.argv[2] === 'serve' && !process.argv.includes('--help')) await build
 // npm runs scripts in the project's root; paths on the command line are relative to where it was typed.
 if (process.env.npm_lifecycle_event === 'kinroom' && process.env.INIT_CWD)
   process.chdir(process.env.INIT_CWD);
+// A signal to npm ends its shell but not this process, which would go on holding its port.
+const parent = process.ppid;
+const watch = setInterval(() => {
+  if (process.ppid === parent || !process.env.npm_lifecycle_event) return;
+  clearInterval(watch);
+  process.kill(process.pid, 'SIGTERM');
+}, 200).unref();
 await import('../packages/cli/src/main.ts');

@@ -6,6 +6,7 @@ const STEPS = [
   'prettier --check --log-level warn .',
   'oxlint --type-aware --deny-warnings',
   'node scripts/check-imports.ts',
+  'node scripts/build-wasm.ts --check',
   'tsc -p packages/core',
   'tsc -p .',
   'node scripts/build.ts',

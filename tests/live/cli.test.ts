@@ -77,7 +77,7 @@ test('record keeps every name inside its folder and apart from the others', asyn
     'unnamed.kin',
     '山田_.kin',
   ]);
-  expect(new Set(files.map((file) => readKin(readFileSync(join(folder, file))).name))).toEqual(
+  expect(new Set(files.map((file) => readKin(readFileSync(join(folder, file))).motion.name))).toEqual(
     new Set(names),
   );
 });
@@ -113,6 +113,19 @@ test('play says so when the server goes away', async () => {
     'cannot be reached',
   );
   expect(existsSync(folder)).toBe(false);
+});
+
+test('play notices a server that has stopped answering', async () => {
+  const frozen = await startServer();
+  const file = join(scratchFolder(), 'short.kin');
+  writeFileSync(file, writeKin(wavingMotion({ seconds: 3 }), NEAR));
+  const witness = await joinAs(frozen.url, 'a', 'witness');
+  const playing = kinroom('play', file, '--url', frozen.url, '--room', 'a');
+  await expect.poll(() => witness.heard.short, { timeout: 20_000 }).toBeDefined();
+  void frozen.stop('SIGSTOP');
+  const result = await playing;
+  await frozen.stop('SIGKILL');
+  expectFailure(result, 'stopped answering');
 });
 
 test('serve says so when its port is taken', async () => {

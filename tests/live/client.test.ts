@@ -1,3 +1,4 @@
+import { Joints } from '@kinroom/core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { savePhoto, startHarness } from '../support/browser.ts';
 import { startServer } from '../support/cli.ts';
@@ -217,6 +218,72 @@ test('the system menu and a swap to hands and back throw nothing, and tracking r
   await settles().toBeGreaterThan(1.65);
   await page.evaluate(() => (app.device.primaryInputMode = 'controller'));
   await settles().toBeLessThan(1.6);
+  const changes = await page.evaluate(() => app.handEvents.filter((event) => event.startsWith('left')));
+  expect(changes.slice(0, 3)).toEqual(['left controller', 'left lost', 'left hand']);
+  expect(changes.at(-1)).toBe('left controller');
   expect(await page.evaluate(() => app.room.me.jointPosition('leftHand').x)).toBeLessThan(-0.1);
   expect(harness.pageErrors).toEqual([]);
+});
+
+test('a clip from another rig plays as an emote that others see, and ends', async () => {
+  const ann = await joinAs(harness.url, 'j', 'ann');
+  const page = await joinedPage('j');
+  const wristHeight = () => ann.heard.me && new Joints().update(ann.heard.me.at(-1)).positions[9][1];
+  await page.evaluate(() => {
+    const bones = core.DEFAULT_SHAPE.scaled(70).offsets.map((offset, joint) => {
+      const bone = Object.assign(new THREE.Bone(), { name: core.JOINT_NAMES[joint] });
+      bone.position.fromArray(offset);
+      return bone;
+    });
+    const model = new THREE.Group();
+    bones.forEach((bone, joint) => (bones[core.PARENTS[joint]] ?? model).add(bone));
+    const raised = new THREE.QuaternionKeyframeTrack(
+      'leftUpperArm.quaternion',
+      [0, 1],
+      [0, 0, 0.6, 0.8, 0, 0, 0.6, 0.8],
+    );
+    const motion = kinroom.motionFromClip(new THREE.AnimationClip('hand up', 1, [raised]), model);
+    app.emoting = app.room.emote(motion, { loop: true });
+  });
+  await expect.poll(wristHeight, { timeout: 5000 }).toBeGreaterThan(1.8);
+  expect(await page.evaluate(() => app.room.me.jointPosition('leftHand').y)).toBeGreaterThan(1.8);
+  await page.evaluate(() => (app.room.stopEmote(), app.emoting));
+  await expect.poll(wristHeight, { timeout: 5000 }).toBeLessThan(1);
+});
+
+test('the body can be configured, saved, and stood on the ground and on trackers', async () => {
+  const page = await joinedPage('k', { calibration: { height: 1.9 } });
+  const joint = (name) =>
+    expect.poll(() => page.evaluate((it) => app.room.me.jointPosition(it).y, name), { timeout: 5000 });
+  expect(await page.evaluate(() => app.room.body.save())).toMatchObject({
+    version: 1,
+    height: expect.closeTo(1.9, 6),
+  });
+  await expect(page.evaluate(() => app.room.body.configure({ height: 190 }))).rejects.toThrow(
+    'height must be',
+  );
+  await expect(page.evaluate(() => app.room.body.calibrateTPose())).rejects.toThrow('both hands');
+  await page.evaluate(() => {
+    app.room.body.recalibrate();
+    app.room.body.groundHeight = (x) => (x < 0 ? 0.2 : 0);
+  });
+  await joint('leftToes').toBeCloseTo(0.225, 1);
+  await joint('rightToes').toBeCloseTo(0.025, 1);
+  await page.evaluate(() => app.playerRig.add((app.room.body.trackers.rightFoot = new THREE.Object3D())));
+  await page.waitForTimeout(500);
+  await page.evaluate(() => (app.room.body.trackers.rightFoot.position.y += 0.3));
+  await joint('rightToes').toBeCloseTo(0.325, 1);
+  await page.evaluate(() => app.room.leave());
+  await expect(page.evaluate(() => app.room.body.save())).rejects.toThrow('has been left');
+  expect(await page.evaluate(() => app.events)).toEqual(['state left']);
+});
+
+test('without its weights the body is still solved, and the app is told', async () => {
+  const page = await harness.open();
+  await page.context().route(/body-prior/, (route) => route.fulfill({ status: 404 }));
+  await page.evaluate(() => app.join({ room: 'l' }));
+  await page.waitForFunction(() => app.events.length > 0 && app.room.me.hasPose);
+  expect(await page.evaluate(() => app.events)).toEqual([
+    expect.stringMatching('without its learned prior.*404'),
+  ]);
 });

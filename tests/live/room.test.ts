@@ -53,7 +53,7 @@ test('a last pose comes before the leave, and a rejoin at once is a new member',
   void bo.session.close();
   (await joinAs(url, room, 'bo')).send(standingAt(2));
   await expect.poll(() => ann.heard.bo?.map((pose) => Math.round(pose.hips[0]))).toEqual([1, 2]);
-  expect(ann.events.toSorted()).toEqual(['join bo', 'join bo', 'leave bo']);
+  expect(ann.events.toSorted((a, b) => a.localeCompare(b))).toEqual(['join bo', 'join bo', 'leave bo']);
   expect(ann.session.peers.size).toBe(1);
 });
 

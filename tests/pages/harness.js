@@ -23,6 +23,7 @@ const app = {
   camera,
   playerRig,
   events: [],
+  handEvents: [],
   beforeUpdate: undefined,
   afterUpdate: undefined,
 
@@ -31,6 +32,7 @@ const app = {
     for (const type of ['join', 'leave', 'state', 'error']) {
       room.on(type, (value) => app.events.push(`${type} ${value.message ?? value.name ?? value}`));
     }
+    room.on('hand', ({ side, source }) => app.handEvents.push(`${side} ${source}`));
     app.room = room;
   },
 
@@ -47,7 +49,9 @@ const app = {
   drawnJoint(member, joint) {
     const bone = core.Joint[joint];
     const matrix = new THREE.Matrix4().fromArray(member.object.children[0].skeleton.boneMatrices, 16 * bone);
-    return member.object.localToWorld(new THREE.Vector3(...core.DEFAULT_SHAPE.rest[bone]).applyMatrix4(matrix));
+    return member.object.localToWorld(
+      new THREE.Vector3(...core.DEFAULT_SHAPE.rest[bone]).applyMatrix4(matrix),
+    );
   },
 
   photo(from, at, fov = 40) {

@@ -18,7 +18,10 @@ const compose = (parent, child) => ({
 function readInput(input, description) {
   if (description.hasHand) {
     const ray = placed(input.slice(1, 8));
-    const joints = description.jointSequence.map((name, i) => [name, compose(ray, placed(input[9].slice(8 * i)))]);
+    const joints = description.jointSequence.map((name, i) => [
+      name,
+      compose(ray, placed(input[9].slice(8 * i))),
+    ]);
     return { kind: 'hand', joints: Object.fromEntries(joints), wrist: joints[0][1] };
   }
   const mirror = description.handedness === 'left' ? [-1, 1, 1, 1, -1, -1, 1] : Array(7).fill(1);
@@ -33,19 +36,10 @@ export function readQuestRecording() {
     ms: frame[0] - raw.frames[0][0],
     head: placed(frame.slice(1, 8)),
     ...Object.fromEntries(
-      frame.slice(8).map((input) => [schema.get(input[0]).handedness, readInput(input, schema.get(input[0]))]),
+      frame
+        .slice(8)
+        .map((input) => [schema.get(input[0]).handedness, readInput(input, schema.get(input[0]))]),
     ),
   }));
   return { raw, frames };
-}
-
-/** As the frames of a .tracking.jsonl. */
-export function questTracking() {
-  const numbers = (pose) => (pose ? [...pose.position.toArray(), ...pose.rotation.toArray()] : null);
-  return readQuestRecording().frames.map(({ ms, head, left, right }) => ({
-    t: ms / 1000,
-    head: numbers(head),
-    leftWrist: numbers(left?.wrist),
-    rightWrist: numbers(right?.wrist),
-  }));
 }

@@ -1,6 +1,7 @@
 import { readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { interruption } from './terminal.ts';
 
 /** After unpacking. */
 const MAX_FILE_BYTES = 256 << 20;
@@ -11,6 +12,7 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: 'part of the path is not a folder',
   EEXIST: 'a file of that name is in the way',
   EACCES: 'permission denied',
+  ABORT_ERR: 'interrupted',
   ENOSPC: 'the disk is full',
   Z_BUF_ERROR: 'the gzip data is cut short',
   Z_DATA_ERROR: 'the gzip data is damaged',
@@ -47,8 +49,10 @@ export function decodeText(bytes: Uint8Array): string {
 /** The file appears whole or not at all. */
 export async function writeWhole(path: string, data: Uint8Array | Iterable<string>): Promise<void> {
   const draft = join(dirname(path), `.${process.pid}.${basename(path).slice(0, 40)}.part`);
+  // A command that handles signals itself is saving because of one, and must finish.
+  const signal = process.listenerCount('SIGINT') === 0 ? interruption() : undefined;
   try {
-    await writeFile(draft, data);
+    await writeFile(draft, data, { signal });
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});

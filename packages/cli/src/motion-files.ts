@@ -1,5 +1,5 @@
 import { readBvh, readKin, readTracking, type Motion } from '@kinroom/core';
-import { solveTracking } from '@kinroom/solver-worker';
+import { createEngine, loadWeights, solveTracking } from '@kinroom/solver-worker';
 import type { Flag } from './command.ts';
 import { about, decodeText, readBytes } from './files.ts';
 import { warn } from './terminal.ts';
@@ -11,7 +11,8 @@ export const SCALE_FLAG: Flag = {
 
 const READERS: Record<string, (bytes: Uint8Array, metresPerUnit?: number) => Motion | Promise<Motion>> = {
   '.bvh': (bytes, metresPerUnit) => readBvh(decodeText(bytes), { metresPerUnit }),
-  '.tracking.jsonl': (bytes) => solveTracking(readTracking(decodeText(bytes))),
+  '.tracking.jsonl': async (bytes) =>
+    solveTracking(readTracking(decodeText(bytes)), { engine: createEngine(await loadWeights()) }),
   '.kin': (bytes) => {
     const { motion, warning } = readKin(bytes);
     if (warning) warn(warning);

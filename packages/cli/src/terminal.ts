@@ -7,11 +7,14 @@ export function warn(text: string): void {
   console.error(`kinroom: warning: ${oneLine(text)}`);
 }
 
-/** Aborts on Ctrl-C or SIGTERM. A second signal then ends the process at once. */
+/** One Ctrl-C can arrive twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 1000;
+
+/** Aborts on Ctrl-C or SIGTERM. A later signal ends the process at once. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   const abort = (): void => {
-    process.off('SIGINT', abort).off('SIGTERM', abort);
+    setTimeout(() => process.off('SIGINT', abort).off('SIGTERM', abort), ECHO_MS).unref();
     controller.abort();
   };
   process.on('SIGINT', abort).on('SIGTERM', abort);

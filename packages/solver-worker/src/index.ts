@@ -1,5 +1,14 @@
+export {
+  CALIBRATION_VERSION,
+  checkedSettings,
+  type BodySettings,
+  type SavedCalibration,
+} from './calibration/settings.ts';
+export * from './learned/engine.ts';
+export * from './learned/weights.ts';
 export * from './sample.ts';
 export * from './solver/body-solver.ts';
+export { packEmote } from './solver/emote.ts';
 export * from './solver/finger-poses.ts';
 export * from './solver/late-latch.ts';
 export * from './solver/solve-tracking.ts';

@@ -1,4 +1,12 @@
-import { FINGER_BONES_PER_HAND, quat, vec3, views, type Quat, type Vec3 } from '@kinroom/core';
+import {
+  BODY_BONE_COUNT,
+  FINGER_BONES_PER_HAND,
+  quat,
+  vec3,
+  views,
+  type Quat,
+  type Vec3,
+} from '@kinroom/core';
 
 /** A position and a rotation, as windows onto flat data. */
 export class Placement {
@@ -17,10 +25,40 @@ export class Placement {
     quat.copy(this.rotation, other.rotation);
     return this;
   }
+
+  blend(from: Placement, to: Placement, amount: number): this {
+    vec3.lerp(this.position, from.position, to.position, amount);
+    quat.nlerp(this.rotation, from.rotation, to.rotation, amount);
+    return this;
+  }
+
+  /** Becomes `child`, which is given in the frame `parent`, as the parent's own space sees it. */
+  compose(parent: Placement, child: Placement): this {
+    vec3.transform(this.position, parent.position, parent.rotation, child.position);
+    quat.multiply(this.rotation, parent.rotation, child.rotation);
+    return this;
+  }
+
+  /** The inverse of `compose`: `other` as the frame `parent` sees it. */
+  relative(parent: Placement, other: Placement): this {
+    vec3.untransform(this.position, parent.position, parent.rotation, other.position);
+    quat.relative(this.rotation, parent.rotation, other.rotation);
+    return this;
+  }
 }
 
 /** What a tracked point comes from. */
-export const Source = { lost: 0, device: 1, controller: 2, hand: 3 } as const;
+export const Source = {
+  lost: 0,
+  /** A headset, a wrist with no fingers, or a joint of a tracked body. */
+  device: 1,
+  controller: 2,
+  hand: 3,
+  /** A desktop camera as the head. It says nothing of the person's height. */
+  camera: 4,
+  /** A tracker worn somewhere near its joint, at any angle. */
+  strapped: 5,
+} as const;
 export type Source = (typeof Source)[keyof typeof Source];
 
 /** Metres. A tracker that reports more than this has failed. */
@@ -39,6 +77,10 @@ export class Tracker extends Placement {
 
   set source(source: Source) {
     this.data[7] = source;
+  }
+
+  get hasFingers(): boolean {
+    return this.data[7] === Source.controller || this.data[7] === Source.hand;
   }
 
   /** Tracked, with numbers that mean something. */
@@ -78,14 +120,18 @@ export class HandSample {
 
 /** One frame of tracking. Trackers are in the player rig's space, which is WebXR's floor space. */
 export class TrackingSample {
-  static readonly SIZE = 1 + Tracker.SIZE + 2 * HAND_SIZE + 2 * 7;
+  static readonly SIZE = 3 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2;
 
   readonly data = new Float64Array(TrackingSample.SIZE);
-  private used = 1;
+  private used = 3;
   /** Between the eyes, looking along -Z. */
   readonly head = new Tracker(this.take(Tracker.SIZE));
   /** Left, right. */
   readonly hands = [new HandSample(this.take(HAND_SIZE)), new HandSample(this.take(HAND_SIZE))] as const;
+  /** By body bone, with the humanoid's own axes: whatever else is really tracked. */
+  readonly body = Array.from({ length: BODY_BONE_COUNT }, () => new Tracker(this.take(Tracker.SIZE)));
+  /** How far the ground under each foot is above the rig's floor. */
+  readonly groundHeights = this.take(2);
   /** The player rig in the world. */
   readonly rig = new Placement(this.take(7));
   /** The player rig on whatever it stands on. When this moves, the player walks. */
@@ -98,6 +144,24 @@ export class TrackingSample {
 
   set time(ms: number) {
     this.data[0] = ms;
+  }
+
+  /** Counts up when the tracking space's origin jumps. */
+  get recentres(): number {
+    return this.data[1];
+  }
+
+  set recentres(count: number) {
+    this.data[1] = count;
+  }
+
+  /** Whether the rig's motion carries the person instead of making them walk. */
+  get riding(): boolean {
+    return this.data[2] === 1;
+  }
+
+  set riding(riding: boolean) {
+    this.data[2] = Number(riding);
   }
 
   private take(count: number): Float64Array {

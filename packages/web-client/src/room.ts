@@ -1,18 +1,23 @@
-import { Pose, type RosterEntry } from '@kinroom/core';
+import { Pose, SIDES, type Motion, type RosterEntry, type Side } from '@kinroom/core';
 import {
   COUNT_AT,
   POSE_TIME_AT,
   DISPLAY_TIME_AT,
+  EMOTE_WEIGHT_AT,
   ID_AT,
   LateLatch,
   PALETTE_AT,
   PALETTE_SIZE,
   PaletteWriter,
+  Source,
   TrackingSample,
+  checkedSettings,
   copyOut,
+  packEmote,
   readSlotPose,
   slotStart,
   withDeadline,
+  type BodySettings,
   type WorkerEvent,
 } from '@kinroom/solver-worker';
 import { proxy, transfer } from 'comlink';
@@ -21,6 +26,7 @@ import { Avatar } from './default-avatar/avatar.ts';
 import { createDefaultParts, type AvatarPart } from './default-avatar/parts.ts';
 import { Emitter } from './emitter.ts';
 import { ShownMember, type Member } from './member.ts';
+import { createOwnBody, type OwnBody } from './own-body.ts';
 import { Tracking, type TrackingOptions } from './tracking/tracking.ts';
 import { WorkerLink } from './worker-link.ts';
 
@@ -38,6 +44,8 @@ export interface JoinOptions extends TrackingOptions {
   scene: Object3D;
   /** Where the app serves kinroom's worker script, if its bundler does not find it. */
   workerUrl?: string | URL;
+  /** What is known of the wearer's body, or what `room.body.save()` gave. */
+  calibration?: BodySettings;
 }
 
 export type ConnectionState = 'connected' | 'disconnected' | 'left';
@@ -48,6 +56,10 @@ export interface RoomEvents {
   leave: Member;
   state: ConnectionState;
   error: Error;
+  /** One of the wearer's hands was lost, found or swapped. */
+  hand: { side: Side; source: 'lost' | 'controller' | 'hand' };
+  /** Body tracking started or stopped. */
+  bodyTracking: boolean;
 }
 
 /** Joins a room. Rejects, naming the cause, if the worker does not start or the server does not admit. */
@@ -55,6 +67,7 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
   for (const key of ['url', 'room', 'renderer', 'scene', 'camera'] as const) {
     if (!options[key]) throw new TypeError(`joinRoom needs the option "${key}"`);
   }
+  checkedSettings(options.calibration ?? {});
   const { url, room: roomName, name, token } = options;
   const link = await WorkerLink.start(options.workerUrl);
   try {
@@ -80,6 +93,7 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
 }
 
 export class Room extends Emitter<RoomEvents> {
+  readonly body: OwnBody;
   private currentState: ConnectionState = 'connected';
   private readonly own: ShownMember;
   private readonly others = new Map<number, ShownMember>();
@@ -93,6 +107,9 @@ export class Room extends Emitter<RoomEvents> {
   private readonly solved = new Pose();
   private readonly solvedFrom = new TrackingSample();
   private isSolved = false;
+  private emoteWeight = 0;
+  private readonly handSources: Source[] = [Source.lost, Source.lost];
+  private hadBody = false;
   /** Undefined while the worker has it. */
   private buffer: Float64Array<ArrayBuffer> | undefined = new Float64Array(slotStart(1));
   private leaving: Promise<void> | undefined;
@@ -110,6 +127,7 @@ export class Room extends Emitter<RoomEvents> {
     this.link = link;
     this.parts = parts;
     this.tracking = new Tracking(options);
+    this.body = createOwnBody(this.tracking.sources, link, options.calibration ?? {});
     this.own = this.createMember({ id: joined.id, name: options.name ?? '' }, true);
     for (const entry of joined.members) this.others.set(entry.id, this.createMember(entry, false));
     listen((event) => this.handle(event));
@@ -136,9 +154,9 @@ export class Room extends Emitter<RoomEvents> {
     const frameTime =
       performance.timeOrigin + (Math.abs((time ?? NaN) - now) < MAX_FRAME_OFFSET_MS ? time! : now);
     const frameMs = Math.min(frameTime - this.tracking.sample.time, 100);
-    const sample = this.tracking.read(frameTime, xrFrame);
+    const sample = this.tracking.read(frameTime, xrFrame, this.own.hasPose ? this.own.pose : undefined);
 
-    const { buffer, own } = this;
+    const { buffer } = this;
     if (buffer) {
       if (buffer[COUNT_AT] > 0) this.receive(buffer);
       buffer.set(sample.data);
@@ -146,11 +164,45 @@ export class Room extends Emitter<RoomEvents> {
       this.buffer = undefined;
       this.link.api.frame(transfer(buffer, [buffer.buffer])).then(this.keepBuffer, this.frameFailed);
     }
-    if (!this.isSolved) return;
-    own.pose.copy(this.latch.apply(this.solved, this.solvedFrom, sample));
+    if (this.isSolved) this.showOwn(sample);
+    this.reportTracking(sample);
+  }
+
+  /** Plays a motion on the wearer, for everyone to see. Resolves when it has ended, been stopped or been replaced. */
+  async emote(motion: Motion, { loop = false } = {}): Promise<void> {
+    const packed = packEmote(motion, loop);
+    await this.link
+      .ask(() => this.link.api.wearer.emote(packed))
+      .catch((error: unknown) => {
+        if (this.currentState !== 'left') throw error;
+      });
+  }
+
+  stopEmote(): void {
+    this.link.tell(() => this.link.api.wearer.stopEmote());
+  }
+
+  private reportTracking({ hands }: TrackingSample): void {
+    for (let side = 0; side < 2; side++) {
+      const { source } = hands[side].wrist;
+      if (source === this.handSources[side]) continue;
+      this.handSources[side] = source;
+      this.emit('hand', {
+        side: SIDES[side],
+        source: source === Source.hand ? 'hand' : source === Source.lost ? 'lost' : 'controller',
+      });
+    }
+    if (this.tracking.hasBody !== this.hadBody)
+      this.emit('bodyTracking', (this.hadBody = this.tracking.hasBody));
+  }
+
+  private showOwn(sample: TrackingSample): void {
+    const { own, solved, emoteWeight } = this;
+    own.pose.copy(this.latch.apply(solved, this.solvedFrom, sample));
+    if (emoteWeight > 0) own.pose.blend(own.pose, solved, emoteWeight);
     own.pose.transform(sample.rig.position, sample.rig.rotation);
     this.ownPalette.write(own.pose, own.object.masterPose.matrices, 0);
-    own.poseTime = frameTime;
+    own.poseTime = sample.time;
     own.show();
   }
 
@@ -190,6 +242,7 @@ export class Room extends Emitter<RoomEvents> {
       } else if (buffer[start + ID_AT] === this.own.id) {
         readSlotPose(buffer, start, this.solved);
         copyOut(this.solvedFrom.data, buffer, 0, TrackingSample.SIZE);
+        this.emoteWeight = buffer[EMOTE_WEIGHT_AT];
         this.isSolved = true;
       }
     }
@@ -233,6 +286,8 @@ export class Room extends Emitter<RoomEvents> {
   }
 
   private setState(state: ConnectionState): void {
+    // A listener may have left while the room was disconnecting.
+    if (this.currentState === 'left') return;
     this.currentState = state;
     this.emit('state', state);
   }

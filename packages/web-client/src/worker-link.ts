@@ -8,6 +8,7 @@ export class WorkerLink {
   readonly api: Remote<RoomWorker>;
   readonly failure: Promise<never>;
   private readonly worker: Worker;
+  private readonly stopped = new AbortController();
 
   private constructor(worker: Worker) {
     this.worker = worker;
@@ -40,7 +41,26 @@ export class WorkerLink {
     }
   }
 
+  /** Calls the worker, and rejects rather than hangs if it has stopped or stops. */
+  ask<T>(call: () => Promise<T>): Promise<T> {
+    const { signal } = this.stopped;
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const abort = (): void => reject(signal.reason as Error);
+      signal.addEventListener('abort', abort);
+      call()
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', abort));
+    });
+  }
+
+  /** A call with no answer to wait for. Once the worker has stopped it does nothing. */
+  tell(call: () => Promise<void>): void {
+    if (!this.stopped.signal.aborted) call().catch(reportError);
+  }
+
   stop(): void {
+    this.stopped.abort(new Error('the room has been left'));
     this.api[releaseProxy]();
     this.worker.terminate();
   }

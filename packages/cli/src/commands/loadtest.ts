@@ -27,11 +27,15 @@ export const loadtest: Command = {
     const seconds = args.positive('seconds', 86_400)!;
     const place = { url: args.text('url')!, room: args.text('room') ?? 'loadtest' };
     const clips = args.has('motion') ? await readClips(args.text('motion')!, clients) : [];
-    const stop = interruption();
+    const loss = new AbortController();
+    const stop = AbortSignal.any([interruption(), loss.signal]);
     const ages: number[] = [];
     const observer: Session = await Session.open(
       { ...place, observer: true },
-      { frame: (_, { time }) => void ages.push(observer.connection.clock.now() - time) },
+      {
+        frame: (_, { time }) => void ages.push(observer.connection.clock.now() - time),
+        lost: (cause) => loss.abort(new Error(cause)),
+      },
     );
     const troupe = new Troupe();
     try {
@@ -50,6 +54,7 @@ export const loadtest: Command = {
       ages.length = 0;
       const start = performance.now();
       await pause(seconds * 1000, stop);
+      loss.signal.throwIfAborted();
       const clientSeconds = (connections.length * (performance.now() - start)) / 1000;
       const rate = (total: number): number => Math.round((10 * total) / clientSeconds) / 10;
       const report = {

@@ -37,7 +37,7 @@ export const play: Command = {
         await pause(time - clock.now(), stop);
         performer.sender.send(motion.sample(tick / near.tables.rate, pose), time);
       }
-      await pause(LINGER_MS, stop);
+      if (!stop.aborted) await Promise.all([pause(LINGER_MS, stop), performer.connection.flush()]);
       performer.lost.throwIfAborted();
     } finally {
       await performer.connection.close();

@@ -36,9 +36,9 @@ export const record: Command = {
       await session.close();
     }
 
+    if (loss.signal.aborted && recorders.size === 0) throw new Error(String(loss.signal.reason));
     await save(folder, recorders.values());
-    if (loss.signal.aborted)
-      throw new Error(`${String(loss.signal.reason)}; what was heard until then is saved`);
+    if (loss.signal.aborted) warn(`${String(loss.signal.reason)}; the recording ends there`);
     if (recorders.size === 0) warn('nobody was heard');
   },
 };

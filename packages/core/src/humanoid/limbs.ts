@@ -36,6 +36,7 @@ const from = vec3.create();
 const to = vec3.create();
 const pole = vec3.create();
 const middle = vec3.create();
+const lengths = new Float64Array(2);
 const swing = quat.create();
 
 /**
@@ -44,15 +45,15 @@ const swing = quat.create();
  */
 export function swingLimb({ positions, rotations }: Placed, limb: Limb, target: Vec3): void {
   const root = positions[limb.upper];
-  const upper = vec3.distance(root, positions[limb.lower]);
-  const lower = vec3.distance(positions[limb.lower], positions[limb.end]);
+  lengths[0] = vec3.distance(root, positions[limb.lower]);
+  lengths[1] = vec3.distance(positions[limb.lower], positions[limb.end]);
 
   // The present bend, turned toward the target. A straight limb has none, so the hinge's own way is added.
   vec3.normalize(from, vec3.subtract(from, positions[limb.end], root));
   vec3.reject(pole, vec3.subtract(pole, positions[limb.lower], root), from);
-  vec3.addScaled(pole, pole, vec3.rotate(to, rotations[limb.upper], limb.pole), 0.01 * upper);
+  vec3.addScaled(pole, pole, vec3.rotate(to, rotations[limb.upper], limb.pole), 0.01 * lengths[0]);
   vec3.rotate(pole, quat.between(swing, from, vec3.subtract(to, target, root)), pole);
-  middleJoint(middle, root, target, upper, lower, pole);
+  middleJoint(middle, root, target, lengths, pole);
 
   quat.between(swing, vec3.subtract(from, positions[limb.lower], root), vec3.subtract(to, middle, root));
   quat.multiply(rotations[limb.upper], swing, rotations[limb.upper]);

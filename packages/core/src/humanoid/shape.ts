@@ -11,6 +11,8 @@ export class Shape {
   /** Three numbers a joint: metres from its parent. The hips' are from the floor. */
   readonly data: Float64Array;
   readonly offsets: readonly Vec3[];
+  /** Each offset's length. */
+  readonly lengths: Float64Array;
   /** Where each joint is in the T-pose. */
   readonly rest: readonly Vec3[];
   /** From the head joint to the point between the eyes. */
@@ -19,6 +21,7 @@ export class Shape {
   constructor(offsets: ArrayLike<number>) {
     this.data = Float64Array.from(offsets);
     this.offsets = views(this.data, 0, JOINT_COUNT, 3);
+    this.lengths = Float64Array.from(this.offsets, vec3.length);
     this.rest = views(new Float64Array(JOINT_COUNT * 3), 0, JOINT_COUNT, 3);
     this.offsets.forEach((offset, joint) => {
       vec3.add(this.rest[joint], joint === 0 ? vec3.ZERO : this.rest[PARENTS[joint]], offset);

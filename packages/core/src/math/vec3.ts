@@ -89,6 +89,11 @@ export function distance(a: Vec3, b: Vec3): number {
   return Math.sqrt(x * x + y * y + z * z);
 }
 
+/** Over the ground, leaving height out. */
+export function flatDistance(a: Vec3, b: Vec3): number {
+  return Math.sqrt((a[0] - b[0]) ** 2 + (a[2] - b[2]) ** 2);
+}
+
 /** A vector too short to have a direction becomes zero. */
 export function normalize(out: Vec3, a: Vec3): Vec3 {
   const size = Math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2]);

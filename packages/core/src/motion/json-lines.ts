@@ -1,5 +1,7 @@
 import { MotionFileError, contentLines, quoted } from './text.ts';
 
+const LONGEST_GAP_SECONDS = 3600;
+
 export interface JsonLine {
   number: number;
   fields: Record<string, unknown>;
@@ -40,6 +42,12 @@ export function timeOf({ number, fields }: JsonLine, before: number | undefined)
   }
   if (before !== undefined && t < before) {
     throw new MotionFileError(`time runs backwards, from ${before} to ${t}`, number);
+  }
+  if (before !== undefined && t - before > LONGEST_GAP_SECONDS) {
+    throw new MotionFileError(
+      `time jumps by over an hour, from ${before} to ${t}; "t" is in seconds`,
+      number,
+    );
   }
   return t;
 }

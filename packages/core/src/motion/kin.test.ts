@@ -3,11 +3,12 @@ import { jointGaps, wavingMotion } from '../../../../tests/support/poses.ts';
 import { KinWriter, NEAR, Pose, StreamEncoder, readKin, writeKin } from '../index.ts';
 
 const motion = wavingMotion();
-const file = writeKin(motion, NEAR, 'Åsa 山田 🙂').slice();
+motion.name = 'Åsa 山田 🙂';
+const file = writeKin(motion, NEAR).slice();
 
 test('keeps the name and a frame for each tick', () => {
   const read = readKin(file);
-  expect(read.name).toBe('Åsa 山田 🙂');
+  expect(read.motion.name).toBe('Åsa 山田 🙂');
   expect(read.warning).toBeUndefined();
   expect(read.motion.times).toEqual(motion.times);
   expect(

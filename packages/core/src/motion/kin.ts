@@ -22,7 +22,6 @@ interface Header {
 }
 
 export interface Recording {
-  name: string;
   motion: Motion;
   /** Set if the file is cut short. The motion then holds its whole frames. */
   warning?: string;
@@ -57,8 +56,8 @@ export class KinWriter {
   }
 }
 
-export function writeKin(motion: Motion, book: Codebook, name = ''): Uint8Array {
-  const writer = new KinWriter(name, book);
+export function writeKin(motion: Motion, book: Codebook): Uint8Array {
+  const writer = new KinWriter(motion.name, book);
   const encoder = new StreamEncoder(book);
   const pose = new Pose();
   const { rate } = book.tables;
@@ -73,12 +72,13 @@ export function readKin(bytes: Uint8Array): Recording {
   const { name, book } = readHeader(reader);
   const decoder = new StreamDecoder(book);
   const motion = new Motion();
+  motion.name = name;
   const pose = new Pose();
   while (!reader.done) {
     const frame = readRecord(reader);
     if (frame === 'cut short') {
       if (motion.length === 0) break;
-      return { name, motion, warning: `the file is cut short after ${motion.length} whole frames` };
+      return { motion, warning: `the file is cut short after ${motion.length} whole frames` };
     }
     if (frame === 'gap' ? !decoder.started : !decoder.decode(frame.isKey, frame.bytes)) {
       throw new MotionFileError(`frame ${motion.length + 1} is damaged`);
@@ -86,7 +86,7 @@ export function readKin(bytes: Uint8Array): Recording {
     motion.push(motion.length / book.tables.rate, decoder.state.toPose(pose));
   }
   if (motion.length === 0) throw new MotionFileError('the file ends before its first frame');
-  return { name, motion };
+  return { motion };
 }
 
 function readHeader(reader: ByteReader): { name: string; book: Codebook } {

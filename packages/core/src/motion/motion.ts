@@ -4,8 +4,12 @@ import type { Shape } from '../humanoid/shape.ts';
 /** Frame times in files are rounded, so a tick this little past the last frame still counts. */
 const END_SLACK_SECONDS = 0.002;
 
+export const MAX_MOTION_SECONDS = 86_400;
+
 /** One person's poses over time. */
 export class Motion {
+  /** The performer's, where it is known. */
+  name = '';
   /** Seconds from the first frame, never falling. */
   readonly times: number[] = [];
   private readonly frames: Float64Array[] = [];
@@ -51,6 +55,7 @@ export class Motion {
 
   /** How many ticks at this rate the motion covers, the one at time 0 included. */
   tickCount(rate: number): number {
+    if (this.seconds > MAX_MOTION_SECONDS) throw new RangeError('the motion is over 24 hours long');
     return Math.floor((this.seconds + END_SLACK_SECONDS) * rate) + 1;
   }
 }

@@ -40,6 +40,7 @@ test.each([
   [`${text}{"head":null}`, 'line 4: "t" must be a number'],
   ['{"rest":{"hips":[0,1,0]}}', 'line 1: "rest" lacks head'],
   ['{"rest":{"hips":[0,95,0]}}', 'the unit is metres'],
+  [`${text}{"t":1766653839.5,"head":null}`, 'line 4: time jumps by over an hour'],
   ['\n', 'no frames'],
 ])('names the line and the cause: %#', (broken, cause) => {
   expect(() => readTracking(broken)).toThrow(cause);

@@ -15,6 +15,8 @@ import { RoomClock, sharedNow } from './room-clock.ts';
 const JOIN_TIMEOUT_MS = 10_000;
 const LEAVE_TIMEOUT_MS = 1000;
 const CLOCK_INTERVAL_MS = 2000;
+/** This many clock requests with no answer mean that the server is gone, though the socket may not know. */
+const MAX_UNANSWERED = 5;
 const FIRST_CLOCK_SAMPLES = 3;
 const BUNDLES_PER_ACK = 6;
 
@@ -56,6 +58,8 @@ export class Connection {
   private clockTimer: ReturnType<typeof setInterval> | undefined;
   private ended = false;
   private bundles = 0;
+  private unanswered = 0;
+  private readonly waiting: { since: number; resolve: () => void }[] = [];
 
   constructor(events: ConnectionEvents) {
     this.events = events;
@@ -77,6 +81,14 @@ export class Connection {
     if (this.ended) return;
     this.bytesUp += message.length;
     this.room?.sendBytes(Message.pose, message);
+  }
+
+  /** Resolves once the server has had everything sent so far, or the connection has ended. */
+  flush(): Promise<void> {
+    if (this.ended) return Promise.resolve();
+    const since = sharedNow();
+    this.room?.send(Message.clock, since);
+    return new Promise((resolve) => this.waiting.push({ since, resolve }));
   }
 
   async close(): Promise<void> {
@@ -102,7 +114,11 @@ export class Connection {
     if (this.ended) return void room.leave();
     this.room = room;
     await new Promise<void>((resolve, reject) => this.listen(room, resolve, reject));
-    this.clockTimer = setInterval(() => room.send(Message.clock, sharedNow()), CLOCK_INTERVAL_MS);
+    this.clockTimer = setInterval(() => {
+      if (this.unanswered++ < MAX_UNANSWERED) return room.send(Message.clock, sharedNow());
+      this.lose('the server stopped answering');
+      room.connection.close();
+    }, CLOCK_INTERVAL_MS);
     room.send(Message.heard, 0);
   }
 
@@ -124,6 +140,8 @@ export class Connection {
     });
     room.onMessage<[number, number]>(Message.clock, ([sent, roomTime]) => {
       this.clock.add(sent, roomTime, sharedNow());
+      this.unanswered = 0;
+      while (this.waiting[0]?.since <= sent) this.waiting.shift()!.resolve();
       if (++clockSamples < FIRST_CLOCK_SAMPLES) room.send(Message.clock, sharedNow());
       else ready();
     });
@@ -135,18 +153,22 @@ export class Connection {
     });
     room.onMessage<string>(Message.restart, (cause) => this.events.restart(cause));
     room.onLeave((code, reason) => {
-      if (this.ended) return;
-      const cause = `the connection to the room was lost (${reason || `code ${code}`})`;
-      const wasOpen = this.clockTimer !== undefined;
-      this.end();
-      if (wasOpen) this.events.lost(cause);
-      else fail(new Error(cause));
+      const why = reason || `code ${code}`;
+      if (this.clockTimer === undefined) fail(new Error(`the server closed the connection (${why})`));
+      else this.lose(why);
     });
+  }
+
+  private lose(why: string): void {
+    if (this.ended) return;
+    this.end();
+    this.events.lost(`the connection to the room was lost (${why})`);
   }
 
   private end(): void {
     this.ended = true;
     clearInterval(this.clockTimer);
+    for (const { resolve } of this.waiting.splice(0)) resolve();
   }
 }
 

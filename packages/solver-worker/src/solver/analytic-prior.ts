@@ -1,22 +1,20 @@
 import {
   ARMS,
-  BODY_BONE_COUNT,
   DEGREE,
   Joint,
-  LIMBS,
   clamp,
   easeAmount,
   quat,
   smoothstep,
   vec3,
   wrapAngle,
-  type Joints,
-  type Pose,
+  Joints,
+  Pose,
 } from '@kinroom/core';
 import { Source } from '../sample.ts';
 import type { BodyInput } from './body-input.ts';
-import { bendLimb, limbLength } from './limb-ik.ts';
-import { placeHead } from './reach.ts';
+import { Guess } from './guess.ts';
+import { hangingWrist, placeHead } from './reach.ts';
 
 /** How far the head turns before the body must follow. */
 const FREE_LOOK = 55 * DEGREE;
@@ -28,19 +26,19 @@ const LOOK_SHARES = [0, 0.03, 0.07, 0.12, 0.55];
 /** For a left arm, in the chest's axes: a reach in the middle of its range, and where the elbow then points. */
 const MIDDLE_REACH = vec3.normalize(vec3.create(), vec3.create(0.45, -0.25, 0.85));
 const MIDDLE_POLE = vec3.normalize(vec3.create(), vec3.create(0.4, -0.82, -0.45));
-/** A left wrist at rest, from the shoulder, in arm lengths. */
-const HANGING = vec3.create(0.14, -0.96, 0.1);
 
 const body = quat.create();
 const look = quat.create();
 const rotation = quat.create();
 const target = vec3.create();
 const direction = vec3.create();
-const pole = vec3.create();
 const forearm = vec3.create();
 
-/** A trunk and arms from rules alone. It leaves the legs straight for the stepper. */
+/** A trunk and elbows from rules alone. It leaves the legs to the stepper. */
 export class AnalyticPrior {
+  readonly guess = new Guess();
+  private readonly pose = new Pose();
+  private readonly joints = new Joints();
   private heading: number | undefined;
   private readonly lastHead = vec3.create();
   private readonly velocity = vec3.create();
@@ -49,23 +47,24 @@ export class AnalyticPrior {
     this.heading = undefined;
   }
 
-  predict(input: BodyInput, seconds: number, pose: Pose, joints: Joints): void {
+  update(input: BodyInput, seconds: number, seated: boolean): Guess {
+    const { pose, joints, guess } = this;
     const heading = this.turnBody(input, seconds);
     const { head, shape } = input;
     const standing = shape.rest[Joint.head][1];
-    const crouch = clamp(1 - head.position[1] / standing, 0, 1);
+    const crouch = seated ? 0 : clamp(1 - head.position[1] / standing, 0, 1);
     const lean = 42 * DEGREE * smoothstep(0.02, 0.45, crouch) + 38 * DEGREE * smoothstep(0.45, 0.75, crouch);
 
-    for (let bone = 0; bone < BODY_BONE_COUNT; bone++) quat.copy(pose.rotations[bone], quat.IDENTITY);
-    pose.stretch.fill(1);
+    pose.shape = shape;
     quat.divide(look, head.rotation, quat.fromYawPitchRoll(body, heading, 0, 0));
     for (let bone = 0; bone < Joint.head; bone++) {
       quat.fromYawPitchRoll(body, heading, lean * LEAN_SHARES[bone], 0);
       quat.slerp(rotation, quat.IDENTITY, look, LOOK_SHARES[bone]);
-      joints.orient(pose, bone, quat.multiply(rotation, rotation, body));
+      joints.orient(pose, bone, quat.multiply(guess.rotations[bone], rotation, body));
     }
     placeHead(pose, joints, head);
-    for (let side = 0; side < 2; side++) this.poseArm(input, side, pose, joints);
+    for (let side = 0; side < 2; side++) this.poseArm(input, side);
+    return guess;
   }
 
   /** The body turns toward the hands and, when walking, toward the gaze. A glance alone leaves it be. */
@@ -81,7 +80,7 @@ export class AnalyticPrior {
       vec3.lerp(this.velocity, this.velocity, direction, easeAmount(seconds, 0.3));
       vec3.copy(this.lastHead, head.position);
     }
-    const walking = smoothstep(0.25, 0.8, Math.hypot(this.velocity[0], this.velocity[2]));
+    const walking = smoothstep(0.25, 0.8, vec3.flatDistance(this.velocity, vec3.ZERO));
     let { heading } = this;
     heading += wrapAngle(gaze - heading) * easeAmount(seconds * (0.03 + walking), 0.25);
 
@@ -89,7 +88,7 @@ export class AnalyticPrior {
       // The line from the right hand to the left runs across the body, unless the hands cross or meet.
       vec3.subtract(direction, wrists[0].position, wrists[1].position);
       const byHands = Math.atan2(-direction[2], direction[0]);
-      const apart = smoothstep(0.15, 0.4, Math.hypot(direction[0], direction[2]));
+      const apart = smoothstep(0.15, 0.4, vec3.flatDistance(direction, vec3.ZERO));
       const trust = apart * smoothstep(100 * DEGREE, 60 * DEGREE, Math.abs(wrapAngle(byHands - gaze)));
       heading += wrapAngle(byHands - heading) * easeAmount(seconds * trust, 0.5);
     }
@@ -97,29 +96,26 @@ export class AnalyticPrior {
     return this.heading;
   }
 
-  private poseArm(input: BodyInput, side: number, pose: Pose, joints: Joints): void {
-    const { sign, shoulder, upper, end } = ARMS[side];
-    const limb = LIMBS[side];
+  private poseArm(input: BodyInput, side: number): void {
+    const { pose, joints, guess } = this;
+    const pole = guess.poles[side];
+    const { sign, shoulder, upper } = ARMS[side];
     const wrist = input.wrists[side];
     const chest = joints.rotations[Joint.upperChest];
-    if (wrist.source === Source.lost) {
-      vec3.scale(target, HANGING, limbLength(pose, limb));
-      target[0] *= sign;
-      vec3.transform(
-        target,
-        joints.positions[upper],
-        quat.fromYawPitchRoll(body, this.heading!, 0, 0),
-        target,
-      );
-    } else vec3.copy(target, wrist.position);
+    hangingWrist(target, pose, joints, side);
+    vec3.subtract(guess.wrists[side], target, input.head.position);
+    if (wrist.source !== Source.lost) vec3.copy(target, wrist.position);
 
     // Work as if on the left, in the chest's axes.
     vec3.normalize(direction, vec3.untransform(direction, joints.positions[upper], chest, target));
     direction[0] *= sign;
     const raised = smoothstep(-0.1, 0.9, direction[1]) * 22 * DEGREE;
     const across = smoothstep(0.2, -0.8, direction[0]) * 15 * DEGREE;
-    quat.fromYawPitchRoll(pose.rotations[shoulder], -sign * across, 0, sign * raised);
-    joints.update(pose, shoulder, end + 1);
+    quat.multiply(
+      guess.rotations[shoulder],
+      chest,
+      quat.fromYawPitchRoll(rotation, -sign * across, 0, sign * raised),
+    );
 
     // Carrying one pole along with the reach has a single flip, which lies behind the opposite shoulder.
     vec3.rotate(pole, quat.between(rotation, MIDDLE_REACH, direction), MIDDLE_POLE);
@@ -129,6 +125,5 @@ export class AnalyticPrior {
       // The elbow also goes where it leaves the wrist straighter: behind the hand, on its little-finger side.
       vec3.add(pole, pole, vec3.rotate(forearm, wrist.rotation, vec3.set(forearm, -0.55 * sign, 0, -0.3)));
     }
-    bendLimb(pose, joints, limb, target, pole, 1);
   }
 }

@@ -1,83 +1,188 @@
-import { Joints, LIMBS, Pose, allFinite, clamp, vec3, type Shape } from '@kinroom/core';
-import { Source, type TrackingSample } from '../sample.ts';
+import {
+  BODY_BONE_COUNT,
+  Joints,
+  LEGS,
+  Pose,
+  allFinite,
+  clamp,
+  easeAmount,
+  smoothstep,
+  type Shape,
+} from '@kinroom/core';
+import { Calibration } from '../calibration/calibration.ts';
+import type { BodySettings } from '../calibration/settings.ts';
+import type { Engine } from '../learned/engine.ts';
+import { LearnedPrior } from '../learned/learned-prior.ts';
+import { Placement, Source, type TrackingSample } from '../sample.ts';
 import { AnalyticPrior } from './analytic-prior.ts';
+import { Arm } from './arms.ts';
 import { BodyInput } from './body-input.ts';
-import { Calibration } from './calibration.ts';
-import { GroundMotion, isJump } from './ground-motion.ts';
-import { HandFollower } from './hand-follower.ts';
-import { FootGoal, placeFoot } from './legs.ts';
-import { poleOf } from './limb-ik.ts';
-import { placeHand, shrug } from './reach.ts';
-import { Stepper } from './stepper.ts';
+import { Gait } from './gait.ts';
+import { GroundMotion } from './ground-motion.ts';
+import { Guess, TRUNK_BONES } from './guess.ts';
+import { placeFoot } from './legs.ts';
+import { Swivel, limitTrunk } from './limits.ts';
+import { placeHead } from './reach.ts';
+import { SolverSpace } from './solver-space.ts';
+import { TrackedBody } from './tracked-body.ts';
 
 /** A longer pause between samples counts as this long. */
 const LONGEST_STEP_SECONDS = 0.25;
+const HAND_OVER_SECONDS = 0.6;
+const GROUND_SECONDS = 0.05;
+const STEEPEST_GROUND = 1;
 
 export interface SolverOptions {
   /** The person's proportions, if they are known. Otherwise the solver calibrates itself. */
   shape?: Shape;
+  /** Runs the learned prior. Without one, the solver is analytic. */
+  engine?: Engine;
+  settings?: BodySettings;
 }
 
-const pole = vec3.create();
+const STILL_GROUND = new GroundMotion();
+const spaceOnGround = new Placement();
 
-/** A whole body from a head and two hands. It is causal, and a solve allocates nothing. */
+/** A whole body from a head and two hands. It is causal, and allocates only when the shape changes. */
 export class BodySolver {
   /** The last result, in the player rig's space. */
   readonly pose = new Pose();
+  readonly calibration = new Calibration();
   /** Whether a head has been tracked yet. Until then the pose stands at the origin. */
   started = false;
   private readonly knownShape: Shape | undefined;
   private readonly joints = new Joints();
+  private readonly space = new SolverSpace();
   private readonly input = new BodyInput();
-  private readonly calibration = new Calibration();
-  private readonly prior = new AnalyticPrior();
+  private readonly analytic = new AnalyticPrior();
+  private learned: LearnedPrior | undefined;
+  /** From 0 to 1 as the learned prior takes over. */
+  private handOver = 0;
+  private readonly guess = new Guess();
+  private readonly tracked = new TrackedBody();
   private readonly ground = new GroundMotion();
-  private readonly stepper = new Stepper();
-  private readonly feet = [new FootGoal(), new FootGoal()];
-  private hands = [new HandFollower(0), new HandFollower(1)];
-  private readonly lastEyes = vec3.create();
+  private readonly gait = new Gait();
+  private readonly arms = [new Arm(0), new Arm(1)];
+  private readonly knees = [new Swivel(), new Swivel()];
+  private readonly groundHeights = new Float64Array(2);
   private lastTime = NaN;
 
-  constructor({ shape }: SolverOptions = {}) {
+  constructor({ shape, engine, settings }: SolverOptions = {}) {
     this.knownShape = shape;
+    if (engine) this.useEngine(engine);
+    if (settings) this.calibration.configure(settings);
+  }
+
+  /** The floor's height in the player rig's space. */
+  get floor(): number {
+    return this.space.origin.position[1];
+  }
+
+  /** Starts the learned prior. In the middle of a run it takes over gradually. */
+  useEngine(engine: Engine): void {
+    this.learned = new LearnedPrior(engine);
+    this.learned.allowsSoles = this.knownShape !== undefined;
+    this.handOver = this.started ? 0 : 1;
+  }
+
+  /** Forgets the estimated size, and how strapped trackers are worn. */
+  recalibrate(): void {
+    this.calibration.restart();
+    this.tracked.remount();
+  }
+
+  /** Fixes height and arm span from the last sample. Throws unless that was a T-pose. */
+  calibrateTPose(): void {
+    this.calibration.configure(this.calibration.measureTPose(this.input));
+    this.tracked.remount();
   }
 
   solve(sample: TrackingSample): Pose {
-    const { pose, joints, input, ground } = this;
+    const { pose, joints, input, guess, tracked, calibration, space } = this;
     const seconds = clamp((sample.time - this.lastTime) / 1000, 0, LONGEST_STEP_SECONDS) || 0;
     if (Number.isFinite(sample.time)) this.lastTime = sample.time;
+    const isFirst = !this.started && sample.head.isUsable;
+    if (isFirst) this.start();
 
-    input.read(sample);
-    if (!this.knownShape) this.calibration.observe(input, sample, seconds);
-    pose.shape = this.knownShape ?? this.calibration.shape;
+    if (space.findFloor(sample, calibration.settings)) calibration.restart();
+    const recentred = space.update(sample, seconds);
+    input.read(sample, space.origin);
+    if (!this.knownShape) calibration.observe(input, sample, seconds);
+    pose.shape = this.knownShape ?? calibration.shape;
     input.fit(pose.shape);
-    if (allFinite(sample.rigOnGround.data)) ground.update(sample.rigOnGround, input.head.position, seconds);
-    this.noticeJumps(seconds);
+    this.followRig(sample, recentred, seconds);
+    tracked.update(input, isFirst ? undefined : joints, seconds);
 
-    this.prior.predict(input, seconds, pose, joints);
-    for (let side = 0; side < 2; side++) {
-      const hand = this.hands[side];
-      hand.update(input.wrists[side], sample.hands[side], seconds, pose, joints);
-      poleOf(pole, joints, LIMBS[side]);
-      shrug(pose, joints, side, hand.wrist.position);
-      placeHand(pose, joints, side, hand.wrist, pole);
-    }
-    this.stepper.update(joints, pose.shape, ground, seconds, this.feet);
-    for (let side = 0; side < 2; side++) placeFoot(pose, joints, side, this.feet[side]);
-    return pose;
+    const trust = this.guessBody(seconds);
+    limitTrunk(guess, input.head.rotation);
+    tracked.overrideTrunk(guess);
+    tracked.reachHips(guess, pose, input.head);
+    for (let i = 0; i < TRUNK_BONES.length; i++)
+      joints.orient(pose, TRUNK_BONES[i], guess.rotations[TRUNK_BONES[i]]);
+    placeHead(pose, joints, input.head);
+
+    // A wheelchair rolls.
+    const ground = calibration.seated || sample.riding ? STILL_GROUND : this.ground;
+    this.gait.update(guess, trust, joints, pose.shape, ground, seconds, calibration.seated);
+    this.followGround(sample, seconds);
+    tracked.overrideLimbs(guess);
+    for (let side = 0; side < 2; side++) this.finishSide(side, sample, seconds);
+    joints.update(pose, 0, BODY_BONE_COUNT);
+    return pose.transform(space.origin.position, space.origin.rotation);
   }
 
-  private noticeJumps(seconds: number): void {
-    const { eyes } = this.input;
-    const isFirst = !this.started && eyes.source !== Source.lost;
-    const headJumped = isFirst || isJump(vec3.distance(eyes.position, this.lastEyes), seconds);
-    vec3.copy(this.lastEyes, eyes.position);
-    if (headJumped) {
-      this.prior.reset();
-      this.stepper.reset();
+  private start(): void {
+    this.started = true;
+    this.analytic.reset();
+    this.learned?.reset();
+    this.ground.reset();
+    this.gait.reset();
+    for (const part of [...this.arms, ...this.knees]) part.reset();
+  }
+
+  private followRig({ rigOnGround, riding }: TrackingSample, recentred: boolean, seconds: number): void {
+    const { ground } = this;
+    if (recentred) ground.reset();
+    if (allFinite(rigOnGround.data)) {
+      ground.update(spaceOnGround.compose(rigOnGround, this.space.origin), this.input.head.position, seconds);
     }
-    if (isFirst) this.hands = [new HandFollower(0), new HandFollower(1)];
-    if (this.started && (headJumped || this.ground.jumped)) this.pose.cuts++;
-    this.started ||= isFirst;
+    if (recentred || (ground.jumped && !riding)) this.pose.cuts++;
+  }
+
+  /** Returns the learned prior's share in the guess. */
+  private guessBody(seconds: number): number {
+    const { input, guess, learned } = this;
+    const { seated } = this.calibration;
+    if (learned) this.handOver = Math.min(1, this.handOver + seconds / HAND_OVER_SECONDS);
+    const trust = smoothstep(0, 1, this.handOver);
+    if (trust < 1) guess.blendUpperBody(this.analytic.update(input, seconds, seated), 1);
+    if (learned) {
+      guess.blendUpperBody(learned.update(input, seconds, seated), trust);
+      guess.blendLegs(learned.guess, 1);
+    }
+    return trust;
+  }
+
+  private followGround(sample: TrackingSample, seconds: number): void {
+    for (let side = 0; side < 2; side++) {
+      const height = clamp(sample.groundHeights[side], -STEEPEST_GROUND, STEEPEST_GROUND) || 0;
+      this.groundHeights[side] += (height - this.groundHeights[side]) * easeAmount(seconds, GROUND_SECONDS);
+      this.guess.feet[side].position[1] += this.groundHeights[side];
+    }
+  }
+
+  private finishSide(side: number, sample: TrackingSample, seconds: number): void {
+    const { pose, joints, input, guess } = this;
+    const arm = this.arms[side];
+    arm.finish(input, sample.hands[side], guess, seconds, pose, joints);
+    if (input.wrists[side].source !== Source.lost) this.calibration.observeReach(arm.reach, seconds);
+    const foot = guess.feet[side];
+    const knee = this.knees[side].update(
+      joints.positions[LEGS[side].upper],
+      foot.position,
+      guess.poles[2 + side],
+      seconds,
+    );
+    placeFoot(pose, joints, side, foot, knee, this.groundHeights);
   }
 }

@@ -21,9 +21,16 @@ export class GroundMotion {
   jumped = false;
   /** About Y. */
   turn = 0;
+  /** How far the person was moved, in metres. */
+  distance = 0;
   private readonly shift = vec3.create();
   private readonly last = new Placement();
   private started = false;
+
+  /** Forgets where the rig was, so that the next frame counts as still. */
+  reset(): void {
+    this.started = false;
+  }
 
   /** `head` is in the rig's space: a turn about the head moves the rig, but not the person. */
   update(rig: Placement, head: Vec3, seconds: number): void {
@@ -38,6 +45,7 @@ export class GroundMotion {
       Math.abs(this.turn) > Math.max(SNAP_RADIANS, SNAP_RADIANS_A_SECOND * seconds);
     last.copy(rig);
     shift.fill(0);
+    this.distance = this.jumped ? 0 : vec3.flatDistance(after, before);
     if (this.jumped) this.turn = 0;
     else {
       vec3.untransform(before, rig.position, rig.rotation, before);

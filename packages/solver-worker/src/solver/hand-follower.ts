@@ -12,6 +12,7 @@ import {
 } from '@kinroom/core';
 import { Placement, Source, type HandSample, type Tracker } from '../sample.ts';
 import { RELAXED_CURLS, curlFingers } from './finger-poses.ts';
+import { keepInReach } from './reach.ts';
 
 /** Most losses are blinks, so a lost hand waits before it sinks to rest. */
 const WAIT_SECONDS = 0.25;
@@ -47,15 +48,32 @@ export class HandFollower {
     curlFingers(this.relaxed, side, RELAXED_CURLS);
   }
 
-  /** `joints` holds the prior's guess, whose hand is the resting place. Sets `wrist` and the pose's fingers. */
-  update(tracked: Tracker, hand: HandSample, seconds: number, pose: Pose, joints: Joints): void {
+  /** Seconds since the hand was lost; 0 while it is tracked. */
+  get lostFor(): number {
+    return this.source === Source.lost || this.source === undefined ? this.elapsed : 0;
+  }
+
+  reset(): void {
+    this.source = undefined;
+    this.elapsed = Infinity;
+  }
+
+  /** `rest` is where a lost hand goes. Sets `wrist` and the pose's fingers. */
+  update(
+    tracked: Tracker,
+    rest: Placement,
+    hand: HandSample,
+    seconds: number,
+    pose: Pose,
+    joints: Joints,
+  ): void {
     const { wrist, from } = this;
-    const { end, firstFinger } = ARMS[this.side];
+    const { firstFinger } = ARMS[this.side];
     const chest = joints.positions[Joint.upperChest];
     const chestRotation = joints.rotations[Joint.upperChest];
     const isLost = tracked.source === Source.lost;
-    vec3.copy(wrist.position, isLost ? joints.positions[end] : tracked.position);
-    quat.copy(wrist.rotation, isLost ? joints.rotations[end] : tracked.rotation);
+    wrist.copy(isLost ? rest : tracked);
+    keepInReach(wrist.position, pose, joints, this.side);
 
     if (this.source !== undefined && tracked.source !== this.source) {
       from.copy(this.shown);
@@ -88,7 +106,7 @@ export class HandFollower {
       quat.slerp(wrist.rotation, wrist.rotation, turn, left / this.left);
     }
     this.left = left;
-    const hasFingers = tracked.source >= Source.controller;
+    const { hasFingers } = tracked;
     for (let i = 0; i < FINGER_BONES_PER_HAND; i++) {
       const finger = this.shownFingers[i];
       quat.normalize(finger, hasFingers && allFinite(hand.fingers[i]) ? hand.fingers[i] : this.relaxed[i]);

@@ -55,7 +55,7 @@ export class LateLatch {
     placeHead(pose, joints, now.head);
     for (let side = 0; side < 2; side++) {
       placeHand(pose, joints, side, ends[side], poles[side]);
-      bendLimb(pose, joints, LIMBS[2 + side], ends[2 + side].position, poles[2 + side], 1);
+      bendLimb(pose, joints, LIMBS[2 + side], ends[2 + side].position, poles[2 + side]);
       joints.orient(pose, LIMBS[2 + side].end, ends[2 + side].rotation);
     }
     return pose;
@@ -69,7 +69,7 @@ export class LateLatch {
     const { position, rotation } = this.ends[side];
     vec3.subtract(position, vec3.add(position, position, now.position), earlier.position);
     quat.multiply(rotation, quat.divide(turn, now.rotation, earlier.rotation), rotation);
-    for (let i = 0; i < FINGER_BONES_PER_HAND && now.source >= Source.controller; i++) {
+    for (let i = 0; i < FINGER_BONES_PER_HAND && now.hasFingers; i++) {
       const finger = this.pose.rotations[ARMS[side].firstFinger + i];
       quat.divide(turn, sample.hands[side].fingers[i], solvedFrom.hands[side].fingers[i]);
       if (allFinite(turn)) quat.normalize(finger, quat.multiply(finger, turn, finger));

@@ -1,44 +1,76 @@
-import { DEGREE, LEGS, LIMBS, clamp, quat, vec3, type Joints, type Pose } from '@kinroom/core';
-import { Placement } from '../sample.ts';
-import { bendLimb, limbLength } from './limb-ik.ts';
+import {
+  DEGREE,
+  LEGS,
+  LIMBS,
+  clamp,
+  quat,
+  smoothstep,
+  vec3,
+  type Joints,
+  type Limb,
+  type Pose,
+  type Quat,
+  type Vec3,
+} from '@kinroom/core';
+import type { Placement } from '../sample.ts';
+import { bendLimb, limbLength, softened } from './limb-ik.ts';
+import { limitTurn } from './limits.ts';
 
 const MAX_HEEL_LIFT = 50 * DEGREE;
-
-/** Where an ankle should be, and how its foot is turned. */
-export class FootGoal extends Placement {
-  /** The way that the knee points. */
-  readonly knee = vec3.create();
-}
+const MAX_ANKLE_BEND = 65 * DEGREE;
+/** As in training. */
+const KNEE_SOFTNESS = 0.012;
 
 const ball = vec3.create();
 const ankle = vec3.create();
-const heel = vec3.create();
+const vector = vec3.create();
 const rotation = quat.create();
 
 /** Puts a foot on its goal. Where the leg is too short for that, the heel lifts and the toes stay. */
-export function placeFoot(pose: Pose, joints: Joints, side: number, goal: FootGoal): void {
+export function placeFoot(
+  pose: Pose,
+  joints: Joints,
+  side: number,
+  goal: Placement,
+  knee: Vec3,
+  floors: Float64Array,
+): void {
   const limb = LIMBS[2 + side];
   const { toes } = LEGS[side];
   const toToes = pose.shape.offsets[toes];
   const hip = joints.positions[limb.upper];
-  const length = limbLength(pose, limb);
   vec3.transform(ball, goal.position, goal.rotation, toToes);
-
-  let lift = 0;
-  if (vec3.distance(hip, goal.position) > length) {
-    // The ankle circles the ball of the foot; find where that circle comes within the leg's reach.
-    vec3.untransform(heel, ball, goal.rotation, hip);
-    const radius = Math.hypot(toToes[1], toToes[2]);
-    const distance = Math.hypot(heel[1], heel[2]);
-    const cosine = (vec3.dot(heel, heel) + radius * radius - length * length) / (2 * radius * distance || 1);
-    const toward = Math.atan2(heel[1], -heel[2]) - Math.atan2(-toToes[1], toToes[2]);
-    const hipIsAhead = clamp(0.75 + (2.5 * heel[2]) / length, 0, 1);
-    lift = clamp(toward - Math.acos(clamp(cosine, -1, 1)), 0, MAX_HEEL_LIFT * hipIsAhead);
-  }
-  quat.multiply(rotation, goal.rotation, quat.fromAxisAngle(rotation, vec3.X, lift));
-  vec3.transform(ankle, ball, rotation, vec3.scale(heel, toToes, -1));
-  bendLimb(pose, joints, limb, ankle, goal.knee, 1);
-  joints.orient(pose, limb.end, rotation);
-  quat.fromAxisAngle(pose.rotations[toes], vec3.X, -lift);
+  heelLift(rotation, pose, limb, vec3.untransform(vector, ball, goal.rotation, hip), toToes);
+  quat.multiply(rotation, goal.rotation, rotation);
+  vec3.subtract(ankle, ball, vec3.rotate(vector, rotation, toToes));
+  bendLimb(pose, joints, limb, withinReach(ankle, hip, pose, limb), knee);
+  joints.orient(pose, limb.end, limitTurn(rotation, joints.rotations[limb.lower], MAX_ANKLE_BEND));
+  flattenToes(pose, side, vec3.rotate(vector, rotation, vec3.Z), floors);
   joints.update(pose, toes, toes + 1);
+}
+
+/** The ankle circles the ball of the foot. This is the turn to where that circle comes within the leg's reach. */
+function heelLift(out: Quat, pose: Pose, limb: Limb, hip: Vec3, toToes: Vec3): void {
+  const length = limbLength(pose, limb);
+  const radius = Math.sqrt(toToes[1] ** 2 + toToes[2] ** 2);
+  const distance = Math.sqrt(hip[1] ** 2 + hip[2] ** 2);
+  const cosine =
+    ((hip[0] + toToes[0]) ** 2 + distance ** 2 + radius ** 2 - length ** 2) / (2 * radius * distance + 1e-12);
+  const toward = Math.atan2(hip[1], -hip[2]) - Math.atan2(-toToes[1], toToes[2]);
+  const hipIsAhead = clamp(0.75 + (2.5 * hip[2]) / (length + 1e-12), 0, 1);
+  const lift = clamp(toward - Math.acos(clamp(cosine, -1, 1)), 0, MAX_HEEL_LIFT * hipIsAhead);
+  quat.fromAxisAngle(out, vec3.X, lift);
+}
+
+function withinReach(end: Vec3, hip: Vec3, pose: Pose, limb: Limb): Vec3 {
+  const reach = vec3.distance(hip, end) / (limbLength(pose, limb) + 1e-12) + 1e-12;
+  return vec3.lerp(end, hip, end, softened(reach, KNEE_SOFTNESS) / reach);
+}
+
+/** Toes on the floor stay flat as the heel rises. */
+function flattenToes(pose: Pose, side: number, forward: Vec3, floors: Float64Array): void {
+  const { toes } = LEGS[side];
+  const slope = Math.asin(clamp(-forward[1], 0, 1));
+  const onFloor = smoothstep(0.08, 0.02, ball[1] - floors[side] - pose.shape.rest[toes][1]);
+  quat.fromAxisAngle(pose.rotations[toes], vec3.X, -Math.min(slope, MAX_HEEL_LIFT) * onFloor);
 }

@@ -1,4 +1,4 @@
-import { middleJoint, quat, vec3, type Joints, type Limb, type Pose, type Vec3 } from '@kinroom/core';
+import { LIMBS, middleJoint, quat, vec3, type Joints, type Limb, type Pose, type Vec3 } from '@kinroom/core';
 
 const middle = vec3.create();
 const hinge = vec3.create();
@@ -6,22 +6,25 @@ const restHinge = vec3.create();
 const span = vec3.create();
 const rotation = quat.create();
 
+const lengths = new Float64Array(2);
+
+function measure({ shape, stretch }: Pose, limb: Limb): Float64Array {
+  const arm = limb === LIMBS[0] ? 0 : limb === LIMBS[1] ? 1 : -1;
+  const factor = arm < 0 ? 1 : stretch[arm];
+  lengths[0] = shape.lengths[limb.lower] * factor;
+  lengths[1] = shape.lengths[limb.end] * factor;
+  return lengths;
+}
+
 /**
  * Two-bone IK with a true hinge: the limb's end reaches `target`, its elbow or knee toward `pole`. The joints
  * must be up to date as far as the upper bone, and are afterwards as far as the end.
  */
-export function bendLimb(
-  pose: Pose,
-  joints: Joints,
-  limb: Limb,
-  target: Vec3,
-  pole: Vec3,
-  stretch: number,
-): void {
+export function bendLimb(pose: Pose, joints: Joints, limb: Limb, target: Vec3, pole: Vec3): void {
   const root = joints.positions[limb.upper];
   const upper = pose.shape.offsets[limb.lower];
   const lower = pose.shape.offsets[limb.end];
-  middleJoint(middle, root, target, vec3.length(upper) * stretch, vec3.length(lower) * stretch, pole);
+  middleJoint(middle, root, target, measure(pose, limb), pole);
   vec3.cross(hinge, pole, vec3.subtract(span, target, root));
   vec3.cross(restHinge, limb.pole, limb.axis);
   joints.orient(
@@ -45,7 +48,7 @@ export function poleOf(out: Vec3, joints: Joints, limb: Limb): Vec3 {
 }
 
 export function limbLength(pose: Pose, limb: Limb): number {
-  return vec3.length(pose.shape.offsets[limb.lower]) + vec3.length(pose.shape.offsets[limb.end]);
+  return pose.shape.lengths[limb.lower] + pose.shape.lengths[limb.end];
 }
 
 /** A joint's angle changes without bound as its limb straightens. This eases the last `softness` of a reach of 1. */

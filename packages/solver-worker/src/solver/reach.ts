@@ -18,7 +18,11 @@ import type { Placement } from '../sample.ts';
 import { bendLimb, limbLength, softened } from './limb-ik.ts';
 
 const MAX_SHRUG = 20 * DEGREE;
+const SHRUG_METRES = 0.08;
 const ELBOW_SOFTNESS = 0.015;
+
+/** A left wrist at rest, from the shoulder, in arm lengths. */
+const HANGING = vec3.create(0.13, -0.965, 0.1);
 
 const clavicle = vec3.create();
 const toWrist = vec3.create();
@@ -30,6 +34,21 @@ export function placeHead(pose: Pose, joints: Joints, head: Placement): void {
   joints.orient(pose, Joint.head, head.rotation);
   vec3.subtract(pose.hips, vec3.add(pose.hips, pose.hips, head.position), joints.positions[Joint.head]);
   joints.update(pose, 0, BODY_BONE_COUNT);
+}
+
+/** Where a wrist hangs when its arm does nothing. */
+export function hangingWrist(out: Vec3, pose: Pose, joints: Joints, side: number): Vec3 {
+  vec3.scale(out, HANGING, limbLength(pose, LIMBS[side]))[0] *= ARMS[side].sign;
+  quat.fromAxisAngle(turn, vec3.Y, quat.heading(joints.rotations[Joint.upperChest]));
+  return vec3.transform(out, joints.positions[ARMS[side].upper], turn, out);
+}
+
+/** Pulls in a wrist that not even a stretched arm reaches, such as a controller left across the room. */
+export function keepInReach(wrist: Vec3, pose: Pose, joints: Joints, side: number): void {
+  const shoulder = joints.positions[ARMS[side].upper];
+  const excess =
+    vec3.distance(shoulder, wrist) / (limbLength(pose, LIMBS[side]) * MAX_STRETCH + SHRUG_METRES);
+  if (excess > 1) vec3.lerp(wrist, shoulder, wrist, 1 / excess);
 }
 
 /** Brings the shoulder forward for a wrist that the arm alone cannot reach. */
@@ -51,6 +70,6 @@ export function placeHand(pose: Pose, joints: Joints, side: number, wrist: Place
   const limb = LIMBS[side];
   const reach = vec3.distance(joints.positions[limb.upper], wrist.position) / (limbLength(pose, limb) || 1);
   pose.stretch[side] = clamp(reach / (softened(reach, ELBOW_SOFTNESS) || 1), 1, MAX_STRETCH);
-  bendLimb(pose, joints, limb, wrist.position, pole, pose.stretch[side]);
+  bendLimb(pose, joints, limb, wrist.position, pole);
   joints.orient(pose, limb.end, wrist.rotation);
 }

@@ -14,7 +14,7 @@ import {
   type Vec3,
 } from '@kinroom/core';
 import type { GroundMotion } from './ground-motion.ts';
-import type { FootGoal } from './legs.ts';
+import { Guess } from './guess.ts';
 
 const TOE_OUT = 7 * DEGREE;
 const MAX_TWIST = 40 * DEGREE;
@@ -22,6 +22,8 @@ const MAX_TWIST = 40 * DEGREE;
 const SLACK = 0.2;
 const OVERSTRETCHED = 0.48;
 const MAX_STRIDE_AHEAD = 0.4;
+/** Metres. */
+const SETTLED = 0.03;
 
 class Foot {
   /** Under the ankle. */
@@ -35,40 +37,61 @@ class Foot {
   progress = 1;
 }
 
+function isHome(foot: Foot): boolean {
+  return foot.progress === 1 && vec3.distance(foot.place, foot.home) <= SETTLED;
+}
+
+const facing = quat.create();
 const centre = vec3.create();
 const offset = vec3.create();
 const target = vec3.create();
 
 /** Feet that stay planted until the body leaves them behind, then step. */
 export class Stepper {
+  /** Only its legs count. */
+  readonly guess = new Guess();
   private readonly feet = [new Foot(), new Foot()];
   private readonly lastCentre = vec3.create();
   /** Of the body over the ground. */
   private readonly velocity = vec3.create();
   private started = false;
+  private slack = SLACK;
+
+  /** Whether both feet are planted where they are wanted. */
+  get isSettled(): boolean {
+    return isHome(this.feet[0]) && isHome(this.feet[1]);
+  }
 
   reset(): void {
     this.started = false;
   }
 
+  /** With a `stance` to take, the feet step exactly to it. Otherwise they keep under the body. */
   update(
     joints: Joints,
     shape: Shape,
     ground: GroundMotion,
     seconds: number,
-    goals: readonly FootGoal[],
-  ): void {
-    const { feet, velocity } = this;
+    seated: boolean,
+    stance?: Guess,
+  ): Guess {
+    const { feet, velocity, guess } = this;
     const leg = shape.rest[Joint.leftUpperLeg][1] || 1;
     const heading = quat.heading(joints.rotations[Joint.hips]);
     // Balance keeps the feet under the middle of the trunk, so the hips go back in a crouch.
     vec3.lerp(centre, joints.positions[Joint.hips], joints.positions[Joint.neck], 0.45)[1] = 0;
+    const ahead = seated ? vec3.length(shape.offsets[Joint.leftLowerLeg]) : 0;
+    this.slack = stance ? SETTLED / leg : SLACK;
+    quat.fromAxisAngle(facing, vec3.Y, heading);
     for (let side = 0; side < 2; side++) {
       const foot = feet[side];
       const width =
         shape.rest[LEGS[side].upper][0] - shape.rest[Joint.hips][0] + LEGS[side].sign * 0.015 * leg;
-      vec3.add(foot.home, centre, vec3.set(offset, width * Math.cos(heading), 0, -width * Math.sin(heading)));
-      foot.homeHeading = heading + LEGS[side].sign * TOE_OUT;
+      if (stance) vec3.copy(foot.home, stance.feet[side].position)[1] = 0;
+      else vec3.transform(foot.home, centre, facing, vec3.set(offset, width, 0, ahead));
+      foot.homeHeading = stance
+        ? quat.heading(stance.feet[side].rotation)
+        : heading + LEGS[side].sign * TOE_OUT;
       ground.carry(foot.place);
       ground.carry(foot.from);
       foot.heading += ground.turn;
@@ -92,10 +115,11 @@ export class Stepper {
       const lift = Math.sin(Math.PI * foot.progress) ** 2 * leg * lerp(0.05, 0.17, smoothstep(0.5, 4, pace));
       const tip =
         Math.sin(2 * Math.PI * foot.progress) * Math.sin(Math.PI * foot.progress) * smoothstep(0, 1.5, pace);
-      quat.fromYawPitchRoll(goals[side].rotation, foot.heading, 25 * DEGREE * tip, 0);
-      vec3.copy(goals[side].position, foot.place)[1] = shape.rest[LEGS[side].end][1] + lift;
-      vec3.set(goals[side].knee, Math.sin(foot.heading), 0.35, Math.cos(foot.heading));
+      quat.fromYawPitchRoll(guess.feet[side].rotation, foot.heading, 25 * DEGREE * tip, 0);
+      vec3.copy(guess.feet[side].position, foot.place)[1] = shape.rest[LEGS[side].end][1] + lift;
+      vec3.set(guess.poles[2 + side], Math.sin(foot.heading), 0.35, Math.cos(foot.heading));
     }
+    return guess;
   }
 
   private stand(): void {
@@ -112,7 +136,7 @@ export class Stepper {
   private urge(foot: Foot, leg: number): number {
     const distance = vec3.distance(foot.place, vec3.addScaled(target, foot.home, this.velocity, 0.15));
     return Math.max(
-      distance / (SLACK * leg),
+      distance / (this.slack * leg),
       Math.abs(wrapAngle(foot.heading - foot.homeHeading)) / MAX_TWIST,
     );
   }

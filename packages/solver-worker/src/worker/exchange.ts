@@ -3,9 +3,10 @@ import { JOINT_COUNT, POSE_SIZE, Shape, type Pose } from '@kinroom/core';
 import { TrackingSample } from '../sample.ts';
 import { PALETTE_SIZE } from './palette.ts';
 
-/** The page writes the sample and when the answer will be shown. The worker adds the count and the slots. */
+/** The page writes the sample and when the answer will be shown. The worker writes the rest. */
 export const DISPLAY_TIME_AT = TrackingSample.SIZE;
-export const COUNT_AT = DISPLAY_TIME_AT + 1;
+export const EMOTE_WEIGHT_AT = DISPLAY_TIME_AT + 1;
+export const COUNT_AT = EMOTE_WEIGHT_AT + 1;
 
 /** Within one member's slot. The wearer's pose is in the player rig's space, and has no palette. */
 export const ID_AT = 0;
@@ -30,7 +31,13 @@ export function copyOut(
   for (let i = 0; i < count; i++) out[i] = buffer[from + i];
 }
 
-export function writeSlot(buffer: Float64Array, start: number, id: number, poseTime: number, pose: Pose): void {
+export function writeSlot(
+  buffer: Float64Array,
+  start: number,
+  id: number,
+  poseTime: number,
+  pose: Pose,
+): void {
   buffer[start + ID_AT] = id;
   buffer[start + POSE_TIME_AT] = poseTime;
   buffer.set(pose.data, start + POSE_AT);

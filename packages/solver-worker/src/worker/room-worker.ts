@@ -1,12 +1,20 @@
 import { Pose, type RosterEntry } from '@kinroom/core';
-import { transfer } from 'comlink';
+import { proxy, transfer, type ProxyMarked } from 'comlink';
 import type { ConnectOptions } from '../net/connection.ts';
 import { sharedNow } from '../net/room-clock.ts';
 import { Session } from '../net/session.ts';
 import { TrackingSample } from '../sample.ts';
-import { BodySolver } from '../solver/body-solver.ts';
-import { COUNT_AT, DISPLAY_TIME_AT, PALETTE_AT, copyOut, slotStart, writeSlot } from './exchange.ts';
+import {
+  COUNT_AT,
+  DISPLAY_TIME_AT,
+  EMOTE_WEIGHT_AT,
+  PALETTE_AT,
+  copyOut,
+  slotStart,
+  writeSlot,
+} from './exchange.ts';
 import { PaletteWriter } from './palette.ts';
+import { Wearer } from './wearer.ts';
 
 export type WorkerEvent =
   | { type: 'join'; member: RosterEntry }
@@ -15,7 +23,7 @@ export type WorkerEvent =
 
 /** What a page's worker does: solve the wearer, send them, and pose everyone else. Times are `sharedNow()`'s. */
 export class RoomWorker {
-  private readonly solver = new BodySolver();
+  readonly wearer: Wearer & ProxyMarked = proxy(new Wearer());
   private readonly sample = new TrackingSample();
   private readonly pose = new Pose();
   private readonly palettes = new Map<number, PaletteWriter>();
@@ -43,6 +51,9 @@ export class RoomWorker {
     });
     this.session = session;
     this.notify = notify;
+    this.wearer.loadPrior().catch((error: Error) => {
+      notify({ type: 'error', cause: `the body is solved without its learned prior: ${error.message}` });
+    });
     return {
       id: session.connection.id,
       members: [...session.peers.values()].map(({ id, name }) => ({ id, name })),
@@ -50,7 +61,7 @@ export class RoomWorker {
   }
 
   frame(request: Float64Array<ArrayBuffer>): Float64Array<ArrayBuffer> {
-    const { session, solver, sample, pose } = this;
+    const { session, wearer, sample, pose } = this;
     if (!session) throw new Error('the worker has not joined a room');
     let buffer = request;
     if (buffer.length < slotStart(session.peers.size + 1)) {
@@ -61,10 +72,11 @@ export class RoomWorker {
     let count = 0;
 
     copyOut(sample.data, buffer, 0, TrackingSample.SIZE);
-    solver.solve(sample);
-    if (solver.started) {
-      writeSlot(buffer, slotStart(count++), id, sample.time, solver.pose);
-      this.send(session, pose.copy(solver.pose).transform(sample.rig.position, sample.rig.rotation));
+    wearer.solve(sample);
+    buffer[EMOTE_WEIGHT_AT] = wearer.emoteWeight;
+    if (wearer.started) {
+      writeSlot(buffer, slotStart(count++), id, sample.time, wearer.pose);
+      this.send(session, pose.copy(wearer.pose).transform(sample.rig.position, sample.rig.rotation));
     }
 
     const displayTime = buffer[DISPLAY_TIME_AT];

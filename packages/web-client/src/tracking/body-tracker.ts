@@ -1,5 +1,5 @@
 import { Pose } from '@kinroom/core';
-import { BodySolver } from '@kinroom/solver-worker';
+import { BodySolver, createEngine, loadWeights } from '@kinroom/solver-worker';
 import { Tracking, type TrackingOptions } from './tracking.ts';
 
 /** The wearer's whole body with no room and no worker: it reads the headset and solves on this thread. */
@@ -11,6 +11,8 @@ export class BodyTracker {
 
   constructor(options: TrackingOptions) {
     this.tracking = new Tracking(options);
+    // The analytic solver serves until the weights come, and for good if they do not.
+    loadWeights().then((weights) => this.solver.useEngine(createEngine(weights)), console.warn);
   }
 
   /** Call once a frame with the animation loop's arguments, after moving the player rig. */

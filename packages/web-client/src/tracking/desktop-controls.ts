@@ -7,6 +7,9 @@ const TURN_RADIANS_A_SECOND = 110 * DEGREE;
 const RADIANS_A_PIXEL = 0.2 * DEGREE;
 const MAX_PITCH = 80 * DEGREE;
 const CROUCHED_EYES = 1;
+/** Metres. Legs at full length could not stride without leaving the floor. */
+const SOFT_KNEES = 0.005;
+const STRIDE_DIP = 0.035;
 
 const wanted = new Vector3();
 
@@ -49,7 +52,8 @@ export class DesktopControls {
     velocity.lerp(wanted.setY(0).setLength(speed), easeAmount(seconds, 0.15));
     walker.position.addScaledVector(velocity, seconds);
 
-    const eyeHeight = this.isDown('KeyC') ? CROUCHED_EYES : DEFAULT_SHAPE.eyeHeight;
+    const standing = DEFAULT_SHAPE.eyeHeight - SOFT_KNEES - STRIDE_DIP * Math.sqrt(velocity.length());
+    const eyeHeight = this.isDown('KeyC') ? CROUCHED_EYES : standing;
     this.eyeHeight += (eyeHeight - this.eyeHeight) * easeAmount(seconds, 0.15);
     camera.position.y = this.eyeHeight;
   }

@@ -36,7 +36,7 @@ export class DesktopSource {
     camera.updateWorldMatrix(true, false);
     if (playerRig) matrix.copy(playerRig.matrixWorld).invert().multiply(camera.matrixWorld);
     placeFromMatrix(out.head, playerRig ? matrix : camera.matrixWorld);
-    out.head.source = Source.device;
+    out.head.source = Source.camera;
 
     for (const hand of out.hands) hand.wrist.source = Source.lost;
     if (controls?.isDown('KeyQ')) wave(out.hands[0], out.head, out.time);

@@ -1,9 +1,11 @@
-import { clamp } from '@kinroom/core';
-import { TrackingSample } from '@kinroom/solver-worker';
+import { BODY_BONE_COUNT, Joint, Joints, LEGS, clamp, vec3, type Pose } from '@kinroom/core';
+import { Source, TrackingSample } from '@kinroom/solver-worker';
 import type { Camera, Object3D, WebGLRenderer } from 'three';
+import { defaultBodySources } from './body-sources.ts';
 import { DesktopControls } from './desktop-controls.ts';
 import { DesktopSource } from './desktop-source.ts';
 import { placeFromMatrix } from './placement.ts';
+import { readXrBody } from './xr-body.ts';
 import { DEFAULT_GRIP_OFFSET, type GripOffset } from './xr-controller.ts';
 import { XrSource } from './xr-source.ts';
 
@@ -17,9 +19,17 @@ export interface TrackingOptions {
   gripOffset?: GripOffset;
 }
 
+const STRAPPED = ['hips', 'leftFoot', 'rightFoot'] as const;
+
+const joints = new Joints();
+const point = vec3.create();
+
 /** Fills a sample each frame: from the headset in an XR session, and from the camera outside one. */
 export class Tracking {
   readonly sample = new TrackingSample();
+  readonly sources = defaultBodySources();
+  /** Whether the last frame had a tracked body. */
+  hasBody = false;
   private readonly renderer: WebGLRenderer;
   private readonly playerRig: Object3D | undefined;
   private readonly controls: DesktopControls | undefined;
@@ -37,8 +47,9 @@ export class Tracking {
     this.desktop = new DesktopSource(camera, this.playerRig, this.controls);
   }
 
-  read(time: number, frame: XRFrame | undefined): TrackingSample {
-    const { sample, playerRig } = this;
+  /** `shown` is the wearer's last pose in the world, which tells where the feet are. */
+  read(time: number, frame: XRFrame | undefined, shown?: Pose): TrackingSample {
+    const { sample, playerRig, sources } = this;
     const seconds = clamp((time - sample.time) / 1000, 0, 0.1);
     const space = frame && this.renderer.xr.getReferenceSpace();
     sample.time = time;
@@ -49,10 +60,44 @@ export class Tracking {
       placeFromMatrix(sample.rig, playerRig.matrixWorld);
       placeFromMatrix(sample.rigOnGround, playerRig.matrix);
     }
+    sample.riding = sources.riding;
+    for (const joint of sample.body) joint.source = Source.lost;
+    this.hasBody =
+      !!frame &&
+      !!space &&
+      sources.fidelity === 'tracked' &&
+      readXrBody(frame, space, sources.jointSet, sample.body);
+    this.readTrackers();
+    this.readGround(shown);
     return sample;
+  }
+
+  private readTrackers(): void {
+    for (const name of STRAPPED) {
+      const object = this.sources.trackers[name];
+      if (!object?.visible) continue;
+      const tracker = this.sample.body[Joint[name]];
+      object.updateWorldMatrix(true, false);
+      placeFromMatrix(tracker, object.matrixWorld);
+      tracker.relative(this.sample.rig, tracker).source = Source.strapped;
+    }
+  }
+
+  private readGround(shown: Pose | undefined): void {
+    const { groundHeights, rig } = this.sample;
+    const { groundHeight } = this.sources;
+    groundHeights.fill(0);
+    if (!groundHeight || !shown) return;
+    const { positions } = joints.update(shown, 0, BODY_BONE_COUNT);
+    for (let side = 0; side < 2; side++) {
+      vec3.lerp(point, positions[LEGS[side].end], positions[LEGS[side].toes], 0.5);
+      point[1] = groundHeight(point[0], point[2]);
+      groundHeights[side] = vec3.untransform(point, rig.position, rig.rotation, point)[1];
+    }
   }
 
   dispose(): void {
     this.controls?.dispose();
+    this.xr.dispose();
   }
 }

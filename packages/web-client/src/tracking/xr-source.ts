@@ -4,7 +4,7 @@ import { ControllerHand, type GripOffset } from './xr-controller.ts';
 import { HandJoints, XR_HAND_JOINTS } from './xr-hand.ts';
 
 /** Ask for these when starting an XR session. kinroom uses what the device grants. */
-export const XR_OPTIONAL_FEATURES: readonly string[] = ['local-floor', 'hand-tracking'];
+export const XR_OPTIONAL_FEATURES: readonly string[] = ['local-floor', 'hand-tracking', 'body-tracking'];
 
 const NO_BUTTONS: readonly GamepadButton[] = [];
 
@@ -24,12 +24,21 @@ export class XrSource {
   private readonly matrices = new Float32Array(16 * XR_HAND_JOINTS.length);
   private readonly joints = new HandJoints();
   private readonly grip = new Placement();
+  private space: XRReferenceSpace | undefined;
+  private recentres = 0;
+  private readonly countRecentre = (): void => void this.recentres++;
 
   constructor(gripOffset: GripOffset) {
     this.controllers = SIDES.map((_, side) => new ControllerHand(side, gripOffset));
   }
 
   read(frame: XRFrame, space: XRReferenceSpace, seconds: number, out: TrackingSample): void {
+    if (space !== this.space) {
+      this.dispose();
+      this.space = space;
+      space.addEventListener('reset', this.countRecentre);
+    }
+    out.recentres = this.recentres;
     const viewer = frame.getViewerPose(space);
     out.head.source = viewer ? Source.device : Source.lost;
     if (viewer) place(out.head, viewer.transform);
@@ -53,6 +62,10 @@ export class XrSource {
         );
       }
     }
+  }
+
+  dispose(): void {
+    this.space?.removeEventListener('reset', this.countRecentre);
   }
 
   private readHand(frame: FrameWithFill, space: XRSpace, hand: XRHand, side: number, out: HandSample): void {

@@ -1,13 +1,23 @@
-import { ARMS, FINGER_BONES_PER_HAND } from '@kinroom/core';
+import { ARMS, DEFAULT_SHAPE, Joint, FINGER_BONES_PER_HAND } from '@kinroom/core';
 import { HAND_JOINT_COUNT } from '../sample.ts';
 
 /** Metres. A hand's bones are re-measured only when one is off by more, since a new shape costs a snapshot. */
-const TOLERANCE = 0.004;
+const TOLERANCE = 0.006;
 const LONGEST_BONE = 0.2;
 const SETTLE_SECONDS = 3;
 
+/** From the wrist to the last joint. */
+function middleFingerLength(offsets: Float64Array, knuckle: number): number {
+  return [0, 1, 2].reduce(
+    (sum, i) => sum + Math.hypot(...offsets.subarray(3 * (knuckle + i), 3 * (knuckle + i + 1))),
+    0,
+  );
+}
+
 /** The bone lengths of one tracked hand. */
 export class HandMeasure {
+  /** Against the default hand; 0 until it has been seen. */
+  size = 0;
   private offsets: Float64Array | undefined;
   private sinceChange = Infinity;
 
@@ -22,6 +32,8 @@ export class HandMeasure {
     }
     if (!differs) return false;
     this.offsets = measured.slice();
+    this.size =
+      middleFingerLength(measured, 6) / middleFingerLength(DEFAULT_SHAPE.data, Joint.leftMiddleProximal);
     this.sinceChange = 0;
     return true;
   }

@@ -1,0 +1,53 @@
+import { clamp, vec3 } from '@kinroom/core';
+import type { Placement } from '../sample.ts';
+import { Dwell } from './dwell.ts';
+
+const LOWEST_EYES = 0.75;
+const HIGHEST_EYES = 2.15;
+/** From the pivot of a nod to the eyes. */
+const PIVOT_TO_EYES = vec3.create(0, 0.09, 0.085);
+/** A head tilted further than this, as a cosine, belongs to someone who is not standing tall. */
+const LEVEL = 0.75;
+/** After this long the height is known, and anything this much lower is a crouch or a seat. */
+const SURE_SECONDS = 2.5;
+const LOWERED = 0.9;
+/** No jump lasts this long, and no tiptoe is this high. The person has stood up. */
+const RISEN_SECONDS = 0.7;
+const RISEN = 1.09;
+
+const vector = vec3.create();
+
+/** The height of a person's eyes when they hold themselves upright. */
+export class HeightEstimate {
+  /** Of the last frame, as if the head were level. */
+  current = 0;
+  private readonly dwell = new Dwell(60);
+  private risenFor = 0;
+  private lastEstimate = 0;
+
+  clear(): void {
+    this.dwell.clear();
+  }
+
+  observe(eyes: Placement, seconds: number): void {
+    const { dwell } = this;
+    const levelled =
+      eyes.position[1] - vec3.rotate(vector, eyes.rotation, PIVOT_TO_EYES)[1] + PIVOT_TO_EYES[1];
+    this.current = clamp(levelled, LOWEST_EYES, HIGHEST_EYES);
+    if (dwell.total === 0) this.lastEstimate = this.current;
+    else if (vec3.rotate(vector, eyes.rotation, vec3.Y)[1] < LEVEL) return;
+    this.risenFor = this.current > RISEN * this.lastEstimate ? this.risenFor + seconds : 0;
+    if (this.risenFor > RISEN_SECONDS) {
+      dwell.clear();
+      this.lastEstimate = this.current;
+    }
+    if (dwell.total < SURE_SECONDS || this.current > LOWERED * this.lastEstimate)
+      dwell.add(this.current, seconds || 1e-3);
+  }
+
+  /** 0 before any head has been seen. */
+  estimate(): number {
+    const { total } = this.dwell;
+    return (this.lastEstimate = this.dwell.heldFor(Math.max(0.15 * total, Math.min(0.5, 0.4 * total))));
+  }
+}
