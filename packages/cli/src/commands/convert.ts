@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { NEAR, RETARGET_MODES, writeBvh, writeJoints, writeKin, type Motion } from '@kinroom/core';
+import { FAR, MID, NEAR, RETARGET_MODES, writeBvh, writeJoints, writeKin, type Motion } from '@kinroom/core';
 import { PROFILE_FLAG } from '../avatar/profile-flag.ts';
 import type { Args, Command } from '../command.ts';
 import { about, writeWhole } from '../files.ts';
@@ -8,18 +8,19 @@ import { INPUT_ENDINGS, SCALE_FLAG, endingOf, inputEndingOf, readMotion } from '
 type Contents = Uint8Array | Iterable<string>;
 type Writer = (motion: Motion, name: string) => Contents | Promise<Contents>;
 
+const TIERS = { near: NEAR, mid: MID, far: FAR };
+
 const PERSON_WRITERS: Record<string, Writer> = {
-  '.kin': (motion) => writeKin(motion, NEAR),
   '.joints.jsonl': (motion) => writeJoints(motion),
   '.bvh': (motion) => writeBvh(motion, motion.seconds > 0 ? (motion.length - 1) / motion.seconds : 30),
 };
-const OUTPUT_ENDINGS = [...Object.keys(PERSON_WRITERS), '.glb'];
+const OUTPUT_ENDINGS = ['.kin', ...Object.keys(PERSON_WRITERS), '.glb'];
 
 export const convert: Command = {
   summary: `Converts a motion file. IN is ${INPUT_ENDINGS.join(', ')}; OUT is ${OUTPUT_ENDINGS.join(', ')}.`,
   operands: ['IN', 'OUT'],
   flags: {
-    tier: { value: 'near', help: 'the quality of a .kin' },
+    tier: { value: 'near|mid|far', help: 'the quality of a .kin to write; near by default' },
     scale: SCALE_FLAG,
     avatar: { value: 'FILE', help: 'a .glb, .gltf or .vrm to retarget to, for a .joints.jsonl or .glb' },
     mode: { value: 'M', help: `${RETARGET_MODES.join(', ')}; by default the profile's, or else the first` },
@@ -27,7 +28,6 @@ export const convert: Command = {
   },
   async run(args) {
     const [input, output] = args.operands;
-    args.choice('tier', ['near']);
     const scale = args.positive('scale');
     if (scale !== undefined && inputEndingOf(input) !== '.bvh')
       throw new Error('--scale is for a .bvh input');
@@ -41,13 +41,15 @@ export const convert: Command = {
 async function writerFor(output: string, args: Args): Promise<Writer> {
   const ending = endingOf(output, OUTPUT_ENDINGS);
   if (!ending) throw new Error(`${output}: a motion file to write must end in ${OUTPUT_ENDINGS.join(', ')}`);
+  const tier = args.choice('tier', ['near', 'mid', 'far'] as const);
+  if (tier && ending !== '.kin') throw new Error('--tier needs a .kin to write');
   const mode = args.choice('mode', RETARGET_MODES);
   const avatar = args.text('avatar');
   if (avatar === undefined) {
     const stray = ['mode', 'profile'].find((flag) => args.has(flag));
     if (stray) throw new Error(`--${stray} needs --avatar`);
     if (ending === '.glb') throw new Error(`${output}: a .glb needs --avatar`);
-    return PERSON_WRITERS[ending];
+    return ending === '.kin' ? (motion) => writeKin(motion, TIERS[tier ?? 'near']) : PERSON_WRITERS[ending];
   }
   if (ending !== '.joints.jsonl' && ending !== '.glb') {
     throw new Error(

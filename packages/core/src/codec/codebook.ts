@@ -14,6 +14,8 @@ import { FREQUENCY_BITS, type Tails } from './range-coder.ts';
 export interface StreamTables {
   /** Frames a second. */
   rate: number;
+  /** Whether the stream carries gaze, fingers and face as well as the body. */
+  detailed: boolean;
   /** By channel: the size of one step. */
   steps: number[];
   /** By channel, in 64ths: how much of the last change, and of the one before, is expected again. */

@@ -42,6 +42,7 @@ export class StreamDecoder {
     const unusual = reader.symbol(UNUSUAL) === 1;
     if (unusual) state.setMoving(reader.bits(GROUP_COUNT));
     const cut = unusual && reader.bits(1) === 1;
+    const cuts = cut ? reader.bits(8) : 0;
     for (let group = 0; group < GROUP_COUNT; group++) {
       if (((state.moving >> group) & 1) === 0) continue;
       const end = groupEnd(group, state.faceSet);
@@ -52,7 +53,7 @@ export class StreamDecoder {
         state.advance(channel, value, residual);
       }
     }
-    if (cut) state.cut();
+    if (cut) state.cut(cuts);
     return true;
   }
 }

@@ -1,7 +1,7 @@
 import { BODY_BONE_COUNT, PARENTS } from '../humanoid/bones.ts';
 import { FACE_SETS } from '../humanoid/face.ts';
 import { Joints } from '../humanoid/kinematics.ts';
-import { MAX_STRETCH, type Pose } from '../humanoid/pose.ts';
+import { MAX_PLATFORM, MAX_STRETCH, type Pose } from '../humanoid/pose.ts';
 import type { Shape } from '../humanoid/shape.ts';
 import * as quat from '../math/quat.ts';
 import { allFinite, clamp } from '../math/scalar.ts';
@@ -42,7 +42,6 @@ export class StreamEncoder {
   readonly state: StreamState;
   private readonly frame: Frame = { isKey: false, bytes: NOTHING };
   private shape: Shape | undefined;
-  private cuts = 0;
 
   constructor(book: Codebook) {
     this.state = new StreamState(book);
@@ -57,20 +56,21 @@ export class StreamEncoder {
   encode(pose: Pose): Frame {
     const { state, frame } = this;
     checkPose(pose, pose.shape !== this.shape);
-    const faceSet = FACE_SETS.indexOf(pose.faceSet);
-    const cut = pose.cuts !== this.cuts;
-    frame.isKey = pose.shape !== this.shape || faceSet !== state.faceSet;
+    const faceSet = state.book.tables.detailed ? FACE_SETS.indexOf(pose.faceSet) : 0;
+    const cut = (pose.cuts & 255) !== state.cuts;
+    frame.isKey = pose.shape !== this.shape || faceSet !== state.faceSet || pose.platform !== state.platform;
     if (frame.isKey) {
       state.shape = roundedShape(pose.shape);
       state.faceSet = faceSet;
+      state.platform = pose.platform;
       state.numbers.fill(0);
     }
     this.shape = pose.shape;
-    this.cuts = pose.cuts;
     truth.update(pose, 0, BODY_BONE_COUNT);
 
     let moving = 0;
-    for (let group = 0; group < GROUP_COUNT; group++) if (!this.holds(pose, group)) moving |= 1 << group;
+    for (let group = 0; group < (state.book.tables.detailed ? GROUP_COUNT : 1); group++)
+      if (!this.holds(pose, group)) moving |= 1 << group;
     const unusual = cut || moving !== state.moving;
     state.setMoving(moving);
     writer.start();
@@ -78,9 +78,10 @@ export class StreamEncoder {
     if (unusual) {
       writer.bits(moving, GROUP_COUNT);
       writer.bits(Number(cut), 1);
+      if (cut) writer.bits(pose.cuts & 255, 8);
     }
     for (let group = 0; group < GROUP_COUNT; group++) if ((moving >> group) & 1) this.write(group);
-    if (cut) state.cut();
+    if (cut) state.cut(pose.cuts & 255);
 
     if (frame.isKey) {
       // The step from zero was no motion.
@@ -168,6 +169,9 @@ function checkPose(pose: Pose, shapeIsNew: boolean): void {
   if (!allFinite(pose.data)) throw new StreamError('the pose holds a number that is not finite');
   if (Math.max(Math.abs(pose.hips[0]), Math.abs(pose.hips[1]), Math.abs(pose.hips[2])) > MAX_DISTANCE) {
     throw new StreamError(`the pose is more than ${MAX_DISTANCE / 1000} km from the origin`);
+  }
+  if (!Number.isInteger(pose.platform) || pose.platform < 0 || pose.platform > MAX_PLATFORM) {
+    throw new StreamError(`the platform must be a whole number from 0 to ${MAX_PLATFORM}`);
   }
   if (shapeIsNew && !pose.shape.data.every((metres) => Math.abs(metres) <= MAX_OFFSET)) {
     throw new StreamError(`the body has a bone longer than ${MAX_OFFSET} m`);

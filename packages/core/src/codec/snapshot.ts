@@ -45,6 +45,7 @@ export function writeSnapshot(state: StreamState): Uint8Array {
   writer.bits(state.faceSet, 2);
   writer.bits(state.moving, GROUP_COUNT);
   writer.bits(state.cuts, 8);
+  writer.bits(state.platform, 16);
   const offsets = shapeSteps(state.shape);
   offsets.forEach((steps, index) => writeInteger(writer, WIDE, steps - mirrorGuess(offsets, index)));
   for (let group = 0; group < GROUP_COUNT; group++) {
@@ -65,6 +66,7 @@ export function readSnapshot(reader: RangeReader, state: StreamState): boolean {
   state.faceSet = reader.bits(2);
   state.moving = reader.bits(GROUP_COUNT);
   state.cuts = reader.bits(8);
+  state.platform = reader.bits(16);
   const offsets = new Int32Array(JOINT_COUNT * 3);
   for (let index = 0; index < offsets.length; index++) {
     const steps = readInteger(reader, WIDE) + mirrorGuess(offsets, index);

@@ -39,6 +39,7 @@ export class StreamState {
   moving = 0;
   /** Teleports so far, modulo 256. */
   cuts = 0;
+  platform = 0;
 
   constructor(book: Codebook) {
     this.book = book;
@@ -50,6 +51,7 @@ export class StreamState {
     this.faceSet = other.faceSet;
     this.moving = other.moving;
     this.cuts = other.cuts;
+    this.platform = other.platform;
   }
 
   predict(channel: number): number {
@@ -82,8 +84,8 @@ export class StreamState {
   }
 
   /** Ends a frame that was a teleport. */
-  cut(): void {
-    this.cuts = (this.cuts + 1) & 255;
+  cut(cuts: number): void {
+    this.cuts = cuts;
     this.halt(0, ROTATIONS_AT + 3);
   }
 
@@ -101,6 +103,7 @@ export class StreamState {
       out.face[i] = clamp(values[FACE_AT + i] * steps[FACE_AT + i], 0, 1);
     out.faceSet = FACE_SETS[this.faceSet];
     out.cuts = this.cuts;
+    out.platform = this.platform;
     out.shape = this.shape;
     return out;
   }

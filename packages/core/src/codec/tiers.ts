@@ -36,10 +36,16 @@ function frequencies(context: number): number[] {
 const byChannel = (value: (channel: number) => number): number[] =>
   Array.from({ length: CHANNEL_COUNT }, (_, channel) => value(channel));
 
-export const NEAR = new Codebook({
-  rate: 30,
-  steps: byChannel(step),
-  momentum: byChannel((channel) => (channel < STRETCH_AT ? 64 : channel < FACE_AT ? 48 : 16)),
-  earlierMomentum: byChannel((channel) => (channel < STRETCH_AT || channel >= FACE_AT ? 0 : 6)),
-  frequencies: Array.from({ length: CONTEXT_COUNT }, (_, context) => frequencies(context)),
-});
+const tier = (rate: number, coarseness: number): Codebook =>
+  new Codebook({
+    rate,
+    detailed: coarseness === 1,
+    steps: byChannel((channel) => step(channel) * coarseness),
+    momentum: byChannel((channel) => (channel < STRETCH_AT ? 64 : channel < FACE_AT ? 48 : 16)),
+    earlierMomentum: byChannel((channel) => (channel < STRETCH_AT || channel >= FACE_AT ? 0 : 6)),
+    frequencies: Array.from({ length: CONTEXT_COUNT }, (_, context) => frequencies(context)),
+  });
+
+export const NEAR = tier(30, 1);
+export const MID = tier(15, 4);
+export const FAR = tier(5, 12);
