@@ -6,13 +6,13 @@ import asc from 'assemblyscript/asc';
 const SOURCE = resolve(import.meta.dirname, '../packages/solver-worker/wasm/dense.as');
 const TARGET = resolve(import.meta.dirname, '../packages/solver-worker/src/learned/dense.generated.ts');
 
-const { error, stderr, binary } = await asc.compileString(readFileSync(SOURCE, 'utf8'), {
+const { error, binary } = await asc.compileString(readFileSync(SOURCE, 'utf8'), {
   optimizeLevel: 3,
   runtime: 'stub',
   enable: ['simd'],
   importMemory: true,
 });
-if (error || !binary) throw new Error(stderr.toString());
+if (error || !binary) throw new Error(`${SOURCE} does not compile`, { cause: error });
 
 const module = `// Generated from wasm/dense.as by scripts/build-wasm.ts.
 export const DENSE_WASM = '${Buffer.from(binary).toString('base64')}';

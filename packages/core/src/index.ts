@@ -16,12 +16,13 @@ export { Codebook, StreamError, type StreamTables } from './codec/codebook.ts';
 export * from './codec/decoder.ts';
 export * from './codec/encoder.ts';
 export type { Frame } from './codec/frame.ts';
-export * from './codec/near-tables.ts';
+export * from './codec/tiers.ts';
 export { MAX_FRAME_BYTES, writeSnapshot } from './codec/snapshot.ts';
 
 export * from './protocol/bundle.ts';
 export * from './protocol/bytes.ts';
 export * from './protocol/messages.ts';
+export * from './protocol/place.ts';
 export * from './protocol/uplink.ts';
 
 export * from './motion/bvh.ts';

@@ -1,20 +1,27 @@
-import { Room, type Client } from '@colyseus/core';
-import { ByteWriter, Message, NEAR, type Welcome } from '@kinroom/core';
+import { Protocol, Room, type Client } from '@colyseus/core';
+import {
+  MAX_PINS,
+  Message,
+  NEAR,
+  StreamError,
+  readPoseMessage,
+  type ClockReply,
+  type Welcome,
+} from '@kinroom/core';
 import { dropClientsThatThrow, guardOutput } from './client-guards.ts';
-import { Downlink } from './downlink.ts';
+import { Governor } from './governor.ts';
 import { checkJoinRequest } from './join-request.ts';
+import { BOOKS } from './relay/feed.ts';
+import { DEFAULT_BUDGET, Relay, type Seat } from './relay/relay.ts';
 import { Member, Roster } from './roster.ts';
 import { startTicker } from './ticker.ts';
-import { Uplink } from './uplink.ts';
 
 const MAX_MESSAGES_A_SECOND = 600;
 const RESTART_NOTICE_INTERVAL_MS = 250;
+/** In ticks. */
+const TICK_COST_MEMORY = 30;
 
-interface Seat {
-  client: Client;
-  /** An observer has none. */
-  uplink: Uplink | undefined;
-  downlink: Downlink;
+interface Guest extends Seat {
   lastNoticeTime: number;
 }
 
@@ -22,11 +29,16 @@ interface Seat {
 export class AvatarRoom extends Room<{ state: Roster }> {
   override state = new Roster();
   override maxMessagesPerSecond = MAX_MESSAGES_A_SECOND;
-  private readonly seats = new Map<string, Seat>();
-  private readonly uplinks = new Set<Uplink>();
-  private readonly bundle = new ByteWriter();
+  /** Bytes of poses a second for one listener, pinned members aside. */
+  listenerBudget = DEFAULT_BUDGET;
+  private readonly guests = new Map<string, Guest>();
+  /** Those who have left since the last tick. Their last frames go out before the roster says so. */
+  private readonly leavers = new Map<string, Guest>();
+  private readonly relay = new Relay(Uint8Array.of(Protocol.ROOM_DATA_BYTES, Message.bundle));
+  private readonly governor = new Governor();
   private readonly createdAt = performance.now();
   private lastId = 0;
+  private tickCost = 0;
   private stopTicking: (() => void) | undefined;
 
   /** Runs before a room is found or made. */
@@ -40,46 +52,52 @@ export class AvatarRoom extends Room<{ state: Roster }> {
     this.patchRate = null;
     dropClientsThatThrow(this);
     this.onMessageBytes(Message.pose, (client: Client, bytes: Uint8Array) => this.receivePose(client, bytes));
-    this.onMessage(Message.heard, (client, bundles: unknown) => {
-      if (typeof bundles === 'number') this.seats.get(client.sessionId)?.downlink.acknowledge(bundles);
+    this.onMessage(Message.heard, (client, count: unknown) => {
+      if (typeof count === 'number')
+        this.guests.get(client.sessionId)?.downlink.link.acknowledge(count, this.roomTime());
     });
     this.onMessage(Message.clock, (client, sent: unknown) => {
-      if (typeof sent === 'number') client.send(Message.clock, [sent, this.roomTime()]);
+      if (typeof sent !== 'number') return;
+      client.send(Message.clock, [
+        sent,
+        this.roomTime(),
+        this.tickCost,
+        this.tickInterval(),
+      ] satisfies ClockReply);
+    });
+    this.onMessage(Message.pin, (client, ids: unknown) => {
+      if (Array.isArray(ids))
+        this.guests.get(client.sessionId)?.downlink.pin(ids.slice(0, MAX_PINS).filter(Number.isInteger));
+    });
+    this.onMessage(Message.speaking, (client, speaking: unknown) => {
+      const feed = this.guests.get(client.sessionId)?.feed;
+      if (feed) feed.speaking = speaking === true;
     });
     this.stopTicking = startTicker(
-      NEAR.frameMs,
+      () => this.tickInterval(),
       () => this.roomTime(),
-      () => this.relay(),
+      () => this.tick(),
     );
   }
 
   override onJoin(client: Client, options: unknown): void {
-    const { name, observer } = checkJoinRequest(options);
+    const { name, observer, pinAll } = checkJoinRequest(options);
     const id = ++this.lastId;
-    const uplink = observer ? undefined : new Uplink(id, NEAR);
     guardOutput(client);
-    this.seats.set(client.sessionId, {
-      client,
-      uplink,
-      downlink: new Downlink(uplink),
-      lastNoticeTime: -Infinity,
-    });
-    if (uplink) {
-      this.uplinks.add(uplink);
-      this.state.members.set(client.sessionId, new Member({ id, name }));
-    }
-    client.send(Message.welcome, { id, near: NEAR.tables } satisfies Welcome);
+    const seat = this.relay.join(observer ? undefined : id, (bundle) => client.raw(bundle));
+    this.guests.set(client.sessionId, Object.assign(seat, { lastNoticeTime: -Infinity }));
+    if (pinAll) seat.downlink.pin('all');
+    if (!observer) this.state.members.set(client.sessionId, new Member({ id, name }));
+    client.send(Message.welcome, { id, tables: BOOKS.map((book) => book.tables) } satisfies Welcome);
+    if (this.governor.load.pace > 1) client.send(Message.pace, this.governor.load.pace);
   }
 
-  override onLeave(client: Client): void {
-    const uplink = this.seats.get(client.sessionId)?.uplink;
-    this.seats.delete(client.sessionId);
-    if (!uplink) return;
-    // Their last frames must reach listeners before the roster says that they have gone.
-    if (uplink.hasFrames) this.relay([uplink]);
-    this.uplinks.delete(uplink);
-    this.state.members.delete(client.sessionId);
-    for (const { downlink } of this.seats.values()) downlink.forget(uplink);
+  override onLeave({ sessionId }: Client): void {
+    const guest = this.guests.get(sessionId);
+    if (!guest) return;
+    this.guests.delete(sessionId);
+    this.relay.stopListening(guest);
+    if (guest.feed) this.leavers.set(sessionId, guest);
   }
 
   override onDispose(): void {
@@ -91,22 +109,41 @@ export class AvatarRoom extends Room<{ state: Roster }> {
     return performance.now() - this.createdAt;
   }
 
-  private receivePose(client: Client, bytes: Uint8Array): void {
-    const seat = this.seats.get(client.sessionId);
-    const now = this.roomTime();
-    const refusal = seat?.uplink?.receive(bytes, now);
-    if (!seat || refusal === undefined || now - seat.lastNoticeTime < RESTART_NOTICE_INTERVAL_MS) return;
-    seat.lastNoticeTime = now;
-    client.send(Message.restart, `a pose message was refused: ${refusal}`);
+  private tickInterval(): number {
+    return NEAR.frameMs * this.governor.load.tickFrames;
   }
 
-  private relay(uplinks: Iterable<Uplink> = this.uplinks): void {
-    const tickTime = Math.round(this.roomTime());
-    this.broadcastPatch();
-    for (const uplink of uplinks) uplink.startTick(tickTime);
-    for (const { client, downlink } of this.seats.values()) {
-      if (downlink.writeBundle(this.bundle, uplinks, tickTime))
-        client.sendBytes(Message.bundle, this.bundle.view());
+  private receivePose(client: Client, bytes: Uint8Array): void {
+    const guest = this.guests.get(client.sessionId);
+    if (!guest?.feed) return;
+    const now = this.roomTime();
+    try {
+      const message = readPoseMessage(bytes);
+      guest.downlink.link.acknowledge(message.heard, now);
+      guest.feed.uplink.accept(message, now);
+    } catch (error) {
+      if (!(error instanceof StreamError)) throw error;
+      guest.feed.uplink.awaitKey();
+      if (now - guest.lastNoticeTime < RESTART_NOTICE_INTERVAL_MS) return;
+      guest.lastNoticeTime = now;
+      client.send(Message.restart, `a pose message was refused: ${error.message}`);
     }
+  }
+
+  private tick(): void {
+    const { relay, governor } = this;
+    const start = this.roomTime();
+    const { pace } = governor.load;
+    governor.watch(start, relay.size);
+    if (governor.load.pace !== pace) this.broadcast(Message.pace, governor.load.pace);
+    this.broadcastPatch();
+    relay.budget = this.listenerBudget * governor.load.budgetShare;
+    relay.run(Math.round(start));
+    for (const [sessionId, guest] of this.leavers) {
+      relay.leave(guest);
+      this.state.members.delete(sessionId);
+    }
+    this.leavers.clear();
+    this.tickCost += (this.roomTime() - start - this.tickCost) / TICK_COST_MEMORY;
   }
 }

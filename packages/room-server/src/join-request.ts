@@ -6,7 +6,7 @@ const UPGRADE_REQUIRED = 426;
 
 /** Throws an error for the client that names what is wrong. */
 export function checkJoinRequest(options: unknown): JoinRequest {
-  const { protocol, room, name = '', observer } = (options ?? {}) as Record<string, unknown>;
+  const { protocol, room, name = '', observer, pinAll } = (options ?? {}) as Record<string, unknown>;
   if (protocol !== PROTOCOL_VERSION) {
     const theirs = typeof protocol === 'number' ? `version ${protocol}` : 'no version';
     throw new ServerError(
@@ -23,7 +23,7 @@ export function checkJoinRequest(options: unknown): JoinRequest {
       `a member's name must be text of at most ${MAX_NAME_LENGTH} characters`,
     );
   }
-  return { protocol, room, name, observer: observer === true };
+  return { protocol, room, name, observer: observer === true, pinAll: pinAll === true };
 }
 
 function isName(value: unknown): value is string {

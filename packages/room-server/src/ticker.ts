@@ -1,13 +1,20 @@
-/** Calls `tick` on a fixed grid that timers' lateness does not shift. Missed ticks are left out. Returns a stop function. */
-export function startTicker(intervalMs: number, now: () => number, tick: () => void): () => void {
+/**
+ * Calls `tick` at each multiple of the interval, which timers' lateness does not shift. Missed ticks are left
+ * out. Returns a function that stops it.
+ */
+export function startTicker(intervalMs: () => number, now: () => number, tick: () => void): () => void {
   let due = 0;
   let timer: NodeJS.Timeout;
   const schedule = (): void => {
-    due = Math.max(due + intervalMs, Math.ceil(now() / intervalMs) * intervalMs);
-    timer = setTimeout(() => {
-      schedule();
-      tick();
-    }, due - now());
+    const interval = intervalMs();
+    due = (Math.floor(Math.max(due + 1, now()) / interval) + 1) * interval;
+    timer = setTimeout(
+      () => {
+        schedule();
+        tick();
+      },
+      Math.ceil(due - now()),
+    );
   };
   schedule();
   return () => clearTimeout(timer);

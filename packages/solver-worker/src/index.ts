@@ -15,6 +15,7 @@ export * from './solver/solve-tracking.ts';
 
 export { Connection, type ConnectOptions } from './net/connection.ts';
 export * from './net/deadline.ts';
+export type { Peer } from './net/peer.ts';
 export * from './net/room-clock.ts';
 export * from './net/sender.ts';
 export * from './net/session.ts';

@@ -120,10 +120,10 @@ export class HandSample {
 
 /** One frame of tracking. Trackers are in the player rig's space, which is WebXR's floor space. */
 export class TrackingSample {
-  static readonly SIZE = 3 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2;
+  static readonly SIZE = 4 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2;
 
   readonly data = new Float64Array(TrackingSample.SIZE);
-  private used = 3;
+  private used = 4;
   /** Between the eyes, looking along -Z. */
   readonly head = new Tracker(this.take(Tracker.SIZE));
   /** Left, right. */
@@ -162,6 +162,15 @@ export class TrackingSample {
 
   set riding(riding: boolean) {
     this.data[2] = Number(riding);
+  }
+
+  /** The moving platform that `rigOnGround` is relative to, and the pose is sent relative to; 0 for none. */
+  get platform(): number {
+    return this.data[3];
+  }
+
+  set platform(id: number) {
+    this.data[3] = id;
   }
 
   private take(count: number): Float64Array {

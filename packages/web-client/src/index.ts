@@ -16,6 +16,7 @@ export {
   type LoadedAvatar,
 } from './rig/load-avatar.ts';
 export { motionFromClip } from './clips/motion-from-clip.ts';
+export { motionFromTracking } from './clips/motion-from-tracking.ts';
 export { retargetClip, type RetargetClipOptions } from './clips/retarget-clip.ts';
 export { BodyTracker } from './tracking/body-tracker.ts';
 export { Pose, RigError, readProfile, type RetargetMode, type RigProfile } from '@kinroom/core';

@@ -1,4 +1,16 @@
-import { BONE_COUNT, Joint, Joints, PARENTS, Pose, vec3, type BoneName, type JointName } from '@kinroom/core';
+import {
+  BONE_COUNT,
+  Joint,
+  Joints,
+  PARENTS,
+  Pose,
+  quat,
+  vec3,
+  type BoneName,
+  type JointName,
+  type TierName,
+} from '@kinroom/core';
+import type { Placement } from '@kinroom/solver-worker';
 import { Object3D, Quaternion, Vector3 } from 'three';
 import type { Avatar } from './default-avatar/avatar.ts';
 
@@ -13,6 +25,8 @@ export interface Member {
   readonly pose: Pose;
   /** When the pose was true: milliseconds on the clock of `performance.timeOrigin + performance.now()`. */
   readonly poseTime: number;
+  /** How much of them is being received. */
+  readonly tier: TierName;
   /** Their avatar in the scene. */
   readonly object: Object3D;
   /** A VRM 1.0 bone, a fingertip such as `rightIndexTip`, or the point between the `eyes`. */
@@ -24,6 +38,7 @@ export interface Member {
 }
 
 const point = vec3.create();
+const rotation = quat.create();
 
 function indexOf(joint: string): number {
   if (!Object.hasOwn(Joint, joint)) throw new RangeError(`${JSON.stringify(joint)} is not a humanoid joint`);
@@ -35,9 +50,14 @@ export class ShownMember implements Member {
   readonly name: string;
   readonly object: Avatar;
   readonly pose = new Pose();
+  /** As it came: relative to its platform, if it has one. */
+  readonly received = new Pose();
   hasPose = false;
   poseTime = 0;
+  tier: TierName = 'near';
   private readonly joints = new Joints();
+  /** The avatar's rotation, which is its platform's. */
+  private readonly turn = quat.create();
   private jointsAreCurrent = false;
   private readonly anchors: { joint: number; object: Object3D }[] = [];
 
@@ -69,8 +89,11 @@ export class ShownMember implements Member {
     return anchor.object;
   }
 
-  /** Call after writing `pose` and the avatar's master pose. */
-  show(): void {
+  /** Call after writing `pose` and the avatar's master pose, which may both be relative to a `platform`. */
+  show(platform?: Placement): void {
+    if (platform) this.pose.transform(platform.position, platform.rotation);
+    quat.copy(this.turn, platform?.rotation ?? quat.IDENTITY);
+    this.object.quaternion.fromArray(this.turn);
     if (!this.hasPose) this.object.visible = true;
     this.hasPose = true;
     this.jointsAreCurrent = false;
@@ -80,8 +103,10 @@ export class ShownMember implements Member {
 
   private moveAnchors(): void {
     for (const { joint, object } of this.anchors) {
-      object.position.fromArray(vec3.subtract(point, this.currentJoints().positions[joint], this.pose.hips));
-      object.quaternion.fromArray(this.rotationOf(joint));
+      object.position.fromArray(
+        vec3.untransform(point, this.pose.hips, this.turn, this.currentJoints().positions[joint]),
+      );
+      object.quaternion.fromArray(quat.relative(rotation, this.turn, this.rotationOf(joint)));
     }
   }
 

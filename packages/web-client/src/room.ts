@@ -1,4 +1,4 @@
-import { Pose, SIDES, type Motion, type RosterEntry, type Side } from '@kinroom/core';
+import { MAX_PINS, Pose, SIDES, TIER_NAMES, type Motion, type RosterEntry, type Side } from '@kinroom/core';
 import {
   COUNT_AT,
   POSE_TIME_AT,
@@ -10,6 +10,7 @@ import {
   PALETTE_SIZE,
   PaletteWriter,
   Source,
+  TIER_AT,
   TrackingSample,
   checkedSettings,
   copyOut,
@@ -147,6 +148,23 @@ export class Room extends Emitter<RoomEvents> {
     return this.others;
   }
 
+  /** Things that people ride on, by a number from 1 to 65,535 that every client gives the same thing. */
+  get platforms(): Map<number, Object3D> {
+    return this.tracking.platforms;
+  }
+
+  /** Always receives these members in full, wherever they are, in place of any pinned before. At most 100. */
+  pin(members: Iterable<Member>): void {
+    const ids = Array.from(members, ({ id }) => id);
+    if (ids.length > MAX_PINS) throw new RangeError(`at most ${MAX_PINS} members can be pinned`);
+    this.link.tell(() => this.link.api.pin(ids));
+  }
+
+  /** Others receive a speaker in more detail. */
+  setSpeaking(speaking: boolean): void {
+    this.link.tell(() => this.link.api.setSpeaking(speaking));
+  }
+
   /** Call once a frame with the animation loop's arguments: after moving the player rig, before rendering. */
   update(time?: number, xrFrame?: XRFrame): void {
     if (this.currentState === 'left') return;
@@ -164,6 +182,9 @@ export class Room extends Emitter<RoomEvents> {
       this.buffer = undefined;
       this.link.api.frame(transfer(buffer, [buffer.buffer])).then(this.keepBuffer, this.frameFailed);
     }
+    // A platform moves on even in a frame that the worker is late for.
+    else
+      for (const member of this.others.values()) if (member.received.platform !== 0) this.showOther(member);
     if (this.isSolved) this.showOwn(sample);
     this.reportTracking(sample);
   }
@@ -194,6 +215,11 @@ export class Room extends Emitter<RoomEvents> {
     }
     if (this.tracking.hasBody !== this.hadBody)
       this.emit('bodyTracking', (this.hadBody = this.tracking.hasBody));
+  }
+
+  private showOther(member: ShownMember): void {
+    member.pose.copy(member.received);
+    member.show(this.tracking.platformPlacement(member.received.platform));
   }
 
   private showOwn(sample: TrackingSample): void {
@@ -235,10 +261,11 @@ export class Room extends Emitter<RoomEvents> {
       const start = slotStart(slot);
       const member = this.others.get(buffer[start + ID_AT]);
       if (member) {
-        readSlotPose(buffer, start, member.pose);
+        readSlotPose(buffer, start, member.received);
+        member.tier = TIER_NAMES[buffer[start + TIER_AT]];
         copyOut(member.object.masterPose.matrices, buffer, start + PALETTE_AT, PALETTE_SIZE);
         member.poseTime = buffer[start + POSE_TIME_AT];
-        member.show();
+        this.showOther(member);
       } else if (buffer[start + ID_AT] === this.own.id) {
         readSlotPose(buffer, start, this.solved);
         copyOut(this.solvedFrom.data, buffer, 0, TrackingSample.SIZE);

@@ -35,7 +35,7 @@ export class Troupe {
     this.acts.push(act);
     if (this.timer) return;
     this.lastTick = performance.now();
-    this.timer = setInterval(() => this.tick(), performer.connection.near.frameMs);
+    this.timer = setInterval(() => this.tick(), performer.connection.books[0].frameMs);
   }
 
   async leave(): Promise<void> {

@@ -28,7 +28,8 @@ export const play: Command = {
       token: args.text('token'),
     });
     const stop = AbortSignal.any([interruption(), performer.lost]);
-    const { clock, near } = performer.connection;
+    const { clock, books } = performer.connection;
+    const [near] = books;
     const pose = new Pose();
     const start = clock.now();
     try {

@@ -1,5 +1,6 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { MAX_PINS, Tier } from '@kinroom/core';
 import { Session } from '@kinroom/solver-worker';
 import { ROOM_FLAGS, type Command } from '../command.ts';
 import { about, safeFileStem, writeWhole } from '../files.ts';
@@ -17,12 +18,20 @@ export const record: Command = {
     const [folder] = args.operands;
     const seconds = args.positive('seconds', MAX_SECONDS)!;
     const recorders = new Map<number, Recorder>();
+    const unpinned = new Set<number>();
     const loss = new AbortController();
     const session: Session = await Session.open(
-      { url: args.text('url')!, room: args.text('room')!, token: args.text('token'), observer: true },
+      {
+        url: args.text('url')!,
+        room: args.text('room')!,
+        token: args.text('token'),
+        observer: true,
+        pinAll: true,
+      },
       {
         frame({ id, name }, entry) {
-          if (!recorders.has(id)) recorders.set(id, new Recorder(name, session.connection.near));
+          if (entry.tier !== Tier.near) return void unpinned.add(id);
+          if (!recorders.has(id)) recorders.set(id, new Recorder(name, session.connection.books[Tier.near]));
           recorders.get(id)!.add(entry, start);
         },
         lost: (cause) => loss.abort(cause),
@@ -39,6 +48,8 @@ export const record: Command = {
     if (loss.signal.aborted && recorders.size === 0) throw new Error(String(loss.signal.reason));
     await save(folder, recorders.values());
     if (loss.signal.aborted) warn(`${String(loss.signal.reason)}; the recording ends there`);
+    const missed = [...unpinned].filter((id) => !recorders.has(id)).length;
+    if (missed > 0) warn(`${missed} members were left out: a room sends at most ${MAX_PINS} at near quality`);
     if (recorders.size === 0) warn('nobody was heard');
   },
 };

@@ -12,9 +12,22 @@ const STRETCH_AT = ROTATIONS_AT + BONE_COUNT * 4;
 const FACE_AT = STRETCH_AT + 2;
 const FACE_SET_AT = FACE_AT + MAX_FACE_CHANNELS;
 const CUTS_AT = FACE_SET_AT + 1;
+const PLATFORM_AT = CUTS_AT + 1;
+
+/** Where the parts of a pose's `data` start. What comes before `discrete` can be interpolated. */
+export const PoseAt = {
+  rotations: ROTATIONS_AT,
+  stretch: STRETCH_AT,
+  face: FACE_AT,
+  discrete: FACE_SET_AT,
+  cuts: CUTS_AT,
+  platform: PLATFORM_AT,
+} as const;
 
 /** Numbers in a pose's `data`. */
-export const POSE_SIZE = CUTS_AT + 1;
+export const POSE_SIZE = PLATFORM_AT + 1;
+
+export const MAX_PLATFORM = 65_535;
 
 /** The most that an arm lengthens to reach a tracked wrist. */
 export const MAX_STRETCH = 1.6;
@@ -57,6 +70,15 @@ export class Pose {
     this.data[CUTS_AT] = count;
   }
 
+  /** The moving platform that the pose is relative to, by the app's own number; 0 for the world. */
+  get platform(): number {
+    return this.data[PLATFORM_AT];
+  }
+
+  set platform(id: number) {
+    this.data[PLATFORM_AT] = id;
+  }
+
   copy(other: Pose): this {
     this.data.set(other.data);
     this.shape = other.shape;
@@ -65,7 +87,7 @@ export class Pose {
 
   /** Becomes the pose `amount` of the way from `from` to `to`. Across a cut it waits at `from`. */
   blend(from: Pose, to: Pose, amount: number): this {
-    if (from.cuts !== to.cuts) return this.copy(amount < 1 ? from : to);
+    if (from.cuts !== to.cuts || from.platform !== to.platform) return this.copy(amount < 1 ? from : to);
     const a = from.data;
     const b = to.data;
     const out = this.data;
@@ -78,6 +100,7 @@ export class Pose {
     for (let i = FACE_AT; i < FACE_SET_AT; i++) out[i] = a[i] + (b[i] - a[i]) * faceAmount;
     out[FACE_SET_AT] = b[FACE_SET_AT];
     out[CUTS_AT] = b[CUTS_AT];
+    out[PLATFORM_AT] = b[PLATFORM_AT];
     this.shape = amount < 0.5 ? from.shape : to.shape;
     return this;
   }

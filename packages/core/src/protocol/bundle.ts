@@ -1,14 +1,10 @@
-// A bundle: the tick's time, then entries of a member's id, the frame's age, its length and key flag, the frame.
+// A bundle: the tick's time, then entries of a member's id, the frame's age, its length, tier and key flag, the frame.
 import type { Frame } from '../codec/frame.ts';
 import { ByteReader, type ByteWriter } from './bytes.ts';
 
-export function startBundle(out: ByteWriter, tickTime: number): void {
-  out.clear().whole(tickTime);
-}
-
-export function writeBundleEntry(out: ByteWriter, id: number, age: number, frame: Frame): void {
+export function writeBundleEntry(out: ByteWriter, id: number, age: number, tier: number, frame: Frame): void {
   out.whole(id).signed(age);
-  out.whole(2 * frame.bytes.length + Number(frame.isKey)).bytes(frame.bytes);
+  out.whole(8 * frame.bytes.length + 2 * tier + Number(frame.isKey)).bytes(frame.bytes);
 }
 
 /** Steps through a bundle's entries, allocating nothing for each. */
@@ -18,6 +14,7 @@ export class BundleReader {
   id = 0;
   /** When the pose was true, on the room's clock. */
   time = 0;
+  tier = 0;
   isKey = false;
   /** The frame's place in `bytes`. */
   from = 0;
@@ -37,7 +34,8 @@ export class BundleReader {
     this.time = this.tickTime - reader.signed();
     const header = reader.whole();
     this.isKey = (header & 1) === 1;
-    this.from = reader.skip(header >>> 1);
+    this.tier = (header >> 1) & 3;
+    this.from = reader.skip(header >>> 3);
     this.end = reader.at;
     return true;
   }

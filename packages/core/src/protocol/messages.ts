@@ -7,12 +7,21 @@ export const ROOM_TYPE = 'kinroom';
 
 export const MAX_NAME_LENGTH = 64;
 
+export const MAX_PINS = 100;
+
+/** How much of a member a listener gets. The first three are streams; `place` is only where they stand and face. */
+export const TIER_NAMES = ['near', 'mid', 'far', 'place'] as const;
+export type TierName = (typeof TIER_NAMES)[number];
+export const Tier = { near: 0, mid: 1, far: 2, place: 3 } as const;
+
 export interface JoinRequest {
   protocol: number;
   room: string;
   name: string;
   /** Hears the room without appearing in it. */
   observer?: boolean;
+  /** Starts with everyone pinned to the near tier, up to `MAX_PINS`. */
+  pinAll?: boolean;
 }
 
 /** Colyseus message types. They are numbers, which cost one byte, and leave all strings to the app. */
@@ -23,19 +32,29 @@ export const Message = {
   pose: 101,
   /** Down, bytes: everyone's frames for one tick. */
   bundle: 102,
-  /** Up: how many bundles the client has heard. The first one, 0, starts them. */
+  /** Up: how many bundles the client has heard, modulo 256, when no pose message has said so. The first starts them. */
   heard: 103,
-  /** Up: the client's time. Down: that time and the room's. */
+  /** Up: the client's time. Down: a `ClockReply`. */
   clock: 104,
   /** Down: a pose message was refused, with the cause. The sender goes on from a snapshot. */
   restart: 105,
+  /** Up: the ids of the members to get at the near tier whatever the budget, in place of the last list. */
+  pin: 106,
+  /** Up: whether the client is speaking, which makes them count as nearer. */
+  speaking: 107,
+  /** Down: send only every so many frames, because the room is overloaded. */
+  pace: 108,
 } as const;
 
 export interface Welcome {
   /** The client's own id, as in the roster and in bundles. */
   id: number;
-  near: StreamTables;
+  /** Near, mid and far. */
+  tables: StreamTables[];
 }
+
+/** Milliseconds. A tick's cost is a recent mean of the time that the room spends on one. */
+export type ClockReply = [clientTime: number, roomTime: number, tickCost: number, tickInterval: number];
 
 /** One entry of the room's Colyseus state `members`, a map by session id. */
 export interface RosterEntry {

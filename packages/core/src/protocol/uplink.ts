@@ -1,4 +1,5 @@
-// A pose message: a 16-bit check, a byte holding the sequence number and the key flag, the time, the frame.
+// A pose message: a 16-bit check, a byte holding the sequence number and the key flag, the count of bundles
+// heard, the time, the frame.
 import { StreamError } from '../codec/codebook.ts';
 import type { Frame } from '../codec/frame.ts';
 import { MAX_FRAME_BYTES } from '../codec/snapshot.ts';
@@ -9,6 +10,8 @@ export const SEQUENCE_COUNT = 128;
 
 export interface PoseMessage extends Frame {
   sequence: number;
+  /** How many bundles the sender has heard, modulo 256. */
+  heard: number;
   /** When the pose was true: whole milliseconds on the room's clock. */
   time: number;
 }
@@ -20,9 +23,15 @@ function checkOf(message: Uint8Array): number {
   return (hash ^ (hash >>> 16)) & 0xffff;
 }
 
-export function writePoseMessage(out: ByteWriter, frame: Frame, sequence: number, time: number): Uint8Array {
+export function writePoseMessage(
+  out: ByteWriter,
+  frame: Frame,
+  sequence: number,
+  time: number,
+  heard = 0,
+): Uint8Array {
   out.clear().byte(0).byte(0);
-  out.byte(((sequence % SEQUENCE_COUNT) << 1) | Number(frame.isKey));
+  out.byte(((sequence % SEQUENCE_COUNT) << 1) | Number(frame.isKey)).byte(heard & 255);
   const message = out.whole(time).bytes(frame.bytes).view();
   const check = checkOf(message);
   message[0] = check & 255;
@@ -35,8 +44,9 @@ export function readPoseMessage(message: Uint8Array): PoseMessage {
   if ((reader.byte() | (reader.byte() << 8)) !== checkOf(message))
     throw new StreamError('its check is wrong');
   const flags = reader.byte();
+  const heard = reader.byte();
   const time = reader.whole();
   const bytes = message.subarray(reader.at);
   if (bytes.length > MAX_FRAME_BYTES) throw new StreamError(`it is over ${MAX_FRAME_BYTES} bytes`);
-  return { isKey: (flags & 1) === 1, sequence: flags >> 1, time, bytes };
+  return { isKey: (flags & 1) === 1, sequence: flags >> 1, heard, time, bytes };
 }

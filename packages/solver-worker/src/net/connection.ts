@@ -2,9 +2,11 @@ import { Client, type Room } from '@colyseus/sdk';
 import {
   BundleReader,
   Codebook,
+  MAX_PINS,
   Message,
   PROTOCOL_VERSION,
   ROOM_TYPE,
+  type ClockReply,
   type JoinRequest,
   type RosterEntry,
   type Welcome,
@@ -28,6 +30,8 @@ export interface ConnectOptions {
   token?: string;
   /** Hear the room without appearing in it. */
   observer?: boolean;
+  /** Get everyone at the near tier, up to 100 of them, until `pin` says otherwise. */
+  pinAll?: boolean;
 }
 
 export interface ConnectionEvents {
@@ -49,7 +53,13 @@ export class Connection {
   readonly clock = new RoomClock();
   /** Known once `open` resolves. */
   id = 0;
-  near!: Codebook;
+  /** Near, mid and far. */
+  books: readonly Codebook[] = [];
+  /** An overloaded room has senders send one frame in this many. */
+  pace = 1;
+  /** Milliseconds that the room spends on a tick, and between two. */
+  tickCost = 0;
+  tickInterval = 0;
   /** Pose bytes only. */
   bytesUp = 0;
   bytesDown = 0;
@@ -58,6 +68,7 @@ export class Connection {
   private clockTimer: ReturnType<typeof setInterval> | undefined;
   private ended = false;
   private bundles = 0;
+  private acknowledged = 0;
   private unanswered = 0;
   private readonly waiting: { since: number; resolve: () => void }[] = [];
 
@@ -75,6 +86,26 @@ export class Connection {
         cause: error,
       });
     }
+  }
+
+  /** Whether the server has not answered for a few seconds. */
+  get isStalled(): boolean {
+    return this.unanswered > 1;
+  }
+
+  /** The count of bundles heard, for a message that will tell the room. */
+  takeHeard(): number {
+    return (this.acknowledged = this.bundles) & 255;
+  }
+
+  /** Gets these members at the near tier, in place of any pinned before. */
+  pin(ids: readonly number[]): void {
+    if (ids.length > MAX_PINS) throw new RangeError(`at most ${MAX_PINS} members can be pinned`);
+    if (!this.ended) this.room?.send(Message.pin, ids);
+  }
+
+  setSpeaking(speaking: boolean): void {
+    if (!this.ended) this.room?.send(Message.speaking, speaking);
   }
 
   sendPose(message: Uint8Array): void {
@@ -104,11 +135,18 @@ export class Connection {
     name: memberName = '',
     token,
     observer,
+    pinAll,
   }: ConnectOptions): Promise<void> {
     if (!/^(http|ws)s?:\/\/[^/]/i.test(url)) throw new Error('the URL must look like http://127.0.0.1:2567');
     const client = new Client(url);
     if (token) client.http.authToken = token;
-    const request: JoinRequest = { protocol: PROTOCOL_VERSION, room: name, name: memberName, observer };
+    const request: JoinRequest = {
+      protocol: PROTOCOL_VERSION,
+      room: name,
+      name: memberName,
+      observer,
+      pinAll,
+    };
     const room = await client.joinOrCreate<RoomState>(ROOM_TYPE, request);
     room.reconnection.enabled = false;
     if (this.ended) return void room.leave();
@@ -129,16 +167,18 @@ export class Connection {
       if (!this.ended) this.events.roster?.(others.map(([, { id, name }]) => ({ id, name })));
     };
     if (this.events.roster) room.onStateChange(reportRoster);
-    room.onMessage<Welcome>(Message.welcome, ({ id, near }) => {
+    room.onMessage<Welcome>(Message.welcome, ({ id, tables }) => {
       this.id = id;
       try {
-        this.near = new Codebook(near);
+        this.books = tables.map((tier) => new Codebook(tier));
       } catch (error) {
         return fail(error);
       }
       room.send(Message.clock, sharedNow());
     });
-    room.onMessage<[number, number]>(Message.clock, ([sent, roomTime]) => {
+    room.onMessage<ClockReply>(Message.clock, ([sent, roomTime, tickCost, tickInterval]) => {
+      this.tickCost = tickCost;
+      this.tickInterval = tickInterval;
       this.clock.add(sent, roomTime, sharedNow());
       this.unanswered = 0;
       while (this.waiting[0]?.since <= sent) this.waiting.shift()!.resolve();
@@ -148,9 +188,10 @@ export class Connection {
     room.onMessage<Uint8Array>(Message.bundle, (bytes) => {
       if (this.ended) return;
       this.bytesDown += bytes.length;
-      if (++this.bundles % BUNDLES_PER_ACK === 0) room.send(Message.heard, this.bundles);
+      if (++this.bundles - this.acknowledged >= BUNDLES_PER_ACK) room.send(Message.heard, this.takeHeard());
       this.events.bundle?.(new BundleReader(bytes));
     });
+    room.onMessage<number>(Message.pace, (pace) => (this.pace = pace));
     room.onMessage<string>(Message.restart, (cause) => this.events.restart(cause));
     room.onLeave((code, reason) => {
       const why = reason || `code ${code}`;

@@ -1,10 +1,15 @@
-import { ByteWriter, Pose, StreamEncoder, writePoseMessage, type Frame } from '@kinroom/core';
+import { ByteWriter, Pose, StreamEncoder, Tier, clamp, writePoseMessage, type Frame } from '@kinroom/core';
 import type { Connection } from './connection.ts';
 
 /** After a longer pause the stream goes on from now, and the gap is not filled in. */
 const LONGEST_FILLED_MS = 300;
+/** Frames aim to reach the server this long before its tick, and move their phase by at most this much each. */
+const TICK_MARGIN_MS = 3;
+const MAX_PHASE_STEP_MS = 0.4;
+/** The longest recent wait between a frame's time and its sending is forgotten at this much a frame. */
+const WAIT_FORGETTING_MS = 0.1;
 
-/** A member's own stream. Times are on the room's clock, and poses in the world. */
+/** A member's own stream. Times are on the room's clock, and poses in the world or on their platform. */
 export class Sender {
   private readonly connection: Connection;
   private readonly encoder: StreamEncoder;
@@ -15,22 +20,27 @@ export class Sender {
   private dueTime = 0;
   private sentTime = -1;
   private sequence = 0;
+  private longestWait = -Infinity;
 
   constructor(connection: Connection) {
     this.connection = connection;
-    this.encoder = new StreamEncoder(connection.near);
+    this.encoder = new StreamEncoder(connection.books[Tier.near]);
   }
 
   /** Takes poses at any rate, and sends evenly spaced frames from between them. */
   push(pose: Pose, time: number): void {
-    const { last, lastTime } = this;
-    if (!(time > lastTime)) return;
+    const { last, lastTime, connection } = this;
+    // What waits in a stalled socket would be stale when it arrived.
+    if (!(time > lastTime) || connection.isStalled) return;
     const isGap = time - lastTime > LONGEST_FILLED_MS;
     if (isGap) this.dueTime = time;
-    for (; this.dueTime <= time; this.dueTime += this.connection.near.frameMs) {
+    while (this.dueTime <= time) {
       const at = Math.floor(this.dueTime);
-      const amount = Math.max(0, (at - lastTime) / (time - lastTime));
-      this.send(isGap ? pose : this.between.blend(last, pose, amount), at);
+      this.dueTime += connection.books[Tier.near].frameMs * connection.pace + this.phaseStep(at);
+      this.send(
+        isGap ? pose : this.between.blend(last, pose, Math.max(0, (at - lastTime) / (time - lastTime))),
+        at,
+      );
     }
     last.copy(pose);
     this.lastTime = time;
@@ -41,12 +51,26 @@ export class Sender {
     this.sendFrame(this.encoder.encode(pose), time);
   }
 
+  /** Sends a frame that was encoded earlier. The first, and the first after the room asks for a restart, must be a key. */
+  sendFrame(frame: Frame, time: number): void {
+    const { connection } = this;
+    this.sentTime = Math.max(Math.round(time), this.sentTime + 1);
+    connection.sendPose(
+      writePoseMessage(this.message, frame, this.sequence++, this.sentTime, connection.takeHeard()),
+    );
+  }
+
   restart(): void {
     this.encoder.restart();
   }
 
-  private sendFrame(frame: Frame, time: number): void {
-    this.sentTime = Math.max(Math.round(time), this.sentTime + 1);
-    this.connection.sendPose(writePoseMessage(this.message, frame, this.sequence++, this.sentTime));
+  /** A frame that just misses the server's tick waits a whole one, so frames are timed to arrive just before it. */
+  private phaseStep(frameTime: number): number {
+    const { clock, books } = this.connection;
+    const { frameMs } = books[Tier.near];
+    const wait = Math.min(clock.now() - frameTime, frameMs / 2);
+    this.longestWait = Math.max(wait, this.longestWait - WAIT_FORGETTING_MS);
+    const arrival = frameTime + this.longestWait + clock.roundTrip / 2 + TICK_MARGIN_MS;
+    return clamp(Math.round(arrival / frameMs) * frameMs - arrival, -MAX_PHASE_STEP_MS, MAX_PHASE_STEP_MS);
   }
 }

@@ -1,14 +1,7 @@
-import { Pose, StreamDecoder, type BundleReader, type RosterEntry } from '@kinroom/core';
+import { type Pose, type BundleReader, type RosterEntry } from '@kinroom/core';
 import { Connection, type ConnectOptions } from './connection.ts';
-import { Playout } from './playout.ts';
+import { Peer } from './peer.ts';
 import { Sender } from './sender.ts';
-
-/** Someone else in the room. */
-export interface Peer extends RosterEntry {
-  /** Both are made when their first frame comes. */
-  decoder?: StreamDecoder;
-  playout?: Playout;
-}
 
 export interface SessionEvents {
   join?(peer: Peer): void;
@@ -18,7 +11,8 @@ export interface SessionEvents {
   lost?(cause: string): void;
 }
 
-const decoded = new Pose();
+/** Frames this much older than a round trip sat out a stall. They keep a stream whole, but are not shown. */
+const STALE_MS = 700;
 
 /** Being in a room, with no page: one stream out, and everyone else's decoded and played out. */
 export class Session {
@@ -58,23 +52,22 @@ export class Session {
     }
     for (const member of members) {
       if (this.peers.has(member.id)) continue;
-      const peer: Peer = { ...member, decoder: undefined, playout: undefined };
+      const peer = new Peer(member);
       this.peers.set(peer.id, peer);
       this.events.join?.(peer);
     }
   }
 
   private hear(bundle: BundleReader): void {
-    const { near, clock } = this.connection;
+    const { books, clock, pace } = this.connection;
     const now = clock.now();
+    const isStale = now - bundle.tickTime > clock.roundTrip + STALE_MS;
     while (bundle.next()) {
       const peer = this.peers.get(bundle.id);
-      if (!peer) continue;
-      peer.decoder ??= new StreamDecoder(near);
-      if (!peer.decoder.decode(bundle.isKey, bundle.bytes, bundle.from, bundle.end)) continue;
-      peer.playout ??= new Playout(near.frameMs);
-      peer.playout.add(peer.decoder.state.toPose(decoded), bundle.time, now);
-      this.events.frame?.(peer, bundle, decoded);
+      const pose = peer?.decode(bundle, books);
+      if (!peer || !pose) continue;
+      if (!isStale || !peer.playout || bundle.isKey) peer.play(pose, bundle, books, pace, now);
+      this.events.frame?.(peer, bundle, pose);
     }
   }
 }

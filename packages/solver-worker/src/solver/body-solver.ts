@@ -66,6 +66,7 @@ export class BodySolver {
   private readonly knees = [new Swivel(), new Swivel()];
   private readonly groundHeights = new Float64Array(2);
   private lastTime = NaN;
+  private platform = 0;
 
   constructor({ shape, engine, settings }: SolverOptions = {}) {
     this.knownShape = shape;
@@ -140,9 +141,14 @@ export class BodySolver {
     for (const part of [...this.arms, ...this.knees]) part.reset();
   }
 
-  private followRig({ rigOnGround, riding }: TrackingSample, recentred: boolean, seconds: number): void {
+  private followRig(
+    { rigOnGround, riding, platform }: TrackingSample,
+    recentred: boolean,
+    seconds: number,
+  ): void {
     const { ground } = this;
-    if (recentred) ground.reset();
+    if (recentred || platform !== this.platform) ground.reset();
+    this.platform = platform;
     if (allFinite(rigOnGround.data)) {
       ground.update(spaceOnGround.compose(rigOnGround, this.space.origin), this.input.head.position, seconds);
     }

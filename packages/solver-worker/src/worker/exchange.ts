@@ -11,7 +11,8 @@ export const COUNT_AT = EMOTE_WEIGHT_AT + 1;
 /** Within one member's slot. The wearer's pose is in the player rig's space, and has no palette. */
 export const ID_AT = 0;
 export const POSE_TIME_AT = 1;
-const POSE_AT = 2;
+export const TIER_AT = 2;
+const POSE_AT = 3;
 const SHAPE_AT = POSE_AT + POSE_SIZE;
 export const PALETTE_AT = SHAPE_AT + JOINT_COUNT * 3;
 const SLOT_SIZE = PALETTE_AT + PALETTE_SIZE;

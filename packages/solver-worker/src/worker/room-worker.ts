@@ -9,6 +9,7 @@ import {
   DISPLAY_TIME_AT,
   EMOTE_WEIGHT_AT,
   PALETTE_AT,
+  TIER_AT,
   copyOut,
   slotStart,
   writeSlot,
@@ -76,7 +77,9 @@ export class RoomWorker {
     buffer[EMOTE_WEIGHT_AT] = wearer.emoteWeight;
     if (wearer.started) {
       writeSlot(buffer, slotStart(count++), id, sample.time, wearer.pose);
-      this.send(session, pose.copy(wearer.pose).transform(sample.rig.position, sample.rig.rotation));
+      const { position, rotation } = sample.platform === 0 ? sample.rig : sample.rigOnGround;
+      pose.copy(wearer.pose).transform(position, rotation).platform = sample.platform;
+      this.send(session, pose);
     }
 
     const displayTime = buffer[DISPLAY_TIME_AT];
@@ -85,10 +88,19 @@ export class RoomWorker {
       if (!peer.playout?.sample(clock.fromShared(displayTime), lead, pose)) continue;
       const start = slotStart(count++);
       writeSlot(buffer, start, peer.id, displayTime - peer.playout.delay, pose);
+      buffer[start + TIER_AT] = peer.playout.tier;
       this.paletteOf(peer.id).write(pose, buffer, start + PALETTE_AT);
     }
     buffer[COUNT_AT] = count;
     return transfer(buffer, [buffer.buffer]);
+  }
+
+  pin(ids: number[]): void {
+    this.session?.connection.pin(ids);
+  }
+
+  setSpeaking(speaking: boolean): void {
+    this.session?.connection.setSpeaking(speaking);
   }
 
   async leave(): Promise<void> {

@@ -15,8 +15,17 @@ export interface BodySources {
   groundHeight: ((x: number, z: number) => number) | undefined;
   /** While true, moving the player rig carries the person instead of making them walk. */
   riding: boolean;
+  /** The key in `room.platforms` of what the wearer stands on, or 0. Others then see them move with it, with no lag. */
+  platform: number;
 }
 
 export function defaultBodySources(): BodySources {
-  return { fidelity: 'tracked', jointSet: 'full', trackers: {}, groundHeight: undefined, riding: false };
+  return {
+    fidelity: 'tracked',
+    jointSet: 'full',
+    trackers: {},
+    groundHeight: undefined,
+    riding: false,
+    platform: 0,
+  };
 }

@@ -1,5 +1,5 @@
 import { BODY_BONE_COUNT, Joint, Joints, LEGS, clamp, vec3, type Pose } from '@kinroom/core';
-import { Source, TrackingSample } from '@kinroom/solver-worker';
+import { Placement, Source, TrackingSample } from '@kinroom/solver-worker';
 import type { Camera, Object3D, WebGLRenderer } from 'three';
 import { defaultBodySources } from './body-sources.ts';
 import { DesktopControls } from './desktop-controls.ts';
@@ -21,12 +21,14 @@ export interface TrackingOptions {
 
 const STRAPPED = ['hips', 'leftFoot', 'rightFoot'] as const;
 
+const placement = new Placement();
 const joints = new Joints();
 const point = vec3.create();
 
 /** Fills a sample each frame: from the headset in an XR session, and from the camera outside one. */
 export class Tracking {
   readonly sample = new TrackingSample();
+  readonly platforms = new Map<number, Object3D>();
   readonly sources = defaultBodySources();
   /** Whether the last frame had a tracked body. */
   hasBody = false;
@@ -60,6 +62,10 @@ export class Tracking {
       placeFromMatrix(sample.rig, playerRig.matrixWorld);
       placeFromMatrix(sample.rigOnGround, playerRig.matrix);
     }
+    const platform = this.platformPlacement(sources.platform);
+    sample.platform = platform ? sources.platform : 0;
+    if (platform) sample.rigOnGround.relative(platform, sample.rig);
+    else if (!playerRig) sample.rigOnGround.copy(sample.rig);
     sample.riding = sources.riding;
     for (const joint of sample.body) joint.source = Source.lost;
     this.hasBody =
@@ -70,6 +76,15 @@ export class Tracking {
     this.readTrackers();
     this.readGround(shown);
     return sample;
+  }
+
+  /** Where a platform is now, until the next call. */
+  platformPlacement(id: number): Placement | undefined {
+    const object = id === 0 ? undefined : this.platforms.get(id);
+    if (!object) return undefined;
+    object.updateWorldMatrix(true, false);
+    placeFromMatrix(placement, object.matrixWorld);
+    return placement;
   }
 
   private readTrackers(): void {

@@ -26,7 +26,7 @@ export class XrSource {
   private readonly grip = new Placement();
   private space: XRReferenceSpace | undefined;
   private recentres = 0;
-  private readonly countRecentre = (): void => void this.recentres++;
+  private readonly countRecentre = (): number => this.recentres++;
 
   constructor(gripOffset: GripOffset) {
     this.controllers = SIDES.map((_, side) => new ControllerHand(side, gripOffset));

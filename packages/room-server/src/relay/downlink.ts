@@ -1,0 +1,164 @@
+import { MAX_PINS, Tier, type ByteWriter } from '@kinroom/core';
+import { TIER_COUNT, type Feed } from './feed.ts';
+import { Interest, NO_TIER } from './interest.ts';
+import { Link } from './link.ts';
+
+const PLAN_INTERVAL_MS = 500;
+const MAX_SNAPSHOTS_A_TICK = 8;
+/** The rest of the budget is for the snapshots that changes of tier take. */
+const STREAMS_SHARE = 0.85;
+
+/** One tick's entries for all feeds and tiers. */
+export interface Tick {
+  time: number;
+  /** Milliseconds since the last. */
+  elapsed: number;
+  /** By slot. */
+  feeds: readonly (Feed | undefined)[];
+  entries: ByteWriter;
+  /** By slot, `TIER_COUNT + 1` positions in `entries`: where each tier starts, then where the last ends. */
+  spans: Int32Array;
+  /** Bytes a second for one listener. */
+  budget: number;
+}
+
+/** What one listener gets. The work here is per pair of members, so it only picks tiers and copies bytes. */
+export class Downlink {
+  readonly link = new Link();
+  private readonly own: Feed | undefined;
+  private readonly interest = new Interest();
+  private pins: ReadonlySet<number> | 'all' = new Set();
+  private readonly pinned = new Set<Feed>();
+  private readonly isPinned = (feed: Feed): boolean => this.pinned.size > 0 && this.pinned.has(feed);
+  /** By slot: the tier whose every frame the listener has had since a snapshot, and the tier planned. */
+  private tiers = new Uint8Array(0);
+  private wanted = new Uint8Array(0);
+  /** The slots whose tier is to change, most urgent first. */
+  private changes = new Uint16Array(0);
+  private changeCount = 0;
+  private nextPlan = 0;
+  private isFollowing = false;
+
+  constructor(own: Feed | undefined) {
+    this.own = own;
+  }
+
+  get hasPins(): boolean {
+    return this.pins === 'all' || this.pins.size > 0;
+  }
+
+  pin(ids: readonly number[] | 'all'): void {
+    this.pins = ids === 'all' ? ids : new Set(ids);
+    this.nextPlan = 0;
+  }
+
+  planNow(): void {
+    this.nextPlan = 0;
+  }
+
+  forget(slot: number, feed: Feed): void {
+    this.pinned.delete(feed);
+    if (slot < this.tiers.length) this.tiers[slot] = this.wanted[slot] = NO_TIER;
+  }
+
+  /** Stops following everyone. Each stream is entered by snapshot afterwards. */
+  dropAll(feeds: readonly (Feed | undefined)[]): void {
+    this.tiers.forEach((tier, slot) => {
+      if (tier !== NO_TIER) feeds[slot]!.followers[tier]--;
+    });
+    this.tiers.fill(NO_TIER);
+    this.isFollowing = false;
+    this.nextPlan = 0;
+  }
+
+  /** Appends this tick's entries to a bundle. False if there are none. */
+  write(out: ByteWriter, tick: Tick): boolean {
+    const { link } = this;
+    const budget = link.refill(tick.budget, tick.time, tick.elapsed);
+    if (link.isBehind) {
+      if (this.isFollowing) this.dropAll(tick.feeds);
+      return false;
+    }
+    if (tick.time >= this.nextPlan) this.plan(tick, budget);
+    this.isFollowing = true;
+    const start = out.length;
+    const { tiers } = this;
+    const { spans, entries, feeds } = tick;
+    let pinnedBytes = 0;
+    for (let slot = 0; slot < tiers.length; slot++) {
+      if (tiers[slot] === NO_TIER) continue;
+      const at = slot * (TIER_COUNT + 1) + tiers[slot];
+      if (spans[at + 1] === spans[at]) continue;
+      out.bytes(entries.buffer, spans[at], spans[at + 1]);
+      if (this.isPinned(feeds[slot]!)) pinnedBytes += spans[at + 1] - spans[at];
+    }
+    if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);
+    if (out.length === start) return false;
+    link.noteSent(out.length - start - pinnedBytes, tick.time);
+    return true;
+  }
+
+  private plan({ feeds, time }: Tick, budget: number): void {
+    if (this.tiers.length < feeds.length) this.grow(2 * feeds.length);
+    const { tiers, wanted, changes, pins, pinned } = this;
+    pinned.clear();
+    for (let slot = 0; slot < feeds.length && this.hasPins && pinned.size < MAX_PINS; slot++) {
+      const feed = feeds[slot];
+      if (feed && feed !== this.own && (pins === 'all' ? tiers[slot] === Tier.near : pins.has(feed.id)))
+        pinned.add(feed);
+    }
+    // With everyone pinned, those who are near already keep their pins, and newcomers get what is left.
+    for (const feed of pins === 'all' ? feeds : [])
+      if (feed && feed !== this.own && pinned.size < MAX_PINS) pinned.add(feed);
+
+    const forStreams = STREAMS_SHARE * budget + Math.min(0, this.link.credit) / 2;
+    const count = this.interest.plan(this.own, feeds, this.isPinned, tiers, forStreams, wanted, changes);
+    this.changeCount = 0;
+    for (let i = 0; i < count; i++)
+      if (wanted[changes[i]] !== tiers[changes[i]]) changes[this.changeCount++] = changes[i];
+    // Listeners drift apart, so that they do not all plan in one tick.
+    this.nextPlan = time + PLAN_INTERVAL_MS * (0.75 + 0.5 * ((0.618 * (this.own?.id ?? 0) + time / 997) % 1));
+  }
+
+  /** The old tier flows until its successor's snapshot can be paid for. Returns the bytes spent on pinned members. */
+  private changeTiers(out: ByteWriter, { feeds, entries, spans, time }: Tick, spent: number): number {
+    const { tiers, wanted, changes } = this;
+    const start = out.length;
+    let snapshots = 0;
+    let pinnedBytes = 0;
+    let waiting = 0;
+    for (let i = 0; i < this.changeCount; i++) {
+      const slot = changes[i];
+      const feed = feeds[slot];
+      if (!feed || wanted[slot] === NO_TIER) continue;
+      const isPinned = this.isPinned(feed);
+      const isFree = wanted[slot] === Tier.near && feed.startsWithKey && isPinned;
+      const saves = wanted[slot] > tiers[slot];
+      const isAffordable = isPinned || saves || this.link.credit > spent + out.length - start - pinnedBytes;
+      let tier: number = wanted[slot];
+      if (tier !== Tier.place && !isFree && !(isAffordable && snapshots++ < MAX_SNAPSHOTS_A_TICK)) {
+        changes[waiting++] = slot;
+        // Nobody is left unseen while they wait.
+        if (tiers[slot] !== NO_TIER) continue;
+        tier = Tier.place;
+      }
+      const before = out.length;
+      const at = slot * (TIER_COUNT + 1);
+      if (tier === Tier.near && feed.startsWithKey) out.bytes(entries.buffer, spans[at], spans[at + 1]);
+      else feed.writeSnapshot(out, tier, time);
+      if (isPinned) pinnedBytes += out.length - before;
+      if (tiers[slot] !== NO_TIER) feed.followers[tiers[slot]]--;
+      feed.followers[(tiers[slot] = tier)]++;
+    }
+    this.changeCount = waiting;
+    return pinnedBytes;
+  }
+
+  private grow(slots: number): void {
+    const tiers = new Uint8Array(slots).fill(NO_TIER);
+    tiers.set(this.tiers);
+    this.tiers = tiers;
+    this.wanted = new Uint8Array(slots).fill(NO_TIER);
+    this.changes = new Uint16Array(slots);
+  }
+}

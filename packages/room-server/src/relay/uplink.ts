@@ -1,0 +1,45 @@
+import { SEQUENCE_COUNT, StreamDecoder, StreamError, type Codebook, type PoseMessage } from '@kinroom/core';
+
+/** A sender may spend twice the stream's rate, and save up for the burst that follows a stall. */
+const ALLOWANCE_A_MS = 0.06;
+const MAX_ALLOWANCE = 180;
+const KEY_COST = 6;
+const MAX_AHEAD_MS = 1000;
+
+/** One member's near stream as the room receives it. Decoding it once both checks it and gives the other tiers. */
+export class Uplink {
+  readonly decoder: StreamDecoder;
+  /** The frames accepted since the last tick. */
+  readonly arrived: PoseMessage[] = [];
+  /** When the newest pose was true. */
+  time = -1;
+  /** The sequence number that must come next; -1 while only a snapshot will do. */
+  private expected = -1;
+  private allowance = MAX_ALLOWANCE;
+  private allowanceTime = 0;
+
+  constructor(book: Codebook) {
+    this.decoder = new StreamDecoder(book);
+  }
+
+  /** Throws `StreamError` with the cause if the message is refused. Listeners then keep the last good pose. */
+  accept(message: PoseMessage, now: number): void {
+    if (!message.isKey && message.sequence !== this.expected) throw new StreamError('it is out of order');
+    if (message.time <= this.time) throw new StreamError('its time is not after the last');
+    if (message.time > now + MAX_AHEAD_MS) throw new StreamError('its time is in the future');
+    this.allowance = Math.min(MAX_ALLOWANCE, this.allowance + (now - this.allowanceTime) * ALLOWANCE_A_MS);
+    this.allowanceTime = now;
+    const cost = message.isKey ? KEY_COST : 1;
+    if (this.allowance < cost) throw new StreamError('poses are coming too fast');
+    this.allowance -= cost;
+    if (!this.decoder.decode(message.isKey, message.bytes)) throw new StreamError('it holds no valid pose');
+    this.expected = (message.sequence + 1) % SEQUENCE_COUNT;
+    this.time = message.time;
+    this.arrived.push(message);
+  }
+
+  /** After a refusal, the stream can only go on from a snapshot. */
+  awaitKey(): void {
+    this.expected = -1;
+  }
+}

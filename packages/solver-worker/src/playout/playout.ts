@@ -1,0 +1,137 @@
+import {
+  BODY_BONE_COUNT,
+  BONE_COUNT,
+  MAX_FACE_CHANNELS,
+  MAX_STRETCH,
+  POSE_SIZE,
+  Pose,
+  PoseAt,
+  Tier,
+  clamp,
+  quat,
+} from '@kinroom/core';
+import { Lateness, easeDelay } from './delay.ts';
+import { AT_EASE, MadeUpWalk } from './stand-in.ts';
+import { Timeline, isCut } from './timeline.ts';
+
+/** Fingers, gaze and face come and go over this long as the tier changes, and so does a made-up walk. */
+const DETAIL_MS = 400;
+/** When new frames contradict what was shown, the difference fades with this time constant. */
+const MEND_MS = 60;
+const MENDED_MS = 6 * MEND_MS;
+/** Metres. Someone farther than this from where they were shown is put right at once, and does not slide there. */
+const FARTHEST_MEND = 0.75;
+/** A frame this many intervals after the last follows a gap, which is not to be played as slow motion. */
+const GAP_INTERVALS = 2.5;
+const GAP_MS = 100;
+
+const detailed = new Pose();
+const revised = new Float64Array(POSE_SIZE);
+
+/** One member's poses, shown just late enough that there is nearly always a next one to move toward. */
+export class Playout {
+  /** Milliseconds between when a pose was true and when it is shown. */
+  delay = NaN;
+  /** Of the newest frame. */
+  tier: number = Tier.place;
+  private readonly timeline = new Timeline();
+  private readonly lateness = new Lateness();
+  private readonly walk = new MadeUpWalk();
+  private intervalMs = 0;
+  /** The newest near pose, and how much of its fingers, gaze and face is in the newest frame. */
+  private readonly lastNear = new Pose();
+  private detail = NaN;
+  private walkWeight = 0;
+  /** What was last read from the timeline, with any mending, and at what times. */
+  private readonly shown = new Float64Array(POSE_SIZE);
+  private shownTime = NaN;
+  private shownAt = NaN;
+  private isContradicted = false;
+  private readonly mending = new Float64Array(POSE_SIZE);
+  private mendingFor = Infinity;
+
+  /** `time` is when the pose was true and `now` when it came. The tier's frames are `intervalMs` apart. */
+  add(pose: Pose, tier: number, intervalMs: number, time: number, now: number, isKey = false): void {
+    const { timeline } = this;
+    const step = time - timeline.newestTime;
+    const usual = Math.max(intervalMs, this.intervalMs);
+    this.tier = tier;
+    this.intervalMs = intervalMs;
+    // A snapshot is as old as its tier's last frame, whatever the network did.
+    if (!isKey) this.lateness.add(time, now, usual);
+    if (step <= 0) return;
+    this.isContradicted ||= this.shownTime > timeline.newestTime;
+    if (step > GAP_INTERVALS * usual + GAP_MS && step < Infinity) {
+      timeline.add(this.withDetail(pose, tier, step), time - 2 * Math.min(intervalMs, GAP_MS));
+      timeline.hold(time);
+    } else timeline.add(this.withDetail(pose, tier, step), time);
+  }
+
+  /** The pose to show at `displayTime`, which lies `lead` ms ahead. False before the first has come. */
+  sample(displayTime: number, lead: number, out: Pose): boolean {
+    const { timeline, shown, mending } = this;
+    if (timeline.newestTime === -Infinity) return false;
+    const elapsed = Math.max(0, displayTime - this.shownAt) || 0;
+    const wanted = this.lateness.value + this.intervalMs + lead;
+    this.delay = Number.isNaN(this.delay) ? wanted : easeDelay(this.delay, wanted, elapsed);
+    const time = displayTime - this.delay;
+    if (this.isContradicted) this.startMending(time);
+
+    const cuts = shown[PoseAt.cuts];
+    timeline.read(time, shown);
+    this.mendingFor = shown[PoseAt.cuts] === cuts ? this.mendingFor + elapsed : Infinity;
+    if (this.mendingFor < MENDED_MS) {
+      const left =
+        (1 + this.mendingFor / MEND_MS) *
+        Math.exp(-this.mendingFor / MEND_MS) *
+        (1 - this.mendingFor / MENDED_MS);
+      for (let i = 0; i < PoseAt.discrete; i++) shown[i] += left * mending[i];
+    }
+    this.shownTime = time;
+    this.shownAt = displayTime;
+
+    out.data.set(shown);
+    out.shape = timeline.shape!;
+    tidy(out);
+    this.walkWeight = clamp(
+      this.walkWeight + (this.tier === Tier.place ? elapsed : -elapsed) / DETAIL_MS,
+      0,
+      1,
+    );
+    this.walk.apply(out, elapsed, this.walkWeight);
+    return true;
+  }
+
+  private startMending(time: number): void {
+    const { shown, mending } = this;
+    this.isContradicted = false;
+    // After a gap the last time shown is not on the new frames' curve at all.
+    this.timeline.read(time - this.shownTime > GAP_MS ? time : this.shownTime, revised);
+    for (let i = 0; i < PoseAt.discrete; i++) mending[i] = shown[i] - revised[i];
+    const isNear = mending[0] ** 2 + mending[1] ** 2 + mending[2] ** 2 < FARTHEST_MEND ** 2;
+    this.mendingFor = isNear && !isCut(shown, revised) ? 0 : Infinity;
+  }
+
+  private withDetail(pose: Pose, tier: number, step: number): Pose {
+    const { lastNear } = this;
+    const isNear = tier === Tier.near;
+    if (isNear) lastNear.copy(pose);
+    this.detail = Number.isNaN(this.detail)
+      ? Number(isNear)
+      : clamp(this.detail + (isNear ? step : -step) / DETAIL_MS, 0, 1);
+    if (this.detail === 1) return pose;
+    detailed.copy(pose).faceSet = this.detail > 0 ? lastNear.faceSet : 'none';
+    for (let bone = BODY_BONE_COUNT; bone < BONE_COUNT; bone++) {
+      quat.nlerp(detailed.rotations[bone], AT_EASE.rotations[bone], lastNear.rotations[bone], this.detail);
+    }
+    for (let i = 0; i < MAX_FACE_CHANNELS; i++) detailed.face[i] = lastNear.face[i] * this.detail;
+    return detailed;
+  }
+}
+
+/** A curve overshoots a little. */
+function tidy({ rotations, stretch, face }: Pose): void {
+  for (let bone = 0; bone < BONE_COUNT; bone++) quat.normalize(rotations[bone], rotations[bone]);
+  for (let arm = 0; arm < 2; arm++) stretch[arm] = clamp(stretch[arm], 1, MAX_STRETCH);
+  for (let i = 0; i < MAX_FACE_CHANNELS; i++) face[i] = clamp(face[i], 0, 1);
+}
