@@ -27,7 +27,7 @@ export interface VirtualBone {
 }
 
 /** Everything that can be said about one rig. All of it is optional, and most rigs need none. */
-export interface RigProfile extends Omit<BindingOptions, 'freePose'>, RetargetOptions {
+export interface RigProfile extends BindingOptions, RetargetOptions {
   /** Node names that override the automatic mapping; null leaves a bone unmapped. */
   bones?: Partial<Record<BoneName, string | null>>;
   translation?: TranslationRule[];

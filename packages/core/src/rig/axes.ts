@@ -32,13 +32,10 @@ function snapped(direction: Vec3, within: number): Vec3 {
 export interface AxisOptions {
   up?: Axis;
   forward?: Axis;
-  /** The rest pose is any standing pose, so its directions are no axes of the file. */
-  freePose?: boolean;
 }
 
 /** The rotation from a rig's own space to Y up and facing +Z. `at` holds its bones' rest positions. */
-export function findAxes(at: readonly (Vec3 | undefined)[], { up, forward, freePose }: AxisOptions): Quat {
-  const settle = freePose ? (direction: Vec3): Vec3 => direction : snapped;
+export function findAxes(at: readonly (Vec3 | undefined)[], { up, forward }: AxisOptions): Quat {
   const pairs = (['upper', 'end'] as const).map((part) =>
     [ARMS, LEGS]
       .map(([left, right]) => [at[left[part]], at[right[part]]])
@@ -52,10 +49,10 @@ export function findAxes(at: readonly (Vec3 | undefined)[], { up, forward, freeP
   const base = vec3.lerp(vec3.create(), thighs[0], thighs[1], 0.5);
   const upward = up
     ? AXES[up]
-    : settle(vec3.normalize(base, vec3.subtract(base, at[Joint.head]!, base)), MOST_LEAN);
+    : snapped(vec3.normalize(base, vec3.subtract(base, at[Joint.head]!, base)), MOST_LEAN);
   const left = forward
     ? vec3.cross(across, upward, AXES[forward])
-    : settle(vec3.normalize(across, vec3.reject(across, across, upward)), MOST_TURN);
+    : snapped(vec3.normalize(across, vec3.reject(across, across, upward)), MOST_TURN);
   return quat.align(quat.create(), upward, left, vec3.Y, vec3.X);
 }
 

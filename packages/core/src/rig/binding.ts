@@ -72,8 +72,8 @@ export class Binding {
 
     const positions = Array.from(nodes, (node) => (node < 0 ? undefined : this.uprightRest(node)));
     const spans = positions.map((_, bone) => this.spanOf(bone));
-    const ankleHeight = this.ankleHeight(positions, spans, options.freePose);
-    const turns = turnsToTPose({ positions, spans, feetAreFlat: !options.freePose });
+    const ankleHeight = this.ankleHeight(positions, spans);
+    const turns = turnsToTPose({ positions, spans });
     this.turns = withBasePose(turns, options.basePose ?? {});
     this.tRotations = this.turns.map((turn, bone) => {
       const rotation = quat.multiply(quat.create(), turn, this.axes);
@@ -143,7 +143,6 @@ export class Binding {
   private ankleHeight(
     positions: readonly (Vec3 | undefined)[],
     spans: readonly (Vec3 | undefined)[],
-    freePose = false,
   ): number {
     const { rig, nodes } = this;
     const ankles = LEGS.flatMap(({ lower, end }) => {
@@ -166,7 +165,7 @@ export class Binding {
         : 0,
     );
     const drop = Math.max(...drops);
-    if (!freePose && ankle > drop && ankle > 0.04 * leg && ankle < 0.2 * leg) return ankle;
+    if (ankle > drop && ankle > 0.04 * leg && ankle < 0.2 * leg) return ankle;
     return Math.max(drop + 0.03 * leg, 0.09 * leg);
   }
 

@@ -13,8 +13,6 @@ export interface RestFigure {
   positions: readonly (Vec3 | undefined)[];
   /** From the bone to where it ends. */
   spans: readonly (Vec3 | undefined)[];
-  /** Whether its feet are flat on the floor, rather than only in line with the shins. */
-  feetAreFlat: boolean;
 }
 
 /** The bones that run straight in a T-pose. The trunk, clavicles and feet keep the curve they were modelled with. */
@@ -68,8 +66,9 @@ function faceHinge(turn: Quat, figure: RestFigure, limb: Limb): void {
   if (Math.abs(radians) < 100 * DEGREE) roll(turn, limb.axis, radians * trust);
 }
 
+/** A figure at rest has its feet flat, however its legs are spread, so a foot only turns to point ahead. */
 function levelFoot(turn: Quat, figure: RestFigure, foot: number): void {
-  if (figure.feetAreFlat) quat.copy(turn, quat.IDENTITY);
+  quat.copy(turn, quat.IDENTITY);
   const span = figure.spans[foot];
   if (!span) return;
   const toes = vec3.rotate(vec3.create(), turn, span);

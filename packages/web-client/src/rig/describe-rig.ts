@@ -12,7 +12,6 @@ export interface RigDescription {
 export interface LoadedGltf {
   scene: Object3D;
   parser: { json: unknown; associations: ReadonlyMap<unknown, { nodes?: number } | undefined> };
-  userData?: { vrm?: { humanoid?: { autoUpdateHumanBones: boolean } } };
 }
 
 type Rest = Pick<RigNode, 'position' | 'rotation' | 'scale'>;
@@ -62,11 +61,11 @@ export function describeRig(root: Object3D): RigDescription {
 }
 
 /**
- * Readies the result of your own `GLTFLoader`, with or without three-vrm: notes its VRM bone map, which clones
+ * Readies the result of your own `GLTFLoader`: notes its VRM bone map, which clones
  * keep, and its rest pose. Call it before anything animates the model.
  */
 export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
-  const { scene, parser, userData } = gltf;
+  const { scene, parser } = gltf;
   const bones = new Map(Object.entries(vrmHumanoid(parser.json) ?? {}).map(([bone, node]) => [node, bone]));
   scene.traverse((object) => {
     const node = parser.associations.get(object)?.nodes;
@@ -75,8 +74,6 @@ export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
     if (node === undefined && 'isMesh' in object && object.children.length === 0) leaveOutOfRig(object);
     restOf(object);
   });
-  // Otherwise three-vrm overwrites the skinned bones with its own normalised ones.
-  if (userData?.vrm?.humanoid) userData.vrm.humanoid.autoUpdateHumanBones = false;
   return gltf;
 }
 
