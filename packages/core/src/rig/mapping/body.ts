@@ -5,7 +5,7 @@ import { findHead } from './head.ts';
 import type { Layout } from './layout.ts';
 import { ARM, LEG, findFloatingHands, findLimbs, pairLimbs, type LimbPair } from './limbs.ts';
 import { best, excess, highestFirst, misfit, sum } from './scoring.ts';
-import { ancestors, extent, isPlain, isWithin, subtree, type Bone } from './skeleton.ts';
+import { ancestors, extent, isPlain, isWithin, span, subtree, type Bone } from './skeleton.ts';
 
 export interface Body extends Layout {
   head?: Bone;
@@ -53,6 +53,7 @@ function findBodyAmong(bones: readonly Bone[]): Body | undefined {
 
 const middleOf = ({ limbs }: LimbPair): Vec3 => centre(limbs.map((limb) => limb.root.position));
 const acrossOf = ({ limbs }: LimbPair): Vec3 => direction(limbs[1].root.position, limbs[0].root.position);
+const widthOf = ({ limbs }: LimbPair): number => span(limbs[0].root, limbs[1].root);
 
 /** 1 when both limbs point along `axis`. */
 export function pointing({ limbs }: LimbPair, axis: Vec3): number {
@@ -86,6 +87,8 @@ function layOutWhole(arms: LimbPair, legs: LimbPair): Layout | undefined {
     misfit(vec3.dot(up, acrossOf(arms)), 0.25) +
     1.5 * excess(pointing(legs, up), -0.85, 0.6) +
     excess(pointing(arms, up), 0.3, 0.4) +
+    // Joints closer together than the hip sockets are clavicles.
+    2 * excess(widthOf(legs) / widthOf(arms), 1, 0.2) +
     misfit(Math.log(arm.length / torso), 0.6) +
     excess(Math.abs(Math.log(leg.length / torso / 1.4)), 0.6, 0.4);
   const score = 2 * PAIR_REWARD + arms.score + legs.score - cost;

@@ -20,9 +20,14 @@ export function findHead(layout: Layout, bones: readonly Bone[]): { bone: Bone; 
     end?.children.some((toes) => toes.children.length > 0),
   );
   const isCrown = (bone: Bone): boolean => {
-    if (!marksEnds || bone.children.length > 0 || bone.parts.length > 0) return false;
+    if (bone.children.some((child) => !child.isTip) || bone.parts.length > 0) return false;
     const [head, neck] = ancestors(bone).filter((above) => !carriers.has(above) && heightOf(above) > -0.15);
-    return neck !== undefined && span(head, bone) > 0.45 * span(neck, head);
+    if (neck === undefined) return false;
+    const growth = span(head, bone) / span(neck, head);
+    // A neck's bones are alike in length, and a skull is longer.
+    const isSkullLong =
+      growth > 1.6 && heightOf(head) > 0.5 * HEAD_HEIGHT && heightOf(bone) > 1.5 * HEAD_HEIGHT;
+    return isSkullLong || (marksEnds === true && bone.children.length === 0 && growth > 0.45);
   };
   const offshoots = (bone: Bone): Bone[] => bone.children.filter((child) => !child.isTip && !isCrown(child));
 

@@ -161,6 +161,7 @@ export function pairLimbs(limbs: readonly Limb[], kind: LimbKind): LimbPair[] {
       )
         score -= 1.5;
       if (leadA.length !== leadB.length) score -= 1;
+      if (!a.end !== !b.end) score -= 1;
       if (a.root.side && a.root.side === b.root.side) score -= 3;
 
       const branch = leadA[0].node < leadB[0].node ? leadA[0] : leadB[0];

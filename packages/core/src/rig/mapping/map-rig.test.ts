@@ -106,6 +106,29 @@ describe('names and geometry', () => {
     expect(mapped(rig)).toEqual(expected);
   });
 
+  const TO_NECK = TRUNK.split(' > Neck')[0];
+  test.each([
+    [
+      'a weighted crown',
+      [TO_NECK, 'Chest > Neck 0,150,0 neck > Head 0,157,0 head > Top 0,171,0 > End! 0,181,0', ARMS, LEGS],
+    ],
+    [
+      'end bones from repeated exports',
+      [TRUNK, 'Head > E1! 0,180,0 > E2! 0,200,0 > E3! 0,220,0', ARMS, LEGS.split(' > Toe')[0]],
+    ],
+    [
+      'long clavicles over wide hips',
+      [
+        TRUNK,
+        'Chest > C.* 12,145,3 *Shoulder > U.* 36,145,1 *UpperArm > L.* 58,145,0 *LowerArm > H.* 78,145,1 *Hand',
+        LEGS.replaceAll(' 9,', ' 18,'),
+      ],
+    ],
+  ])('maps a nameless rig with %s', (_, lines) => {
+    const { rig, expected } = build(...lines);
+    for (const seed of [1, 2, 3]) expect(mappedScrambled(rig, seed)).toEqual(expected);
+  });
+
   test('keeps to one of several armatures', () => {
     const count = PLAIN.rig.nodes.length;
     const copy = changed(PLAIN.rig, ({ parent }) => ({ parent: parent < 0 ? -1 : parent + count }));
@@ -135,6 +158,19 @@ describe('names and geometry', () => {
   });
 });
 
+/** The plain figure with one node cut out of its chain. */
+function without(name) {
+  const { nodes } = PLAIN.rig;
+  const cut = nodes.findIndex((node) => node.name === name);
+  const { parent, position } = nodes[cut];
+  return changed(PLAIN.rig, (node, index) => {
+    if (index === cut) return { name: '', parent: -1, isJoint: false, deforms: false };
+    return (
+      node.parent === cut && { parent, position: node.position.map((value, axis) => value + position[axis]) }
+    );
+  });
+}
+
 describe('refusals', () => {
   const spiderLegs = [-15, -5, 5, 15].map(
     (z, pair) =>
@@ -149,6 +185,10 @@ describe('refusals', () => {
     ['a nameless dog', scramble(DOG.rig, 1).rig, /four legs/],
     ['a spider', build('/ > Body 0,20,0 > Head 0,22,25', ...spiderLegs).rig, /not a humanoid/],
     ['joints all in one place', changed(PLAIN.rig, () => ({ position: [0, 0, 0] })), /not a humanoid/],
+    ['a missing forearm', without('Forearm.L'), /no bone for leftLowerArm$/],
+    ['a missing upper arm', without('UpperArm.R'), /no bone for rightUpperArm$/],
+    ['a missing shin', without('Shin.R'), /no bone for rightLowerLeg$/],
+    ['a missing thigh', without('Thigh.L'), /no bone for leftUpperLeg$/],
     ['a rig with no head', build(TRUNK.split(' > Head')[0], ARMS, LEGS).rig, /no head/],
   ])('%s', (_, rig, message) => {
     expect(() => mapRig(rig)).toThrow(RigError);
@@ -166,6 +206,15 @@ describe('declared bones', () => {
     expect(mapped(rig)).toEqual(names);
     expect(mapRig(rig)).toMatchObject({ method: 'vrm', confidence: 1 });
   });
+
+  test.each(['leftUpperArm', 'rightLowerLeg', 'leftHand'])(
+    'are completed when only %s is missing',
+    (bone) => {
+      const others = Object.entries(PLAIN.expected).filter(([other]) => other !== bone);
+      const rest = Object.fromEntries(others.map(([other, name]) => [other, indexOf(name)]));
+      expect(mapped({ ...PLAIN.rig, declared: rest })).toEqual(PLAIN.expected);
+    },
+  );
 
   test('are completed when a required one is missing', () => {
     expect(mapped({ ...PLAIN.rig, declared: { hips: indexOf('Hips'), head: 999 } })).toEqual(PLAIN.expected);

@@ -4,9 +4,11 @@ import {
   BONE_NAMES,
   Joint,
   LEGS,
+  MIRRORED,
   isBoneName,
   type BoneName,
 } from '../../humanoid/bones.ts';
+import { LIMBS } from '../../humanoid/limbs.ts';
 import { RigError, type BoneMap, type Rig } from '../rig.ts';
 import { findNode, nodeLabel } from './find-node.ts';
 import { recognise, type Recognition } from './recognise.ts';
@@ -42,7 +44,7 @@ export function mapRig(rig: Rig, chosen: Partial<Record<BoneName, string | null>
   let failure: string | undefined;
   impose(rig, draft, declared);
 
-  if (whatIsMissing(draft.nodes)) {
+  if (whatIsMissing(draft.nodes) || hasGapInLimb(draft.nodes)) {
     const hints = new Map(
       [...declared, ...choices].flatMap(([bone, node]) => (node < 0 ? [] : [[node, bone]])),
     );
@@ -57,7 +59,7 @@ export function mapRig(rig: Rig, chosen: Partial<Record<BoneName, string | null>
   }
   impose(rig, draft, choices);
 
-  const missing = whatIsMissing(draft.nodes);
+  const missing = whatIsMissing(draft.nodes) ?? missingHinge(draft.nodes, choices);
   if (missing) {
     const hadHelp = declared.size + choices.size > 0;
     throw new RigError(failure && !hadHelp ? failure : `the rig has no bone for ${missing}`);
@@ -135,6 +137,22 @@ function draftFrom(rig: Rig, { bones, sidesAreGuessed }: Recognition): Draft {
   if (sidesAreGuessed)
     draft.notes.push('Little shows which way the rig faces, so left and right may be swapped.');
   return draft;
+}
+
+/** Whether a limb lacks a bone that its twin has, or half of its hinge. */
+function hasGapInLimb(nodes: BoneMap): boolean {
+  const differ = (a: number, b: number): boolean => nodes[a] < 0 !== nodes[b] < 0;
+  return LIMBS.some(
+    ({ upper, lower, end }) =>
+      differ(upper, lower) || [upper, end].some((bone) => differ(bone, MIRRORED[bone])),
+  );
+}
+
+/** The elbow or knee of a limb that has both its ends, unless the user left it out. */
+function missingHinge(nodes: BoneMap, choices: Choices): BoneName | undefined {
+  return LIMBS.filter(({ upper, lower, end }) => nodes[upper] >= 0 && nodes[lower] < 0 && nodes[end] >= 0)
+    .map(({ lower }) => BONE_NAMES[lower])
+    .find((bone) => !choices.has(bone));
 }
 
 function whatIsMissing(nodes: BoneMap): string | undefined {

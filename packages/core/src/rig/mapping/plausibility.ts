@@ -1,6 +1,9 @@
+import { SIDES } from '../../humanoid/bones.ts';
 import * as vec3 from '../../math/vec3.ts';
 import { pointing, type Body } from './body.ts';
 import { along, centre, direction } from './geometry.ts';
+import { ARM, LEG } from './limbs.ts';
+import { between, commonAncestor, isPlain, type Bone } from './skeleton.ts';
 
 /** Below this, the best reading of a skeleton is still no person. */
 const LOWEST_SCORE = 2;
@@ -26,4 +29,29 @@ export function implausibility(body: Body): string | undefined {
   // Someone sitting on the floor has legs like this, but only names can tell that from an animal.
   const areNamed = legs.limbs.every(({ root }) => root.parts.includes('upperLeg'));
   return areNamed ? undefined : 'found no legs that extend from the spine';
+}
+
+/**
+ * The bone cut from the middle of a named limb, going by the limb's twin. Mapped by its shape, such a limb would
+ * bend at the wrist or the clavicle.
+ */
+export function missingLimbBone({ bones }: Body): string | undefined {
+  for (const { parts } of [ARM, LEG]) {
+    const [upper, lower, end] = parts;
+    const ends = SIDES.map((side) =>
+      bones.find((bone) => isPlain(bone) && !bone.idle && bone.side === side && bone.parts[0] === end),
+    );
+    if (!ends[0] || !ends[1]) continue;
+    const fork = commonAncestor(ends[0], ends[1]);
+    const chains = ends.map((bone) => between(fork, bone!).filter(isPlain));
+    const short = chains[0].length < chains[1].length ? 0 : 1;
+    const isSegment = (bone: Bone): boolean => bone.parts.includes(upper) || bone.parts.includes(lower);
+    const [own, twin] = [short, 1 - short].map((side) => [
+      ...new Set(chains[side].filter(isSegment).map((bone) => bone.parts.join())),
+    ]);
+    if (chains[0].length === chains[1].length || twin.length < 2 || own.length >= twin.length) continue;
+    const part = [upper, lower].find((_, index) => !own.includes(twin.at(index - 2)!));
+    if (part) return SIDES[short] + part[0].toUpperCase() + part.slice(1);
+  }
+  return undefined;
 }

@@ -8,7 +8,7 @@ import { bySide, findFacing } from './facing.ts';
 import { assignFingers, readHand } from './fingers.ts';
 import { ARM, LEG, type Limb, type LimbKind, type LimbPair } from './limbs.ts';
 import { readName } from './names.ts';
-import { implausibility } from './plausibility.ts';
+import { implausibility, missingLimbBone } from './plausibility.ts';
 import { readSkeleton, type Bone } from './skeleton.ts';
 import { findTrunk } from './trunk.ts';
 
@@ -29,6 +29,8 @@ export function recognise(rig: Rig, hints: ReadonlyMap<number, BoneName>): Recog
   adoptStrays(skeleton);
   const body = findBody(skeleton);
   if (!body) return { failure: 'not a humanoid: found no pair of arms or legs' };
+  const missing = hints.size === 0 && missingLimbBone(body);
+  if (missing) return { failure: `the rig has no bone for ${missing}` };
   const objection = hints.size === 0 && implausibility(body);
   if (objection) return { failure: `not a humanoid: ${objection}` };
   const { head } = body;

@@ -79,7 +79,13 @@ function weightsCoverBody(bones: Bone[]): boolean {
   const isBareLimb = (bone: Bone): boolean => {
     if (!bone.idle || !bone.parent?.weighted || reach(bone.parent, bone) < 0.35 * size) return false;
     const limb = subtree(bone);
-    return limb.length > 2 && !limb.some((joint) => isStandIn(joint, weighted, 0.01 * size));
+    // Each export with end bones adds another of the same length.
+    const isRepeatedEnd = limb.every(
+      (joint) => Math.abs(span(joint.parent!, joint) / span(bone.parent!, bone) - 1) < 0.01,
+    );
+    return (
+      limb.length > 2 && !isRepeatedEnd && !limb.some((joint) => isStandIn(joint, weighted, 0.01 * size))
+    );
   };
   if (bones.some(isBareLimb)) return false;
   return weighted.length > inner.length / 2 || (weighted.length > 0 && extent(weighted) > 0.8 * size);
