@@ -200,6 +200,15 @@ describeWithData('real clips', () => {
     },
   );
 
+  test.each(['A06_LiftBoxT2', 'B24_WalkToCrouch', 'C18_RunChangeDirection'])(
+    'a forearm that stays twisted or straight keeps its hand with no zero pose: %s',
+    (clip) => {
+      const take = takeFromBvh(readClip(`accad/Female1_${clip}.bvh.gz`), 30);
+      const [motion, reference] = ['along X', 'T'].map((zero) => readBvh(writeVariant(take, { zero })));
+      expect(compare(motion, reference, ['leftHand', 'rightHand']).degrees).toBeLessThan(30);
+    },
+  );
+
   test('a figure that lies down is not stood up', () => {
     const take = takeFromBvh(readClip('accad/Female1_A09_LieT2.bvh.gz'), 10);
     const reference = readBvh(writeVariant(take));

@@ -14,6 +14,8 @@ import { RigPose, isDescendant, type BoneMap, type Rig } from '../rig/rig.ts';
 const BUILT_IN_ROLL = 65 * DEGREE;
 /** Nor such a bend, on average, in spine, neck or wrist. */
 const BUILT_IN_BEND = 70 * DEGREE;
+/** The sine of a mean bend that shows which way a hinge faces. A slighter one may be sideways play. */
+const CLEAR_BEND = Math.sin(20 * DEGREE);
 const NEAR_AN_AXIS = 25 * DEGREE;
 /** The share of frames, lowest ankle first, in which a foot is taken to be flat on the floor. */
 const PLANTED_SHARE = 0.3;
@@ -31,6 +33,7 @@ export function rebuildTPose(typical: Rig, nodes: BoneMap, frames: readonly RigP
   if (figure.hasSquareAxes) figure.straightenChains();
   figure.standUp();
   for (const limb of LIMBS) figure.spread(limb);
+  if (figure.hasSquareAxes) for (const pair of [LIMBS.slice(0, 2), LIMBS.slice(2)]) figure.untwist(pair);
   for (const leg of LEGS) figure.flattenFoot(leg, up);
   const { rotations } = figure.pose;
   return { nodes: typical.nodes.map((node, index) => ({ ...node, rotation: rotations[index] })) };
@@ -91,26 +94,33 @@ class Figure {
     const along = this.seenFrom(pose, upper, upper, lower);
     const bend = vec3.create();
     for (const frame of this.frames) {
-      vec3.subtract(bend, bend, vec3.reject(vec3.create(), this.seenFrom(frame, upper, lower, end), along));
+      const aside = vec3.reject(vec3.create(), this.seenFrom(frame, upper, lower, end), along);
+      vec3.addScaled(bend, bend, aside, -1 / this.frames.length);
     }
-    const isBent = vec3.length(bend) > Math.sin(5 * DEGREE) * this.frames.length;
-    const rotation = quat.create();
-    if (isBent) quat.align(rotation, along, this.hasSquareAxes ? squared(bend) : bend, axis, pole);
-    else this.swung(rotation, nodes[upper], along, axis);
+    const rotation = this.swung(quat.create(), nodes[upper], along, axis);
+    const unrolled = vec3.unrotate(vec3.create(), rotation, pole);
+    vec3.addScaled(bend, bend, unrolled, Math.max(0, CLEAR_BEND - vec3.length(bend)));
+    quat.align(rotation, along, this.hasSquareAxes ? squared(bend) : bend, axis, pole);
     this.turn(nodes[upper], rotation);
-
-    // The hinge is opened about its own axis, and what twist is left belongs to the pose.
     this.turn(nodes[lower], this.swung(rotation, nodes[lower], this.seenFrom(pose, lower, lower, end), axis));
-    if (!this.hasSquareAxes) return;
-    const between = quat.relative(
-      rotation,
-      pose.worldRotations[nodes[upper]],
-      pose.worldRotations[nodes[lower]],
-    );
-    const roll = quat.twistAngle(between, along);
-    if (quat.angle(between, quat.IDENTITY) > BUILT_IN_ROLL) return;
-    quat.fromAxisAngle(rotation, axis, -roll);
-    this.turn(nodes[lower], quat.multiply(rotation, rotation, pose.worldRotations[nodes[lower]]));
+  }
+
+  /** The twist left in a spread limb belongs to the pose. It was built in only if both sides have much of it. */
+  untwist(pair: readonly Limb[]): void {
+    const { nodes, pose } = this;
+    const twists = pair
+      .filter(({ upper, lower, end }) => [upper, lower, end].every((bone) => nodes[bone] >= 0))
+      .map(({ upper, lower, axis }) => {
+        const [above, own] = [upper, lower].map((bone) => pose.worldRotations[nodes[bone]]);
+        return { node: nodes[lower], axis, between: quat.divide(quat.create(), own, above) };
+      });
+    if (twists.every(({ between }) => quat.angle(between, quat.IDENTITY) > BUILT_IN_ROLL)) return;
+    for (const { node, axis, between } of twists) {
+      // The two bones run along different local axes, so no roll makes them agree.
+      if (vec3.angle(axis, vec3.rotate(vec3.create(), between, axis)) > BUILT_IN_ROLL) continue;
+      const back = quat.fromAxisAngle(quat.create(), axis, -quat.twistAngle(between, axis));
+      this.turn(node, quat.multiply(back, back, pose.worldRotations[node]));
+    }
   }
 
   /** Takes a foot's tilt from the frames in which it is lowest, or if it never stands, from its toes. */
