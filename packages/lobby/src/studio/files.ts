@@ -1,10 +1,10 @@
 import { readBvh, readKin, readProfile, type Motion, type RigProfile } from '@kinroom/core';
-import { loadAvatar, type LoadedAvatar } from '@kinroom/web-client';
+import { loadAvatar, motionFromTracking, type LoadedAvatar } from '@kinroom/web-client';
 import type { WebGLRenderer } from 'three';
 import { openFbx } from './fbx.ts';
 
 export const MODEL = /\.(glb|gltf|vrm|fbx)$/i;
-export const MOTION = /\.(bvh|kin)(\.gz)?$/i;
+export const MOTION = /\.(bvh|kin|tracking\.jsonl)(\.gz)?$/i;
 export const PROFILE = /\.json$/i;
 export const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2|tga)$/i;
 
@@ -20,6 +20,7 @@ export function openModel(
 
 export async function openMotion(file: File): Promise<{ motion: Motion; warning?: string }> {
   const bytes = await bytesOf(file);
+  if (/\.jsonl(\.gz)?$/i.test(file.name)) return { motion: await motionFromTracking(textOf(bytes)) };
   return /\.kin(\.gz)?$/i.test(file.name) ? readKin(bytes) : { motion: readBvh(textOf(bytes)) };
 }
 

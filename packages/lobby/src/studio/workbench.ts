@@ -107,9 +107,10 @@ export class Workbench {
     }
     if (PROFILE.test(file.name)) this.profile = await openProfile(file);
     else if (MODEL.test(file.name)) await this.openModel(file, sideFiles, role);
-    else if (/\.jsonl$/i.test(file.name))
-      throw new Error('make a .kin of tracking first, with kinroom convert');
-    else throw new Error('the studio opens .glb, .gltf, .vrm, .fbx, .bvh, .bvh.gz, .kin and .json');
+    else
+      throw new Error(
+        'the studio opens .glb, .gltf, .vrm, .fbx, .bvh, .bvh.gz, .kin, .tracking.jsonl and .json',
+      );
     return undefined;
   }
 
