@@ -3,6 +3,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { savePhoto, startHarness } from '../support/browser.ts';
 import { startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
+import { startProxy } from '../support/proxy.ts';
 import { standingAt } from '../support/poses.ts';
 
 let harness;
@@ -286,4 +287,41 @@ test('without its weights the body is still solved, and the app is told', async 
   expect(await page.evaluate(() => app.events)).toEqual([
     expect.stringMatching('without its learned prior.*404'),
   ]);
+});
+
+test('two people on a lift at 5 m/s see each other on its floor, however late the poses come', async () => {
+  const proxy = await startProxy(harness.url, 80);
+  const pages = [
+    await joinedPage('m', { name: 'ann', url: proxy.url }),
+    await joinedPage('m', { url: proxy.url }),
+  ];
+  for (const page of pages) {
+    await page.evaluate(() => {
+      app.lift = new THREE.Group().add(app.playerRig);
+      app.lift.rotation.y = 1;
+      app.playerRig.position.x = 1;
+      app.scene.add(app.lift);
+      app.room.platforms.set(7, app.lift);
+      app.room.body.platform = 7;
+      app.beforeUpdate = (time) => (app.lift.position.y = time * 0.005);
+    });
+  }
+  await pages[1].waitForFunction(() => app.member('ann')?.pose.platform === 7);
+  const seen = await pages[1].evaluate(async () => {
+    const ann = app.member('ann');
+    const frames = [];
+    const onLift = (point) => app.lift.worldToLocal(point).toArray();
+    const look = () => [
+      ann.jointPosition('leftToes'),
+      app.drawnJoint(ann, 'leftToes'),
+      ann.anchor('leftToes').getWorldPosition(new THREE.Vector3()),
+    ];
+    await new Promise(
+      (resolve) => (app.afterUpdate = () => frames.push(look().map(onLift)) > 40 && resolve()),
+    );
+    return { frames, age: performance.timeOrigin + performance.now() - ann.poseTime };
+  });
+  expect(seen.age).toBeGreaterThan(160);
+  for (const [x, y] of seen.frames.flat())
+    expect([Math.abs(x - 0.9) < 0.15, Math.abs(y - 0.025) < 0.02]).toEqual([true, true]);
 });

@@ -1,10 +1,11 @@
 import { request } from 'node:http';
 import { Client } from '@colyseus/sdk';
 import { matchMaker } from '@colyseus/core';
-import { ByteWriter, Message, Pose, ROOM_TYPE, allFinite, writePoseMessage } from '@kinroom/core';
+import { ByteWriter, Message, Pose, ROOM_TYPE, TIER_NAMES, allFinite, writePoseMessage } from '@kinroom/core';
 import { createServer } from '@kinroom/room-server';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { joinAs, joinRaw, sleep } from '../support/clients.ts';
+import { startProxy } from '../support/proxy.ts';
 import { jointGaps, standingAt, wavingMotion } from '../support/poses.ts';
 
 let server, url;
@@ -166,4 +167,44 @@ test('large broadcasts, large numbers and broadcasts during a join arrive exact'
     'first',
     'x'.repeat(64),
   ]);
+});
+
+test.each(['up', 'down'])(
+  'after a link stalls %s for 5 s, the avatar catches up with no replay and no slide',
+  async (direction) => {
+    const [room, proxy] = [newRoom(), await startProxy(url)];
+    const walker = await joinAs(direction === 'up' ? proxy.url : url, room, 'walker');
+    const watcher = await joinAs(direction === 'down' ? proxy.url : url, room, 'watcher');
+    const { clock } = walker.session.connection;
+    const start = clock.now();
+    const shown = [];
+    const timer = setInterval(() => {
+      const [now, pose] = [clock.now(), new Pose()];
+      walker.session.sender.push(standingAt((now - start) / 1000), now);
+      const [peer] = watcher.session.peers.values();
+      if (peer?.playout?.sample(now, 0, pose)) shown.push({ seconds: (now - start) / 1000, x: pose.hips[0] });
+    }, 11);
+    await sleep(500);
+    proxy.stall(direction, 5000);
+    await sleep(6300);
+    clearInterval(timer);
+    const during = shown.findLast(({ seconds }) => seconds < 5.4).x;
+    expect(during).toBeLessThan(1);
+    expect(shown.filter(({ seconds, x }) => x > during + 0.1 && seconds - x > 0.7)).toEqual([]);
+    expect(shown.at(-1).seconds - shown.at(-1).x).toBeLessThan(0.4);
+    expect([...walker.events, ...watcher.events]).not.toContain('lost');
+  },
+);
+
+test('a pin brings a distant member to the near tier', async () => {
+  const room = newRoom();
+  const [ann, bo] = [await joinAs(url, room, 'ann'), await joinAs(url, room, 'bo')];
+  ann.send(standingAt(0));
+  await sleep(100);
+  bo.send(standingAt(300));
+  const tier = () => TIER_NAMES[[...ann.session.peers.values()][0]?.playout?.tier];
+  await expect.poll(tier).toBe('place');
+  expect(ann.lastX('bo')).toBeCloseTo(300, 1);
+  ann.session.connection.pin([bo.session.connection.id]);
+  await expect.poll(tier).toBe('near');
 });

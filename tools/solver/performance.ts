@@ -79,8 +79,13 @@ export class Dice {
 
 const joints = new Joints();
 
+/** Of whatever bears the weight: a sole, a knee, or the back of someone who lies. */
 function soleHeight(shape: Shape): number {
+  const others = [Joint.leftLowerLeg, Joint.rightLowerLeg, Joint.hips].map(
+    (joint) => joints.positions[joint][1] - (joint === Joint.hips ? 0.1 : 0.06),
+  );
   return Math.min(
+    ...others,
     ...LEGS.flatMap(({ end, toes }) =>
       [end, toes].map((joint) => joints.positions[joint][1] - shape.rest[joint][1]),
     ),

@@ -12,7 +12,7 @@ import { Dice, describeClip, makePerformance, type Clip, type Stance } from './p
 const SEED = 1;
 const ROOT = resolve(import.meta.dirname, '../..');
 const WORK = resolve(ROOT, '.cache/solver-training');
-const PERFORMANCES = { fit: 22_000, tune: 200 };
+const PERFORMANCES = { fit: 30_000, tune: 200 };
 /** A clip whose soles are this far off the floor was captured badly. */
 const MAX_FLOOR_ERROR = 0.07;
 
@@ -69,7 +69,7 @@ function writeExamples(split: 'fit' | 'tune'): void {
 }
 
 const { values } = parseArgs({
-  options: { steps: { type: 'string', default: '9000' }, reuse: { type: 'boolean' } },
+  options: { steps: { type: 'string', default: '8000' }, reuse: { type: 'boolean' } },
 });
 mkdirSync(WORK, { recursive: true });
 if (!values.reuse) for (const split of ['tune', 'fit'] as const) writeExamples(split);

@@ -74,7 +74,7 @@ export class Downlink {
   /** Appends this tick's entries to a bundle. False if there are none. */
   write(out: ByteWriter, tick: Tick): boolean {
     const { link } = this;
-    const budget = link.refill(tick.budget, tick.time, tick.elapsed);
+    const budget = link.refill(tick.budget, tick.elapsed);
     if (link.isBehind) {
       if (this.isFollowing) this.dropAll(tick.feeds);
       return false;
@@ -94,7 +94,7 @@ export class Downlink {
     }
     if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);
     if (out.length === start) return false;
-    link.noteSent(out.length - start - pinnedBytes, tick.time);
+    link.noteSent(out.length, out.length - start - pinnedBytes, tick.time);
     return true;
   }
 

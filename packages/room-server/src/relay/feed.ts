@@ -26,6 +26,8 @@ const INTERVALS = [...BOOKS.map((book) => book.frameMs), PLACE_INTERVAL_MS];
 const MAX_FRAMES_A_TICK = 20;
 /** A near frame this much too early for a slower tier's next is still the nearest to it. */
 const EARLY_MS = NEAR.frameMs / 2;
+const STALE_MS = 1000;
+const LONGEST_WAIT_MS = 400;
 const LOOK_INTERVAL_MS = 200;
 /** Bytes a second by tier, until a sender's own have been measured, and how long they are averaged over. */
 const USUAL_COSTS = [850, 330, 110, 14];
@@ -60,6 +62,7 @@ export class Feed {
   private readonly snapshots: (Frame | undefined)[] = [undefined, undefined, undefined, undefined];
   private readonly made: Frame = { isKey: false, bytes: NO_BYTES };
   private lookedAt = -Infinity;
+  private staleSince: number | undefined;
 
   constructor(id: number) {
     this.id = id;
@@ -72,6 +75,7 @@ export class Feed {
   /** Appends each tier's entries for this tick to `out`, and their bounds to `spans` from `at`. */
   writeEntries(out: ByteWriter, spans: Int32Array, at: number, tickTime: number, elapsed: number): void {
     const { uplink, times } = this;
+    if (this.isWaitingForPresent(tickTime)) return void spans.fill(out.length, at, at + TIER_COUNT + 1);
     let isDecoded = uplink.time - this.lookedAt >= LOOK_INTERVAL_MS && uplink.decoder.started;
     if (isDecoded) this.look();
     spans[at] = out.length;
@@ -113,11 +117,28 @@ export class Feed {
     );
   }
 
+  /** After a sender's link has stalled, its old frames come first. They are decoded, but nobody should see them. */
+  private isWaitingForPresent(tickTime: number): boolean {
+    const { arrived, time } = this.uplink;
+    if (this.hasPose && arrived.length > 0 && tickTime - time > STALE_MS) this.staleSince ??= tickTime;
+    if (
+      this.staleSince === undefined ||
+      tickTime - time <= STALE_MS ||
+      tickTime - this.staleSince > LONGEST_WAIT_MS
+    )
+      return false;
+    this.snapshots[Tier.near] = undefined;
+    this.startsWithKey = false;
+    return true;
+  }
+
   private writeNear(out: ByteWriter, tickTime: number): void {
     const { arrived } = this.uplink;
-    this.startsWithKey = arrived.length > MAX_FRAMES_A_TICK || (arrived.length > 0 && arrived[0].isKey);
+    const skips = arrived.length > MAX_FRAMES_A_TICK || this.staleSince !== undefined;
+    this.staleSince = undefined;
+    this.startsWithKey = skips || (arrived.length > 0 && arrived[0].isKey);
     if (arrived.length > 0) this.snapshots[Tier.near] = undefined;
-    if (arrived.length > MAX_FRAMES_A_TICK) this.writeSnapshot(out, Tier.near, tickTime);
+    if (skips) this.writeSnapshot(out, Tier.near, tickTime);
     else for (const frame of arrived) writeBundleEntry(out, this.id, tickTime - frame.time, Tier.near, frame);
     arrived.length = 0;
   }

@@ -1,11 +1,13 @@
 /** Kernel buffers hide seconds of a stream, so how far behind a listener is comes from its acknowledgements. */
 const MAX_UNHEARD_BUNDLES = 60;
-/** Bundles that wait this much longer than the quickest recent one are in a queue. */
-const QUEUE_MS = 200;
 /** A listener with no pose to send acknowledges only now and then, so this many may be unheard on a clear link. */
-const ACK_SLACK_BUNDLES = 7;
-const SHRINK = 0.7;
-const SHRINK_INTERVAL_MS = 400;
+const CAUGHT_UP_BUNDLES = 6;
+/** Bundles that take this much longer than the quickest recent one were in a queue. */
+const QUEUE_MS = 150;
+/** A stall delays one burst. A link is slow only if its queue lasts this long. */
+const LASTING_MS = 300;
+/** Of what a slow link delivered: the rest drains its queue. */
+const OF_DELIVERED = 0.75;
 const LEAST_SHARE = 0.08;
 const REGROWTH_A_SECOND = 0.05;
 /** The quickest round trip is forgotten at this many milliseconds a second, in case the route has changed. */
@@ -18,43 +20,57 @@ export class Link {
   credit = Infinity;
   /** Of the room's budget for a listener. It shrinks while the link backs up. */
   share = 1;
+  /** While it is, nothing is sent. It also is until the listener first says that it is listening. */
+  isBehind = true;
+  /** By bundle, modulo 256: when it was sent, and the bytes sent up to its end. */
   private readonly sentAt = new Float64Array(256);
+  private readonly totals = new Float64Array(256);
   private sent = 0;
-  private heard = -Infinity;
+  private total = 0;
+  private heard = -1;
   private quickest = Infinity;
-  private shrunkAt = -Infinity;
-
-  get isBehind(): boolean {
-    return this.sent - this.heard > MAX_UNHEARD_BUNDLES;
-  }
+  private roomBudget = 1;
+  /** When a queue was last noticed or acted on, and the bytes heard by then. NaN while there is none. */
+  private queuedAt = NaN;
+  private queuedTotal = 0;
 
   /** `count` is modulo 256. */
   acknowledge(count: number, now: number): void {
     const heard = this.sent - ((this.sent - count) & 255);
-    if (heard <= this.heard || heard < 0) return;
+    if (heard <= this.heard) return;
     this.heard = heard;
-    if (heard > 0) this.quickest = Math.min(this.quickest, now - this.sentAt[(heard - 1) & 255]);
+    if (this.sent - heard <= CAUGHT_UP_BUNDLES) this.isBehind = false;
+    if (heard === 0) return;
+    const roundTrip = now - this.sentAt[(heard - 1) & 255];
+    this.quickest = Math.min(this.quickest, roundTrip);
+    if (roundTrip < this.quickest + QUEUE_MS) this.queuedAt = NaN;
+    else if (!(now - this.queuedAt < LASTING_MS)) this.shrink(this.totals[(heard - 1) & 255], now);
   }
 
   /** Once a tick. Returns the budget in bytes a second. */
-  refill(roomBudget: number, now: number, elapsed: number): number {
+  refill(roomBudget: number, elapsed: number): number {
     const seconds = elapsed / 1000;
+    this.roomBudget = roomBudget;
     this.quickest += ROUTE_DRIFT * seconds;
-    const overdue = this.heard + ACK_SLACK_BUNDLES;
-    const isQueued =
-      overdue >= 0 && overdue < this.sent && now - this.sentAt[overdue & 255] > this.quickest + QUEUE_MS;
-    if (!isQueued) this.share = Math.min(1, this.share + REGROWTH_A_SECOND * seconds);
-    else if (now - this.shrunkAt > SHRINK_INTERVAL_MS && !this.isBehind) {
-      this.share = Math.max(LEAST_SHARE, this.share * SHRINK);
-      this.shrunkAt = now;
-    }
+    if (Number.isNaN(this.queuedAt)) this.share = Math.min(1, this.share + REGROWTH_A_SECOND * seconds);
     const budget = roomBudget * this.share;
     this.credit = Math.max(-budget, Math.min(this.credit + budget * seconds, budget * SAVED_SECONDS));
     return budget;
   }
 
-  noteSent(chargedBytes: number, now: number): void {
+  noteSent(bytes: number, chargedBytes: number, now: number): void {
+    this.total += bytes;
+    this.totals[this.sent & 255] = this.total;
     this.sentAt[this.sent++ & 255] = now;
     this.credit -= chargedBytes;
+    if (this.sent - this.heard > MAX_UNHEARD_BUNDLES) this.isBehind = true;
+  }
+
+  private shrink(heardTotal: number, now: number): void {
+    const delivered = (1000 * (heardTotal - this.queuedTotal)) / (now - this.queuedAt);
+    const fitting = Math.max(LEAST_SHARE, this.share / 2, (OF_DELIVERED * delivered) / this.roomBudget);
+    if (fitting < this.share) this.share = fitting;
+    this.queuedAt = now;
+    this.queuedTotal = heardTotal;
   }
 }

@@ -24,6 +24,8 @@ const FARTHEST_MEND = 0.75;
 /** A frame this many intervals after the last follows a gap, which is not to be played as slow motion. */
 const GAP_INTERVALS = 2.5;
 const GAP_MS = 100;
+/** In intervals of the slower tier. */
+const LEAST_SPACING = 0.45;
 
 const detailed = new Pose();
 const revised = new Float64Array(POSE_SIZE);
@@ -38,6 +40,9 @@ export class Playout {
   private readonly lateness = new Lateness();
   private readonly walk = new MadeUpWalk();
   private intervalMs = 0;
+  /** Of the timeline's newest frame. */
+  private addedTier = -1;
+  private addedIntervalMs = 0;
   /** The newest near pose, and how much of its fingers, gaze and face is in the newest frame. */
   private readonly lastNear = new Pose();
   private detail = NaN;
@@ -54,17 +59,21 @@ export class Playout {
   add(pose: Pose, tier: number, intervalMs: number, time: number, now: number, isKey = false): void {
     const { timeline } = this;
     const step = time - timeline.newestTime;
-    const usual = Math.max(intervalMs, this.intervalMs);
+    const usual = Math.max(intervalMs, this.addedIntervalMs);
     this.tier = tier;
     this.intervalMs = intervalMs;
     // A snapshot is as old as its tier's last frame, whatever the network did.
     if (!isKey) this.lateness.add(time, now, usual);
-    if (step <= 0) return;
+    // Frames of two tiers can be a moment apart, and would then show their difference as a twitch.
+    const least = tier === this.addedTier ? 0 : LEAST_SPACING * Math.max(intervalMs, this.addedIntervalMs);
+    if (step <= least && (tier !== Tier.place || least === 0)) return;
+    this.addedTier = tier;
+    this.addedIntervalMs = intervalMs;
     this.isContradicted ||= this.shownTime > timeline.newestTime;
     if (step > GAP_INTERVALS * usual + GAP_MS && step < Infinity) {
       timeline.add(this.withDetail(pose, tier, step), time - 2 * Math.min(intervalMs, GAP_MS));
       timeline.hold(time);
-    } else timeline.add(this.withDetail(pose, tier, step), time);
+    } else timeline.add(this.withDetail(pose, tier, step), Math.max(time, timeline.newestTime + least));
   }
 
   /** The pose to show at `displayTime`, which lies `lead` ms ahead. False before the first has come. */

@@ -1,8 +1,11 @@
 import { BONE_COUNT, POSE_SIZE, PoseAt, views, type Pose, type Shape } from '@kinroom/core';
 
-const CAPACITY = 24;
+const CAPACITY = 32;
 /** Past the newest frame, motion coasts to a stop: it goes on for this many milliseconds' worth in all. */
 const COAST_MS = 70;
+
+/** A neighbouring interval this many times shorter, as at a change of tier, gives too wild a slope to use. */
+const MOST_UNEVEN = 2.5;
 
 /** One member's recent poses as flat rows, with a smooth curve through them. */
 export class Timeline {
@@ -64,8 +67,8 @@ export class Timeline {
       const arriving = -t * t * (1 - t);
       const before = times[b] - times[a];
       const after = times[d] - times[c];
-      const fromBefore = a === b ? 0 : span / (span + before);
-      const fromAfter = d === c ? 0 : span / (span + after);
+      const fromBefore = before * MOST_UNEVEN < span ? 0 : span / (span + before);
+      const fromAfter = after * MOST_UNEVEN < span ? 0 : span / (span + after);
       // With no frame after, the parabola through the last three gives the slope at the end too.
       const bend = leaving - (d === c ? arriving : 0);
       weightA = a === b ? 0 : (-bend * fromBefore * span) / before;

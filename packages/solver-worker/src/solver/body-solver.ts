@@ -31,6 +31,8 @@ const LONGEST_STEP_SECONDS = 0.25;
 const HAND_OVER_SECONDS = 0.6;
 const GROUND_SECONDS = 0.05;
 const STEEPEST_GROUND = 1;
+/** From hip to ankle, in thigh lengths, with the knee at its limit of about 150°. */
+const FULLY_BENT_KNEE = 0.5;
 
 export interface SolverOptions {
   /** The person's proportions, if they are known. Otherwise the solver calibrates itself. */
@@ -183,12 +185,9 @@ export class BodySolver {
     arm.finish(input, sample.hands[side], guess, seconds, pose, joints);
     if (input.wrists[side].source !== Source.lost) this.calibration.observeReach(arm.reach, seconds);
     const foot = guess.feet[side];
-    const knee = this.knees[side].update(
-      joints.positions[LEGS[side].upper],
-      foot.position,
-      guess.poles[2 + side],
-      seconds,
-    );
+    const hip = joints.positions[LEGS[side].upper];
+    this.knees[side].keepOpen(hip, foot.position, FULLY_BENT_KNEE * pose.shape.lengths[LEGS[side].lower]);
+    const knee = this.knees[side].update(hip, foot.position, guess.poles[2 + side], seconds);
     placeFoot(pose, joints, side, foot, knee, this.groundHeights);
   }
 }

@@ -24,7 +24,6 @@ const LONGEST_RETURN_SECONDS = 0.3;
 
 const quats = (): Quat[] => Array.from({ length: FINGER_BONES_PER_HAND }, () => quat.create());
 const point = vec3.create();
-const turn = quat.create();
 
 /** One hand's wrist and fingers, eased whenever its source is lost, found or swapped, and exact otherwise. */
 export class HandFollower {
@@ -32,7 +31,7 @@ export class HandFollower {
   readonly wrist = new Placement();
   private readonly side: number;
   private readonly relaxed = quats();
-  /** The wrist and fingers as last shown, and as shown when the source changed. Wrists are from the chest. */
+  /** The wrist and fingers as last shown, and as shown when the source changed. Wrists are from the head. */
   private readonly shown = new Placement();
   private readonly shownFingers = quats();
   private readonly from = new Placement();
@@ -69,8 +68,7 @@ export class HandFollower {
   ): void {
     const { wrist, from } = this;
     const { firstFinger } = ARMS[this.side];
-    const chest = joints.positions[Joint.upperChest];
-    const chestRotation = joints.rotations[Joint.upperChest];
+    const head = joints.positions[Joint.head];
     const isLost = tracked.source === Source.lost;
     wrist.copy(isLost ? rest : tracked);
     keepInReach(wrist.position, pose, joints, this.side);
@@ -78,7 +76,7 @@ export class HandFollower {
     if (this.source !== undefined && tracked.source !== this.source) {
       from.copy(this.shown);
       for (let i = 0; i < FINGER_BONES_PER_HAND; i++) quat.copy(this.fromFingers[i], this.shownFingers[i]);
-      const gap = vec3.distance(vec3.transform(point, chest, chestRotation, from.position), wrist.position);
+      const gap = vec3.distance(vec3.add(point, head, from.position), wrist.position);
       this.returnSeconds = Math.min(
         SHORTEST_RETURN_SECONDS + gap * RETURN_SECONDS_A_METRE,
         LONGEST_RETURN_SECONDS,
@@ -95,15 +93,9 @@ export class HandFollower {
         : smoothstep(0, this.returnSeconds, this.elapsed));
 
     if (left > 0) {
-      vec3.lerp(
-        wrist.position,
-        wrist.position,
-        vec3.transform(point, chest, chestRotation, from.position),
-        left,
-      );
+      vec3.lerp(wrist.position, wrist.position, vec3.add(point, head, from.position), left);
       // Turning from the last frame's rotation cannot change its mind about which way round to go.
-      quat.multiply(turn, chestRotation, this.shown.rotation);
-      quat.slerp(wrist.rotation, wrist.rotation, turn, left / this.left);
+      quat.slerp(wrist.rotation, wrist.rotation, this.shown.rotation, left / this.left);
     }
     this.left = left;
     const { hasFingers } = tracked;
@@ -113,7 +105,6 @@ export class HandFollower {
       if (left > 0) quat.nlerp(finger, finger, this.fromFingers[i], left);
       quat.copy(pose.rotations[firstFinger + i], finger);
     }
-    vec3.untransform(this.shown.position, chest, chestRotation, wrist.position);
-    quat.relative(this.shown.rotation, chestRotation, wrist.rotation);
+    vec3.subtract(this.shown.copy(wrist).position, wrist.position, head);
   }
 }

@@ -3,7 +3,7 @@ import { TRUNK_BONES, type Guess } from './guess.ts';
 
 /** By place in `TRUNK_BONES`: how far a bone may turn from its neighbour toward the head. */
 const TRUNK_LIMITS = [60, 45, 45, 60, 70, 40, 40].map((degrees) => degrees * DEGREE);
-const MAX_SWIVEL_A_SECOND = 900 * DEGREE;
+const MAX_SWIVEL_A_SECOND = 720 * DEGREE;
 
 /** Pulls `rotation` back to within `limit` of `from`. */
 export function limitTurn(rotation: Quat, from: Quat, limit: number): Quat {
@@ -35,6 +35,14 @@ export class Swivel {
 
   reset(): void {
     this.pole.fill(0);
+  }
+
+  /** Moves `end` out to at least `shortest` from `root`. So near, its own direction would swing wildly, so it leans on the last. */
+  keepOpen(root: Vec3, end: Vec3, shortest: number): void {
+    const lacking = shortest - vec3.distance(root, end);
+    if (lacking <= 0) return;
+    vec3.addScaled(axis, vec3.subtract(axis, end, root), this.axis, 4 * lacking);
+    vec3.addScaled(end, root, vec3.normalize(axis, axis), shortest);
   }
 
   update(root: Vec3, end: Vec3, toward: Vec3, seconds: number): Vec3 {
