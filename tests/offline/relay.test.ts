@@ -216,7 +216,7 @@ test('no change of tier shows, out through all four and back', () => {
   world.run(0.5);
   const [before, after] = [new Pose(), new Pose()];
   const playout = () => me.peers.get(walker.id).playout;
-  playout().sample(world.now, 0, before);
+  playout().sample(world.now + 33, 0, before);
   let worst = 0;
   world.run(30, (now) => {
     for (const time of [now + 11, now + 22, now + 33]) {

@@ -54,6 +54,7 @@ export class Features {
   private ticks = 0;
   private count = 0;
   private size = 1;
+  private shape: Shape | undefined;
 
   reset(): void {
     this.ticks = 0;
@@ -124,8 +125,10 @@ export class Features {
     last.copy(wrist).source = wrist.source;
   }
 
-  /** Each as a departure from the default body's. */
+  /** Each as a departure from the default body's. They come last, and stand until the shape changes. */
   private addProportions(shape: Shape): void {
+    if (shape === this.shape) return;
+    this.shape = shape;
     for (let i = 0; i < 7; i++)
       this.add((proportion(shape, i) / this.size - proportion(DEFAULT_SHAPE, i)) * 10);
   }

@@ -30,7 +30,7 @@ export class Lateness {
 const SETTLE_MS = 500;
 const GENTLE = 0.04;
 const SLOWEST = 0.7;
-const FASTEST = 1.5;
+const FASTEST = 0.8;
 
 /** Moves a delay toward what is wanted by playing slower or faster, never by skipping. */
 export function easeDelay(delay: number, wanted: number, elapsed: number): number {

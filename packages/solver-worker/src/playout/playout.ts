@@ -69,7 +69,8 @@ export class Playout {
     if (step <= least && (tier !== Tier.place || least === 0)) return;
     this.addedTier = tier;
     this.addedIntervalMs = intervalMs;
-    this.isContradicted ||= this.shownTime > timeline.newestTime;
+    // A new frame also bends the curve before it, which shows only between frames far apart.
+    this.isContradicted ||= this.shownTime > timeline.newestTime || usual > GAP_MS;
     if (step > GAP_INTERVALS * usual + GAP_MS && step < Infinity) {
       timeline.add(this.withDetail(pose, tier, step), time - 2 * Math.min(intervalMs, GAP_MS));
       timeline.hold(time);

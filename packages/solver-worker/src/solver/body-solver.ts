@@ -1,7 +1,6 @@
 import {
   BODY_BONE_COUNT,
   Joints,
-  LEGS,
   Pose,
   allFinite,
   clamp,
@@ -20,8 +19,8 @@ import { BodyInput } from './body-input.ts';
 import { Gait } from './gait.ts';
 import { GroundMotion } from './ground-motion.ts';
 import { Guess, TRUNK_BONES } from './guess.ts';
-import { placeFoot } from './legs.ts';
-import { Swivel, limitTrunk } from './limits.ts';
+import { Leg } from './legs.ts';
+import { limitTrunk } from './limits.ts';
 import { placeHead } from './reach.ts';
 import { SolverSpace } from './solver-space.ts';
 import { TrackedBody } from './tracked-body.ts';
@@ -31,8 +30,6 @@ const LONGEST_STEP_SECONDS = 0.25;
 const HAND_OVER_SECONDS = 0.6;
 const GROUND_SECONDS = 0.05;
 const STEEPEST_GROUND = 1;
-/** From hip to ankle, in thigh lengths, with the knee at its limit of about 150°. */
-const FULLY_BENT_KNEE = 0.5;
 
 export interface SolverOptions {
   /** The person's proportions, if they are known. Otherwise the solver calibrates itself. */
@@ -65,7 +62,7 @@ export class BodySolver {
   private readonly ground = new GroundMotion();
   private readonly gait = new Gait();
   private readonly arms = [new Arm(0), new Arm(1)];
-  private readonly knees = [new Swivel(), new Swivel()];
+  private readonly legs = [new Leg(0), new Leg(1)];
   private readonly groundHeights = new Float64Array(2);
   private lastTime = NaN;
   private platform = 0;
@@ -140,7 +137,7 @@ export class BodySolver {
     this.learned?.reset();
     this.ground.reset();
     this.gait.reset();
-    for (const part of [...this.arms, ...this.knees]) part.reset();
+    for (const part of [...this.arms, ...this.legs]) part.reset();
   }
 
   private followRig(
@@ -184,10 +181,6 @@ export class BodySolver {
     const arm = this.arms[side];
     arm.finish(input, sample.hands[side], guess, seconds, pose, joints);
     if (input.wrists[side].source !== Source.lost) this.calibration.observeReach(arm.reach, seconds);
-    const foot = guess.feet[side];
-    const hip = joints.positions[LEGS[side].upper];
-    this.knees[side].keepOpen(hip, foot.position, FULLY_BENT_KNEE * pose.shape.lengths[LEGS[side].lower]);
-    const knee = this.knees[side].update(hip, foot.position, guess.poles[2 + side], seconds);
-    placeFoot(pose, joints, side, foot, knee, this.groundHeights);
+    this.legs[side].finish(guess, this.groundHeights, seconds, pose, joints);
   }
 }

@@ -12,12 +12,15 @@ import {
   type Quat,
   type Vec3,
 } from '@kinroom/core';
-import type { Placement } from '../sample.ts';
+import type { Guess } from './guess.ts';
 import { bendLimb, limbLength, softened } from './limb-ik.ts';
-import { limitTurn } from './limits.ts';
+import { Swivel, limitTurn } from './limits.ts';
 
 const MAX_HEEL_LIFT = 50 * DEGREE;
 const MAX_ANKLE_BEND = 65 * DEGREE;
+const MAX_FOOT_TURN_A_SECOND = 900 * DEGREE;
+/** From hip to ankle, in thigh lengths, with the knee at its limit of about 150°. */
+const FULLY_BENT_KNEE = 0.5;
 /** As in training. */
 const KNEE_SOFTNESS = 0.012;
 
@@ -26,27 +29,52 @@ const ankle = vec3.create();
 const vector = vec3.create();
 const rotation = quat.create();
 
-/** Puts a foot on its goal. Where the leg is too short for that, the heel lifts and the toes stay. */
-export function placeFoot(
-  pose: Pose,
-  joints: Joints,
-  side: number,
-  goal: Placement,
-  knee: Vec3,
-  floors: Float64Array,
-): void {
-  const limb = LIMBS[2 + side];
-  const { toes } = LEGS[side];
-  const toToes = pose.shape.offsets[toes];
-  const hip = joints.positions[limb.upper];
-  vec3.transform(ball, goal.position, goal.rotation, toToes);
-  heelLift(rotation, pose, limb, vec3.untransform(vector, ball, goal.rotation, hip), toToes);
-  quat.multiply(rotation, goal.rotation, rotation);
-  vec3.subtract(ankle, ball, vec3.rotate(vector, rotation, toToes));
-  bendLimb(pose, joints, limb, withinReach(ankle, hip, pose, limb), knee);
-  joints.orient(pose, limb.end, limitTurn(rotation, joints.rotations[limb.lower], MAX_ANKLE_BEND));
-  flattenToes(pose, side, vec3.rotate(vector, rotation, vec3.Z), floors);
-  joints.update(pose, toes, toes + 1);
+/** Finishes one leg: the foot on its goal within the joints' limits, and a steady knee. */
+export class Leg {
+  private readonly side: number;
+  private readonly swivel = new Swivel();
+  private readonly lastFoot = quat.create();
+  private started = false;
+
+  constructor(side: number) {
+    this.side = side;
+  }
+
+  reset(): void {
+    this.swivel.reset();
+    this.started = false;
+  }
+
+  /** Where the leg is too short for its goal, the heel lifts and the toes stay. `floors` is by side. */
+  finish(guess: Guess, floors: Float64Array, seconds: number, pose: Pose, joints: Joints): void {
+    const { side, swivel } = this;
+    const limb = LIMBS[2 + side];
+    const goal = guess.feet[side];
+    const { toes } = LEGS[side];
+    const toToes = pose.shape.offsets[toes];
+    const hip = joints.positions[limb.upper];
+    swivel.keepOpen(hip, goal.position, FULLY_BENT_KNEE * pose.shape.lengths[limb.lower], seconds);
+    const knee = swivel.update(hip, goal.position, guess.poles[2 + side], seconds);
+    vec3.transform(ball, goal.position, goal.rotation, toToes);
+    heelLift(rotation, pose, limb, vec3.untransform(vector, ball, goal.rotation, hip), toToes);
+    quat.multiply(rotation, goal.rotation, rotation);
+    vec3.subtract(ankle, ball, vec3.rotate(vector, rotation, toToes));
+    bendLimb(pose, joints, limb, withinReach(ankle, hip, pose, limb), knee);
+    joints.orient(
+      pose,
+      limb.end,
+      this.steadied(limitTurn(rotation, joints.rotations[limb.lower], MAX_ANKLE_BEND), seconds),
+    );
+    flattenToes(pose, side, vec3.rotate(vector, rotation, vec3.Z), floors);
+  }
+
+  private steadied(foot: Quat, seconds: number): Quat {
+    const excess = quat.angle(foot, this.lastFoot) - MAX_FOOT_TURN_A_SECOND * seconds;
+    if (this.started && excess > 0)
+      quat.slerp(foot, foot, this.lastFoot, excess / quat.angle(foot, this.lastFoot));
+    this.started = true;
+    return quat.copy(this.lastFoot, foot);
+  }
 }
 
 /** The ankle circles the ball of the foot. This is the turn to where that circle comes within the leg's reach. */

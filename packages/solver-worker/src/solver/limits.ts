@@ -3,6 +3,8 @@ import { TRUNK_BONES, type Guess } from './guess.ts';
 
 /** By place in `TRUNK_BONES`: how far a bone may turn from its neighbour toward the head. */
 const TRUNK_LIMITS = [60, 45, 45, 60, 70, 40, 40].map((degrees) => degrees * DEGREE);
+/** How slowly a fully folded limb changes direction. */
+const FOLDED_SECONDS = 0.2;
 const MAX_SWIVEL_A_SECOND = 720 * DEGREE;
 
 /** Pulls `rotation` back to within `limit` of `from`. */
@@ -38,11 +40,18 @@ export class Swivel {
   }
 
   /** Moves `end` out to at least `shortest` from `root`. So near, its own direction would swing wildly, so it leans on the last. */
-  keepOpen(root: Vec3, end: Vec3, shortest: number): void {
+  keepOpen(root: Vec3, end: Vec3, shortest: number, seconds: number): void {
     const lacking = shortest - vec3.distance(root, end);
     if (lacking <= 0) return;
-    vec3.addScaled(axis, vec3.subtract(axis, end, root), this.axis, 4 * lacking);
+    vec3.addScaled(
+      axis,
+      vec3.subtract(axis, end, root),
+      this.axis,
+      (lacking * FOLDED_SECONDS) / (seconds + 1e-4),
+    );
+    const height = end[1];
     vec3.addScaled(end, root, vec3.normalize(axis, axis), shortest);
+    end[1] = Math.max(end[1], height);
   }
 
   update(root: Vec3, end: Vec3, toward: Vec3, seconds: number): Vec3 {
