@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer as createHttpServer, type RequestListener, type Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Server, matchMaker } from '@colyseus/core';
+import { Encoder } from '@colyseus/schema';
 import { WebSocketTransport } from '@colyseus/ws-transport';
 import { ROOM_TYPE } from '@kinroom/core';
 import express from 'express';
@@ -12,6 +13,8 @@ const LOOPBACK = '127.0.0.1';
 /** A larger WebSocket message closes its sender's connection. */
 const MAX_MESSAGE_BYTES = 4096;
 const MAX_JOIN_BYTES = 16_384;
+/** Colyseus warns and encodes twice at each join once a roster outgrows its buffer, which is 16 kB by default. */
+const ROSTER_BYTES = 256 << 10;
 
 export interface ServerOptions {
   /** A folder of files to serve at `/`. */
@@ -27,6 +30,7 @@ export interface RoomServer {
 
 /** Rooms, `/healthz` and `/metrics` on one port. Colyseus keeps its rooms per process, so run one at a time. */
 export function createServer({ staticDir }: ServerOptions = {}): RoomServer {
+  Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, ROSTER_BYTES);
   const http = createHttpServer();
   const colyseus = new Server({
     transport: new WebSocketTransport({ server: http, maxPayload: MAX_MESSAGE_BYTES }),

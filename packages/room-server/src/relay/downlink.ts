@@ -4,6 +4,8 @@ import { Interest, NO_TIER } from './interest.ts';
 import { Link } from './link.ts';
 
 const PLAN_INTERVAL_MS = 500;
+/** In a larger room than this, plans are further apart in proportion. */
+const PROMPTLY_PLANNED = 300;
 const MAX_SNAPSHOTS_A_TICK = 8;
 /** The rest of the budget is for the snapshots that changes of tier take. */
 const STREAMS_SHARE = 0.85;
@@ -20,6 +22,8 @@ export interface Tick {
   spans: Int32Array;
   /** Bytes a second for one listener. */
   budget: number;
+  /** How long a feed may make listeners wait for a snapshot, so that many share one. */
+  snapshotGapMs: number;
 }
 
 /** What one listener gets. The work here is per pair of members, so it only picks tiers and copies bytes. */
@@ -85,7 +89,7 @@ export class Downlink {
     const { tiers } = this;
     const { spans, entries, feeds } = tick;
     let pinnedBytes = 0;
-    for (let slot = 0; slot < tiers.length; slot++) {
+    for (let slot = 0, end = Math.min(tiers.length, feeds.length); slot < end; slot++) {
       if (tiers[slot] === NO_TIER) continue;
       const at = slot * (TIER_COUNT + 1) + tiers[slot];
       if (spans[at + 1] === spans[at]) continue;
@@ -117,11 +121,16 @@ export class Downlink {
     for (let i = 0; i < count; i++)
       if (wanted[changes[i]] !== tiers[changes[i]]) changes[this.changeCount++] = changes[i];
     // Listeners drift apart, so that they do not all plan in one tick.
-    this.nextPlan = time + PLAN_INTERVAL_MS * (0.75 + 0.5 * ((0.618 * (this.own?.id ?? 0) + time / 997) % 1));
+    const interval = PLAN_INTERVAL_MS * Math.max(1, count / PROMPTLY_PLANNED);
+    this.nextPlan = time + interval * (0.75 + 0.5 * ((0.618 * (this.own?.id ?? 0) + time / 997) % 1));
   }
 
   /** The old tier flows until its successor's snapshot can be paid for. Returns the bytes spent on pinned members. */
-  private changeTiers(out: ByteWriter, { feeds, entries, spans, time }: Tick, spent: number): number {
+  private changeTiers(
+    out: ByteWriter,
+    { feeds, entries, spans, time, snapshotGapMs }: Tick,
+    spent: number,
+  ): number {
     const { tiers, wanted, changes } = this;
     const start = out.length;
     let snapshots = 0;
@@ -134,7 +143,10 @@ export class Downlink {
       const isPinned = this.isPinned(feed);
       const isFree = wanted[slot] === Tier.near && feed.startsWithKey && isPinned;
       const saves = wanted[slot] > tiers[slot];
-      const isAffordable = isPinned || saves || this.link.credit > spent + out.length - start - pinnedBytes;
+      const isAffordable =
+        isPinned ||
+        ((saves || this.link.credit > spent + out.length - start - pinnedBytes) &&
+          feed.offersSnapshot(wanted[slot], time, snapshotGapMs));
       let tier: number = wanted[slot];
       if (tier !== Tier.place && !isFree && !(isAffordable && snapshots++ < MAX_SNAPSHOTS_A_TICK)) {
         changes[waiting++] = slot;

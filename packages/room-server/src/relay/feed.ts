@@ -60,6 +60,7 @@ export class Feed {
   private readonly times = new Float64Array(TIER_COUNT).fill(-Infinity);
   private readonly madeAt = new Float64Array(TIER_COUNT);
   private readonly snapshots: (Frame | undefined)[] = [undefined, undefined, undefined, undefined];
+  private readonly mintedAt = new Float64Array(TIER_COUNT).fill(-Infinity);
   private readonly made: Frame = { isKey: false, bytes: NO_BYTES };
   private lookedAt = -Infinity;
   private staleSince: number | undefined;
@@ -99,9 +100,17 @@ export class Feed {
     }
   }
 
+  /** A snapshot costs as much as several frames, so a tier gets a new one only every `gapMs`, and near more often. */
+  offersSnapshot(tier: number, tickTime: number, gapMs: number): boolean {
+    const since = tickTime - this.mintedAt[tier];
+    const isAtHand = this.followers[tier] > 0 && this.snapshots[tier] !== undefined;
+    return isAtHand || since >= (tier === Tier.near ? gapMs / 2 : gapMs);
+  }
+
   /** An entry that stands for all of a tier so far, this tick's entries included. */
   writeSnapshot(out: ByteWriter, tier: number, tickTime: number): void {
     const { uplink, snapshots, times } = this;
+    if (this.followers[tier] === 0 || !snapshots[tier]) this.mintedAt[tier] = tickTime;
     if (tier !== Tier.near && this.followers[tier] === 0 && times[tier] < uplink.time) {
       this.encoders[tier]?.restart();
       uplink.decoder.state.toPose(pose);

@@ -1,4 +1,4 @@
-import { Tier } from '@kinroom/core';
+import { Tier, clamp } from '@kinroom/core';
 import type { Feed } from './feed.ts';
 
 /** A slot that is empty, the listener's own, or not heard from yet. */
@@ -13,6 +13,8 @@ const FAR_PER_NEAR = 6;
 /** Someone straight behind feels this many times as far, beyond the few metres in which a turn would show them at once. */
 const BEHIND = 2.5;
 const ALL_ROUND_METRES = 2.5;
+/** People count as in view at once, and fade from it by this much a plan, so that a glance aside changes nothing. */
+const FORGETTING = 0.08;
 const SPEAKING = 0.35;
 /** By the tier that they have: a member must be clearly outranked before they lose it. */
 const LOYALTY = [0.68, 0.8, 0.9, 1];
@@ -23,8 +25,12 @@ const SLOT_BITS = 14;
 export const MAX_SLOTS = 1 << SLOT_BITS;
 const STEPS_PER_METRE = 64;
 const FARTHEST = 2000;
+const FULL_HORIZON = RANGES[Tier.far] * STEPS_PER_METRE;
+/** The next plan looks this many times as far as the last one's streams reached. */
+const HORIZON_MARGIN = 1.25;
 
 const keys = new Uint32Array(MAX_SLOTS);
+const distantSlots = new Uint16Array(MAX_SLOTS);
 /** By tier, then rank: the bytes a second that all before that rank cost at that tier, over what `place` would. */
 const extraCosts = RANGES.map(() => new Float64Array(MAX_SLOTS + 1));
 const inRange = new Int32Array(RANGES.length);
@@ -34,6 +40,10 @@ const ends = new Int32Array(RANGES.length);
 export class Interest {
   /** How many near members the budget last allowed. */
   private quota = 0;
+  /** In steps. Whoever feels farther gets `place` unranked, so that most of a crowd is never sorted. */
+  private horizon = FULL_HORIZON;
+  /** By slot: how far out of view they count as, from 0 to 1. */
+  private unseen = new Float32Array(0);
 
   /**
    * Fills `wanted` by slot, and `order` with the slots that get a tier, most deserving first. Returns their count.
@@ -48,8 +58,10 @@ export class Interest {
     wanted: Uint8Array,
     order: Uint16Array,
   ): number {
+    if (this.unseen.length < feeds.length) this.unseen = new Float32Array(2 * feeds.length).fill(1);
     let count = 0;
     let pinned = 0;
+    let distant = 0;
     let left = budget;
     for (let slot = 0; slot < feeds.length; slot++) {
       const feed = feeds[slot];
@@ -60,9 +72,10 @@ export class Interest {
         order[pinned++] = slot;
         continue;
       }
-      const felt = feltDistance(own, feed) * (LOYALTY[current[slot]] ?? 1);
-      keys[count++] = ((Math.min(felt, FARTHEST) * STEPS_PER_METRE) << SLOT_BITS) | slot;
       left -= feed.costs[Tier.place];
+      const steps = this.feltSteps(own, feed, slot, LOYALTY[Math.min(current[slot], Tier.place)]);
+      if (steps <= this.horizon) keys[count++] = (steps << SLOT_BITS) | slot;
+      else distantSlots[distant++] = slot;
     }
     const ranked = keys.subarray(0, count).sort();
 
@@ -78,13 +91,42 @@ export class Interest {
     let quota = Math.min(Math.max(this.quota, 1), count);
     if (costOf(quota) > left + SLACK * budget) while (quota > 1 && costOf(quota) > left) quota--;
     else while (quota < count && costOf(quota + 1) < left - SLACK * budget) quota++;
-    costOf((this.quota = quota));
+    costOf(quota);
+    const isCutShort = ends[Tier.far] === count;
+    if (isCutShort && distant > 0 && this.horizon < FULL_HORIZON) {
+      this.horizon = FULL_HORIZON;
+      return this.plan(own, feeds, isPinned, current, budget, wanted, order);
+    }
+    this.quota = quota;
+    const edge = isCutShort ? Infinity : (ranked[ends[Tier.far]] >>> SLOT_BITS) + STEPS_PER_METRE;
+    this.horizon = Math.min(FULL_HORIZON, Math.ceil(HORIZON_MARGIN * edge));
 
     for (let rank = 0, tier = 0; rank < count; rank++) {
       while (tier < Tier.place && rank >= ends[tier]) tier++;
       wanted[(order[pinned + rank] = ranked[rank] & (MAX_SLOTS - 1))] = tier;
     }
-    return pinned + count;
+    for (let i = 0; i < distant; i++) wanted[(order[pinned + count + i] = distantSlots[i])] = Tier.place;
+    return pinned + count + distant;
+  }
+
+  /** How far away someone feels. A listener with no pose has no point of view, and everyone is as near as anyone. */
+  private feltSteps(own: Feed | undefined, other: Feed, slot: number, loyalty: number): number {
+    const scale = (other.speaking ? SPEAKING : 1) * loyalty * STEPS_PER_METRE;
+    if (!own?.hasPose) return scale | 0;
+    const together = own.platform === other.platform;
+    const from = together ? own.position : own.worldPosition;
+    const to = together ? other.position : other.worldPosition;
+    const x = to[0] - from[0];
+    const y = to[1] - from[1];
+    const z = to[2] - from[2];
+    const distance = Math.sqrt(x * x + y * y + z * z);
+    const { facing } = own;
+    const ahead = together ? (x * facing[0] + y * facing[1] + z * facing[2]) / (distance + 1e-6) : 1;
+    // A headset shows about 55° to each side.
+    const unseen = clamp((0.5 - ahead) / 1.2, 0, Math.min(1, this.unseen[slot] + FORGETTING));
+    this.unseen[slot] = unseen;
+    const felt = distance + (BEHIND - 1) * unseen * Math.max(0, distance - ALL_ROUND_METRES) + 0.1;
+    return (Math.min(felt, FARTHEST) * scale) | 0;
   }
 }
 
@@ -97,23 +139,4 @@ function costOf(quota: number): number {
   for (let tier = 0; tier < ends.length; tier++)
     cost += extraCosts[tier][ends[tier]] - extraCosts[tier][tier === 0 ? 0 : ends[tier - 1]];
   return cost;
-}
-
-/** A listener with no pose has no point of view, and everyone is as near as anyone. */
-function feltDistance(own: Feed | undefined, other: Feed): number {
-  const attention = other.speaking ? SPEAKING : 1;
-  if (!own?.hasPose) return attention;
-  const together = own.platform === other.platform;
-  const from = together ? own.position : own.worldPosition;
-  const to = together ? other.position : other.worldPosition;
-  const x = to[0] - from[0];
-  const y = to[1] - from[1];
-  const z = to[2] - from[2];
-  const distance = Math.sqrt(x * x + y * y + z * z);
-  const ahead = together
-    ? (x * own.facing[0] + y * own.facing[1] + z * own.facing[2]) / (distance + 1e-6)
-    : 1;
-  // A headset shows about 55° to each side.
-  const unseen = Math.min(1, Math.max(0, (0.5 - ahead) / 1.2));
-  return (distance + (BEHIND - 1) * unseen * Math.max(0, distance - ALL_ROUND_METRES) + 0.1) * attention;
 }

@@ -6,6 +6,8 @@ import { Feed, TIER_COUNT } from './feed.ts';
 export const DEFAULT_BUDGET = 29_000;
 /** In a room this small, everyone's tiers are chosen again the moment that someone new moves. */
 const SMALL_ROOM = 48;
+/** For each member beyond a small room's. It keeps a room to about 2,000 new snapshots a second at any size. */
+const SNAPSHOT_GAP_MS = 2;
 
 export interface Seat {
   /** An observer has none. */
@@ -29,6 +31,7 @@ export class Relay {
     entries: new ByteWriter(),
     spans: new Int32Array(0),
     budget: 0,
+    snapshotGapMs: 0,
   };
 
   /** Each bundle starts with `prefix`, which saves the transport a copy. */
@@ -70,6 +73,7 @@ export class Relay {
     tick.elapsed = time - tick.time;
     tick.time = time;
     tick.budget = this.budget;
+    tick.snapshotGapMs = SNAPSHOT_GAP_MS * Math.max(0, this.size - SMALL_ROOM);
     if (tick.spans.length < feeds.length * (TIER_COUNT + 1))
       tick.spans = new Int32Array(2 * feeds.length * (TIER_COUNT + 1));
     tick.entries.clear();
