@@ -4,10 +4,10 @@ import { FACE_CHANNELS, FACE_SETS, MAX_FACE_CHANNELS } from '../humanoid/face.ts
 import * as quat from '../math/quat.ts';
 import type { Quat } from '../math/quat.ts';
 
-export const POSITION_AT = 0;
 export const STRETCH_AT = 3;
 /** Three channels a bone. */
 export const ROTATIONS_AT = 5;
+export const BODY_CHANNEL_COUNT = ROTATIONS_AT + 3 * BODY_BONE_COUNT;
 export const FACE_AT = ROTATIONS_AT + 3 * BONE_COUNT;
 export const CHANNEL_COUNT = FACE_AT + MAX_FACE_CHANNELS;
 
@@ -50,8 +50,8 @@ export function rotationFromChannels(out: Quat, values: Int32Array, steps: Float
 /** A quaternion keeps the sign that it had until w falls to this, so that a half turn is no edge to flicker on. */
 const LOWEST_W = -0.35;
 
-/** The largest that a rotation's channel gets. */
-export const MAX_PROJECTION = 1.5;
+/** No rotation's channel gets this large. */
+export const MAX_PROJECTION = 2;
 
 /** Writes, in steps and unrounded, the channels of `rotation` that continue from those in `values`. */
 export function rotationToChannels(
@@ -71,3 +71,27 @@ export function rotationToChannels(
   const factor = sign / (1 + sign * rotation[3]);
   for (let axis = 0; axis < 3; axis++) out[at + axis] = (rotation[axis] * factor) / steps[at + axis];
 }
+
+const HAND_CHANNELS = 3 * FINGER_BONES_PER_HAND;
+
+/** Which column of the tables describes a channel. The hands share theirs, and the whole face has one. */
+export function columnOf(channel: number): number {
+  if (channel < GROUP_STARTS[Group.rightFingers]) return channel;
+  return Math.min(channel, FACE_AT) - HAND_CHANNELS;
+}
+
+export function isStretch(channel: number): boolean {
+  return channel >= STRETCH_AT && channel < ROTATIONS_AT;
+}
+
+export function groupOf(channel: number): number {
+  return GROUP_STARTS.findLastIndex((start) => start <= channel);
+}
+
+/** By face set and channel: the left twin of a right-side channel, or -1. */
+export const FACE_TWINS = FACE_SETS.map((set) =>
+  FACE_CHANNELS[set].map((name: string, index, names: readonly string[]) => {
+    const twin = names.indexOf(name.replace(/Right(Top|Bottom)?$/, 'Left$1'));
+    return twin < index ? twin : -1;
+  }),
+);

@@ -1,57 +1,81 @@
 import { MAX_STRETCH } from '../humanoid/pose.ts';
 import {
+  BODY_CHANNEL_COUNT,
   CHANNEL_COUNT,
   FACE_AT,
+  FACE_TWINS,
+  GROUP_COUNT,
+  GROUP_STARTS,
   MAX_DISTANCE,
   MAX_PROJECTION,
   ROTATIONS_AT,
   STRETCH_AT,
+  columnOf,
+  groupOf,
 } from './channels.ts';
-import { CLASS_COUNT, classTails } from './integers.ts';
-import { FREQUENCY_BITS, type Tails } from './range-coder.ts';
+import { classTails, integerBits } from './integers.ts';
+import type { Tails } from './range-coder.ts';
+import { checkTables, classWeight, digitsOf, stepSize, type StreamTables } from './tables.ts';
 
-/** How one stream is coded. It is data: a server hands it to its clients, and a recording embeds it. */
-export interface StreamTables {
-  /** Frames a second. */
-  rate: number;
-  /** Whether the stream carries gaze, fingers and face as well as the body. */
-  detailed: boolean;
-  /** By channel: the size of one step. */
-  steps: number[];
-  /** By channel, in 64ths: how much of the last change, and of the one before, is expected again. */
-  momentum: number[];
-  earlierMomentum: number[];
-  /** By level of recent activity: the frequencies of residuals of size class 1 and up, out of 32,768. */
-  frequencies: number[][];
-}
+export { StreamError, type StreamTables } from './tables.ts';
 
-export const CONTEXT_COUNT = 32;
+/** Stands for a missing partner. It never has a surprise. */
+export const NO_CHANNEL = CHANNEL_COUNT;
 
-/** Bytes that are no stream, or tables that cannot code one. */
-export class StreamError extends Error {
-  override name = 'StreamError';
-}
+/** Residuals below this have their price in `Codebook.bits`. */
+export const PRICED_RESIDUALS = 16;
 
-/** Checked tables, in the form that the coders use. */
+/** Checked tables, in the form that the coders use. The typed arrays are by channel. */
 export class Codebook {
   readonly tables: StreamTables;
   readonly frameMs: number;
+  readonly channelCount: number;
+  readonly groupCount: number;
+  /** What one unit of a channel's value stands for: metres, for the hips' position. */
   readonly steps: Float64Array;
-  /** By channel: the largest magnitude of a valid value. */
+  /** The largest magnitude of a valid value. */
   readonly limits: Int32Array;
   readonly momentum: Int32Array;
   readonly earlierMomentum: Int32Array;
+  /** By face set; two for each channel. */
+  readonly partners: readonly Int32Array[];
+  /** Two for each channel. */
+  readonly partnerWeights: Int32Array;
   readonly contexts: readonly Tails[];
+  readonly snapshotContexts: readonly Tails[];
+  /** By context × `PRICED_RESIDUALS` + magnitude. */
+  readonly bits: Float64Array;
 
   constructor(tables: StreamTables) {
-    check(tables);
+    checkTables(tables);
     this.tables = tables;
     this.frameMs = 1000 / tables.rate;
-    this.steps = Float64Array.from(tables.steps);
-    this.limits = Int32Array.from(tables.steps, (step, channel) => Math.ceil(extent(channel) / step) + 1);
-    this.momentum = Int32Array.from(tables.momentum);
-    this.earlierMomentum = Int32Array.from(tables.earlierMomentum);
-    this.contexts = tables.frequencies.map(classTails);
+    this.channelCount = tables.detailed ? CHANNEL_COUNT : BODY_CHANNEL_COUNT;
+    this.groupCount = tables.detailed ? GROUP_COUNT : 1;
+
+    const channels = Array.from({ length: this.channelCount }, (_, channel) => channel);
+    const byChannel = (row: string, zero = 0): number[] => {
+      const digits = digitsOf(row);
+      return channels.map((channel) => digits[columnOf(channel)] - zero);
+    };
+    const inPairs = ([first, second]: number[][]): Int32Array =>
+      Int32Array.from(channels.flatMap((channel) => [first[channel], second[channel]]));
+    const tailsOf = (row: string): Tails => classTails(digitsOf(row).map(classWeight));
+
+    this.steps = Float64Array.from(byChannel(tables.steps), stepSize);
+    this.limits = Int32Array.from(this.steps, (step, channel) => Math.ceil(extent(channel) / step) + 1);
+    this.momentum = Int32Array.from(byChannel(tables.momentum, 16));
+    this.earlierMomentum = Int32Array.from(byChannel(tables.earlierMomentum, 32));
+    const distances = tables.partners.map((row) => byChannel(row));
+    this.partners = FACE_TWINS.map((twins) =>
+      inPairs(distances.map((row) => row.map((back, channel) => partnerOf(channel, back, twins)))),
+    );
+    this.partnerWeights = inPairs(tables.partnerWeights.map((row) => byChannel(row, 32)));
+    this.contexts = tables.frequencies.map(tailsOf);
+    this.snapshotContexts = tables.snapshotFrequencies.map(tailsOf);
+    this.bits = Float64Array.from({ length: this.contexts.length * PRICED_RESIDUALS }, (_, at) =>
+      integerBits(this.contexts[Math.floor(at / PRICED_RESIDUALS)], at % PRICED_RESIDUALS),
+    );
   }
 }
 
@@ -61,27 +85,10 @@ function extent(channel: number): number {
   return channel < FACE_AT ? MAX_PROJECTION : 1;
 }
 
-function check(tables: StreamTables): void {
-  const byChannel = (list: unknown, valid: (value: number, channel: number) => boolean): boolean =>
-    Array.isArray(list) &&
-    list.length === CHANNEL_COUNT &&
-    list.every((value, channel) => typeof value === 'number' && valid(value, channel));
-  const isWeight = (value: number): boolean => Number.isInteger(value) && Math.abs(value) <= 128;
-  const isTable = (list: number[]): boolean =>
-    Array.isArray(list) &&
-    list.length < CLASS_COUNT &&
-    list.every((value) => Number.isInteger(value) && value > 0) &&
-    list.reduce((sum, value) => sum + value, CLASS_COUNT) < 1 << FREQUENCY_BITS;
-  const valid = {
-    rate: tables?.rate >= 0.1 && tables.rate <= 240,
-    steps: byChannel(tables?.steps, (step, channel) => step <= 1 && step >= extent(channel) / 2 ** 28),
-    momentum: byChannel(tables?.momentum, isWeight) && byChannel(tables.earlierMomentum, isWeight),
-    frequencies:
-      Array.isArray(tables?.frequencies) &&
-      tables.frequencies.length === CONTEXT_COUNT &&
-      tables.frequencies.every(isTable),
-  };
-  for (const [field, ok] of Object.entries(valid)) {
-    if (!ok) throw new StreamError(`the stream's tables have invalid ${field}`);
-  }
+function partnerOf(channel: number, back: number, faceTwins: readonly number[]): number {
+  if (back === 0) return NO_CHANNEL;
+  if (channel < FACE_AT)
+    return channel - back >= GROUP_STARTS[groupOf(channel)] ? channel - back : NO_CHANNEL;
+  const twin = faceTwins[channel - FACE_AT] ?? -1;
+  return twin < 0 ? NO_CHANNEL : FACE_AT + twin;
 }

@@ -1,4 +1,4 @@
-import { GROUP_COUNT, GROUP_STARTS, groupEnd } from './channels.ts';
+import { GROUP_STARTS, groupEnd } from './channels.ts';
 import type { Codebook } from './codebook.ts';
 import { UNUSUAL } from './frame.ts';
 import { readInteger } from './integers.ts';
@@ -26,34 +26,34 @@ export class StreamDecoder {
     const { state } = this;
     if (isKey ? from === end : !this.started) return false;
     if (from === end) {
-      state.setMoving(0);
+      state.halt(state.moving);
       return true;
     }
     this.undo.copy(state);
-    reader.start(bytes, from, end);
-    const valid = (isKey ? readSnapshot(reader, state) : this.readFrame()) && !reader.hasSurplus;
+    const valid = isKey ? readSnapshot(state, bytes, from, end) : readFrame(state, bytes, from, end);
     if (valid) this.started = true;
     else state.copy(this.undo);
     return valid;
   }
+}
 
-  private readFrame(): boolean {
-    const { state } = this;
-    const unusual = reader.symbol(UNUSUAL) === 1;
-    if (unusual) state.setMoving(reader.bits(GROUP_COUNT));
-    const cut = unusual && reader.bits(1) === 1;
-    const cuts = cut ? reader.bits(8) : 0;
-    for (let group = 0; group < GROUP_COUNT; group++) {
-      if (((state.moving >> group) & 1) === 0) continue;
-      const end = groupEnd(group, state.faceSet);
-      for (let channel = GROUP_STARTS[group]; channel < end; channel++) {
-        const residual = readInteger(reader, state.table(channel));
-        const value = state.predict(channel) + residual;
-        if (Math.abs(value) > state.book.limits[channel]) return false;
-        state.advance(channel, value, residual);
-      }
+function readFrame(state: StreamState, bytes: Uint8Array, from: number, end: number): boolean {
+  const { contexts, limits, groupCount } = state.book;
+  reader.start(bytes, from, end);
+  const unusual = reader.symbol(UNUSUAL) === 1;
+  if (unusual) state.setMoving(reader.bits(groupCount));
+  const cuts = unusual && reader.bits(1) === 1 ? reader.bits(8) : -1;
+  for (let group = 0; group < groupCount; group++) {
+    if (((state.moving >> group) & 1) === 0) continue;
+    const last = groupEnd(group, state.faceSet);
+    state.startGroup();
+    for (let channel = GROUP_STARTS[group]; channel < last; channel++) {
+      const residual = readInteger(reader, contexts[state.context(channel)]);
+      const value = state.predict(channel) + residual;
+      if (Math.abs(value) > limits[channel]) return false;
+      state.advance(channel, value, residual);
     }
-    if (cut) state.cut(cuts);
-    return true;
   }
+  if (cuts >= 0) state.cut(cuts);
+  return !reader.hasSurplus;
 }

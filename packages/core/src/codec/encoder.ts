@@ -1,167 +1,204 @@
-import { BODY_BONE_COUNT, PARENTS } from '../humanoid/bones.ts';
+import { BODY_BONE_COUNT } from '../humanoid/bones.ts';
 import { FACE_SETS } from '../humanoid/face.ts';
-import { Joints } from '../humanoid/kinematics.ts';
-import { MAX_PLATFORM, MAX_STRETCH, type Pose } from '../humanoid/pose.ts';
+import { MAX_PLATFORM, type Pose } from '../humanoid/pose.ts';
 import type { Shape } from '../humanoid/shape.ts';
 import * as quat from '../math/quat.ts';
 import { allFinite, clamp } from '../math/scalar.ts';
+import * as body from './body-error.ts';
 import {
+  BODY_CHANNEL_COUNT,
   CHANNEL_COUNT,
   FACE_AT,
   GROUP_BONES,
-  GROUP_COUNT,
   GROUP_STARTS,
   Group,
   MAX_DISTANCE,
   ROTATIONS_AT,
-  STRETCH_AT,
   groupEnd,
-  rotationFromChannels,
+  isStretch,
   rotationToChannels,
 } from './channels.ts';
-import { StreamError, type Codebook } from './codebook.ts';
-import { UNUSUAL, type Frame } from './frame.ts';
+import { PRICED_RESIDUALS, StreamError, type Codebook } from './codebook.ts';
+import { MAX_OFFSET, codeShape, isCodedAs } from './coded-shape.ts';
+import { MAX_FRAME_BYTES, UNUSUAL, type Frame } from './frame.ts';
 import { writeInteger } from './integers.ts';
 import { RangeWriter } from './range-coder.ts';
-import { MAX_FRAME_BYTES, MAX_OFFSET, roundedShape, writeSnapshot } from './snapshot.ts';
+import { FRESH_LEVEL, writeSnapshot } from './snapshot.ts';
 import { StreamState } from './stream-state.ts';
 
-/** In steps. A group whose channels are all this near holds still, so tracker noise costs nothing. */
-const HOLD_WITHIN = 0.6;
+/** The body holds still while every joint's error has a lower price than this, so tracker noise costs nothing. */
+const HOLD_BELOW = 9;
+
+/** In steps: how far a channel outside the body may be from the truth, to save bits. */
+const ROTATION_SLACK = 0.7;
+const WEIGHT_SLACK = 0.55;
+/** To hold still it may be a little farther, so that noise does not wake what has just been written. */
+const ROTATION_HOLD = 0.9;
+const WEIGHT_HOLD = 0.62;
+
+/** A level at which no residual is much cheaper than the next, so that a first pose is rounded to the nearest. */
+const BUSY_LEVEL = 28;
 
 const NOTHING = new Uint8Array(0);
 const writer = new RangeWriter(MAX_FRAME_BYTES);
-const truth = new Joints();
-const decoded = new Joints();
 const local = quat.create();
-/** By channel: the pose in steps, unrounded. */
-const targets = new Float64Array(CHANNEL_COUNT);
+/** By channel: the value to come near, in steps. */
+const aims = new Float64Array(CHANNEL_COUNT);
 
 /** Turns a person's poses, one for each tick of the codebook's rate, into frames. */
 export class StreamEncoder {
   readonly state: StreamState;
   private readonly frame: Frame = { isKey: false, bytes: NOTHING };
+  private started = false;
   private shape: Shape | undefined;
+  /** The highest price of a joint's error when the body was last written. Writing again would do no better. */
+  private settledPrice = 0;
 
-  constructor(book: Codebook) {
-    this.state = new StreamState(book);
+  constructor(book: Codebook, state = new StreamState(book)) {
+    this.state = state;
   }
 
   /** Makes the next frame a snapshot. */
   restart(): void {
-    this.shape = undefined;
+    this.started = false;
   }
 
   /** The frame is valid until any encoder's next call. Throws `StreamError` for a pose that cannot travel. */
   encode(pose: Pose): Frame {
     const { state, frame } = this;
+    const { groupCount } = state.book;
     checkPose(pose, pose.shape !== this.shape);
-    const faceSet = state.book.tables.detailed ? FACE_SETS.indexOf(pose.faceSet) : 0;
-    const cut = (pose.cuts & 255) !== state.cuts;
-    frame.isKey = pose.shape !== this.shape || faceSet !== state.faceSet || pose.platform !== state.platform;
-    if (frame.isKey) {
-      state.shape = roundedShape(pose.shape);
-      state.faceSet = faceSet;
-      state.platform = pose.platform;
-      state.numbers.fill(0);
-    }
-    this.shape = pose.shape;
-    truth.update(pose, 0, BODY_BONE_COUNT);
+    frame.isKey = this.startOverIfNeeded(pose);
+    const cuts = pose.cuts & 255;
+    const cut = cuts !== state.cuts;
 
-    let moving = 0;
-    for (let group = 0; group < (state.book.tables.detailed ? GROUP_COUNT : 1); group++)
-      if (!this.holds(pose, group)) moving |= 1 << group;
+    body.setPose(pose, state);
+    let moving = frame.isKey || cut || !this.bodyHolds() ? 1 : 0;
+    for (let group = 1; group < groupCount; group++) if (!this.holds(pose, group)) moving |= 1 << group;
+    if (moving === 0) {
+      state.halt(state.moving);
+      frame.bytes = NOTHING;
+      return frame;
+    }
+
     const unusual = cut || moving !== state.moving;
     state.setMoving(moving);
     writer.start();
     writer.symbol(UNUSUAL, Number(unusual));
     if (unusual) {
-      writer.bits(moving, GROUP_COUNT);
+      writer.bits(moving, groupCount);
       writer.bits(Number(cut), 1);
-      if (cut) writer.bits(pose.cuts & 255, 8);
+      if (cut) writer.bits(cuts, 8);
     }
-    for (let group = 0; group < GROUP_COUNT; group++) if ((moving >> group) & 1) this.write(group);
-    if (cut) state.cut(pose.cuts & 255);
+    if (moving & 1) this.writeBody();
+    for (let group = 1; group < groupCount; group++) if ((moving >> group) & 1) this.writeGroup(group);
+    if (cut) state.cut(cuts);
 
     if (frame.isKey) {
       // The step from zero was no motion.
-      state.numbers.fill(0, CHANNEL_COUNT);
-      frame.bytes = writeSnapshot(state);
-    } else frame.bytes = moving === 0 && !cut ? NOTHING : writer.finish();
+      state.numbers.fill(0, state.book.channelCount);
+      state.levels.fill(FRESH_LEVEL, 0, BODY_CHANNEL_COUNT);
+    }
+    frame.bytes = frame.isKey ? writeSnapshot(state) : writer.finish();
     return frame;
   }
 
-  /** Sets the group's targets, and tells whether the decoded pose is already that near to them. */
-  private holds(pose: Pose, group: number): boolean {
-    const { values, book, faceSet } = this.state;
-    const end = groupEnd(group, faceSet);
-    if (group === Group.face) {
-      for (let at = FACE_AT; at < end; at++)
-        targets[at] = clamp(pose.face[at - FACE_AT], 0, 1) / book.steps[at];
-    } else if (group === Group.body) {
-      for (let at = 0; at < STRETCH_AT; at++) targets[at] = pose.hips[at] / book.steps[at];
-      for (let at = STRETCH_AT; at < ROTATIONS_AT; at++) {
-        targets[at] = (clamp(pose.stretch[at - STRETCH_AT], 1, MAX_STRETCH) - 1) / book.steps[at];
-      }
-      if (!this.isNear(0, ROTATIONS_AT)) return false;
-      for (let bone = 0; bone < BODY_BONE_COUNT; bone++) {
-        this.aim(bone);
-        this.follow(bone);
-      }
-    } else {
-      for (let bone = GROUP_BONES[group]; bone < GROUP_BONES[group + 1]; bone++) {
-        quat.normalize(local, pose.rotations[bone]);
-        rotationToChannels(targets, local, values, book.steps, ROTATIONS_AT + 3 * bone);
+  /** Clears the state if the pose changes what only a snapshot carries. */
+  private startOverIfNeeded(pose: Pose): boolean {
+    const { state } = this;
+    const { tables } = state.book;
+    const faceSet = tables.detailed ? Math.max(0, FACE_SETS.indexOf(pose.faceSet)) : 0;
+    if (pose.shape !== this.shape) {
+      const coded = codeShape(pose.shape, tables);
+      this.shape = pose.shape;
+      if (!isCodedAs(state.codedShape, coded.bytes)) {
+        state.codedShape = coded;
+        this.started = false;
       }
     }
-    return this.isNear(GROUP_STARTS[group], end);
-  }
-
-  private isNear(from: number, to: number): boolean {
-    for (let at = from; at < to; at++)
-      if (Math.abs(targets[at] - this.state.values[at]) > HOLD_WITHIN) return false;
+    if (this.started && faceSet === state.faceSet && pose.platform === state.platform) return false;
+    this.started = true;
+    state.faceSet = faceSet;
+    state.platform = pose.platform;
+    state.numbers.fill(0);
+    state.levels.fill(BUSY_LEVEL);
     return true;
   }
 
-  private write(group: number): void {
-    if (group !== Group.body)
-      return this.writeChannels(GROUP_STARTS[group], groupEnd(group, this.state.faceSet));
-    this.writeChannels(0, ROTATIONS_AT);
+  private bodyHolds(): boolean {
     for (let bone = 0; bone < BODY_BONE_COUNT; bone++) {
-      this.aim(bone);
-      this.writeChannels(ROTATIONS_AT + 3 * bone, ROTATIONS_AT + 3 * bone + 3);
-      this.follow(bone);
+      body.enter(bone, this.state);
+      const price = body.leave(bone, this.state);
+      if (price >= HOLD_BELOW && price > this.settledPrice) return false;
     }
+    return true;
   }
 
-  /** Targets a bone's true rotation as seen from its decoded parent, so that error does not add up along a chain. */
-  private aim(bone: number): void {
-    quat.relative(
-      local,
-      bone === 0 ? quat.IDENTITY : decoded.rotations[PARENTS[bone]],
-      truth.rotations[bone],
-    );
-    quat.normalize(local, local);
-    rotationToChannels(targets, local, this.state.values, this.state.book.steps, ROTATIONS_AT + 3 * bone);
-  }
-
-  private follow(bone: number): void {
-    rotationFromChannels(local, this.state.values, this.state.book.steps, ROTATIONS_AT + 3 * bone);
-    quat.multiply(
-      decoded.rotations[bone],
-      bone === 0 ? quat.IDENTITY : decoded.rotations[PARENTS[bone]],
-      local,
-    );
-  }
-
-  private writeChannels(from: number, to: number): void {
+  private writeBody(): void {
     const { state } = this;
-    for (let channel = from; channel < to; channel++) {
-      const value = Math.round(targets[channel]) | 0;
-      const residual = value - state.predict(channel);
-      writeInteger(writer, state.table(channel), residual);
-      state.advance(channel, value, residual);
+    body.plan(state);
+    state.startGroup();
+    this.settledPrice = 0;
+    for (let bone = 0, channel = 0; bone < BODY_BONE_COUNT; bone++) {
+      body.enter(bone, state);
+      for (; channel < ROTATIONS_AT + 3 * bone + 3; channel++) {
+        body.aim(aims, channel);
+        body.settle(channel, this.writeChannel(channel));
+      }
+      this.settledPrice = Math.max(this.settledPrice, body.leave(bone, state));
     }
+  }
+
+  /** Sets the aims of a group other than the body, and tells whether the decoded pose is already near them. */
+  private holds(pose: Pose, group: number): boolean {
+    const { values, book, faceSet } = this.state;
+    const start = GROUP_STARTS[group];
+    const end = groupEnd(group, faceSet);
+    if (group === Group.face) {
+      for (let at = start; at < end; at++) aims[at] = clamp(pose.face[at - FACE_AT], 0, 1) / book.steps[at];
+    } else {
+      for (let bone = GROUP_BONES[group]; bone < GROUP_BONES[group + 1]; bone++) {
+        quat.normalize(local, pose.rotations[bone]);
+        rotationToChannels(aims, local, values, book.steps, ROTATIONS_AT + 3 * bone);
+      }
+    }
+    const slack = group === Group.face ? WEIGHT_HOLD : ROTATION_HOLD;
+    for (let at = start; at < end; at++) if (Math.abs(aims[at] - values[at]) > slack) return false;
+    return true;
+  }
+
+  private writeGroup(group: number): void {
+    const end = groupEnd(group, this.state.faceSet);
+    this.state.startGroup();
+    for (let at = GROUP_STARTS[group]; at < end; at++) this.writeChannel(at);
+  }
+
+  /** Writes the residual nearest to the channel's aim, or a smaller one if the bits saved are worth the error. */
+  private writeChannel(channel: number): number {
+    const { state } = this;
+    const { book } = state;
+    const context = state.context(channel);
+    const predicted = state.predict(channel);
+    const reach = book.limits[channel] - 1;
+    const wanted = clamp(aims[channel], -reach, reach) - predicted;
+    const distance = Math.abs(wanted);
+    let size = (distance + 0.5) | 0;
+    if (size > 0 && size < PRICED_RESIDUALS) {
+      const shortfall = distance - size + 1;
+      const at = context * PRICED_RESIDUALS + size;
+      const saving = book.bits[at] - book.bits[at - 1];
+      const isWeight = channel >= FACE_AT || isStretch(channel);
+      const isWorthIt =
+        isWeight || channel >= BODY_CHANNEL_COUNT
+          ? saving > 0 && shortfall < (isWeight ? WEIGHT_SLACK : ROTATION_SLACK)
+          : saving > body.stiffness[channel] * (2 * shortfall - 1);
+      if (isWorthIt) size--;
+    }
+    const residual = wanted < 0 ? 0 - size : size;
+    const value = predicted + residual;
+    writeInteger(writer, book.contexts[context], residual);
+    state.advance(channel, value, residual);
+    return value;
   }
 }
 

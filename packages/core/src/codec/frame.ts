@@ -7,5 +7,8 @@ export interface Frame {
   bytes: Uint8Array;
 }
 
-/** A frame opens with one flag for "unusual". Only then follow the moving groups' bits and the teleport bit. */
+/** No frame or snapshot of a valid pose is longer. */
+export const MAX_FRAME_BYTES = 4096;
+
+/** A frame opens with one flag for "unusual". Only then follow the moving groups' bits and any teleport. */
 export const UNUSUAL = flagTails(16);

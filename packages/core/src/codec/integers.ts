@@ -30,9 +30,22 @@ export function readInteger(reader: RangeReader, tails: Tails): number {
   return raw & 1 ? -magnitude : magnitude;
 }
 
-/** A table by class, from frequencies for classes 1 and up. Later classes get 1, and class 0 the rest. */
-export function classTails(frequencies: readonly number[]): Tails {
-  return tailsOf(Array.from({ length: CLASS_COUNT }, (_, size) => frequencies[size - 1] ?? 1));
+/** A table by class, in proportion to `weights`. Every class, also past their end, gets a frequency of at least 1. */
+export function classTails(weights: readonly number[]): Tails {
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const spare = (1 << FREQUENCY_BITS) - CLASS_COUNT;
+  return tailsOf(
+    Array.from({ length: CLASS_COUNT }, (_, size) =>
+      size < weights.length ? 1 + Math.floor((weights[size] * spare) / total) : 1,
+    ),
+  );
+}
+
+/** About how many bits an integer of this magnitude takes. */
+export function integerBits(tails: Tails, magnitude: number): number {
+  const size = sizeClass(magnitude);
+  const rawBits = size === 0 ? 0 : Math.max(1, size >> 1);
+  return FREQUENCY_BITS - Math.log2(tails[size] - tails[size + 1]) + rawBits;
 }
 
 /** A two-symbol table in which 1 comes once in `odds`. */

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { classTails, readInteger, writeInteger } from './integers.ts';
 import { RangeReader, RangeWriter } from './range-coder.ts';
 
-const TABLES = [classTails([]), classTails([9000, 4000, 900]), classTails([32_000])];
+const TABLES = [classTails([]), classTails([9000, 4000, 900]), classTails([1, 32_000])];
 const integer = fc.oneof(fc.integer({ min: -2, max: 2 }), fc.integer({ min: 1 - 2 ** 30, max: 2 ** 30 - 1 }));
 
 test('any integers read back, whatever their tables expect', () => {

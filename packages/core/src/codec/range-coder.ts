@@ -27,12 +27,15 @@ export function tailsOf(frequencies: readonly number[]): Tails {
 
 export class RangeWriter {
   private readonly bytes: Uint8Array;
+  /** By length, so that finishing allocates nothing. */
+  private readonly views: (Uint8Array | undefined)[];
   private length = 0;
   private low = 0;
   private range = TOP - 1;
 
   constructor(capacity: number) {
     this.bytes = new Uint8Array(capacity);
+    this.views = Array.from({ length: capacity + 1 });
   }
 
   start(): void {
@@ -62,7 +65,7 @@ export class RangeWriter {
     const rounded = toWhole < this.range ? toWhole : -this.low & (BOTTOM - 1);
     this.narrow(rounded, BOTTOM - 1);
     while (this.length > 1 && this.bytes[this.length - 1] === 0) this.length--;
-    return this.bytes.subarray(0, this.length);
+    return (this.views[this.length] ??= this.bytes.subarray(0, this.length));
   }
 
   private narrow(from: number, size: number): void {

@@ -1,93 +1,120 @@
 // A snapshot is a stream's whole state. A stream starts with one, and a listener can enter by one at any frame.
-import { JOINT_COUNT, MIRRORED } from '../humanoid/bones.ts';
-import { Shape } from '../humanoid/shape.ts';
-import { CHANNEL_COUNT, GROUP_COUNT, GROUP_STARTS, groupEnd } from './channels.ts';
-import { classTails, readInteger, writeInteger } from './integers.ts';
-import { RangeWriter, type RangeReader } from './range-coder.ts';
-import { MAX_ACTIVITY, MAX_CHANGE, type StreamState } from './stream-state.ts';
+import { GROUP_STARTS, groupEnd } from './channels.ts';
+import { isCodedAs, readShape } from './coded-shape.ts';
+import { MAX_FRAME_BYTES } from './frame.ts';
+import { readInteger, writeInteger } from './integers.ts';
+import { LEVEL_COUNT } from './levels.ts';
+import { RangeReader, RangeWriter } from './range-coder.ts';
+import { MAX_CHANGE, type StreamState } from './stream-state.ts';
 
-/** No frame or snapshot of a valid pose is longer. */
-export const MAX_FRAME_BYTES = 3072;
+export { MAX_FRAME_BYTES };
 
-/** Metres, along any axis, that a joint may be from its parent. */
-export const MAX_OFFSET = 10;
-const SHAPE_STEPS_PER_METRE = 10_000;
+const LENGTH_BYTES = 2;
+const PLATFORM_BITS = 16;
 
-const WIDE = classTails(Array.from({ length: 27 }, () => 768));
-const NARROW = classTails([
-  7000, 3600, 2200, 2400, 1400, 1400, 700, 700, 300, 300, 100, 100, 50, 50, 20, 20, 10, 10, 10,
-]);
+/** A stream's body starts out expecting residuals of about half a step. */
+export const FRESH_LEVEL = 12;
+
+/** What a snapshot holds of a group: nothing, values, values and levels, or changes too. */
+const Extent = { nothing: 0, fresh: 1, resting: 2, moving: 3 } as const;
 
 const writer = new RangeWriter(MAX_FRAME_BYTES);
+const reader = new RangeReader();
 
-/** What a right-side offset would be if it mirrored the left; 0 for other joints. */
-function mirrorGuess(offsets: Int32Array, index: number): number {
-  const axis = index % 3;
-  const twin = 3 * MIRRORED[(index - axis) / 3] + axis;
-  return twin >= index ? 0 : axis === 0 ? -offsets[twin] : offsets[twin];
+/** The table for a channel's value. Those for its change and the change before are the next two. */
+export function snapshotContext(level: number): number {
+  return level === 0 ? 1 : level < 14 ? 4 : 7;
 }
 
-function shapeSteps(shape: Shape): Int32Array {
-  return Int32Array.from(shape.data, (metres) => Math.round(metres * SHAPE_STEPS_PER_METRE));
+function extentOf(state: StreamState, group: number): number {
+  const { values, changes, earlierChanges, levels } = state;
+  const end = groupEnd(group, state.faceSet);
+  let isEmpty = true;
+  let isFresh = true;
+  for (let at = GROUP_STARTS[group]; at < end; at++) {
+    if ((changes[at] | earlierChanges[at]) !== 0) return Extent.moving;
+    if ((values[at] | levels[at]) !== 0) isEmpty = false;
+    if (levels[at] !== FRESH_LEVEL) isFresh = false;
+  }
+  return isEmpty ? Extent.nothing : isFresh ? Extent.fresh : Extent.resting;
 }
 
-function shapeFromSteps(offsets: Int32Array): Shape {
-  return new Shape(Float64Array.from(offsets, (steps) => steps / SHAPE_STEPS_PER_METRE));
-}
-
-/** The shape as a listener will have it. */
-export function roundedShape(shape: Shape): Shape {
-  return shapeFromSteps(shapeSteps(shape));
-}
-
+/** The bytes are the caller's to keep. */
 export function writeSnapshot(state: StreamState): Uint8Array {
+  const { book, values, changes, earlierChanges, levels } = state;
+  const tables = book.snapshotContexts;
   writer.start();
-  writer.bits(state.faceSet, 2);
-  writer.bits(state.moving, GROUP_COUNT);
+  if (book.tables.detailed) writer.bits(state.faceSet, 2);
+  writer.bits(state.moving, book.groupCount);
   writer.bits(state.cuts, 8);
-  writer.bits(state.platform, 16);
-  const offsets = shapeSteps(state.shape);
-  offsets.forEach((steps, index) => writeInteger(writer, WIDE, steps - mirrorGuess(offsets, index)));
-  for (let group = 0; group < GROUP_COUNT; group++) {
-    const start = GROUP_STARTS[group];
+  writer.bits(Number(state.platform !== 0), 1);
+  if (state.platform !== 0) writer.bits(state.platform, PLATFORM_BITS);
+  for (let group = 0; group < book.groupCount; group++) {
+    const extent = extentOf(state, group);
+    writer.bits(extent, 2);
+    if (extent === Extent.nothing) continue;
     const end = groupEnd(group, state.faceSet);
-    for (let row = 0; row < 4; row++) {
-      const numbers = state.numbers.subarray(row * CHANNEL_COUNT + start, row * CHANNEL_COUNT + end);
-      const used = numbers.some((value) => value !== 0);
-      writer.bits(Number(used), 1);
-      if (used) for (const value of numbers) writeInteger(writer, row % 3 === 0 ? WIDE : NARROW, value);
+    for (let at = GROUP_STARTS[group]; at < end; at++) {
+      const context = snapshotContext(levels[at]);
+      if (extent !== Extent.fresh) writer.symbol(tables[0], levels[at]);
+      writeInteger(writer, tables[context], values[at]);
+      if (extent !== Extent.moving) continue;
+      writeInteger(writer, tables[context + 1], changes[at]);
+      if (book.earlierMomentum[at] === 0) continue;
+      writeInteger(writer, tables[context + 2], earlierChanges[at] - changes[at]);
     }
   }
-  return writer.finish().slice();
+  const numbers = writer.finish();
+  const shape = state.codedShape.bytes;
+  const bytes = new Uint8Array(LENGTH_BYTES + shape.length + numbers.length);
+  bytes[0] = shape.length & 255;
+  bytes[1] = shape.length >> 8;
+  bytes.set(shape, LENGTH_BYTES);
+  bytes.set(numbers, LENGTH_BYTES + shape.length);
+  return bytes;
 }
 
-/** False if the bytes hold a number out of range; `state` is then spoilt. */
-export function readSnapshot(reader: RangeReader, state: StreamState): boolean {
-  state.faceSet = reader.bits(2);
-  state.moving = reader.bits(GROUP_COUNT);
-  state.cuts = reader.bits(8);
-  state.platform = reader.bits(16);
-  const offsets = new Int32Array(JOINT_COUNT * 3);
-  for (let index = 0; index < offsets.length; index++) {
-    const steps = readInteger(reader, WIDE) + mirrorGuess(offsets, index);
-    if (Math.abs(steps) > MAX_OFFSET * SHAPE_STEPS_PER_METRE) return false;
-    offsets[index] = steps;
-  }
-  // Keeping an equal shape's identity saves everything downstream from fitting itself again.
-  const shape = shapeFromSteps(offsets);
-  if (shape.data.some((metres, index) => metres !== state.shape.data[index])) state.shape = shape;
+/** False if the bytes are no snapshot; `state` is then spoilt. */
+export function readSnapshot(state: StreamState, bytes: Uint8Array, from: number, end: number): boolean {
+  const { book } = state;
+  const shapeAt = from + LENGTH_BYTES;
+  if (shapeAt >= end) return false;
+  const shapeEnd = shapeAt + bytes[from] + 256 * bytes[from + 1];
+  if (shapeEnd === shapeAt || shapeEnd >= end) return false;
 
+  reader.start(bytes, shapeEnd, end);
+  state.faceSet = book.tables.detailed ? reader.bits(2) : 0;
+  state.moving = reader.bits(book.groupCount);
+  state.cuts = reader.bits(8);
+  state.platform = reader.bits(1) === 1 ? reader.bits(PLATFORM_BITS) : 0;
   state.numbers.fill(0);
-  for (let group = 0; group < GROUP_COUNT; group++) {
-    for (let row = 0; row < 4; row++) {
-      if (reader.bits(1) === 0) continue;
-      for (let channel = GROUP_STARTS[group]; channel < groupEnd(group, state.faceSet); channel++) {
-        const value = readInteger(reader, row % 3 === 0 ? WIDE : NARROW);
-        const limit = row === 0 ? state.book.limits[channel] : row === 3 ? MAX_ACTIVITY : MAX_CHANGE;
-        if (Math.abs(value) > limit || (row === 3 && value < 0)) return false;
-        state.numbers[row * CHANNEL_COUNT + channel] = value;
-      }
+  for (let group = 0; group < book.groupCount; group++) if (!readGroup(state, group)) return false;
+  if (reader.hasSurplus) return false;
+
+  // Keeping an equal shape's identity saves everything downstream from fitting itself again.
+  if (isCodedAs(state.codedShape, bytes, shapeAt, shapeEnd)) return true;
+  const shape = readShape(bytes.subarray(shapeAt, shapeEnd), book.tables);
+  if (shape) state.codedShape = shape;
+  return shape !== undefined;
+}
+
+function readGroup(state: StreamState, group: number): boolean {
+  const { book, values, changes, earlierChanges, levels } = state;
+  const tables = book.snapshotContexts;
+  const extent = reader.bits(2);
+  if (extent === Extent.nothing) return true;
+  const end = groupEnd(group, state.faceSet);
+  for (let at = GROUP_STARTS[group]; at < end; at++) {
+    levels[at] = extent === Extent.fresh ? FRESH_LEVEL : reader.symbol(tables[0]);
+    const context = snapshotContext(levels[at]);
+    values[at] = readInteger(reader, tables[context]);
+    if (levels[at] >= LEVEL_COUNT || Math.abs(values[at]) > book.limits[at]) return false;
+    if (extent !== Extent.moving) continue;
+    changes[at] = readInteger(reader, tables[context + 1]);
+    if (book.earlierMomentum[at] !== 0) {
+      earlierChanges[at] = changes[at] + readInteger(reader, tables[context + 2]);
     }
+    if (Math.abs(changes[at]) > MAX_CHANGE || Math.abs(earlierChanges[at]) > MAX_CHANGE) return false;
   }
   return true;
 }

@@ -1,10 +1,9 @@
-import { BONE_COUNT } from '../humanoid/bones.ts';
+import { BODY_BONE_COUNT, BONE_COUNT } from '../humanoid/bones.ts';
 import { FACE_SETS, MAX_FACE_CHANNELS } from '../humanoid/face.ts';
 import { MAX_STRETCH, type Pose } from '../humanoid/pose.ts';
-import { DEFAULT_SHAPE, type Shape } from '../humanoid/shape.ts';
+import * as quat from '../math/quat.ts';
 import { clamp } from '../math/scalar.ts';
 import {
-  CHANNEL_COUNT,
   FACE_AT,
   GROUP_STARTS,
   ROTATIONS_AT,
@@ -12,104 +11,145 @@ import {
   groupEnd,
   rotationFromChannels,
 } from './channels.ts';
-import type { Codebook } from './codebook.ts';
+import { NO_CHANNEL, type Codebook } from './codebook.ts';
+import { NO_SHAPE, type CodedShape } from './coded-shape.ts';
 import { sizeClass } from './integers.ts';
-import type { Tails } from './range-coder.ts';
+import { LEVEL_COUNT, NEXT_LEVELS } from './levels.ts';
 
-/** The activity of a channel whose residuals stay at one step. */
-export const ACTIVITY_UNIT = 256;
-const MAX_COUNTED_RESIDUAL = 255;
-export const MAX_ACTIVITY = MAX_COUNTED_RESIDUAL * ACTIVITY_UNIT;
-
-/** A larger change is a jump, and says nothing of the next frame. */
+/** In steps. A larger change is a jump, and says nothing of the next frame. */
 export const MAX_CHANGE = 1023;
+
+/** By channel, in 32nds of a step: the change in this frame that momentum did not foresee. */
+const surprises = new Int32Array(NO_CHANNEL + 1);
 
 /** All that a stream's next frame depends on. It is integers, so that encoder and decoders agree bit for bit. */
 export class StreamState {
   readonly book: Codebook;
-  readonly numbers = new Int32Array(4 * CHANNEL_COUNT);
-  readonly values = this.numbers.subarray(0, CHANNEL_COUNT);
-  readonly changes = this.numbers.subarray(CHANNEL_COUNT, 2 * CHANNEL_COUNT);
-  readonly earlierChanges = this.numbers.subarray(2 * CHANNEL_COUNT, 3 * CHANNEL_COUNT);
-  /** A running mean of each channel's residual, which picks its table. */
-  readonly activity = this.numbers.subarray(3 * CHANNEL_COUNT);
-  shape: Shape = DEFAULT_SHAPE;
+  /** The four rows below. */
+  readonly numbers: Int32Array;
+  readonly values: Int32Array;
+  readonly changes: Int32Array;
+  readonly earlierChanges: Int32Array;
+  readonly levels: Int32Array;
+  codedShape: CodedShape = NO_SHAPE;
   faceSet = 0;
-  /** A bit for each group that moved in the last frame. */
+  /** A bit for each group that the last frame with any bytes carried. */
   moving = 0;
-  /** Teleports so far, modulo 256. */
+  /** The source's count of teleports, modulo 256. */
   cuts = 0;
   platform = 0;
+  /** Within a group: how the last few channels' levels have moved. A jolt in one channel foretells others. */
+  private trend = 0;
 
   constructor(book: Codebook) {
+    const count = book.channelCount;
     this.book = book;
+    this.numbers = new Int32Array(4 * count);
+    this.values = this.numbers.subarray(0, count);
+    this.changes = this.numbers.subarray(count, 2 * count);
+    this.earlierChanges = this.numbers.subarray(2 * count, 3 * count);
+    this.levels = this.numbers.subarray(3 * count);
   }
 
   copy(other: StreamState): void {
     this.numbers.set(other.numbers);
-    this.shape = other.shape;
+    this.codedShape = other.codedShape;
     this.faceSet = other.faceSet;
     this.moving = other.moving;
     this.cuts = other.cuts;
     this.platform = other.platform;
   }
 
-  predict(channel: number): number {
-    const { momentum, earlierMomentum } = this.book;
-    const push =
-      momentum[channel] * this.changes[channel] + earlierMomentum[channel] * this.earlierChanges[channel];
-    return this.values[channel] + (push < 0 ? -((31 - push) >> 6) : (31 + push) >> 6);
+  /** Call before a group's first channel. Its channels then follow in order, with no other stream's between. */
+  startGroup(): void {
+    this.trend = 0;
   }
 
-  table(channel: number): Tails {
-    return this.book.contexts[sizeClass(this.activity[channel])];
+  predict(channel: number): number {
+    const partners = this.book.partners[this.faceSet];
+    const weights = this.book.partnerWeights;
+    const push =
+      16 * this.carried(channel) +
+      weights[2 * channel] * surprises[partners[2 * channel]] +
+      weights[2 * channel + 1] * surprises[partners[2 * channel + 1]];
+    // Halves round toward zero, so that motion dies away.
+    return this.values[channel] + ((push + 255 + (push >>> 31)) >> 9);
+  }
+
+  context(channel: number): number {
+    const level = this.levels[channel];
+    return level === 0 ? 0 : Math.max(1, Math.min(LEVEL_COUNT - 1, level + ((this.trend + 32) >> 6)));
   }
 
   advance(channel: number, value: number, residual: number): void {
     const change = value - this.values[channel];
     this.values[channel] = value;
-    if (Math.abs(change) > MAX_CHANGE) return;
-    this.earlierChanges[channel] = this.changes[channel];
+    if (Math.abs(change) > MAX_CHANGE) {
+      surprises[channel] = 0;
+      return;
+    }
+    surprises[channel] = 32 * change - this.carried(channel);
+    if (this.book.earlierMomentum[channel] !== 0) this.earlierChanges[channel] = this.changes[channel];
     this.changes[channel] = change;
-    const size = Math.min(Math.abs(residual), MAX_COUNTED_RESIDUAL) * ACTIVITY_UNIT;
-    this.activity[channel] += (size - this.activity[channel]) >> 2;
+    const level = this.levels[channel];
+    const next = NEXT_LEVELS[(level << 6) + sizeClass(Math.abs(residual))];
+    this.levels[channel] = next;
+    if (level > 0) this.trend += 16 * (next - level) - (this.trend >> 3);
+  }
+
+  /** Brings the groups with these bits to rest. */
+  halt(groups: number): void {
+    const { changes, earlierChanges } = this;
+    for (let group = 0; groups >> group !== 0; group++) {
+      if (((groups >> group) & 1) === 0) continue;
+      const end = groupEnd(group, this.faceSet);
+      for (let at = GROUP_STARTS[group]; at < end; at++) changes[at] = earlierChanges[at] = 0;
+    }
   }
 
   /** Starts a frame in which these groups move. The others come to rest. */
   setMoving(moving: number): void {
-    for (let group = 0, stopped = this.moving & ~moving; stopped !== 0; group++, stopped >>= 1) {
-      if (stopped & 1) this.halt(GROUP_STARTS[group], groupEnd(group, this.faceSet));
-    }
+    this.halt(this.moving & ~moving);
     this.moving = moving;
   }
 
-  /** Ends a frame that was a teleport. */
+  /** Ends a frame that was a teleport, whose changes in the body were no motion. */
   cut(cuts: number): void {
     this.cuts = cuts;
-    this.halt(0, ROTATIONS_AT + 3);
+    this.halt(1);
   }
 
   toPose(out: Pose): Pose {
     const { values } = this;
     const { steps } = this.book;
+    const { detailed } = this.book.tables;
     for (let axis = 0; axis < 3; axis++) out.hips[axis] = values[axis] * steps[axis];
     for (let arm = 0; arm < 2; arm++) {
       out.stretch[arm] = clamp(1 + values[STRETCH_AT + arm] * steps[STRETCH_AT + arm], 1, MAX_STRETCH);
     }
-    for (let bone = 0; bone < BONE_COUNT; bone++) {
+    const bones = detailed ? BONE_COUNT : BODY_BONE_COUNT;
+    for (let bone = 0; bone < bones; bone++) {
       rotationFromChannels(out.rotations[bone], values, steps, ROTATIONS_AT + 3 * bone);
     }
-    for (let i = 0; i < MAX_FACE_CHANNELS; i++)
-      out.face[i] = clamp(values[FACE_AT + i] * steps[FACE_AT + i], 0, 1);
+    for (let bone = bones; bone < BONE_COUNT; bone++) quat.set(out.rotations[bone], 0, 0, 0, 1);
+    if (this.faceSet === 0) out.face.fill(0);
+    else {
+      for (let i = 0; i < MAX_FACE_CHANNELS; i++) {
+        out.face[i] = clamp(values[FACE_AT + i] * steps[FACE_AT + i], 0, 1);
+      }
+    }
     out.faceSet = FACE_SETS[this.faceSet];
     out.cuts = this.cuts;
     out.platform = this.platform;
-    out.shape = this.shape;
+    out.shape = this.codedShape.shape;
     return out;
   }
 
-  private halt(from: number, to: number): void {
-    this.changes.fill(0, from, to);
-    this.earlierChanges.fill(0, from, to);
+  /** In 32nds of a step: the change that momentum foresees. */
+  private carried(channel: number): number {
+    const { momentum, earlierMomentum } = this.book;
+    return (
+      momentum[channel] * this.changes[channel] + earlierMomentum[channel] * this.earlierChanges[channel]
+    );
   }
 }

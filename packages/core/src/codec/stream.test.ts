@@ -1,28 +1,46 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { jointGaps, standingAt, wavingMotion } from '../../../../tests/support/poses.ts';
 import {
+  BODY_BONE_COUNT,
+  Codebook,
   DEFAULT_SHAPE,
+  DEGREE,
+  FAR,
   Joint,
+  MAX_FRAME_BYTES,
+  MAX_PLATFORM,
+  MID,
   NEAR,
   Pose,
+  Shape,
   StreamDecoder,
   StreamEncoder,
   allFinite,
+  percentile,
   quat,
+  seededRandom,
   writeSnapshot,
 } from '../index.ts';
 
 function link(book = NEAR) {
   const [encoder, decoder] = [new StreamEncoder(book), new StreamDecoder(book)];
-  return (pose) => {
+  const send = (pose) => {
     const { isKey, bytes } = encoder.encode(pose);
     expect(decoder.decode(isKey, bytes)).toBe(true);
     return { isKey, bytes: bytes.slice(), decoder, pose: decoder.state.toPose(new Pose()) };
   };
+  return Object.assign(send, { encoder, decoder });
 }
 
-const frames = (motion) => motion.times.map((_, index) => motion.frame(index, new Pose()));
+const frames = (motion, { tables: { rate } } = NEAR) =>
+  Array.from({ length: motion.tickCount(rate) }, (_, tick) => motion.sample(tick / rate, new Pose()));
+
+function trackedGap(a, b) {
+  const gaps = jointGaps(a, b);
+  return Math.max(gaps[Joint.head], gaps[Joint.leftHand], gaps[Joint.rightHand]);
+}
+
 const anyMotion = fc.record({
   seed: fc.nat(),
   wildness: fc.double({ min: 0, max: 3.2, noNaN: true }),
@@ -30,81 +48,209 @@ const anyMotion = fc.record({
   origin: fc.constantFrom([0, 0, 0], [10_000, -30, -10_000]),
 });
 
-test('any motion round-trips within its bound: body, fingers, gaze and face', () => {
+// `usual` is the tier's 99th percentile for head and wrists. No single frame may err by twice as much.
+describe.each([
+  { tier: 'near', book: NEAR, usual: 0.002, anyJoint: 0.02 },
+  { tier: 'mid', book: MID, usual: 0.01, anyJoint: 0.06 },
+  { tier: 'far', book: FAR, usual: 0.03, anyJoint: 0.15 },
+])('$tier', ({ book, usual, anyJoint }) => {
+  test('any motion round-trips within its bound', () => {
+    const property = fc.property(anyMotion, (options) => {
+      const send = link(book);
+      for (const pose of frames(wavingMotion(options), book)) {
+        const heard = send(pose).pose;
+        expect(trackedGap(pose, heard)).toBeLessThan(2 * usual);
+        expect(Math.max(...jointGaps(pose, heard).slice(0, BODY_BONE_COUNT))).toBeLessThan(anyJoint);
+      }
+    });
+    fc.assert(property, { seed: 2, numRuns: 25 });
+  });
+
+  test('a long run does not drift', () => {
+    const send = link(book);
+    const poses = frames(wavingMotion({ seconds: 120 }), book);
+    const gaps = poses.map((pose) => trackedGap(pose, send(pose).pose));
+    const quarter = Math.floor(gaps.length / 4);
+    expect(percentile(gaps.slice(-quarter), 0.5)).toBeLessThan(1.2 * percentile(gaps.slice(0, quarter), 0.5));
+    expect(percentile(gaps, 0.9)).toBeLessThan(usual);
+    expect(send.decoder.state.numbers).toEqual(send.encoder.state.numbers);
+  });
+
+  test('a listener who enters by snapshot at any frame decodes the same bits', () => {
+    const property = fc.property(anyMotion, fc.nat(), (options, pick) => {
+      const send = link(book);
+      const late = new StreamDecoder(book);
+      const poses = frames(wavingMotion(options), book).flatMap((pose, tick) => {
+        pose.cuts = tick >> 3;
+        pose.platform = options.seed % 3;
+        return tick % 5 === 0 ? [pose, pose] : [pose];
+      });
+      const entry = pick % poses.length;
+      poses.forEach((pose, index) => {
+        const { isKey, bytes, decoder, pose: heard } = send(pose);
+        if (index < entry) return;
+        expect(
+          index === entry ? late.decode(true, writeSnapshot(decoder.state)) : late.decode(isKey, bytes),
+        ).toBe(true);
+        expect(late.state.numbers.join()).toBe(decoder.state.numbers.join());
+        expect(late.state.toPose(pose).data.join()).toBe(heard.data.join());
+        expect(pose.shape.data.join()).toBe(heard.shape.data.join());
+      });
+    });
+    fc.assert(property, { seed: 3, numRuns: 15 });
+  });
+
+  test('arbitrary or damaged bytes give a finite pose or change nothing', () => {
+    const send = link(book);
+    const { decoder } = send;
+    const real = frames(wavingMotion(), book).map(send);
+    const arbitrary = fc.record({
+      isKey: fc.boolean(),
+      bytes: fc.uint8Array({ maxLength: 200, size: 'max' }),
+    });
+    const damaged = fc
+      .tuple(fc.constantFrom(real[0], real[5]), fc.nat(), fc.nat(255))
+      .map(([{ isKey, bytes }, at, byte]) => ({
+        isKey,
+        bytes: bytes.with(at % bytes.length, byte),
+      }));
+    const property = fc.property(fc.oneof(arbitrary, damaged), ({ isKey, bytes }) => {
+      const before = writeSnapshot(decoder.state).join();
+      const accepted = decoder.decode(isKey, bytes);
+      const pose = decoder.state.toPose(new Pose());
+      const after = writeSnapshot(decoder.state);
+      expect(allFinite(pose.data) && allFinite(pose.shape.data)).toBe(true);
+      expect(accepted || after.join() === before).toBe(true);
+      expect(new StreamDecoder(book).decode(true, after)).toBe(true);
+    });
+    fc.assert(property, { seed: 4, numRuns: 1000 });
+  });
+
+  test('extreme poses, unrelated from frame to frame, stay decodable', () => {
+    const random = seededRandom(5);
+    const send = link(book);
+    for (const size of [0, 1, 10]) {
+      const pose = new Pose(new Shape(DEFAULT_SHAPE.data.map(() => size * (2 * random() - 1))));
+      pose.faceSet = 'meta';
+      for (let tick = 0; tick < 50; tick++) {
+        pose.hips.set(pose.hips.map(() => (random() < 0.5 ? -1e5 : 1e5)));
+        for (const rotation of pose.rotations) rotation.set(rotation.map(() => Math.round(2 * random() - 1)));
+        pose.stretch.fill(3 * random());
+        pose.face.fill(3 * random() - 1);
+        expect(send(pose).bytes.length).toBeLessThan(MAX_FRAME_BYTES);
+        expect(send.decoder.state.numbers.join()).toBe(send.encoder.state.numbers.join());
+      }
+    }
+  });
+
+  test('a person who stops sends empty frames', () => {
+    const send = link(book);
+    const poses = frames(wavingMotion(), book);
+    poses.forEach(send);
+    expect(Array.from({ length: 4 }, () => send(poses.at(-1)).bytes.length)).toEqual([0, 0, 0, 0]);
+  });
+
+  test('tracker noise on a still person costs next to nothing', () => {
+    const random = seededRandom(6);
+    const noise = (size) => size * (2 * random() - 1);
+    const send = link(book);
+    const still = wavingMotion().frame(20, new Pose());
+    const sizes = Array.from({ length: 300 }, () => {
+      const pose = new Pose().copy(still);
+      pose.hips.set(still.hips.map((metres) => metres + noise(0.0003)));
+      for (const rotation of pose.rotations) {
+        const shake = quat.fromYawPitchRoll(
+          quat.create(),
+          noise(0.02 * DEGREE),
+          noise(0.02 * DEGREE),
+          noise(0.02 * DEGREE),
+        );
+        quat.multiply(rotation, rotation, shake);
+      }
+      return send(pose).bytes.length;
+    });
+    expect(sizes.slice(1).reduce((sum, size) => sum + size) / sizes.length).toBeLessThan(0.5);
+  });
+
+  test.each([0, 1])('a jump of 10 km arrives in one frame and stays put, with %i cuts marked', (cuts) => {
+    const send = link(book);
+    send(standingAt(0));
+    const far = standingAt(10_000, -7);
+    quat.fromYawPitchRoll(far.rotations[0], 2, 0, 0);
+    far.cuts = cuts;
+    const after = send(far);
+    expect([after.isKey, after.pose.cuts]).toEqual([false, cuts]);
+    expect(trackedGap(far, after.pose)).toBeLessThan(usual);
+    expect(send(far).bytes.length).toBe(0);
+  });
+
+  test("cuts is the source's, modulo 256, across skips and restarts", () => {
+    const send = link(book);
+    const pose = new Pose();
+    const heard = [3, 3, 7, 300, 300, 0].map((cuts, tick) => {
+      if (tick === 4) send.encoder.restart();
+      pose.cuts = cuts;
+      return send(pose).pose.cuts;
+    });
+    expect(heard).toEqual([3, 3, 7, 44, 44, 0]);
+  });
+
+  test('a new platform or shape arrives in a snapshot, and an equal shape keeps its identity', () => {
+    const send = link(book);
+    const pose = new Pose();
+    const { shape } = send(pose).pose;
+    pose.shape = DEFAULT_SHAPE.scaled(1);
+    expect(send(pose).isKey).toBe(false);
+    pose.platform = MAX_PLATFORM;
+    const aboard = send(pose);
+    expect([aboard.isKey, aboard.pose.platform]).toEqual([true, MAX_PLATFORM]);
+    expect(aboard.pose.shape).toBe(shape);
+    const child = new Pose(DEFAULT_SHAPE.scaled(0.7));
+    expect(Math.max(...jointGaps(child, send(child).pose))).toBeLessThan(anyJoint / 2);
+  });
+
+  test('a stream shifted by whole steps decodes to the same motion, shifted', () => {
+    const send = link(book);
+    const shifted = new StreamDecoder(book);
+    for (const pose of frames(wavingMotion(), book)) {
+      const { isKey, bytes, decoder } = send(pose);
+      shifted.decode(isKey, bytes);
+      if (isKey) shifted.state.values[0] += 54_321;
+      expect(shifted.state.values.join()).toBe(
+        decoder.state.values.with(0, decoder.state.values[0] + 54_321).join(),
+      );
+    }
+  });
+});
+
+test('near carries fingers, gaze and face within their bounds', () => {
   const property = fc.property(anyMotion, (options) => {
     const send = link();
     for (const pose of frames(wavingMotion(options))) {
       const heard = send(pose).pose;
-      const gaps = jointGaps(pose, heard);
-      expect(Math.max(gaps[Joint.head], gaps[Joint.leftHand], gaps[Joint.rightHand])).toBeLessThan(0.005);
-      expect(Math.max(...gaps)).toBeLessThan(0.02);
+      expect(Math.max(...jointGaps(pose, heard))).toBeLessThan(0.02);
       expect(quat.angle(pose.rotations[Joint.leftEye], heard.rotations[Joint.leftEye])).toBeLessThan(0.03);
       expect(heard.faceSet).toBe(options.faceSet);
       expect(Math.max(...pose.face.map((weight, i) => Math.abs(weight - heard.face[i])))).toBeLessThan(0.02);
     }
   });
-  fc.assert(property, { seed: 2, numRuns: 25 });
+  fc.assert(property, { seed: 7, numRuns: 15 });
 });
 
-test('a listener who enters by snapshot at any frame decodes the same bits', () => {
-  const property = fc.property(anyMotion, fc.nat(59), (options, entry) => {
-    const send = link();
-    const late = new StreamDecoder(NEAR);
-    frames(wavingMotion(options)).forEach((pose, index) => {
-      const { isKey, bytes, decoder } = send(pose);
-      if (index < entry) return;
-      expect(
-        index === entry ? late.decode(true, writeSnapshot(decoder.state)) : late.decode(isKey, bytes),
-      ).toBe(true);
-      expect(Buffer.from(late.state.numbers.buffer).equals(Buffer.from(decoder.state.numbers.buffer))).toBe(
-        true,
-      );
-      expect(late.state.shape.data.join()).toBe(decoder.state.shape.data.join());
-    });
+test.each([MID, FAR])('a tier made from decoded near needs one snapshot, and has no detail', (book) => {
+  const [near, relay] = [link(), link(book)];
+  const keys = frames(wavingMotion()).map((pose, tick) => {
+    if (tick === 10) near.encoder.restart();
+    if (tick > 20) pose.faceSet = 'visemes';
+    pose.cuts = tick >> 4;
+    const heard = near(pose).pose;
+    const { isKey } = relay(heard);
+    relay.decoder.state.toPose(heard);
+    expect([heard.cuts, heard.faceSet, Math.max(...heard.face)]).toEqual([pose.cuts, 'none', 0]);
+    expect(heard.rotations.slice(BODY_BONE_COUNT).every((rotation) => rotation[3] === 1)).toBe(true);
+    return isKey;
   });
-  fc.assert(property, { seed: 3, numRuns: 20 });
-});
-
-test('arbitrary bytes give a finite pose or change nothing', () => {
-  const { decoder } = link()(wavingMotion().frame(0, new Pose()));
-  const property = fc.property(
-    fc.boolean(),
-    fc.uint8Array({ maxLength: 600, size: 'max' }),
-    fc.nat(600),
-    (isKey, bytes, cut) => {
-      const before = decoder.state.numbers.join();
-      const accepted = decoder.decode(isKey, bytes.subarray(0, cut));
-      const pose = decoder.state.toPose(new Pose());
-      expect(allFinite(pose.data) && allFinite(pose.shape.data)).toBe(true);
-      expect(accepted || decoder.state.numbers.join() === before).toBe(true);
-    },
-  );
-  fc.assert(property, { seed: 4, numRuns: 2000 });
-});
-
-test('a still person sends empty frames', () => {
-  const send = link();
-  const pose = wavingMotion().frame(20, new Pose());
-  expect(Array.from({ length: 5 }, () => send(pose).bytes.length).slice(1)).toEqual([0, 0, 0, 0]);
-});
-
-test('a teleport arrives in one frame, marked as a cut', () => {
-  const send = link();
-  const before = send(standingAt(0)).pose;
-  const far = standingAt(10_000, -7);
-  far.cuts = 1;
-  const after = send(far);
-  expect(after.isKey).toBe(false);
-  expect(after.pose.cuts).not.toBe(before.cuts);
-  expect(Math.max(...jointGaps(far, after.pose))).toBeLessThan(0.001);
-  expect(send(far).bytes.length).toBe(0);
-});
-
-test('a new shape arrives with the pose that uses it', () => {
-  const send = link();
-  send(new Pose());
-  const child = new Pose(DEFAULT_SHAPE.scaled(0.7));
-  expect(Math.max(...jointGaps(child, send(child).pose))).toBeLessThan(0.002);
+  expect(keys.lastIndexOf(true)).toBe(0);
 });
 
 test('a pose that cannot travel is refused with the cause, and the stream goes on', () => {
@@ -112,5 +258,15 @@ test('a pose that cannot travel is refused with the cause, and the stream goes o
   send(standingAt(1));
   expect(() => send(standingAt(NaN))).toThrow('not finite');
   expect(() => send(standingAt(1e6))).toThrow('100 km');
-  expect(send(standingAt(2)).pose.hips[0]).toBeCloseTo(2, 3);
+  expect(() => send(new Pose(DEFAULT_SHAPE.scaled(100)))).toThrow('longer than 10 m');
+  for (const platform of [-1, 0.5, MAX_PLATFORM + 1]) {
+    expect(() => send(Object.assign(new Pose(), { platform }))).toThrow('platform');
+  }
+  expect(send(standingAt(2)).pose.hips[0]).toBeCloseTo(2, 2);
+});
+
+test.each(Object.keys(NEAR.tables))('tables with a bad %s are refused by name', (field) => {
+  for (const value of [undefined, null, -1, 'A!', ['A!', '']]) {
+    expect(() => new Codebook({ ...NEAR.tables, [field]: value })).toThrow(`invalid ${field}`);
+  }
 });

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { jointGaps, wavingMotion } from '../../../../tests/support/poses.ts';
-import { KinWriter, NEAR, Pose, StreamEncoder, readKin, writeKin } from '../index.ts';
+import { jointGaps, standingAt, wavingMotion } from '../../../../tests/support/poses.ts';
+import { FAR, KinWriter, MID, Motion, NEAR, Pose, StreamEncoder, readKin, writeKin } from '../index.ts';
 
 const motion = wavingMotion();
 motion.name = 'Åsa 山田 🙂';
@@ -39,4 +40,42 @@ test.each([
   ['a later version', file.with(4, 9), 'version 9'],
 ])('%s is refused', (_, bytes, cause) => {
   expect(() => readKin(bytes)).toThrow(cause);
+});
+
+test.each([NEAR, MID, FAR])(
+  'a jump that a file does not mark arrives as a cut, with nothing in between',
+  (book) => {
+    const jumping = new Motion();
+    for (let frame = 0; frame < 100; frame++) jumping.push(frame * 0.0213, standingAt(frame < 47 ? 0 : 5));
+    const read = readKin(writeKin(jumping, book)).motion;
+    const places = read.times
+      .map((_, index) => read.frame(index, new Pose()))
+      .map(({ hips, cuts }) => `${Math.round(10 * hips[0])} ${cuts}`);
+    expect([...new Set(places)]).toEqual(['0 0', '50 1']);
+  },
+);
+
+test('a fast ride is no jump', () => {
+  const ride = new Motion();
+  for (let frame = 0; frame < 60; frame++) ride.push(frame / 30, standingAt(0.05 * frame * frame));
+  expect(ride.frame(59, new Pose()).cuts).toBe(0);
+});
+
+test('a file of version 1 still decodes to the same values', () => {
+  const fixture = readFileSync(new URL('../../../../tests/fixtures/waving-v1.kin', import.meta.url));
+  const { motion: read, warning } = readKin(fixture);
+  const last = read.frame(read.length - 1, new Pose());
+  expect([read.name, read.length, warning]).toEqual(['waving', 31, undefined]);
+  expect([last.faceSet, last.cuts, last.platform]).toEqual(['arkit', 1, 7]);
+  expect([
+    ...last.hips,
+    ...last.rotations[7],
+    ...last.rotations[40],
+    last.face[2],
+    last.shape.data[1],
+  ]).toEqual([
+    0.76025390625, 0.92041015625, 0.999755859375, -0.21188955002245904, 0.08040451674959383,
+    0.2648619375280738, 0.9372758859196255, -0.2713376952824612, 0.12333531603748238, -0.14800237924497886,
+    0.9430055941904916, 0.84375, 1.1222,
+  ]);
 });

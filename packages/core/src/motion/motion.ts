@@ -1,10 +1,18 @@
-import { Pose } from '../humanoid/pose.ts';
+import { Pose, PoseAt } from '../humanoid/pose.ts';
 import type { Shape } from '../humanoid/shape.ts';
+import * as vec3 from '../math/vec3.ts';
 
 /** Frame times in files are rounded, so a tick this little past the last frame still counts. */
 const END_SLACK_SECONDS = 0.002;
 
 export const MAX_MOTION_SECONDS = 86_400;
+
+/** Hips that go this far beyond a sprint between two frames, and not by keeping their speed, have teleported. */
+const JUMP_METRES = 0.6;
+const SPRINT_METRES_A_SECOND = 10;
+
+const step = vec3.create();
+const expected = vec3.create();
 
 /** One person's poses over time. */
 export class Motion {
@@ -15,6 +23,7 @@ export class Motion {
   private readonly frames: Float64Array[] = [];
   private readonly shapes: Shape[] = [];
   private readonly after = new Pose();
+  private unmarkedCuts = 0;
 
   get length(): number {
     return this.times.length;
@@ -24,10 +33,13 @@ export class Motion {
     return this.times.at(-1) ?? 0;
   }
 
-  /** Adds a copy of the pose. */
+  /** Adds a copy of the pose. A jump that the pose does not mark as a cut is counted as one. */
   push(seconds: number, pose: Pose): void {
+    const data = pose.data.slice();
+    if (this.isUnmarkedJump(seconds, pose)) this.unmarkedCuts++;
+    data[PoseAt.cuts] += this.unmarkedCuts;
     this.times.push(seconds);
-    this.frames.push(pose.data.slice());
+    this.frames.push(data);
     this.shapes.push(pose.shape);
   }
 
@@ -37,7 +49,7 @@ export class Motion {
     return out;
   }
 
-  /** The pose at any time; the first or last frame outside the motion. */
+  /** The pose at any time; the first or last frame outside the motion, and the nearer one across a cut. */
   sample(seconds: number, out: Pose): Pose {
     const { times } = this;
     let low = 0;
@@ -50,12 +62,29 @@ export class Motion {
       else high = middle;
     }
     const amount = (seconds - times[low]) / (times[high] - times[low]);
-    return out.blend(this.frame(low, out), this.frame(high, this.after), amount);
+    const from = this.frame(low, out);
+    const to = this.frame(high, this.after);
+    const isCut = from.cuts !== to.cuts || from.platform !== to.platform;
+    return out.blend(from, to, isCut ? Math.round(amount) : amount);
   }
 
   /** How many ticks at this rate the motion covers, the one at time 0 included. */
   tickCount(rate: number): number {
     if (this.seconds > MAX_MOTION_SECONDS) throw new RangeError('the motion is over 24 hours long');
     return Math.floor((this.seconds + END_SLACK_SECONDS) * rate) + 1;
+  }
+
+  private isUnmarkedJump(seconds: number, pose: Pose): boolean {
+    const { frames, times } = this;
+    const last = frames.length - 1;
+    if (last < 0 || frames[last][PoseAt.cuts] !== pose.cuts + this.unmarkedCuts) return false;
+    if (frames[last][PoseAt.platform] !== pose.platform) return false;
+    const elapsed = seconds - times[last];
+    const limit = JUMP_METRES + SPRINT_METRES_A_SECOND * elapsed;
+    if (!(vec3.length(vec3.subtract(step, pose.hips, frames[last])) > limit)) return false;
+    if (last === 0 || times[last] === times[last - 1]) return true;
+    vec3.subtract(expected, frames[last], frames[last - 1]);
+    vec3.scale(expected, expected, elapsed / (times[last] - times[last - 1]));
+    return vec3.distance(step, expected) > limit;
   }
 }

@@ -1,0 +1,19 @@
+import { FACE_CHANNELS, FACE_SETS, FAR, MID, NEAR, Pose, StreamDecoder } from '@kinroom/core';
+import { expect, test } from 'vitest';
+import { secondDecoder } from '../support/second-decoder.ts';
+import { eventfulStream } from '../support/streams.ts';
+
+test.each(Object.entries({ NEAR, MID, FAR }))('a decoder that follows the manual agrees on %s', (_, book) => {
+  const decoder = new StreamDecoder(book);
+  const second = secondDecoder(
+    book.tables,
+    FACE_SETS.map((set) => FACE_CHANNELS[set]),
+  );
+  for (const { isKey, bytes } of eventfulStream(book)) {
+    expect(decoder.decode(isKey, bytes)).toBe(true);
+    const pose = decoder.state.toPose(new Pose());
+    const { hips, rotations, stretch, face, faceSet, cuts, platform, offsets } = second(isKey, bytes);
+    expect([hips, rotations, stretch, face, faceSet, cuts, platform].join()).toBe(pose.data.join());
+    expect(offsets.join()).toBe(pose.shape.data.subarray(0, offsets.length).join());
+  }
+});

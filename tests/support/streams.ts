@@ -1,0 +1,22 @@
+import { ARMS, Pose, StreamEncoder, quat, writeSnapshot } from '@kinroom/core';
+import { wavingMotion } from './poses.ts';
+
+/** Frames with every feature of the format: pauses, teleports, a platform, each face set, and late snapshots. */
+export function eventfulStream(book) {
+  const encoder = new StreamEncoder(book);
+  return ['arkit', 'meta', 'visemes', 'none'].flatMap((faceSet, part) => {
+    const motion = wavingMotion({ seed: part, faceSet, wildness: 0.2 + 0.5 * part });
+    return motion.times.map((_, tick) => {
+      const pose = motion.frame(tick >= 20 && tick < 24 ? 20 : tick, new Pose());
+      if (tick > 30) pose.hips[0] += 10_000;
+      if (tick > 40) pose.cuts = 200 + part;
+      if (tick > 45)
+        for (const finger of pose.rotations.slice(ARMS[1].firstFinger)) quat.copy(finger, quat.IDENTITY);
+      pose.platform = 20_000 * part;
+      const { isKey, bytes } = encoder.encode(pose);
+      return tick % 11 === 10 || tick === 22
+        ? { isKey: true, bytes: writeSnapshot(encoder.state) }
+        : { isKey, bytes: bytes.slice() };
+    });
+  });
+}
