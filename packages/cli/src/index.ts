@@ -1,3 +1,4 @@
-export { Session, type ConnectOptions, type Peer, type SessionEvents } from '@kinroom/solver-worker';
-export { Wanderer } from './bots/wanderer.ts';
+export type { Tracked } from './bots/acts.ts';
+export type { BotMember, JointPositions } from './bots/bot-member.ts';
+export { Bot, type BotEvents, type BotOptions, type PerformOptions } from './bots/bot.ts';
 export { readMotion } from './motion-files.ts';

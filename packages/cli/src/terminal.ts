@@ -33,3 +33,20 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
     signal.addEventListener('abort', finish);
   });
 }
+
+const PROGRESS_MS = { terminal: 500, log: 2000 };
+
+/** Keeps a status on stderr, on one line of a terminal or a line at a time in a log. Returns what ends it. */
+export function showProgress(status: () => string): () => void {
+  const { stderr } = process;
+  const timer = stderr.isTTY
+    ? setInterval(
+        () => stderr.write(`\r${status().slice(0, (stderr.columns || 80) - 1)}\x1b[K`),
+        PROGRESS_MS.terminal,
+      )
+    : setInterval(() => stderr.write(`${status()}\n`), PROGRESS_MS.log);
+  return () => {
+    clearInterval(timer);
+    if (stderr.isTTY) stderr.write('\r\x1b[K');
+  };
+}

@@ -9,11 +9,21 @@ import {
   seededRandom,
   vec3,
   wrapAngle,
+  type Vec3,
 } from '@kinroom/core';
 import { BodySolver, Source, TrackingSample, curlFingers } from '@kinroom/solver-worker';
+import type { Floor, Spot } from './floor.ts';
 
 const WALK_METRES_A_SECOND = 1;
 const TURN_RADIANS_A_SECOND = 2.2;
+/** Metres. People steer round anyone within the first, and never step closer than the second. */
+const NOTICED = 1.3;
+const PERSONAL_SPACE = 0.55;
+const ARRIVED = 0.12;
+/** Someone whose way stays blocked stops where they are. */
+const LONGEST_WALK_SECONDS = 20;
+/** For turning, detours and settling down. */
+const HOMECOMING_SECONDS = 6;
 
 /** For a right hand, in the rig's space of a default-sized person: x, y, z, then yaw, pitch and roll in degrees. */
 const HAND_POSES = {
@@ -24,35 +34,42 @@ const HAND_POSES = {
 type Gesture = keyof typeof HAND_POSES;
 
 const curls = new Float64Array(5);
+const way = vec3.create();
+const away = vec3.create();
 
-/** A generated person who strolls, stops, looks about, talks with their hands and waves, through the real solver. */
+/** A generated person who goes from group to group, looks about, talks with their hands and waves, through the real solver. */
 export class Wanderer {
+  /** They are back where they began, and at rest, after this many more seconds. */
+  homeIn = Infinity;
   private readonly random: () => number;
-  private readonly radius: number;
+  private readonly floor: Floor;
+  private readonly home: Spot;
   private readonly size: number;
   private readonly solver: BodySolver;
   private readonly sample = new TrackingSample();
   private readonly pose = new Pose();
-  private readonly goal = vec3.create();
+  private goal: Spot;
   private readonly hands = [Float64Array.from(HAND_POSES.hanging), Float64Array.from(HAND_POSES.hanging)];
   private gestures: Gesture[] = ['hanging', 'hanging'];
   private clock: number;
   private heading: number;
   private speed = 0;
   private stride = 0;
+  /** Seconds; below 0 while walking. */
   private restLeft: number;
 
-  /** They stay within `radius` metres of the origin. */
-  constructor(seed: number, radius: number) {
+  constructor(seed: number, floor: Floor) {
+    const { position } = this.sample.rig;
     this.random = seededRandom(seed);
-    this.radius = radius;
+    this.floor = floor;
     this.size = lerp(0.93, 1.08, this.random());
     this.solver = new BodySolver({ shape: DEFAULT_SHAPE.scaled(this.size) });
     this.clock = 100 * this.random();
-    this.heading = 2 * Math.PI * this.random();
-    this.restLeft = 3 * this.random();
-    this.pickGoal();
-    vec3.copy(this.sample.rig.position, this.goal);
+    this.restLeft = lerp(1, 8, this.random());
+    this.goal = this.home = floor.admit(position);
+    vec3.copy(position, this.home.position);
+    this.heading = headingOf(vec3.subtract(way, this.home.facing, position));
+    this.pickGestures();
   }
 
   /** The pose in the world, this many seconds on. */
@@ -60,43 +77,79 @@ export class Wanderer {
     const { sample } = this;
     this.clock += seconds;
     sample.time = this.clock * 1000;
+    this.decide(seconds);
     this.walk(seconds);
     this.look();
     for (let side = 0; side < 2; side++) this.gesture(side, seconds);
     return this.pose.copy(this.solver.solve(sample)).transform(sample.rig.position, sample.rig.rotation);
   }
 
-  private pickGoal(): void {
-    const distance = this.radius * Math.sqrt(this.random());
-    const angle = 2 * Math.PI * this.random();
-    vec3.set(this.goal, distance * Math.cos(angle), 0, distance * Math.sin(angle));
+  private decide(seconds: number): void {
+    const { position } = this.sample.rig;
+    const wasResting = this.restLeft > 0;
+    this.restLeft -= seconds;
+    this.homeIn -= seconds;
+    const spare =
+      this.homeIn - HOMECOMING_SECONDS - vec3.distance(position, this.home.position) / WALK_METRES_A_SECOND;
+    if (spare < 0 && this.goal !== this.home) this.setOff(this.home);
+    else if (wasResting && this.restLeft <= 0) {
+      if (spare > HOMECOMING_SECONDS / 2) this.setOff(this.floor.reserve(this.random));
+      else this.restLeft = 1;
+    } else if (
+      !wasResting &&
+      (vec3.distance(position, this.goal.position) < ARRIVED || this.restLeft < -LONGEST_WALK_SECONDS)
+    ) {
+      this.restLeft = lerp(4, 10, this.random());
+      this.pickGestures();
+    }
+  }
+
+  private setOff(goal: Spot): void {
+    if (this.goal !== this.home) this.goal.taken = false;
+    this.goal = goal;
+    this.restLeft = 0;
+    this.gestures = ['hanging', 'hanging'];
+  }
+
+  private pickGestures(): void {
+    const chance = this.random();
+    this.gestures = chance < 0.15 ? ['hanging', 'waving'] : [chance < 0.6 ? 'talking' : 'hanging', 'talking'];
   }
 
   private walk(seconds: number): void {
     const { goal, sample } = this;
     const { position, rotation } = sample.rig;
     const isResting = this.restLeft > 0;
-    this.restLeft -= seconds;
-    if (isResting && this.restLeft <= 0) {
-      this.pickGoal();
-      this.gestures = ['hanging', 'hanging'];
-    } else if (!isResting && vec3.distance(position, goal) < 0.4) {
-      this.restLeft = lerp(4, 10, this.random());
-      const chance = this.random();
-      this.gestures =
-        chance < 0.3 ? ['hanging', 'waving'] : [chance < 0.7 ? 'talking' : 'hanging', 'talking'];
-    }
-    // At rest they face the middle, where the others are.
-    const toward = isResting ? vec3.ZERO : goal;
-    const turn = wrapAngle(Math.atan2(position[0] - toward[0], position[2] - toward[2]) - this.heading);
+    const distance = vec3.length(vec3.subtract(way, isResting ? goal.facing : goal.position, position));
+    if (!isResting) this.steer(distance);
+    const turn = wrapAngle(headingOf(way) - this.heading);
     this.heading += clamp(3 * turn, -TURN_RADIANS_A_SECOND, TURN_RADIANS_A_SECOND) * seconds;
-    const speed = isResting ? 0 : WALK_METRES_A_SECOND * Math.max(0, Math.cos(turn));
-    this.speed = lerp(this.speed, speed, easeAmount(seconds, 0.3));
+    const pace = isResting ? 0 : Math.max(0, Math.cos(turn)) * Math.min(1, 0.15 + distance);
+    this.speed = lerp(this.speed, WALK_METRES_A_SECOND * pace, easeAmount(seconds, 0.3));
     this.stride += 8 * seconds;
     position[0] -= Math.sin(this.heading) * this.speed * seconds;
     position[2] -= Math.cos(this.heading) * this.speed * seconds;
+    for (const other of isResting ? [] : this.floor.people) {
+      const gap = vec3.length(vec3.subtract(away, position, other));
+      if (gap === 0 || gap >= PERSONAL_SPACE) continue;
+      vec3.addScaled(position, position, away, Math.min(PERSONAL_SPACE - gap, seconds) / gap);
+    }
     quat.fromYawPitchRoll(rotation, this.heading, 0, 0);
     sample.rigOnGround.copy(sample.rig);
+  }
+
+  /** Bends `way`, which leads to a goal `distance` off, round those who are in it. */
+  private steer(distance: number): void {
+    const [x, , z] = vec3.normalize(way, way);
+    for (const other of this.floor.people) {
+      const gap = vec3.length(vec3.subtract(away, other, this.sample.rig.position));
+      const ahead = away[0] * x + away[2] * z;
+      const aside = away[0] * z - away[2] * x;
+      if (gap > NOTICED || ahead <= 0 || ahead > distance || Math.abs(aside) > PERSONAL_SPACE + 0.1) continue;
+      const swerve = (aside > 0 ? -3 : 3) * (1 - gap / NOTICED);
+      way[0] += swerve * z;
+      way[2] -= swerve * x;
+    }
   }
 
   private look(): void {
@@ -140,4 +193,9 @@ export class Wanderer {
       curls[finger] = lerp(0.2 + 0.03 * finger, 0.08, talk) + 0.06 * beat;
     curlFingers(fingers, side, curls);
   }
+}
+
+/** A rig at this heading looks along `direction`. */
+function headingOf(direction: Vec3): number {
+  return Math.atan2(-direction[0], -direction[2]);
 }

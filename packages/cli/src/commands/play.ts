@@ -1,12 +1,10 @@
 import { basename } from 'node:path';
-import { MAX_NAME_LENGTH, Pose } from '@kinroom/core';
+import { MAX_NAME_LENGTH, Tier } from '@kinroom/core';
+import { LINGER_MS, motionAct, perform } from '../bots/acts.ts';
 import { Performer } from '../bots/performer.ts';
 import { ROOM_FLAGS, type Command } from '../command.ts';
 import { SCALE_FLAG, readMotion } from '../motion-files.ts';
 import { interruption, pause } from '../terminal.ts';
-
-/** Listeners show a pose a little late, and would miss the end if the performer left at once. */
-const LINGER_MS = 250;
 
 export const play: Command = {
   summary: 'Joins a room, performs a motion file once in real time, and leaves.',
@@ -28,16 +26,8 @@ export const play: Command = {
       token: args.text('token'),
     });
     const stop = AbortSignal.any([interruption(), performer.lost]);
-    const { clock, books } = performer.connection;
-    const [near] = books;
-    const pose = new Pose();
-    const start = clock.now();
     try {
-      for (let tick = 0; tick < motion.tickCount(near.tables.rate) && !stop.aborted; tick++) {
-        const time = start + tick * near.frameMs;
-        await pause(time - clock.now(), stop);
-        performer.sender.send(motion.sample(tick / near.tables.rate, pose), time);
-      }
+      await perform(performer, motionAct(motion, performer.connection.books[Tier.near].tables.rate), stop);
       if (!stop.aborted) await Promise.all([pause(LINGER_MS, stop), performer.connection.flush()]);
       performer.lost.throwIfAborted();
     } finally {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DEFAULT_PORT, createServer } from '@kinroom/room-server';
-import { hostBots } from '../bots/troupe.ts';
+import { hostBots } from '../bots/company.ts';
 import type { Command } from '../command.ts';
 import { interruption } from '../terminal.ts';
 
@@ -40,14 +40,14 @@ export const serve: Command = {
         `cannot listen on ${host ?? '127.0.0.1'}:${port}: ${LISTEN_CAUSES[error.code ?? ''] ?? error.message}`,
       );
     });
-    const troupe = await hostBots(
+    const dismissBots = await hostBots(
       url.replace('//0.0.0.0', '//127.0.0.1').replace('[::]', '[::1]'),
       'lobby',
       bots,
     );
     console.log(`kinroom is serving at ${url}`);
     if (!stop.aborted) await once(stop, 'abort');
-    await troupe.leave();
+    await dismissBots();
     await server.close();
   },
 };

@@ -1,0 +1,79 @@
+// The rooms that kinroom's is measured against. Both take the same joins and message types as it does.
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Protocol, Room, Server, type Client } from '@colyseus/core';
+import { Encoder, schema, t } from '@colyseus/schema';
+import { WebSocketTransport } from '@colyseus/ws-transport';
+import { BONE_COUNT, Message, NEAR, ROOM_TYPE } from '@kinroom/core';
+import { startTicker } from '../../packages/room-server/src/ticker.ts';
+
+const FLOOR_MESSAGE_BYTES = 1024;
+
+class BaselineRoom<State extends object> extends Room<{ state: State }> {
+  /** Calls `tick` at the near tier's rate. */
+  protected start(tick: () => void): void {
+    this.patchRate = null;
+    this.onMessage(Message.heard, () => {});
+    this.onMessage(Message.clock, (client) => client.send(Message.clock, 0));
+    startTicker(
+      () => NEAR.frameMs,
+      () => performance.now(),
+      tick,
+    );
+  }
+}
+
+/** Copies what arrives, unread, into one 1 kB message a client each tick. No relay can cost much less. */
+class FloorRoom extends BaselineRoom<object> {
+  override onCreate(): void {
+    const recent = Buffer.alloc(FLOOR_MESSAGE_BYTES);
+    recent.set([Protocol.ROOM_DATA_BYTES, Message.bundle]);
+    let at = 2;
+    this.onMessageBytes(Message.pose, (_: Client, bytes: Uint8Array) => {
+      if (at + bytes.length > recent.length) at = 2;
+      recent.set(bytes.subarray(0, recent.length - at), at);
+      at += bytes.length;
+    });
+    this.start(() => this.clients.forEach((client) => client.raw(Buffer.from(recent))));
+  }
+}
+
+const Turn = schema({ x: t.float32(), y: t.float32(), z: t.float32(), w: t.float32() }, 'Turn');
+const Person = schema({ x: t.float32(), y: t.float32(), z: t.float32(), bones: t.array(Turn) }, 'Person');
+const People = schema({ people: t.map(Person) }, 'People');
+
+/** The usual Colyseus way: a pose is schema fields, and everyone gets every change. */
+class SchemaRoom extends BaselineRoom<InstanceType<typeof People>> {
+  override state = new People();
+
+  override onCreate(): void {
+    this.onMessageBytes(Message.pose, ({ sessionId }: Client, bytes: Uint8Array) => {
+      const values = new Float32Array(Uint8Array.from(bytes).buffer);
+      const person = this.state.people.get(sessionId)!;
+      [person.x, person.y, person.z] = values;
+      person.bones.forEach((bone, index) => {
+        bone.x = values[3 + 4 * index];
+        bone.y = values[4 + 4 * index];
+        bone.z = values[5 + 4 * index];
+        bone.w = values[6 + 4 * index];
+      });
+    });
+    this.start(() => this.broadcastPatch());
+  }
+
+  override onJoin({ sessionId }: Client): void {
+    const person = new Person();
+    for (let bone = 0; bone < BONE_COUNT; bone++) person.bones.push(new Turn());
+    this.state.people.set(sessionId, person);
+  }
+}
+
+/** Resolves to the URL. */
+export async function serveBaseline(kind: 'floor' | 'schema'): Promise<string> {
+  if (kind === 'schema') Encoder.BUFFER_SIZE = 1 << 20;
+  const http = createServer();
+  const server = new Server({ transport: new WebSocketTransport({ server: http }), greet: false });
+  server.define(ROOM_TYPE, (kind === 'floor' ? FloorRoom : SchemaRoom) as typeof FloorRoom);
+  await server.listen(0, '127.0.0.1');
+  return `http://127.0.0.1:${(http.address() as AddressInfo).port}`;
+}

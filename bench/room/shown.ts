@@ -1,0 +1,65 @@
+// What a listener shows of real senders, against what they did. All share one process, and so one true clock.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BODY_BONE_COUNT, Joint, Joints, Pose, percentile, vec3 } from '@kinroom/core';
+import { Session } from '@kinroom/solver-worker';
+import { Performer } from '../../packages/cli/src/bots/performer.ts';
+import { rounded } from '../../packages/cli/src/loadtest/measurement.ts';
+import type { Part } from '../../packages/cli/src/loadtest/part.ts';
+import { ROOM } from './loads.ts';
+
+const DISPLAY_MS = 1000 / 90;
+const SETTLING_MS = 4000;
+const WATCHED = [Joint.head, Joint.leftHand, Joint.rightHand];
+/** A clip's return to its start is a teleport, where a millisecond of clock error would count as metres. */
+const CUT_MARGIN_SECONDS = 0.1;
+
+const pose = new Pose();
+const shown = new Joints();
+const truth = new Joints();
+
+/** The listener plays the first part and has the others pinned. It connects to `listenerUrl`. */
+export async function measureShown(url: string, listenerUrl: string, [own, ...parts]: Part[], ms: number) {
+  const listener = await Session.open({ url: listenerUrl, room: ROOM, name: 'Listener' });
+  const senders = await Promise.all(parts.map(() => Performer.join({ url, room: ROOM, name: 'Sender' })));
+  listener.connection.pin(senders.map(({ connection }) => connection.id));
+  const { clock } = senders[0].connection;
+  const ages: number[] = [];
+  const errors: number[] = [];
+  const errorsFromNow: number[] = [];
+  const addErrors = (list: number[], part: Part, seconds: number): void => {
+    const { cuts } = part.poseAt(seconds - CUT_MARGIN_SECONDS, pose);
+    if (part.poseAt(seconds + CUT_MARGIN_SECONDS, pose).cuts !== cuts) return;
+    truth.update(part.poseAt(seconds, pose), 0, BODY_BONE_COUNT);
+    for (const joint of WATCHED)
+      list.push(1000 * vec3.distance(shown.positions[joint], truth.positions[joint]));
+  };
+  const measuredFrom = clock.now() + SETTLING_MS;
+  const display = setInterval(() => {
+    const now = clock.now();
+    const listenerNow = listener.connection.clock.now();
+    listener.sender.push(own.poseAt(now / 1000, pose), listenerNow);
+    senders.forEach(({ sender, connection }, index) => {
+      sender.push(parts[index].poseAt(now / 1000, pose), now);
+      const playout = listener.peers.get(connection.id)?.playout;
+      if (!playout?.sample(listenerNow, 0, pose) || now < measuredFrom) return;
+      shown.update(pose, 0, BODY_BONE_COUNT);
+      const shownTime = listenerNow - playout.delay;
+      ages.push(now - shownTime);
+      addErrors(errors, parts[index], shownTime / 1000);
+      addErrors(errorsFromNow, parts[index], now / 1000);
+    });
+  }, DISPLAY_MS);
+  await sleep(SETTLING_MS + ms);
+  clearInterval(display);
+  await Promise.all([listener, ...senders].map(({ connection }) => connection.close()));
+  const at = (values: number[], fraction: number): number => rounded(percentile(values, fraction));
+  return {
+    ageP50Ms: at(ages, 0.5),
+    ageP99Ms: at(ages, 0.99),
+    errorP50Mm: at(errors, 0.5),
+    errorP95Mm: at(errors, 0.95),
+    errorP99Mm: at(errors, 0.99),
+    errorMaxMm: at(errors, 1),
+    errorFromNowP50Mm: at(errorsFromNow, 0.5),
+  };
+}

@@ -1,0 +1,89 @@
+// What a bot can perform, and the loop that performs it in real time.
+import { Pose, Tier, type Motion, type TrackedPose } from '@kinroom/core';
+import {
+  BodySolver,
+  TrackingSample,
+  createEngine,
+  loadWeights,
+  type Connection,
+  type Sender,
+} from '@kinroom/solver-worker';
+import { pause } from '../terminal.ts';
+import type { Wanderer } from './wanderer.ts';
+
+/** Gives the pose so many seconds into a performance, or nothing to end it. It is asked once for each frame. */
+export type Act = (seconds: number) => Pose | undefined;
+
+/** A headset and hands as in a `.tracking.jsonl` line. What is left out counts as lost. */
+export interface Tracked {
+  head: TrackedPose;
+  leftWrist?: TrackedPose;
+  rightWrist?: TrackedPose;
+}
+
+/** Listeners show a pose a little late, and would miss the end if the performer left at once. */
+export const LINGER_MS = 250;
+
+/** After a longer hold-up the act goes on from now, and the frames between are left out. */
+const LONGEST_CAUGHT_UP_MS = 2000;
+const TICK_MARGIN_MS = 4;
+
+/** Sends every frame exactly as the act gives it, until the act ends or `stop` aborts. */
+export async function perform(
+  { connection, sender }: { connection: Connection; sender: Sender },
+  act: Act,
+  stop: AbortSignal,
+): Promise<void> {
+  const { clock, books } = connection;
+  const { frameMs, tables } = books[Tier.near];
+  // In phase with the server, so that each frame arrives just before a tick.
+  const lead = clock.roundTrip / 2 + TICK_MARGIN_MS;
+  const start = Math.ceil((clock.now() + lead) / frameMs) * frameMs - lead;
+  for (let tick = 0; ; tick += connection.pace) {
+    await pause(start + tick * frameMs - clock.now(), stop);
+    if (stop.aborted) return;
+    const late = clock.now() - start - tick * frameMs;
+    if (late > LONGEST_CAUGHT_UP_MS) tick += Math.floor(late / frameMs);
+    const pose = act(tick / tables.rate);
+    if (!pose) return;
+    if (!connection.isStalled) sender.send(pose, start + tick * frameMs);
+  }
+}
+
+/** With `loop`, each return to the start is a cut. */
+export function motionAct(motion: Motion, rate: number, loop = false): Act {
+  const pose = new Pose();
+  const ticks = motion.tickCount(rate);
+  return (seconds) => {
+    const tick = Math.round(seconds * rate);
+    if (tick >= ticks && !loop) return undefined;
+    motion.sample((tick % ticks) / rate, pose).cuts += Math.floor(tick / ticks);
+    return pose;
+  };
+}
+
+const LONGEST_STEP_SECONDS = 0.2;
+
+export function wanderingAct(wanderer: Wanderer): Act {
+  let last = 0;
+  return (seconds) => {
+    const step = Math.min(seconds - last, LONGEST_STEP_SECONDS);
+    last = seconds;
+    return wanderer.advance(step);
+  };
+}
+
+/** Whatever `script` gives as tracking goes through the solver. */
+export async function scriptedAct(script: (seconds: number) => Pose | Tracked | undefined): Promise<Act> {
+  const solver = new BodySolver({ engine: createEngine(await loadWeights()) });
+  const sample = new TrackingSample();
+  return (seconds) => {
+    const given = script(seconds);
+    if (!given || !('head' in given)) return given;
+    sample.time = seconds * 1000;
+    sample.head.set(given.head);
+    sample.hands[0].wrist.set(given.leftWrist ?? null);
+    sample.hands[1].wrist.set(given.rightWrist ?? null);
+    return solver.solve(sample);
+  };
+}

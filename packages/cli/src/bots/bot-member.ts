@@ -1,0 +1,41 @@
+import { JOINT_NAMES, Joints, Pose, TIER_NAMES, type TierName } from '@kinroom/core';
+import type { Peer, RoomClock } from '@kinroom/solver-worker';
+
+export type JointPositions = Record<(typeof JOINT_NAMES)[number], [x: number, y: number, z: number]>;
+
+/** Someone else in a bot's room. What depends on their pose is undefined until the first has come. */
+export interface BotMember {
+  readonly id: number;
+  readonly name: string;
+  /** How much of them the bot gets. */
+  readonly tier: TierName | undefined;
+  /** A copy of the pose that a page would show now. */
+  pose(): Pose | undefined;
+  /** That pose's joints and fingertips by name, in metres in the world, or on the platform that they ride. */
+  joints(): JointPositions | undefined;
+}
+
+const joints = new Joints();
+
+export function memberFor(peer: Peer, clock: () => RoomClock): BotMember {
+  const pose = (): Pose | undefined => {
+    const shown = new Pose();
+    return peer.playout?.sample(clock().now(), 0, shown) ? shown : undefined;
+  };
+  return {
+    id: peer.id,
+    name: peer.name,
+    get tier() {
+      return peer.playout && TIER_NAMES[peer.playout.tier];
+    },
+    pose,
+    joints() {
+      const shown = pose();
+      if (!shown) return undefined;
+      const { positions } = joints.update(shown);
+      return Object.fromEntries(
+        JOINT_NAMES.map((name, joint) => [name, [...positions[joint]]]),
+      ) as JointPositions;
+    },
+  };
+}

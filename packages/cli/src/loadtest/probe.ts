@@ -1,0 +1,88 @@
+import { Pose, TIER_NAMES, Tier, type BundleReader } from '@kinroom/core';
+import { Session, type ConnectOptions, type Peer } from '@kinroom/solver-worker';
+import { Histogram } from './histogram.ts';
+import type { Part } from './part.ts';
+
+/** How late a pose is shown does not depend on how often it is looked at. */
+const SHOWN_EVERY_MS = 100;
+
+const pose = new Pose();
+
+/** What all probes have heard and shown in one stretch of time. */
+export class Tally {
+  readonly age = new Histogram();
+  readonly tiers = TIER_NAMES.map(() => ({ frames: 0, memberSeconds: 0, shownAge: new Histogram() }));
+  probeSeconds = 0;
+  unseenSeconds = 0;
+  tierChanges = 0;
+  longestSilence = 0;
+}
+
+interface Watch {
+  tier: number;
+  heardAt: number;
+}
+
+/** A real member, which encodes its own poses, and decodes and plays out everyone else's. */
+export class Probe {
+  session!: Session;
+  tally = new Tally();
+  lost: string | undefined;
+  private readonly part: Part;
+  private readonly watches = new WeakMap<Peer, Watch>();
+  private shownAt = NaN;
+
+  private constructor(part: Part) {
+    this.part = part;
+  }
+
+  static async join(options: ConnectOptions, part: Part): Promise<Probe> {
+    const probe = new Probe(part);
+    probe.session = await Session.open(options, {
+      frame: (peer, entry) => probe.hear(peer, entry),
+      lost: (cause) => (probe.lost = cause),
+    });
+    return probe;
+  }
+
+  /** Call at a display's rate. */
+  update(): void {
+    if (this.lost) return;
+    const { connection, sender } = this.session;
+    const now = connection.clock.now();
+    sender.push(this.part.poseAt(now / 1000, pose), now);
+    if (now - this.shownAt < SHOWN_EVERY_MS) return;
+    this.show(now, (now - this.shownAt) / 1000 || 0);
+    this.shownAt = now;
+  }
+
+  private show(now: number, seconds: number): void {
+    const { tally } = this;
+    tally.probeSeconds += seconds;
+    for (const peer of this.session.peers.values()) {
+      const watch = this.watches.get(peer);
+      if (!watch || !peer.playout?.sample(now, 0, pose)) {
+        tally.unseenSeconds += seconds;
+        continue;
+      }
+      tally.tiers[watch.tier].memberSeconds += seconds;
+      tally.tiers[watch.tier].shownAge.add(peer.playout.delay);
+      tally.longestSilence = Math.max(tally.longestSilence, now - watch.heardAt);
+    }
+  }
+
+  private hear(peer: Peer, { tier, time, isKey }: BundleReader): void {
+    const { tally } = this;
+    const now = this.session.connection.clock.now();
+    const watch = this.watches.get(peer);
+    if (!watch) return void this.watches.set(peer, { tier, heardAt: now });
+    if (tier !== watch.tier) tally.tierChanges++;
+    else {
+      tally.tiers[tier].frames++;
+      // A snapshot is as old as its tier's last frame, whatever the server and the network did.
+      if (!isKey && tier !== Tier.place) tally.age.add(now - time);
+    }
+    watch.tier = tier;
+    watch.heardAt = now;
+  }
+}

@@ -1,0 +1,64 @@
+import { Tier, clamp } from '@kinroom/core';
+import type { Connection } from '@kinroom/solver-worker';
+import type { LightClient } from './light-client.ts';
+import type { Part } from './part.ts';
+
+/** As a real sender: frames aim to arrive this long before the server's tick, and move their phase gently. */
+const TICK_MARGIN_MS = 3;
+const MAX_PHASE_STEP_MS = 0.4;
+const MAX_CAUGHT_UP_FRAMES = 9;
+
+/** The bots that replay encoded takes. All send on one timer, by the clock, tables and pace that a probe was given. */
+export class Replayers {
+  readonly bots: { client: LightClient; part: Part }[] = [];
+  /** Pose messages that the room refused. */
+  restarts = 0;
+  private readonly guide: () => Connection;
+  private timer: NodeJS.Timeout | undefined;
+  private tick: number;
+  /** How long before the server's tick sending starts. */
+  private lead = TICK_MARGIN_MS;
+
+  constructor(guide: () => Connection) {
+    const { clock, books } = guide();
+    this.guide = guide;
+    this.tick = Math.ceil(clock.now() / books[Tier.near].frameMs);
+    this.send();
+  }
+
+  add(client: LightClient, part: Part): void {
+    client.onRestart = () => {
+      this.restarts++;
+      part.restart();
+    };
+    this.bots.push({ client, part });
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+  }
+
+  private send(): void {
+    const { clock, books, pace } = this.guide();
+    const book = books[Tier.near];
+    const start = clock.now();
+    const due = Math.floor((start + this.lead + 1) / book.frameMs);
+    const first = Math.max(this.tick, due - MAX_CAUGHT_UP_FRAMES);
+    for (const { client, part } of this.bots) {
+      for (let tick = first; tick <= due && !client.lost && !client.isStalled; tick++) {
+        const frame = part.frameAt(tick, book, pace);
+        if (frame) client.sendFrame(frame, tick * book.frameMs - this.lead);
+      }
+    }
+    if (first <= due) {
+      const wanted = Math.min(clock.now() - start, book.frameMs / 2) + clock.roundTrip / 2 + TICK_MARGIN_MS;
+      // Being early costs a little, and being late a whole tick.
+      this.lead += clamp(wanted - this.lead, -MAX_PHASE_STEP_MS / 8, MAX_PHASE_STEP_MS);
+      this.tick = due + 1;
+    }
+    this.timer = setTimeout(
+      () => this.send(),
+      Math.max(0, this.tick * book.frameMs - this.lead - clock.now()),
+    );
+  }
+}

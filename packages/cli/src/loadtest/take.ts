@@ -1,0 +1,66 @@
+import {
+  Pose,
+  StreamDecoder,
+  StreamEncoder,
+  writeSnapshot,
+  type Codebook,
+  type Frame,
+  type Motion,
+} from '@kinroom/core';
+
+const FRAMES_PER_CHECKPOINT = 16;
+const pose = new Pose();
+
+/** A loop of motion that many bots share, encoded once for each pace that the room asks for. */
+export class Take {
+  readonly motion: Motion;
+  /** Of one lap. */
+  readonly seconds: number;
+  /** Whether its end leads into its start. Otherwise each lap begins with a cut. */
+  readonly isSeamless: boolean;
+  private readonly streams = new Map<number, Stream>();
+
+  constructor(motion: Motion, seconds: number, isSeamless: boolean) {
+    this.motion = motion;
+    this.seconds = seconds;
+    this.isSeamless = isSeamless;
+  }
+
+  /** One frame in `pace`. */
+  stream(book: Codebook, pace: number): Stream {
+    if (!this.streams.has(pace)) this.streams.set(pace, new Stream(this, book, pace));
+    return this.streams.get(pace)!;
+  }
+}
+
+/** A take's frames. They hold only changes, so they fit any place that a key frame starts them from. */
+export class Stream {
+  readonly frames: Frame[] = [];
+  private readonly checkpoints: Uint8Array[] = [];
+  private readonly decoder: StreamDecoder;
+
+  constructor({ motion, seconds }: Take, book: Codebook, pace: number) {
+    const encoder = new StreamEncoder(book);
+    const rate = book.tables.rate / pace;
+    this.decoder = new StreamDecoder(book);
+    for (let index = 0; index < Math.max(1, Math.round(seconds * rate)); index++) {
+      const { isKey, bytes } = encoder.encode(motion.sample(index / rate, pose));
+      this.frames.push({ isKey, bytes: bytes.slice() });
+      if (index % FRAMES_PER_CHECKPOINT === 0) this.checkpoints.push(writeSnapshot(encoder.state));
+    }
+  }
+
+  /** A frame that stands for all up to `index`, moved by `x` and `z` metres and `cuts` teleports on. */
+  key(index: number, x: number, z: number, cuts: number): Frame {
+    const { decoder, frames } = this;
+    const { state } = decoder;
+    const checkpoint = Math.floor(index / FRAMES_PER_CHECKPOINT);
+    decoder.decode(true, this.checkpoints[checkpoint]);
+    for (let i = checkpoint * FRAMES_PER_CHECKPOINT + 1; i <= index; i++)
+      decoder.decode(frames[i].isKey, frames[i].bytes);
+    state.values[0] += Math.round(x / state.book.steps[0]);
+    state.values[2] += Math.round(z / state.book.steps[2]);
+    state.cuts = (state.cuts + cuts) & 255;
+    return { isKey: true, bytes: writeSnapshot(state) };
+  }
+}
