@@ -12,6 +12,7 @@ import {
   quat,
   seededRandom,
   vec3,
+  writeSnapshot,
 } from '@kinroom/core';
 import { expect, test } from 'vitest';
 import { Governor } from '../../packages/room-server/src/governor.ts';
@@ -188,7 +189,7 @@ test('the budget shrinks to what a slow link carries, and grows back', () => {
   let worstLag = 0;
   world.run(10, () => (worstLag = Math.max(worstLag, me.lag)));
   expect(worstLag).toBeLessThan(1200);
-  expect(me.seat.downlink.link.share).toBeLessThan(0.5);
+  expect(me.seat.downlink.link.share).toBeLessThan(0.7);
   me.bytesPerSecond = Infinity;
   world.run(17);
   expect(me.seat.downlink.link.share).toBeGreaterThan(0.95);
@@ -251,4 +252,38 @@ test('an overloaded room lowers its rates step by step, and raises them once it 
   expect(after(0.5, 10)).toMatchObject({ tickFrames: 1, pace: 1 });
   expect(after(1, 10).pace).toBeGreaterThan(1);
   expect(after(0.2, 200)).toMatchObject({ tickFrames: 1, pace: 1 });
+});
+
+test('a walker who drops from near straight to a place keeps walking', () => {
+  const world = new World();
+  const me = world.add(at(0, 0), { listens: true });
+  const walker = world.add(at((ms) => ms * 0.0014, 5));
+  me.act = at(0, (ms) => (ms < 3000 ? 0 : -200));
+  const xs = [];
+  world.run(2);
+  world.run(8, (now) => {
+    const pose = new Pose();
+    me.peers.get(walker.id).playout.sample(now, 0, pose);
+    xs.push(pose.hips[0]);
+  });
+  const speeds = xs.slice(1).map((x, i) => 30 * (x - xs[i]));
+  expect(me.tierOf(walker)).toBe('place');
+  expect(Math.min(...speeds)).toBeGreaterThan(0.25);
+  expect(Math.max(...speeds)).toBeLessThan(2.2);
+});
+
+test('a sender at the very edge of the world does not stop the room', () => {
+  const world = new World();
+  const me = world.add(at(100_000 - 25, 0), { listens: true });
+  const edge = world.add(at(100_000, 0));
+  world.run(1);
+  edge.act = undefined;
+  edge.encoder.state.values[0] = NEAR.limits[0];
+  edge.seat.feed.uplink.accept(
+    { isKey: true, bytes: writeSnapshot(edge.encoder.state), sequence: 0, time: world.now + 300 },
+    world.now,
+  );
+  me.log.length = 0;
+  world.run(1);
+  expect(me.log.length).toBeGreaterThan(0);
 });

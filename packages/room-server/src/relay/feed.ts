@@ -10,6 +10,7 @@ import {
   Place,
   Pose,
   StreamEncoder,
+  StreamError,
   Tier,
   vec3,
   writeBundleEntry,
@@ -34,10 +35,21 @@ const USUAL_COSTS = [850, 330, 110, 14];
 const COST_MS = 2000;
 
 const pose = new Pose();
+const FALLBACK = new Pose();
 const joints = new Joints();
 const place = new Place();
 const placeBytes = new ByteWriter();
 const NO_BYTES = new Uint8Array(0);
+
+/** A pose at the very edge of one tier's range can lie outside another's. Its sender must not stop the room. */
+function encodeSafely(encoder: StreamEncoder): Frame {
+  try {
+    return encoder.encode(pose);
+  } catch (error) {
+    if (!(error instanceof StreamError)) throw error;
+    return encoder.encode(FALLBACK);
+  }
+}
 
 /** What the room makes of one sender, once, for all listeners: each tier's entries, snapshots and cost. */
 export class Feed {
@@ -158,7 +170,7 @@ export class Feed {
     this.times[tier] = this.uplink.time;
     this.madeAt[tier] = tickTime;
     if (encoder) {
-      const frame = encoder.encode(pose);
+      const frame = encodeSafely(encoder);
       this.snapshots[tier] = frame.isKey ? { isKey: true, bytes: frame.bytes } : undefined;
       return frame;
     }

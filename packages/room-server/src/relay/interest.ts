@@ -15,6 +15,8 @@ const BEHIND = 2.5;
 const ALL_ROUND_METRES = 2.5;
 /** People count as in view at once, and fade from it by this much a plan, so that a glance aside changes nothing. */
 const FORGETTING = 0.08;
+/** The room does not know where a platform has got to, so its riders may always be this near. */
+const ACROSS_PLATFORMS_METRES = 16;
 const SPEAKING = 0.35;
 /** By the tier that they have: a member must be clearly outranked before they lose it. */
 const LOYALTY = [0.68, 0.8, 0.9, 1];
@@ -119,7 +121,10 @@ export class Interest {
     const x = to[0] - from[0];
     const y = to[1] - from[1];
     const z = to[2] - from[2];
-    const distance = Math.sqrt(x * x + y * y + z * z);
+    const distance = Math.min(
+      Math.sqrt(x * x + y * y + z * z),
+      together ? Infinity : ACROSS_PLATFORMS_METRES,
+    );
     const { facing } = own;
     const ahead = together ? (x * facing[0] + y * facing[1] + z * facing[2]) / (distance + 1e-6) : 1;
     // A headset shows about 55° to each side.

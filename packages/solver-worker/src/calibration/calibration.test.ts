@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { DEFAULT_SHAPE, Joint, smoothstep } from '@kinroom/core';
 import { expect, test } from 'vitest';
+import { Source } from '../index.ts';
 import {
   Rehearsal,
   kneeBend,
@@ -48,7 +49,7 @@ test('a headset taken off seated and put on standing gives a standing body', () 
 
 test('jumps and a long crouch change nothing', () => {
   const rehearsal = new Rehearsal();
-  rehearsal.run(5, () => standing());
+  rehearsal.run(8, () => standing());
   rehearsal.run(6, (t) => standing({ drop: t % 2 < 0.5 ? -0.3 * Math.sin(2 * Math.PI * t) : 0 }));
   const crouched = rehearsal.run(90, (t) => standing({ drop: 0.55 * smoothstep(0, 1, t) })).at(-1);
   expect(Math.abs(sizeOf(crouched) - 1)).toBeLessThan(0.02);
@@ -158,4 +159,42 @@ test('an estimate that drifts moves the body in steps too small to see', () => {
   }));
   expect(sizeOf(frames.at(-1))).toBeGreaterThan(1.04);
   expect(largestStep(frames.slice(36), 'hips')).toBeLessThan(0.012);
+});
+
+test.each([0, 10])('a headset lifted off the face after %d s leaves no crouch', (before) => {
+  const rehearsal = new Rehearsal();
+  rehearsal.run(before, () => standing());
+  rehearsal.run(before ? 2 : 1, () => standing({ drop: -0.25 }));
+  expectStanding(rehearsal.run(before ? 3 : 10, () => standing()).at(-1), 1);
+});
+
+test('a child who puts the controllers down stays a standing child', () => {
+  const rehearsal = new Rehearsal();
+  const child = (t) => standing({ size: 0.8, yaw: 20 * Math.sin(t) });
+  rehearsal.run(6, child);
+  rehearsal.run(5, (t) => ({
+    ...child(t),
+    left: placed([-0.2, 0.45, -0.4]),
+    right: placed([0.2, 0.45, -0.4]),
+  }));
+  expectStanding(rehearsal.run(3, child).at(-1), 0.8);
+});
+
+test("recalibrating forgets the last wearer's hands", () => {
+  const rehearsal = new Rehearsal();
+  rehearsal.sample.hands[0].offsets.set(
+    DEFAULT_SHAPE.data.subarray(3 * Joint.leftThumbMetacarpal, 3 * Joint.rightThumbMetacarpal),
+  );
+  rehearsal.run(2, () => ({ ...standing(), source: Source.hand }));
+  rehearsal.solver.recalibrate();
+  expectStanding(rehearsal.run(3, () => standing({ size: 0.72 })).at(-1), 0.72);
+});
+
+test('a recentre of a space with its origin at the head keeps the floor', () => {
+  const rehearsal = new Rehearsal();
+  rehearsal.run(3, () => standing({ drop: 1.6 }));
+  rehearsal.sample.recentres++;
+  const frame = rehearsal.run(3, () => standing({ drop: 1.2 })).at(-1);
+  expect(Math.abs(sizeOf(frame) - 1)).toBeLessThan(0.02);
+  expect(Math.abs(soleHeight(frame) + 1.2)).toBeLessThan(0.02);
 });

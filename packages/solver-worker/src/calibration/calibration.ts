@@ -2,9 +2,9 @@ import { ARMS, DEFAULT_SHAPE, HEIGHT_PER_EYE_HEIGHT, Joint, Shape, clamp, vec3 }
 import { Source, type TrackingSample } from '../sample.ts';
 import type { BodyInput } from '../solver/body-input.ts';
 import { BodyMeasure } from './body-measure.ts';
-import { Dwell } from './dwell.ts';
 import { HandMeasure } from './hand-measure.ts';
 import { HeightEstimate } from './height-estimate.ts';
+import { ReachEstimate } from './reach-estimate.ts';
 import {
   CALIBRATION_VERSION,
   checkedSettings,
@@ -22,8 +22,6 @@ const SEATED_SHARE = 0.755;
 const HIGHEST_SEATED_EYES = 1.42;
 /** Arms or hands this much too large for the eyes' height belong to someone who sits. */
 const TOO_LONG_TO_STAND = 1.2;
-/** Metres. A longer reach is a controller that was put down. */
-const LONGEST_REACH = 0.85;
 /** A full reach also brings the shoulder forward. */
 const REACH_PER_ARM = 1.03;
 /** Legs a little long leave the knees soft; a little short, and the heels would hover. */
@@ -41,8 +39,8 @@ export class Calibration {
   seated = false;
   private current: BodySettings = {};
   private readonly height = new HeightEstimate();
-  private readonly reach = new Dwell(120);
-  private readonly hands = [new HandMeasure(), new HandMeasure()];
+  private readonly reaches = [new ReachEstimate(), new ReachEstimate()];
+  private hands = [new HandMeasure(), new HandMeasure()];
   private readonly body = new BodyMeasure();
   /** Against the default body: the person, and their arms on top of that. */
   private size = 1;
@@ -65,7 +63,8 @@ export class Calibration {
   /** Forgets all that was estimated. */
   restart(): void {
     this.height.clear();
-    this.reach.clear();
+    for (const { dwell } of this.reaches) dwell.clear();
+    this.hands = [new HandMeasure(), new HandMeasure()];
     this.body.clear();
     this.jumpsToEstimate = true;
   }
@@ -97,8 +96,9 @@ export class Calibration {
   }
 
   /** How far a tracked wrist is from its shoulder. */
-  observeReach(metres: number, seconds: number): void {
-    if (metres < LONGEST_REACH && this.headSource === Source.device) this.reach.add(metres, seconds);
+  observeReach(side: number, metres: number, { wrists, eyes }: BodyInput, seconds: number): void {
+    if (this.headSource === Source.device)
+      this.reaches[side].observe(metres, wrists[side].position, eyes.position, seconds);
   }
 
   observe(input: BodyInput, sample: TrackingSample, seconds: number): void {
@@ -142,7 +142,7 @@ export class Calibration {
     const { height, seated } = this.current;
     const eyes = this.height.estimate();
     const byEyes = eyes / STANDARD_EYES;
-    const byReach = this.reach.heldFor(0.6) / REACH_PER_ARM / STANDARD_ARM;
+    const byReach = Math.min(this.reaches[0].held(0), this.reaches[1].held(0)) / REACH_PER_ARM / STANDARD_ARM;
     const told = height && height / HEIGHT_PER_EYE_HEIGHT / STANDARD_EYES;
     const byLimbs = told ?? Math.max(byReach, 0.95 * this.hands[0].size, 0.95 * this.hands[1].size);
     const isLow = eyes > 0 && eyes < HIGHEST_SEATED_EYES;
@@ -160,8 +160,12 @@ export class Calibration {
   private wantedArmRatio(size: number): number {
     const { armSpan } = this.current;
     if (armSpan) return clamp(1 + (armSpan / 2 / size - STANDARD_TIP) / STANDARD_ARM, 0.6, 1.5);
-    const shown = this.reach.heldFor(Math.max(0.6, 0.03 * this.reach.total)) / (size * STANDARD_ARM);
-    return clamp(shown, this.reach.total > 20 && shown > 0.85 ? 0.9 : 1, 1.15);
+    const shown = Math.max(this.reaches[0].held(0.03), this.reaches[1].held(0.03)) / (size * STANDARD_ARM);
+    return clamp(
+      shown,
+      this.reaches[0].dwell.total + this.reaches[1].dwell.total > 20 && shown > 0.85 ? 0.9 : 1,
+      1.15,
+    );
   }
 
   private build(): Shape {

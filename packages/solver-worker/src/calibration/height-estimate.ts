@@ -8,8 +8,8 @@ const HIGHEST_EYES = 2.15;
 const PIVOT_TO_EYES = vec3.create(0, 0.09, 0.085);
 /** A head tilted further than this, as a cosine, belongs to someone who is not standing tall. */
 const LEVEL = 0.75;
-/** After this long the height is known, and anything this much lower is a crouch or a seat. */
-const SURE_SECONDS = 2.5;
+/** Once it has been held this long the height is known, and anything this much lower is a crouch or a seat. */
+const SURE_SECONDS = 5;
 const LOWERED = 0.9;
 /** No jump lasts this long, and no tiptoe is this high. The person has stood up. */
 const RISEN_SECONDS = 0.7;
@@ -21,33 +21,50 @@ const vector = vec3.create();
 export class HeightEstimate {
   /** Of the last frame, as if the head were level. */
   current = 0;
-  private readonly dwell = new Dwell(60);
+  private dwell = new Dwell(60);
+  /** What was known before the last rise, which may only have been a headset lifted off the face. */
+  private before = new Dwell(60);
+  private estimateBefore = 0;
+  private isSure = false;
   private risenFor = 0;
   private lastEstimate = 0;
 
   clear(): void {
     this.dwell.clear();
+    this.estimateBefore = 0;
+    this.isSure = false;
   }
 
   observe(eyes: Placement, seconds: number): void {
-    const { dwell } = this;
     const levelled =
       eyes.position[1] - vec3.rotate(vector, eyes.rotation, PIVOT_TO_EYES)[1] + PIVOT_TO_EYES[1];
     this.current = clamp(levelled, LOWEST_EYES, HIGHEST_EYES);
-    if (dwell.total === 0) this.lastEstimate = this.current;
+    if (this.dwell.total === 0) this.lastEstimate = this.current;
     else if (vec3.rotate(vector, eyes.rotation, vec3.Y)[1] < LEVEL) return;
     this.risenFor = this.current > RISEN * this.lastEstimate ? this.risenFor + seconds : 0;
     if (this.risenFor > RISEN_SECONDS) {
-      dwell.clear();
-      this.lastEstimate = this.current;
+      this.estimateBefore = this.lastEstimate;
+      this.swap(this.current);
+      this.dwell.clear();
+    } else if (!this.isSure && this.current < 1.02 * this.estimateBefore) {
+      this.swap(this.estimateBefore);
+      this.estimateBefore = 0;
     }
-    if (dwell.total < SURE_SECONDS || this.current > LOWERED * this.lastEstimate)
-      dwell.add(this.current, seconds || 1e-3);
+    if (!this.isSure || this.current > LOWERED * this.lastEstimate)
+      this.dwell.add(this.current, seconds || 1e-3);
   }
 
   /** 0 before any head has been seen. */
   estimate(): number {
-    const { total } = this.dwell;
-    return (this.lastEstimate = this.dwell.heldFor(Math.max(0.15 * total, Math.min(0.5, 0.4 * total))));
+    const { dwell } = this;
+    this.lastEstimate = dwell.heldFor(Math.max(0.15 * dwell.total, Math.min(0.5, 0.4 * dwell.total)));
+    this.isSure = dwell.heldFor(SURE_SECONDS) > 0.95 * this.lastEstimate;
+    return this.lastEstimate;
+  }
+
+  private swap(estimate: number): void {
+    [this.dwell, this.before] = [this.before, this.dwell];
+    this.lastEstimate = estimate;
+    this.isSure = false;
   }
 }

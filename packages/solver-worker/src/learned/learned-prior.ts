@@ -1,4 +1,4 @@
-import { LEGS, allFinite, clamp, quat, vec3, views, type Shape } from '@kinroom/core';
+import { Joint, LEGS, allFinite, clamp, quat, smoothstep, vec3, views, type Shape } from '@kinroom/core';
 import { Placement, Tracker } from '../sample.ts';
 import type { BodyInput } from '../solver/body-input.ts';
 import { Guess, TRUNK_BONES } from '../solver/guess.ts';
@@ -20,6 +20,8 @@ const VECTOR_COUNT = CONTACTS_AT / 3;
 const FEET_AT = 2 * TRUNK_BONES.length;
 /** Metres. Soles thicker than this are a floor set wrong, and not shoes. */
 const THICKEST_SOLE = 0.07;
+/** How much lower than their height someone on the move carries their head. */
+const STRIDE_DIP = 0.08;
 /** In ticks: how long the floor's height is averaged over. */
 const FLOOR_TICKS = 45;
 
@@ -71,6 +73,8 @@ export class LearnedPrior {
   /** Where the network's planted feet are, on average, and how many ticks that is over. */
   private ownFloor = 0;
   private floorTicks = 0;
+  /** The thickest soles that the head's height has given reason to believe in. */
+  private thickestSole = 0;
 
   constructor(engine: Engine) {
     this.network = new Network(engine);
@@ -80,6 +84,7 @@ export class LearnedPrior {
     this.ticks = 0;
     this.floorTicks = 0;
     this.ownFloor = 0;
+    this.thickestSole = 0;
     this.network.reset();
     this.features.reset();
   }
@@ -119,6 +124,7 @@ export class LearnedPrior {
       vectors[2 * bone + 1][1]++;
     }
     for (let i = 0; i < VECTOR_COUNT; i++) vec3.rotate(vectors[i], features.frame, vectors[i]);
+    this.allowForSoles(shape);
     vec3.addScaled(ground, this.atTick.head.position, features.velocity, LEAD_TICKS)[1] = 0;
     for (let side = 0; side < 2; side++)
       this.plantFoot(side, newest, footFreedom(outputs[CONTACTS_AT + side]), shape);
@@ -126,6 +132,14 @@ export class LearnedPrior {
     if (this.ticks++ > 0) return;
     points[0].data.set(data);
     points[1].data.set(data);
+  }
+
+  private allowForSoles(shape: Shape): void {
+    const { position, rotation: turn } = this.atTick.head;
+    const eyes = vec3.transform(ground, position, turn, shape.eyes)[1];
+    const excess = Math.min(eyes - shape.eyeHeight, position[1] - shape.rest[Joint.head][1]);
+    const speed = vec3.flatDistance(this.features.velocity, vec3.ZERO) / TICK_SECONDS;
+    this.thickestSole = Math.max(this.thickestSole, excess + STRIDE_DIP * smoothstep(0.3, 0.9, speed));
   }
 
   private plantFoot(side: number, { vectors }: ControlPoint, freedom: number, shape: Shape): void {
@@ -137,7 +151,7 @@ export class LearnedPrior {
       const height = clamp(toes[1] - shape.rest[LEGS[side].toes][1], -THICKEST_SOLE, THICKEST_SOLE);
       this.ownFloor += (height - this.ownFloor) / Math.min(++this.floorTicks, 2 * FLOOR_TICKS);
     }
-    const floor = this.allowsSoles ? Math.max(0, this.ownFloor) : 0;
+    const floor = this.allowsSoles ? clamp(this.ownFloor, 0, this.thickestSole) : 0;
     toes[1] += floor - this.ownFloor;
     quat.fromXY(rotation, x, y);
     if (this.ticks === 0) foot.start(toes, rotation);

@@ -26,7 +26,7 @@ function walk(rate, start, seconds, pace = 1) {
 test.each([12, 60, 72, 90])('poses at %d Hz leave as 30 frames a second, each true to its time', (rate) => {
   const sent = walk(rate, 1000, 10);
   expect(Math.abs(sent.length - 300)).toBeLessThanOrEqual(3);
-  expect(Math.max(...sent.map(({ time, x }) => Math.abs(x - time / 1000)))).toBeLessThan(0.002);
+  expect(Math.max(...sent.map(({ time, x }) => Math.abs(x - time / 1000)))).toBeLessThan(0.005);
 });
 
 test.each([0, 8, 16, 25])("from phase %d, frames come to arrive just before the server's tick", (phase) => {

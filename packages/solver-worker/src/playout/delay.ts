@@ -29,7 +29,7 @@ export class Lateness {
 /** A delay that is wrong by this much is mended at full speed; a few milliseconds, at a speed that does not show. */
 const SETTLE_MS = 500;
 const GENTLE = 0.04;
-const SLOWEST = 0.7;
+const SLOWEST = 0.35;
 const FASTEST = 0.8;
 
 /** Moves a delay toward what is wanted by playing slower or faster, never by skipping. */

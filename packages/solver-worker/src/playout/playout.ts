@@ -66,7 +66,7 @@ export class Playout {
     if (!isKey) this.lateness.add(time, now, usual);
     // Frames of two tiers can be a moment apart, and would then show their difference as a twitch.
     const least = tier === this.addedTier ? 0 : LEAST_SPACING * Math.max(intervalMs, this.addedIntervalMs);
-    if (step <= least && (tier !== Tier.place || least === 0)) return;
+    if (step <= least) return;
     this.addedTier = tier;
     this.addedIntervalMs = intervalMs;
     // A new frame also bends the curve before it, which shows only between frames far apart.
@@ -74,7 +74,7 @@ export class Playout {
     if (step > GAP_INTERVALS * usual + GAP_MS && step < Infinity) {
       timeline.add(this.withDetail(pose, tier, step), time - 2 * Math.min(intervalMs, GAP_MS));
       timeline.hold(time);
-    } else timeline.add(this.withDetail(pose, tier, step), Math.max(time, timeline.newestTime + least));
+    } else timeline.add(this.withDetail(pose, tier, step), time);
   }
 
   /** The pose to show at `displayTime`, which lies `lead` ms ahead. False before the first has come. */
@@ -88,8 +88,8 @@ export class Playout {
     if (this.isContradicted) this.startMending(time);
 
     const cuts = shown[PoseAt.cuts];
-    timeline.read(time, shown);
-    this.mendingFor = shown[PoseAt.cuts] === cuts ? this.mendingFor + elapsed : Infinity;
+    timeline.read(time, this.intervalMs, shown);
+    this.mendingFor = shown[PoseAt.cuts] === cuts ? this.mendingFor + elapsed / this.slowness : Infinity;
     if (this.mendingFor < MENDED_MS) {
       const left =
         (1 + this.mendingFor / MEND_MS) *
@@ -112,13 +112,18 @@ export class Playout {
     return true;
   }
 
+  /** Sparse frames are wrong by more, and are mended more slowly. */
+  private get slowness(): number {
+    return Math.max(1, this.intervalMs / 250);
+  }
+
   private startMending(time: number): void {
     const { shown, mending } = this;
     this.isContradicted = false;
     // After a gap the last time shown is not on the new frames' curve at all.
-    this.timeline.read(time - this.shownTime > GAP_MS ? time : this.shownTime, revised);
+    this.timeline.read(time - this.shownTime > GAP_MS ? time : this.shownTime, this.intervalMs, revised);
     for (let i = 0; i < PoseAt.discrete; i++) mending[i] = shown[i] - revised[i];
-    const isNear = mending[0] ** 2 + mending[1] ** 2 + mending[2] ** 2 < FARTHEST_MEND ** 2;
+    const isNear = mending[0] ** 2 + mending[1] ** 2 + mending[2] ** 2 < (FARTHEST_MEND * this.slowness) ** 2;
     this.mendingFor = isNear && !isCut(shown, revised) ? 0 : Infinity;
   }
 

@@ -40,8 +40,8 @@ export class Timeline {
     this.push(this.rows[last], this.shapes[last], time);
   }
 
-  /** Writes a pose's data, with rotations not yet of unit length. */
-  read(time: number, out: Float64Array): void {
+  /** Writes a pose's data, with rotations not yet of unit length. The next frame is expected `intervalMs` on. */
+  read(time: number, intervalMs: number, out: Float64Array): void {
     const { times, rows } = this;
     const oldest = Math.max(0, this.count - CAPACITY);
     let index = this.count - 1;
@@ -58,6 +58,7 @@ export class Timeline {
     let weightA = 0;
     let weightC = 0;
     let weightD = 0;
+    let furtherTravel = 0;
     const since = Math.max(0, time - times[b]);
     if (c !== b) {
       // A cubic Hermite curve. A slope is the parabola's through three frames, or the chord's where there are two.
@@ -76,8 +77,9 @@ export class Timeline {
       weightC = t - bend * fromBefore - arriving * fromAfter - weightD;
     } else if (!hasNext && a !== b) {
       const interval = times[b] - times[a];
-      const coast = Math.max(COAST_MS, interval / 2);
-      weightA = (-coast * (1 - Math.exp(-since / coast))) / interval;
+      weightA = -coasted(since, COAST_MS) / interval;
+      // Limbs soon change their minds, but a walk goes on until a slow tier's next frame.
+      furtherTravel = coasted(since, Math.max(COAST_MS, intervalMs)) / interval + weightA;
     }
     const rowA = rows[a];
     const rowB = rows[b];
@@ -87,6 +89,7 @@ export class Timeline {
     for (let i = 0; i < PoseAt.discrete; i++)
       out[i] = weightA * rowA[i] + weightB * rowB[i] + weightC * rowC[i] + weightD * rowD[i];
     for (let i = PoseAt.discrete; i < POSE_SIZE; i++) out[i] = rowB[i];
+    for (let axis = 0; axis < 3; axis += 2) out[axis] += furtherTravel * (rowB[axis] - rowA[axis]);
     this.shape = this.shapes[b];
   }
 
@@ -101,6 +104,10 @@ export class Timeline {
   private continues(from: number, to: number): boolean {
     return !isCut(this.rows[from], this.rows[to]);
   }
+}
+
+function coasted(since: number, inAll: number): number {
+  return inAll * (1 - Math.exp(-since / inAll));
 }
 
 export function isCut(a: Float64Array, b: Float64Array): boolean {

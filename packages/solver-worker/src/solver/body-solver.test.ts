@@ -189,9 +189,28 @@ describe.each([
     ],
   ])('takes no step on %s', (_, moveRig, cuts) => {
     const { rehearsal, before } = settled();
-    const frames = [before, ...rehearsal.run(1, (t, sample) => (moveRig(t, sample), standing()))];
+    const frames = [
+      before,
+      ...rehearsal.run(
+        1,
+        (t, sample) => (moveRig(t, sample), sample.rig.copy(sample.rigOnGround), standing()),
+      ),
+    ];
     expect(travel(frames, 'leftToes')).toBeLessThan(0.003);
     expect(frames.at(-1).pose.cuts - before.pose.cuts).toBe(cuts);
+  });
+
+  test.each([
+    ["a teleport of the rig's parent", (t) => (t > 0.5 ? 10 : 0)],
+    ['the start of a flight at 30 m/s, and no other frame of it', (t) => 30 * t],
+  ])('marks as a cut %s', (_, x) => {
+    const { rehearsal, before } = settled();
+    const frames = rehearsal.run(1, (t, sample) => ((sample.rig.position[0] = x(t)), standing()));
+    expect(frames.at(-1).pose.cuts - before.pose.cuts).toBe(1);
+  });
+
+  test('with a known shape, stands on the floor', () => {
+    expect(Math.abs(soleHeight(settled({ shape: DEFAULT_SHAPE }).before))).toBeLessThan(0.01);
   });
 
   test("stands on the app's ground", () => {

@@ -23,6 +23,7 @@ import { Leg } from './legs.ts';
 import { limitTrunk } from './limits.ts';
 import { placeHead } from './reach.ts';
 import { SolverSpace } from './solver-space.ts';
+import { Teleports } from './teleports.ts';
 import { TrackedBody } from './tracked-body.ts';
 
 /** A longer pause between samples counts as this long. */
@@ -51,7 +52,7 @@ export class BodySolver {
   started = false;
   private readonly knownShape: Shape | undefined;
   private readonly joints = new Joints();
-  private readonly space = new SolverSpace();
+  private readonly space: SolverSpace;
   private readonly input = new BodyInput();
   private readonly analytic = new AnalyticPrior();
   private learned: LearnedPrior | undefined;
@@ -60,6 +61,7 @@ export class BodySolver {
   private readonly guess = new Guess();
   private readonly tracked = new TrackedBody();
   private readonly ground = new GroundMotion();
+  private readonly teleports = new Teleports();
   private readonly gait = new Gait();
   private readonly arms = [new Arm(0), new Arm(1)];
   private readonly legs = [new Leg(0), new Leg(1)];
@@ -69,6 +71,7 @@ export class BodySolver {
 
   constructor({ shape, engine, settings }: SolverOptions = {}) {
     this.knownShape = shape;
+    this.space = new SolverSpace(shape === undefined);
     if (engine) this.useEngine(engine);
     if (settings) this.calibration.configure(settings);
   }
@@ -141,7 +144,7 @@ export class BodySolver {
   }
 
   private followRig(
-    { rigOnGround, riding, platform }: TrackingSample,
+    { rig, rigOnGround, head, platform }: TrackingSample,
     recentred: boolean,
     seconds: number,
   ): void {
@@ -151,7 +154,10 @@ export class BodySolver {
     if (allFinite(rigOnGround.data)) {
       ground.update(spaceOnGround.compose(rigOnGround, this.space.origin), this.input.head.position, seconds);
     }
-    if (recentred || (ground.jumped && !riding)) this.pose.cuts++;
+    // What others must not interpolate across is a jump in the space that the pose is sent in.
+    const sent = platform === 0 ? rig : rigOnGround;
+    const teleported = head.isUsable && this.teleports.update(sent, head.position, seconds);
+    if (recentred || teleported || ground.snapTurned) this.pose.cuts++;
   }
 
   /** Returns the learned prior's share in the guess. */
@@ -180,7 +186,8 @@ export class BodySolver {
     const { pose, joints, input, guess } = this;
     const arm = this.arms[side];
     arm.finish(input, sample.hands[side], guess, seconds, pose, joints);
-    if (input.wrists[side].source !== Source.lost) this.calibration.observeReach(arm.reach, seconds);
+    if (input.wrists[side].source !== Source.lost)
+      this.calibration.observeReach(side, arm.reach, input, seconds);
     this.legs[side].finish(guess, this.groundHeights, seconds, pose, joints);
   }
 }

@@ -19,6 +19,7 @@ const turn = quat.create();
 export class GroundMotion {
   /** The app teleported or snap-turned the player. The ground then counts as still. */
   jumped = false;
+  snapTurned = false;
   /** About Y. */
   turn = 0;
   /** How far the person was moved, in metres. */
@@ -40,9 +41,8 @@ export class GroundMotion {
     vec3.transform(before, last.position, last.rotation, head);
     vec3.transform(after, rig.position, rig.rotation, head);
     this.turn = wrapAngle(quat.heading(quat.relative(turn, rig.rotation, last.rotation)));
-    this.jumped =
-      isJump(vec3.distance(before, after), seconds) ||
-      Math.abs(this.turn) > Math.max(SNAP_RADIANS, SNAP_RADIANS_A_SECOND * seconds);
+    this.snapTurned = Math.abs(this.turn) > Math.max(SNAP_RADIANS, SNAP_RADIANS_A_SECOND * seconds);
+    this.jumped = this.snapTurned || isJump(vec3.distance(before, after), seconds);
     last.copy(rig);
     shift.fill(0);
     this.distance = this.jumped ? 0 : vec3.flatDistance(after, before);

@@ -8,13 +8,21 @@ const JUMP_METRES_A_SECOND = 7;
 const JUMP_RADIANS = 30 * DEGREE;
 const JUMP_RADIANS_A_SECOND = 1500 * DEGREE;
 
-/** A first head this low means that the origin is at the head, as in WebXR's `local` space, unless it then rises. */
-const HEAD_AT_ORIGIN = 0.3;
+/** A first head or wrist this low means that the origin is at the head, as in WebXR's `local` space, unless it then rises. */
+const HEAD_AT_ORIGIN = 0.05;
+const WRIST_UNDER_FLOOR = -0.1;
 const HEAD_ON_FLOOR_SPACE = 0.9;
 
 const head = new Placement();
 const turned = quat.create();
 const expected = vec3.create();
+
+function isAtOrigin({ head: { position }, hands }: TrackingSample): boolean {
+  return (
+    position[1] < HEAD_AT_ORIGIN ||
+    hands.some(({ wrist }) => wrist.isUsable && wrist.position[1] < WRIST_UNDER_FLOOR)
+  );
+}
 
 /**
  * The space that the solver works in: the player rig's, with the floor at y = 0, and moved at each recentre so
@@ -27,15 +35,24 @@ export class SolverSpace {
   private readonly velocity = vec3.create();
   private recentres = NaN;
   private started = false;
+  private readonly guessesFloor: boolean;
   private guessedFloor = 0;
+
+  constructor(guessesFloor: boolean) {
+    this.guessesFloor = guessesFloor;
+  }
 
   /** Puts the origin on the floor: where the app says, or else by a guess. True if that has moved it. */
   findFloor(sample: TrackingSample, { floorOffset }: BodySettings): boolean {
     const { position } = this.origin;
     if (sample.head.isUsable) {
       const height = sample.head.position[1];
-      if (!this.started && Math.abs(height) < HEAD_AT_ORIGIN)
+      if (!this.started && this.guessesFloor && isAtOrigin(sample))
         this.guessedFloor = height - DEFAULT_SHAPE.eyeHeight;
+      // A recentre of such a space moves its height too.
+      if (this.guessedFloor !== 0 && sample.recentres > this.recentres) {
+        position[1] = this.guessedFloor = height - this.lastHead.position[1];
+      }
       if (height > HEAD_ON_FLOOR_SPACE) this.guessedFloor = 0;
     }
     const before = position[1];
