@@ -48,7 +48,7 @@ test('it performs a folder, names what it skips, and reports after Ctrl-C', asyn
   const { code, stdout, stderr } = await running.done;
   expect(code).toBe(0);
   expect(stderr).toMatch(/warning: skipped .*broken\.bvh/);
-  expect(stdout).toMatch(/joins +5 in .* 0 failed/);
+  expect(stdout).toMatch(/joins +5, .* 0 failed/);
   expect(stdout).not.toMatch(/NaN|null|undefined/);
 });
 

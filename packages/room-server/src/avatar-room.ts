@@ -138,6 +138,7 @@ export class AvatarRoom extends Room<{ state: Roster }> {
     if (governor.load.pace !== pace) this.broadcast(Message.pace, governor.load.pace);
     this.broadcastPatch();
     relay.budget = this.listenerBudget * governor.load.budgetShare;
+    relay.thrift = governor.load.thrift;
     relay.run(Math.round(start));
     for (const [sessionId, guest] of this.leavers) {
       relay.leave(guest);

@@ -7,15 +7,17 @@ export interface Load {
   budgetShare: number;
   /** Senders send one frame in this many. */
   pace: number;
+  /** Tiers change this many times less often. */
+  thrift: number;
 }
 
 /** Socket writes cost the most, so they are cut first. */
 const LEVELS: readonly Load[] = [
-  { tickFrames: 1, budgetShare: 1, pace: 1 },
-  { tickFrames: 1.5, budgetShare: 1, pace: 1 },
-  { tickFrames: 2, budgetShare: 0.9, pace: 1 },
-  { tickFrames: 3, budgetShare: 0.8, pace: 2 },
-  { tickFrames: 5, budgetShare: 0.7, pace: 3 },
+  { tickFrames: 1, budgetShare: 1, pace: 1, thrift: 1 },
+  { tickFrames: 1.5, budgetShare: 1, pace: 1, thrift: 1.3 },
+  { tickFrames: 2, budgetShare: 0.9, pace: 1, thrift: 1.7 },
+  { tickFrames: 3, budgetShare: 0.8, pace: 2, thrift: 2.2 },
+  { tickFrames: 5, budgetShare: 0.7, pace: 3, thrift: 3 },
 ];
 
 const SAMPLE_MS = 1000;

@@ -1,5 +1,6 @@
 import { Tier } from '@kinroom/core';
-import type { Connection } from '@kinroom/solver-worker';
+import { withDeadline, type Connection } from '@kinroom/solver-worker';
+import { pause } from '../terminal.ts';
 import { LightClient, type Destination } from './light-client.ts';
 import type { Part } from './part.ts';
 import { Probe } from './probe.ts';
@@ -9,15 +10,17 @@ const JOINS_AT_ONCE = 24;
 /** Joining ends after this long and this much more for each bot, however slow the server is. */
 const JOINING_MS = 20_000;
 const JOINING_MS_EACH = 30;
+/** A busy Node server accepts one connection for each turn of its loop, so bots first join, and then start to move. */
+const LONGEST_HELD_MS = 5000;
 const DISPLAY_MS = 1000 / 72;
 
-/** All the bots of a load test, moving from the moment that each has joined. */
+/** All the bots of a load test. */
 export class Crowd {
   readonly probes: Probe[];
   readonly replayers: Replayers;
   /** The cause of each failed join. */
   readonly failures: string[] = [];
-  /** From the first join to the last. */
+  /** From the first join until the last bot moves. */
   joinSeconds = 0;
   private readonly destination: Destination;
   private readonly display: NodeJS.Timeout;
@@ -65,7 +68,12 @@ export class Crowd {
         }
       }
     };
-    await Promise.all(Array.from({ length: JOINS_AT_ONCE }, joinSome));
+    const { replayers } = this;
+    const joining = Promise.all(Array.from({ length: JOINS_AT_ONCE }, joinSome));
+    await withDeadline(joining, LONGEST_HELD_MS, '').catch(() => {});
+    replayers.isHeld = false;
+    await joining;
+    while (replayers.moving < replayers.bots.length && !stop.aborted) await pause(DISPLAY_MS, stop);
     this.joinSeconds = (performance.now() - start) / 1000;
   }
 

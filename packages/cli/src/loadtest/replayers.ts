@@ -7,12 +7,17 @@ import type { Part } from './part.ts';
 const TICK_MARGIN_MS = 3;
 const MAX_PHASE_STEP_MS = 0.4;
 const MAX_CAUGHT_UP_FRAMES = 9;
+const STARTS_A_TICK = 20;
 
 /** The bots that replay encoded takes. All send on one timer, by the clock, tables and pace that a probe was given. */
 export class Replayers {
   readonly bots: { client: LightClient; part: Part }[] = [];
   /** Pose messages that the room refused. */
   restarts = 0;
+  /** While it is, no more bots start to move. */
+  isHeld = true;
+  /** How many have started, in the order that they joined. */
+  moving = 0;
   private readonly guide: () => Connection;
   private timer: NodeJS.Timeout | undefined;
   private tick: number;
@@ -44,7 +49,9 @@ export class Replayers {
     const start = clock.now();
     const due = Math.floor((start + this.lead + 1) / book.frameMs);
     const first = Math.max(this.tick, due - MAX_CAUGHT_UP_FRAMES);
-    for (const { client, part } of this.bots) {
+    if (!this.isHeld)
+      this.moving = Math.min(this.bots.length, this.moving + STARTS_A_TICK * (due + 1 - first));
+    for (const { client, part } of this.bots.slice(0, this.moving)) {
       for (let tick = first; tick <= due && !client.lost && !client.isStalled; tick++) {
         const frame = part.frameAt(tick, book, pace);
         if (frame) client.sendFrame(frame, tick * book.frameMs - this.lead);

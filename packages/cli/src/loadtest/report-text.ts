@@ -23,7 +23,7 @@ export function reportText(report: Report): string {
   });
   const pace = report.slowestPace > 1 ? `; senders slowed to 1 frame in ${report.slowestPace}` : '';
   return columns([
-    ['joins', `${report.joins} in ${report.joinSeconds} s, ${report.failedJoins} failed`],
+    ['joins', `${report.joins}, all moving in ${report.joinSeconds} s; ${report.failedJoins} failed`],
     ['drops', `${report.drops}, and ${report.restarts} streams restarted`],
     ['measured', `${report.seconds} s, by ${report.probes} probes`],
     ['up', `${kbit(report.bytesUpPerClientSecond)} a client`],

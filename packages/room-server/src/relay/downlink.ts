@@ -1,7 +1,8 @@
 import { MAX_PINS, Tier, type ByteWriter } from '@kinroom/core';
 import { TIER_COUNT, type Feed } from './feed.ts';
-import { Interest, NO_TIER } from './interest.ts';
+import { Interest, MAX_SLOTS, NO_TIER } from './interest.ts';
 import { Link } from './link.ts';
+import { SpanCopier } from './span-copier.ts';
 
 const PLAN_INTERVAL_MS = 500;
 /** In a larger room than this, plans are further apart in proportion. */
@@ -9,6 +10,9 @@ const PROMPTLY_PLANNED = 300;
 const MAX_SNAPSHOTS_A_TICK = 8;
 /** The rest of the budget is for the snapshots that changes of tier take. */
 const STREAMS_SHARE = 0.85;
+
+const picked = new Int32Array(MAX_SLOTS);
+const copier = new SpanCopier();
 
 /** One tick's entries for all feeds and tiers. */
 export interface Tick {
@@ -24,6 +28,8 @@ export interface Tick {
   budget: number;
   /** How long a feed may make listeners wait for a snapshot, so that many share one. */
   snapshotGapMs: number;
+  /** 1, or more in an overloaded room: plans are this many times further apart. */
+  thrift: number;
 }
 
 /** What one listener gets. The work here is per pair of members, so it only picks tiers and copies bytes. */
@@ -86,23 +92,34 @@ export class Downlink {
     if (tick.time >= this.nextPlan) this.plan(tick, budget);
     this.isFollowing = true;
     const start = out.length;
-    const { tiers } = this;
-    const { spans, entries, feeds } = tick;
-    let pinnedBytes = 0;
-    for (let slot = 0, end = Math.min(tiers.length, feeds.length); slot < end; slot++) {
-      if (tiers[slot] === NO_TIER) continue;
-      const at = slot * (TIER_COUNT + 1) + tiers[slot];
-      if (spans[at + 1] === spans[at]) continue;
-      out.bytes(entries.buffer, spans[at], spans[at + 1]);
-      if (this.isPinned(feeds[slot]!)) pinnedBytes += spans[at + 1] - spans[at];
-    }
+    let pinnedBytes = this.copyEntries(out, tick);
     if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);
     if (out.length === start) return false;
     link.noteSent(out.length, out.length - start - pinnedBytes, tick.time);
     return true;
   }
 
-  private plan({ feeds, time }: Tick, budget: number): void {
+  /** Returns the bytes spent on pinned members. */
+  private copyEntries(out: ByteWriter, { spans, entries, feeds }: Tick): number {
+    const { tiers } = this;
+    let count = 0;
+    for (let slot = 0, end = Math.min(tiers.length, feeds.length); slot < end; slot++) {
+      if (tiers[slot] === NO_TIER) continue;
+      const at = slot * (TIER_COUNT + 1) + tiers[slot];
+      // Kept only if the span is not empty, with no branch: which are is too random to predict.
+      picked[count] = at;
+      count += (spans[at] - spans[at + 1]) >>> 31;
+    }
+    copier.copy(entries, spans, picked, count, out);
+    let pinnedBytes = 0;
+    for (let i = 0; i < count && this.pinned.size > 0; i++) {
+      const at = picked[i];
+      if (this.isPinned(feeds[Math.floor(at / (TIER_COUNT + 1))]!)) pinnedBytes += spans[at + 1] - spans[at];
+    }
+    return pinnedBytes;
+  }
+
+  private plan({ feeds, time, thrift }: Tick, budget: number): void {
     if (this.tiers.length < feeds.length) this.grow(2 * feeds.length);
     const { tiers, wanted, changes, pins, pinned } = this;
     pinned.clear();
@@ -121,7 +138,7 @@ export class Downlink {
     for (let i = 0; i < count; i++)
       if (wanted[changes[i]] !== tiers[changes[i]]) changes[this.changeCount++] = changes[i];
     // Listeners drift apart, so that they do not all plan in one tick.
-    const interval = PLAN_INTERVAL_MS * Math.max(1, count / PROMPTLY_PLANNED);
+    const interval = PLAN_INTERVAL_MS * thrift * Math.max(1, count / PROMPTLY_PLANNED);
     this.nextPlan = time + interval * (0.75 + 0.5 * ((0.618 * (this.own?.id ?? 0) + time / 997) % 1));
   }
 

@@ -12,6 +12,7 @@ const LEAST_SHARE = 0.08;
 const REGROWTH_A_SECOND = 0.05;
 /** The quickest round trip is forgotten at this many milliseconds a second, in case the route has changed. */
 const ROUTE_DRIFT = 5;
+const USUAL_TICK_MS = 35;
 const SAVED_SECONDS = 0.5;
 
 /** How much one listener's connection can take. */
@@ -30,6 +31,8 @@ export class Link {
   private heard = -1;
   private quickest = Infinity;
   private roomBudget = 1;
+  /** When ticks are slow, bundles and acknowledgements each wait in the server, which is not the link's doing. */
+  private ownDelay = 0;
   /** When a queue was last noticed or acted on, and the bytes heard by then. NaN while there is none. */
   private queuedAt = NaN;
   private queuedTotal = 0;
@@ -43,7 +46,7 @@ export class Link {
     if (heard === 0) return;
     const roundTrip = now - this.sentAt[(heard - 1) & 255];
     this.quickest = Math.min(this.quickest, roundTrip);
-    if (roundTrip < this.quickest + QUEUE_MS) this.queuedAt = NaN;
+    if (roundTrip < this.quickest + QUEUE_MS + this.ownDelay) this.queuedAt = NaN;
     else if (!(now - this.queuedAt < LASTING_MS)) this.shrink(this.totals[(heard - 1) & 255], now);
   }
 
@@ -51,6 +54,7 @@ export class Link {
   refill(roomBudget: number, elapsed: number): number {
     const seconds = elapsed / 1000;
     this.roomBudget = roomBudget;
+    this.ownDelay = Math.max(2 * (elapsed - USUAL_TICK_MS), this.ownDelay - elapsed / 2, 0);
     this.quickest += ROUTE_DRIFT * seconds;
     if (Number.isNaN(this.queuedAt)) this.share = Math.min(1, this.share + REGROWTH_A_SECOND * seconds);
     const budget = roomBudget * this.share;

@@ -20,6 +20,8 @@ export interface Seat {
 /** Everyone's poses in, one bundle for each listener out. It knows nothing of sockets or clocks. */
 export class Relay {
   budget = DEFAULT_BUDGET;
+  /** Above 1, tiers change this many times less often, which saves time. */
+  thrift = 1;
   private readonly seats = new Set<Seat>();
   private readonly feeds: (Feed | undefined)[] = [];
   private readonly prefix: Uint8Array;
@@ -32,6 +34,7 @@ export class Relay {
     spans: new Int32Array(0),
     budget: 0,
     snapshotGapMs: 0,
+    thrift: 1,
   };
 
   /** Each bundle starts with `prefix`, which saves the transport a copy. */
@@ -73,7 +76,8 @@ export class Relay {
     tick.elapsed = time - tick.time;
     tick.time = time;
     tick.budget = this.budget;
-    tick.snapshotGapMs = SNAPSHOT_GAP_MS * Math.max(0, this.size - SMALL_ROOM);
+    tick.thrift = this.thrift;
+    tick.snapshotGapMs = SNAPSHOT_GAP_MS * this.thrift * Math.max(0, this.size - SMALL_ROOM);
     if (tick.spans.length < feeds.length * (TIER_COUNT + 1))
       tick.spans = new Int32Array(2 * feeds.length * (TIER_COUNT + 1));
     tick.entries.clear();

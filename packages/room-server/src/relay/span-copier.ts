@@ -1,0 +1,34 @@
+import type { ByteWriter } from '@kinroom/core';
+
+const WORD = 4;
+
+/** The room's hottest loop: copies many short spans of one tick's entries into bundles, a word at a time. */
+export class SpanCopier {
+  private from: DataView = new DataView(new ArrayBuffer(0));
+  private to: DataView = this.from;
+
+  /** Appends, for the first `count` of `picked`, the bytes from `bounds[at]` to `bounds[at + 1]`. Spans must not repeat. */
+  copy(source: ByteWriter, bounds: Int32Array, picked: Int32Array, count: number, out: ByteWriter): void {
+    // A span's last word may reach past its end, on both sides.
+    const from = (this.from = viewOf(source, source.length + WORD, this.from));
+    const to = (this.to = viewOf(out, out.length + source.length + WORD, this.to));
+    let { length } = out;
+    for (let i = 0; i < count; i++) {
+      const start = bounds[picked[i]];
+      const size = bounds[picked[i] + 1] - start;
+      for (let done = 0; done < size; done += WORD)
+        to.setInt32(length + done, from.getInt32(start + done, true), true);
+      length += size;
+    }
+    out.length = length;
+  }
+}
+
+function viewOf(writer: ByteWriter, capacity: number, last: DataView): DataView {
+  if (writer.buffer.length < capacity) {
+    const larger = new Uint8Array(2 * capacity);
+    larger.set(writer.buffer);
+    writer.buffer = larger;
+  }
+  return last.buffer === writer.buffer.buffer ? last : new DataView(writer.buffer.buffer);
+}
