@@ -17,7 +17,8 @@ function time<Item>(items: readonly Item[], work: (item: Item) => unknown): numb
   const passes = Array.from({ length: PASSES }, () => {
     const start = cpuMicroseconds();
     let calls = 0;
-    for (; cpuMicroseconds() - start < PASS_MICROSECONDS; calls += items.length) for (const item of items) work(item);
+    for (; cpuMicroseconds() - start < PASS_MICROSECONDS; calls += items.length)
+      for (const item of items) work(item);
     return (cpuMicroseconds() - start) / calls;
   });
   return rounded(percentile(passes, 0.5));

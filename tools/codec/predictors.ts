@@ -67,7 +67,7 @@ export function fitPredictors(tracks: readonly Track[], book: Codebook, usesEarl
   const fitChannel = (channel: number, candidates: readonly number[]): Predictor => {
     const track = tracks[channel];
     const y = new Float32Array(track.change);
-    const features = [track.last, ...(usesEarlier ? [track.earlier] : [])].map(
+    const features: Float32Array[] = [track.last, ...(usesEarlier ? [track.earlier] : [])].map(
       (row) => new Float32Array(row),
     );
     const own = features.length;

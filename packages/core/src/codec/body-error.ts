@@ -49,8 +49,13 @@ export const stiffness = new Float64Array(BODY_CHANNEL_COUNT);
 const effects = new Float64Array(6 * BODY_CHANNEL_COUNT);
 /** Six numbers a channel: steps to take off for each unit of the twist so far. */
 const gains = new Float64Array(6 * BODY_CHANNEL_COUNT);
-/** A 6 × 6 matrix a bone: the price of its twist, its descendants included. */
-const prices = new Float64Array(36 * BODY_BONE_COUNT);
+/** By bone: where its 6 × 6 matrix is in `prices`. The bones of a chain hand theirs up in place. */
+const MATRICES = new Int32Array(BODY_BONE_COUNT);
+for (let bone = 1; bone < BODY_BONE_COUNT; bone++) {
+  MATRICES[bone] = MATRICES[bone - 1] + (PARENTS[bone] === bone - 1 ? 0 : 36);
+}
+/** The price of a bone's twist, its descendants included. */
+const prices = new Float64Array(MATRICES[BODY_BONE_COUNT - 1] + 36);
 /** Of the bone that has been entered. */
 const twist = new Float64Array(6);
 /** Three numbers a bone: the turn from its true rotation to its decoded one. */
@@ -138,17 +143,16 @@ export function plan(state: StreamState): void {
   prices.fill(0);
   for (let bone = BODY_BONE_COUNT - 1; bone >= 0; bone--) {
     const first = ROTATIONS_AT + 3 * bone;
-    addOwnPrice(bone);
-    for (let axis = 2; axis >= 0; axis--) eliminate(first + axis, 36 * bone, state);
-    if (bone === 0) break;
-    for (let i = 0, from = 36 * bone, to = 36 * PARENTS[bone]; i < 36; i++)
-      prices[to + i] += prices[from + i];
+    const matrix = MATRICES[bone];
+    addOwnPrice(bone, matrix);
+    for (let axis = 2; axis >= 0; axis--) eliminate(first + axis, matrix, state);
+    const parents = bone === 0 ? matrix : MATRICES[PARENTS[bone]];
+    if (parents !== matrix) for (let i = 0; i < 36; i++) prices[parents + i] += prices[matrix + i];
   }
   for (let axis = 2; axis >= 0; axis--) eliminate(axis, 0, state);
 }
 
-function addOwnPrice(bone: number): void {
-  const at = 36 * bone;
+function addOwnPrice(bone: number, at: number): void {
   const p = positions[bone];
   const weight = shiftPrices[bone];
   const turn = turnPrices[bone] + weight * (p[0] * p[0] + p[1] * p[1] + p[2] * p[2]);
@@ -234,14 +238,21 @@ export function enter(bone: number, state: StreamState): void {
 
 /** Writes the channel's best value, unrounded, to `aims`. */
 export function aim(aims: Float64Array, channel: number): void {
-  let value = targets[channel];
-  for (let i = 0; i < 6; i++) value -= gains[6 * channel + i] * twist[i];
-  aims[channel] = value;
+  const at = 6 * channel;
+  const ofTurn = gains[at] * twist[0] + gains[at + 1] * twist[1] + gains[at + 2] * twist[2];
+  const ofShift = gains[at + 3] * twist[3] + gains[at + 4] * twist[4] + gains[at + 5] * twist[5];
+  aims[channel] = targets[channel] - ofTurn - ofShift;
 }
 
 export function settle(channel: number, value: number): void {
+  const at = 6 * channel;
   const error = value - targets[channel];
-  for (let i = 0; i < 6; i++) twist[i] += error * effects[6 * channel + i];
+  twist[0] += error * effects[at];
+  twist[1] += error * effects[at + 1];
+  twist[2] += error * effects[at + 2];
+  twist[3] += error * effects[at + 3];
+  twist[4] += error * effects[at + 4];
+  twist[5] += error * effects[at + 5];
 }
 
 /**

@@ -1,7 +1,6 @@
 // A pose travels as a row of integer channels. This is their order.
 import { ARMS, BODY_BONE_COUNT, BONE_COUNT, FINGER_BONES_PER_HAND } from '../humanoid/bones.ts';
 import { FACE_CHANNELS, FACE_SETS, MAX_FACE_CHANNELS } from '../humanoid/face.ts';
-import * as quat from '../math/quat.ts';
 import type { Quat } from '../math/quat.ts';
 
 export const STRETCH_AT = 3;
@@ -44,7 +43,11 @@ export function rotationFromChannels(out: Quat, values: Int32Array, steps: Float
   const y = values[at + 1] * steps[at + 1];
   const z = values[at + 2] * steps[at + 2];
   const factor = 2 / (1 + x * x + y * y + z * z);
-  return quat.set(out, x * factor, y * factor, z * factor, factor - 1);
+  out[0] = x * factor;
+  out[1] = y * factor;
+  out[2] = z * factor;
+  out[3] = factor - 1;
+  return out;
 }
 
 /** A quaternion keeps the sign that it had until w falls to this, so that a half turn is no edge to flicker on. */

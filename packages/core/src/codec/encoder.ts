@@ -51,7 +51,7 @@ export class StreamEncoder {
   private readonly frame: Frame = { isKey: false, bytes: NOTHING };
   private started = false;
   private shape: Shape | undefined;
-  /** The highest price of a joint's error when the body was last written. Writing again would do no better. */
+  /** The highest price of a joint's error at which the body's present values were chosen. */
   private settledPrice = 0;
 
   constructor(book: Codebook, state = new StreamState(book)) {

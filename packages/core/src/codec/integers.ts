@@ -19,13 +19,15 @@ export function writeInteger(writer: RangeWriter, tails: Tails, value: number): 
   const magnitude = Math.abs(value);
   const size = sizeClass(magnitude);
   writer.symbol(tails, size);
-  if (size > 0) writer.bits(((magnitude - classStart(size)) << 1) | (value >>> 31), Math.max(1, size >> 1));
+  if (size >= 4) writer.bits(((magnitude - classStart(size)) << 1) | (value >>> 31), size >> 1);
+  else if (size > 0) writer.bit(value >>> 31);
 }
 
 export function readInteger(reader: RangeReader, tails: Tails): number {
   const size = reader.symbol(tails);
   if (size === 0) return 0;
-  const raw = reader.bits(Math.max(1, size >> 1));
+  if (size < 4) return size - 2 * size * reader.bit();
+  const raw = reader.bits(size >> 1);
   const magnitude = classStart(size) + (raw >> 1);
   return raw & 1 ? -magnitude : magnitude;
 }

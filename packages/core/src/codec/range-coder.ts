@@ -50,6 +50,12 @@ export class RangeWriter {
     this.narrow(from, this.range - unit * tails[symbol + 1] - from);
   }
 
+  /** As `bits` with a count of 1, which most integers need. */
+  bit(value: number): void {
+    const unit = this.range >> 1;
+    this.narrow(unit & -value, unit);
+  }
+
   /** The low `count` bits of `value`, each as likely 0 as 1. */
   bits(value: number, count: number): void {
     for (let left = count; left > 0; left -= MAX_RAW_BITS) {
@@ -120,6 +126,15 @@ export class RangeReader {
     }
     this.narrow(from, to - from);
     return symbol;
+  }
+
+  /** As `bits(1)`, with no division or branch. */
+  bit(): number {
+    const unit = this.range >> 1;
+    const value = (unit - 1 - this.code) >>> 31;
+    this.code = Math.min(this.code, 2 * unit - 1);
+    this.narrow(unit & -value, unit);
+    return value;
   }
 
   bits(count: number): number {

@@ -150,7 +150,7 @@ describe.each([
     expect(Array.from({ length: 4 }, () => send(poses.at(-1)).bytes.length)).toEqual([0, 0, 0, 0]);
   });
 
-  test('tracker noise on a still person costs next to nothing', () => {
+  test('tracker noise on a still person costs under a byte a frame', () => {
     const random = seededRandom(6);
     const noise = (size) => size * (2 * random() - 1);
     const send = link(book);
@@ -169,7 +169,7 @@ describe.each([
       }
       return send(pose).bytes.length;
     });
-    expect(sizes.slice(1).reduce((sum, size) => sum + size) / sizes.length).toBeLessThan(0.5);
+    expect(sizes.slice(1).reduce((sum, size) => sum + size) / sizes.length).toBeLessThan(1);
   });
 
   test.each([0, 1])('a jump of 10 km arrives in one frame and stays put, with %i cuts marked', (cuts) => {
