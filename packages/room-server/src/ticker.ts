@@ -13,7 +13,7 @@ export function startTicker(intervalMs: () => number, now: () => number, tick: (
         schedule();
         tick();
       },
-      Math.ceil(due - now()),
+      Math.max(0, Math.ceil(due - now())),
     );
   };
   schedule();
