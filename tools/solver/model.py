@@ -30,7 +30,7 @@ class Prior(nn.Module):
 
     def drop(self, values: Tensor) -> Tensor:
         """One mask for a whole sequence, so that dropout does not look like jitter to the loss."""
-        return values * F.dropout(torch.ones_like(values[:1]), 0.12, self.training)
+        return values * F.dropout(torch.ones_like(values[:1]), 0.08, self.training)
 
     def to_bytes(self) -> bytes:
         """The format that packages/solver-worker/src/learned/weights.ts reads."""

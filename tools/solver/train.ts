@@ -69,7 +69,7 @@ function writeExamples(split: 'fit' | 'tune'): void {
 }
 
 const { values } = parseArgs({
-  options: { steps: { type: 'string', default: '6000' }, reuse: { type: 'boolean' } },
+  options: { steps: { type: 'string', default: '9000' }, reuse: { type: 'boolean' } },
 });
 mkdirSync(WORK, { recursive: true });
 if (!values.reuse) for (const split of ['tune', 'fit'] as const) writeExamples(split);

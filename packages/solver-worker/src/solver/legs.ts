@@ -54,7 +54,9 @@ export class Leg {
     const toToes = pose.shape.offsets[toes];
     const hip = joints.positions[limb.upper];
     swivel.keepOpen(hip, goal.position, FULLY_BENT_KNEE * pose.shape.lengths[limb.lower], seconds);
-    const knee = swivel.update(hip, goal.position, guess.poles[2 + side], seconds);
+    // The more a leg is folded, the farther a swivel carries its knee.
+    const openness = clamp(vec3.distance(hip, goal.position) / (limbLength(pose, limb) + 1e-12), 0, 1);
+    const knee = swivel.update(hip, goal.position, guess.poles[2 + side], seconds * openness);
     vec3.transform(ball, goal.position, goal.rotation, toToes);
     heelLift(rotation, pose, limb, vec3.untransform(vector, ball, goal.rotation, hip), toToes);
     quat.multiply(rotation, goal.rotation, rotation);

@@ -4,7 +4,7 @@ import { TRUNK_BONES, type Guess } from './guess.ts';
 /** By place in `TRUNK_BONES`: how far a bone may turn from its neighbour toward the head. */
 const TRUNK_LIMITS = [60, 45, 45, 60, 70, 40, 40].map((degrees) => degrees * DEGREE);
 /** How slowly a fully folded limb changes direction. */
-const FOLDED_SECONDS = 0.2;
+const FOLDED_SECONDS = 0.4;
 const MAX_SWIVEL_A_SECOND = 720 * DEGREE;
 
 /** Pulls `rotation` back to within `limit` of `from`. */
