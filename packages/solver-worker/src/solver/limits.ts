@@ -3,8 +3,9 @@ import { TRUNK_BONES, type Guess } from './guess.ts';
 
 /** By place in `TRUNK_BONES`: how far a bone may turn from its neighbour toward the head. */
 const TRUNK_LIMITS = [60, 45, 45, 60, 70, 40, 40].map((degrees) => degrees * DEGREE);
-/** How slowly a fully folded limb changes direction. */
-const FOLDED_SECONDS = 0.4;
+/** A limb counts as folded within this many times its shortest reach. */
+const FOLDED = 1.4;
+const MAX_FOLDED_TURN_A_SECOND = 300 * DEGREE;
 const MAX_SWIVEL_A_SECOND = 720 * DEGREE;
 
 /** Pulls `rotation` back to within `limit` of `from`. */
@@ -34,24 +35,27 @@ const turn = quat.create();
 export class Swivel {
   readonly pole = vec3.create();
   private readonly axis = vec3.create();
+  private isCatchingUp = false;
 
   reset(): void {
     this.pole.fill(0);
   }
 
-  /** Moves `end` out to at least `shortest` from `root`. So near, its own direction would swing wildly, so it leans on the last. */
+  /** Moves `end` out to at least `shortest` from `root`. So near, its direction would swing wildly, so it turns slowly. */
   keepOpen(root: Vec3, end: Vec3, shortest: number, seconds: number): void {
-    const lacking = shortest - vec3.distance(root, end);
-    if (lacking <= 0) return;
-    vec3.addScaled(
-      axis,
-      vec3.subtract(axis, end, root),
-      this.axis,
-      (lacking * FOLDED_SECONDS) / (seconds + 1e-4),
-    );
-    const height = end[1];
-    vec3.addScaled(end, root, vec3.normalize(axis, axis), shortest);
-    end[1] = Math.max(end[1], height);
+    const reach = vec3.distance(root, end);
+    if (reach > FOLDED * shortest && !this.isCatchingUp) return;
+    vec3.normalize(axis, vec3.subtract(axis, end, root));
+    const isKnown = vec3.dot(this.pole, this.pole) > 0.5;
+    const share = isKnown ? (MAX_FOLDED_TURN_A_SECOND * seconds) / (vec3.angle(this.axis, axis) + 1e-9) : 1;
+    this.isCatchingUp = share < 1;
+    if (share < 1)
+      vec3.rotate(
+        axis,
+        quat.slerp(turn, quat.IDENTITY, quat.between(turn, this.axis, axis), share),
+        this.axis,
+      );
+    vec3.addScaled(end, root, axis, Math.max(reach, shortest));
   }
 
   update(root: Vec3, end: Vec3, toward: Vec3, seconds: number): Vec3 {
