@@ -46,3 +46,4 @@ export * from './retarget/profile.ts';
 export * from './retarget/clip-recorder.ts';
 export * from './retarget/clip-retargeter.ts';
 export { translationModes, withRetargetSource } from './retarget/translation.ts';
+export * from './wardrobe/manifest.ts';
