@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createServer } from '@kinroom/room-server';
 import { build } from 'vite';
@@ -19,7 +19,7 @@ export function savePhoto(name, dataUrl) {
 
 /** A real server that also serves the test page, and a Chromium to open it in. */
 export async function startHarness() {
-  const outDir = resolve(ROOT, '.cache/test-pages');
+  const outDir = resolve(ROOT, `.cache/test-pages-${process.pid}`);
   await build({
     configFile: false,
     root: resolve(ROOT, 'tests/pages'),
@@ -46,6 +46,7 @@ export async function startHarness() {
     async stop() {
       await browser.close();
       await server.close();
+      rmSync(outDir, { recursive: true, force: true });
     },
   };
 }

@@ -42,8 +42,23 @@ export * from './rig/rig.ts';
 
 export * from './retarget/options.ts';
 export * from './retarget/retargeter.ts';
-export * from './retarget/profile.ts';
+export {
+  PROFILE_VERSION,
+  TRANSLATION_MODES,
+  bindRig,
+  nodeNamed,
+  readProfile,
+  writeProfile,
+  type RigProfile,
+  type TranslationMode,
+  type TranslationRule,
+  type VirtualBone,
+} from './retarget/profile.ts';
 export * from './retarget/clip-recorder.ts';
 export * from './retarget/clip-retargeter.ts';
 export { translationModes, withRetargetSource } from './retarget/translation.ts';
 export * from './wardrobe/manifest.ts';
+export * from './wardrobe/appearance.ts';
+export * from './wardrobe/hiding.ts';
+export * from './wardrobe/origins.ts';
+export * from './wardrobe/read-manifest.ts';

@@ -1,4 +1,5 @@
 import type { StreamTables } from '../codec/codebook.ts';
+import type { Appearance, AppearanceWish } from '../wardrobe/manifest.ts';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -22,6 +23,7 @@ export interface JoinRequest {
   observer?: boolean;
   /** Starts with everyone pinned to the near tier, up to `MAX_PINS`. */
   pinAll?: boolean;
+  appearance?: AppearanceWish;
 }
 
 /** Colyseus message types. They are numbers, which cost one byte, and leave all strings to the app. */
@@ -44,6 +46,8 @@ export const Message = {
   speaking: 107,
   /** Down: send only every so many frames, because the room is overloaded. */
   pace: 108,
+  /** Up: an `AppearanceWish`. Down, to each in turn: a `WearReply`. */
+  wear: 120,
 } as const;
 
 export interface Welcome {
@@ -51,7 +55,19 @@ export interface Welcome {
   id: number;
   /** Near, mid and far. */
   tables: StreamTables[];
+  wardrobe?: RoomWardrobe;
+  /** The client's own. An observer has none. */
+  appearance?: Appearance;
 }
+
+export interface RoomWardrobe {
+  /** Of the manifest, from the server's own URL. Absent for the built-in wardrobe. */
+  url?: string;
+  /** Where whole avatars may be worn from by URL. */
+  origins: string[];
+}
+
+export type WearReply = { appearance: Appearance } | { refusal: string };
 
 /** Milliseconds. A tick's cost is a recent mean of the time that the room spends on one. */
 export type ClockReply = [clientTime: number, roomTime: number, tickCost: number, tickInterval: number];
@@ -61,4 +77,6 @@ export interface RosterEntry {
   /** Never reused within a room. */
   id: number;
   name: string;
+  /** In the state it is JSON text. */
+  appearance: Appearance;
 }

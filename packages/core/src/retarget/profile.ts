@@ -1,5 +1,17 @@
 import { Joint, isBoneName, type BoneName } from '../humanoid/bones.ts';
-import { isNumbers, isObject } from '../motion/json-lines.ts';
+import {
+  faultIn,
+  flag,
+  listOf,
+  mapOf,
+  object,
+  oneOf,
+  record,
+  rule,
+  text,
+  type Check,
+} from '../json-checks.ts';
+import { isNumbers } from '../motion/json-lines.ts';
 import { AXES } from '../rig/axes.ts';
 import { Binding, type BindingOptions } from '../rig/binding.ts';
 import { findNode, mapRig, type Mapping } from '../rig/mapping/map-rig.ts';
@@ -36,46 +48,12 @@ export interface RigProfile extends BindingOptions, RetargetOptions {
   virtualBones?: VirtualBone[];
 }
 
-/** Throws unless `value` is right; `path` names it. */
-type Check = (value: unknown, path: string) => void;
-
-function rule(wanted: string, holds: (value: unknown) => boolean): Check {
-  return (value, path) => {
-    if (!holds(value)) throw new RigError(`in the profile, ${path || 'the top level'} must be ${wanted}`);
-  };
-}
-
-const oneOf = (choices: readonly string[]): Check =>
-  rule(`one of ${choices.join(', ')}`, (value) => choices.includes(value as string));
-const text = rule('text', (value) => typeof value === 'string');
 const triple = rule('three numbers', (value) => isNumbers(value, 3));
 const weight = rule('a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1);
-
-function mapOf(checkFor: (key: string) => Check | undefined, required: readonly string[] = []): Check {
-  return (value, path) => {
-    rule('an object', isObject)(value, path);
-    const fields = value as Record<string, unknown>;
-    for (const key of new Set([...required, ...Object.keys(fields)])) {
-      const check = checkFor(key);
-      const at = path ? `${path}.${key}` : key;
-      if (!check) throw new RigError(`in the profile, ${JSON.stringify(at)} is not a known name`);
-      if (fields[key] !== undefined || required.includes(key)) check(fields[key], at);
-    }
-  };
-}
-
-const record = (checks: Record<string, Check>, required?: readonly string[]): Check =>
-  mapOf((key) => (Object.hasOwn(checks, key) ? checks[key] : undefined), required);
-const byBone = (check: Check): Check => mapOf((key) => (isBoneName(key) ? check : undefined));
-const listOf =
-  (check: Check): Check =>
-  (value, path) => {
-    rule('a list', Array.isArray)(value, path);
-    (value as unknown[]).forEach((item, index) => check(item, `${path}[${index}]`));
-  };
+export const byBone = (check: Check): Check => mapOf((key) => (isBoneName(key) ? check : undefined));
 
 const ikBlend = record({ position: weight, rotation: weight });
-const checkProfile = record({
+export const profileFields = record({
   bones: byBone(rule("a node's name or null", (value) => value === null || typeof value === 'string')),
   up: oneOf(Object.keys(AXES)),
   forward: oneOf(Object.keys(AXES)),
@@ -89,7 +67,7 @@ const checkProfile = record({
       {
         node: text,
         mode: oneOf(TRANSLATION_MODES),
-        branch: rule('true or false', (value) => typeof value === 'boolean'),
+        branch: flag,
       },
       ['node', 'mode'],
     ),
@@ -97,6 +75,11 @@ const checkProfile = record({
   sources: mapOf(() => mapOf(() => triple)),
   virtualBones: listOf(record({ name: text, parent: text, target: text }, ['name', 'parent', 'target'])),
 });
+
+function checkProfile(value: unknown, check = profileFields): void {
+  const fault = faultIn(value, check);
+  if (fault) throw new RigError(`in the profile, ${fault}`);
+}
 
 /** Reads a saved profile. Throws `RigError`, naming the field at fault. */
 export function readProfile(json: string): RigProfile {
@@ -106,15 +89,15 @@ export function readProfile(json: string): RigProfile {
   } catch (error) {
     throw new RigError(`the profile is not valid JSON: ${(error as Error).message}`);
   }
-  rule('an object', isObject)(value, '');
+  checkProfile(value, object);
   const { version = PROFILE_VERSION, ...profile } = value as Record<string, unknown>;
-  rule('a number', Number.isFinite)(version, 'version');
+  checkProfile({ version }, record({ version: rule('a number', Number.isFinite) }));
   if (version !== PROFILE_VERSION) {
     throw new RigError(
       `this is profile version ${JSON.stringify(version)}, and this kinroom reads version ${PROFILE_VERSION}`,
     );
   }
-  checkProfile(profile, '');
+  checkProfile(profile);
   return profile;
 }
 
@@ -124,7 +107,7 @@ export function writeProfile(profile: RigProfile): string {
 
 /** Maps and measures a rig. Throws `RigError` if it is no humanoid, or the profile does not fit it. */
 export function bindRig(rig: Rig, profile: RigProfile = {}): { mapping: Mapping; binding: Binding } {
-  checkProfile(profile, '');
+  checkProfile(profile);
   if (profile.up && profile.up[1] === profile.forward?.[1]) {
     throw new RigError('in the profile, up and forward must be different axes');
   }

@@ -3,6 +3,13 @@ import type { RigProfile } from '../retarget/profile.ts';
 
 export const WARDROBE_VERSION = 1;
 
+export const MANIFEST_FILE = 'wardrobe.json';
+
+/** A manifest or an appearance cannot be used; the message says why. */
+export class WardrobeError extends Error {
+  override name = 'WardrobeError';
+}
+
 /** A wardrobe's `wardrobe.json`. File names are relative to it. */
 export interface Manifest {
   version: number;
@@ -17,6 +24,8 @@ export interface Manifest {
   /** Body proportions on offer, by name. */
   builds: Record<string, Build>;
   avatars: AvatarEntry[];
+  /** Whether a member who asks for nothing gets one of `avatars` rather than an outfit of parts. */
+  wholeByDefault?: boolean;
 }
 
 export interface Slot {
@@ -53,7 +62,7 @@ export interface AvatarEntry {
 
 /** What one member wears. With `avatar` or `url`, the parts are their stand-in. */
 export interface Appearance {
-  /** By slot: a part's id. */
+  /** By slot: a part's id, or '' where the slot is empty. */
   parts: Record<string, string>;
   /** By tint's name. */
   tints: Record<string, string>;
@@ -64,4 +73,23 @@ export interface Appearance {
   avatar?: string;
   /** A whole avatar at an origin that the room allows. */
   url?: string;
+}
+
+/**
+ * What a member asks to wear. What it leaves out stays as it is, or at first is chosen for them. Naming `parts`
+ * takes off a whole avatar that is not named too.
+ */
+export interface AppearanceWish {
+  /** Null or '' empties an optional slot. */
+  parts?: Record<string, string | null>;
+  tints?: Record<string, string>;
+  build?: string;
+  mode?: RetargetMode;
+  avatar?: string | null;
+  url?: string | null;
+}
+
+/** A wardrobe of whole avatars alone borrows another's parts, as stand-ins. */
+export function withStandIns(manifest: Manifest, lender: Manifest): Manifest {
+  return manifest.skeleton ? manifest : { ...lender, avatars: manifest.avatars, wholeByDefault: true };
 }

@@ -6,13 +6,18 @@ import {
   Message,
   PROTOCOL_VERSION,
   ROOM_TYPE,
+  type Appearance,
+  type AppearanceWish,
   type ClockReply,
   type JoinRequest,
+  type RoomWardrobe,
   type RosterEntry,
+  type WearReply,
   type Welcome,
 } from '@kinroom/core';
 import { withDeadline } from './deadline.ts';
 import { RoomClock, sharedNow } from './room-clock.ts';
+import { Wearing, rosterEntryOf, type ListedMember } from './wearing.ts';
 
 const JOIN_TIMEOUT_MS = 10_000;
 const LEAVE_TIMEOUT_MS = 1000;
@@ -32,6 +37,8 @@ export interface ConnectOptions {
   observer?: boolean;
   /** Get everyone at the near tier, up to 100 of them, until `pin` says otherwise. */
   pinAll?: boolean;
+  /** What to wear. The room chooses whatever this leaves out. */
+  appearance?: AppearanceWish;
 }
 
 export interface ConnectionEvents {
@@ -45,7 +52,7 @@ export interface ConnectionEvents {
 }
 
 interface RoomState {
-  members?: ReadonlyMap<string, RosterEntry>;
+  members?: ReadonlyMap<string, ListedMember>;
 }
 
 /** The Colyseus side of a client: joining, the roster, the clock, and raw pose bytes both ways. */
@@ -64,6 +71,7 @@ export class Connection {
   bytesUp = 0;
   bytesDown = 0;
   private readonly events: ConnectionEvents;
+  private readonly wearing = new Wearing();
   private room: Room<unknown, RoomState> | undefined;
   private clockTimer: ReturnType<typeof setInterval> | undefined;
   private ended = false;
@@ -91,6 +99,23 @@ export class Connection {
   /** Whether the server has not answered for a few seconds. */
   get isStalled(): boolean {
     return this.unanswered > 1;
+  }
+
+  /** Known once `open` resolves. Its `url` is absolute. */
+  get wardrobe(): RoomWardrobe {
+    return this.wearing.wardrobe;
+  }
+
+  /** The client's own, as the room last confirmed it. */
+  get appearance(): Appearance {
+    return this.wearing.appearance;
+  }
+
+  /** Resolves to the whole new appearance. A refusal names its cause and changes nothing. */
+  wear(wish: AppearanceWish): Promise<Appearance> {
+    const { room, ended } = this;
+    if (!room || ended) return Promise.reject(new Error('there is no connection to a room'));
+    return this.wearing.ask(wish, (plain) => room.send(Message.wear, plain));
   }
 
   /** The count of bundles heard, for a message that will tell the room. */
@@ -136,6 +161,7 @@ export class Connection {
     token,
     observer,
     pinAll,
+    appearance,
   }: ConnectOptions): Promise<void> {
     if (!/^(http|ws)s?:\/\/[^/]/i.test(url)) throw new Error('the URL must look like http://127.0.0.1:2567');
     const client = new Client(url);
@@ -146,11 +172,14 @@ export class Connection {
       name: memberName,
       observer,
       pinAll,
+      appearance,
     };
     const room = await client.joinOrCreate<RoomState>(ROOM_TYPE, request);
     room.reconnection.enabled = false;
     if (this.ended) return void room.leave();
     this.room = room;
+    room.onMessage<Welcome>(Message.welcome, (welcome) => this.wearing.begin(welcome, url));
+    room.onMessage<WearReply>(Message.wear, (reply) => this.wearing.hear(reply));
     await new Promise<void>((resolve, reject) => this.listen(room, resolve, reject));
     this.clockTimer = setInterval(() => {
       if (this.unanswered++ < MAX_UNANSWERED) return room.send(Message.clock, sharedNow());
@@ -164,7 +193,7 @@ export class Connection {
     let clockSamples = 0;
     const reportRoster = (): void => {
       const others = [...(room.state.members ?? [])].filter(([session]) => session !== room.sessionId);
-      if (!this.ended) this.events.roster?.(others.map(([, { id, name }]) => ({ id, name })));
+      if (!this.ended) this.events.roster?.(others.map(([, member]) => rosterEntryOf(member)));
     };
     if (this.events.roster) room.onStateChange(reportRoster);
     room.onMessage<Welcome>(Message.welcome, ({ id, tables }) => {
@@ -208,6 +237,7 @@ export class Connection {
 
   private end(): void {
     this.ended = true;
+    this.wearing.end();
     clearInterval(this.clockTimer);
     for (const { resolve } of this.waiting.splice(0)) resolve();
   }

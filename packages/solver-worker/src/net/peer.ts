@@ -4,6 +4,7 @@ import {
   Pose,
   StreamDecoder,
   Tier,
+  type Appearance,
   type BundleReader,
   type Codebook,
   type RosterEntry,
@@ -19,14 +20,16 @@ const place = new Place();
 export class Peer implements RosterEntry {
   readonly id: number;
   readonly name: string;
+  appearance: Appearance;
   /** Made when their first frame comes. */
   playout: Playout | undefined;
   private readonly decoders: (StreamDecoder | undefined)[] = [];
   private shape: Shape | undefined;
 
-  constructor({ id, name }: RosterEntry) {
+  constructor({ id, name, appearance }: RosterEntry) {
     this.id = id;
     this.name = name;
+    this.appearance = appearance;
   }
 
   /** Decodes one entry of a bundle. The pose is valid until any peer's next. */

@@ -6,6 +6,8 @@ import { Sender } from './sender.ts';
 export interface SessionEvents {
   join?(peer: Peer): void;
   leave?(peer: Peer): void;
+  /** The peer wears something else. */
+  appearance?(peer: Peer): void;
   /** A frame has been decoded into `pose`. Both arguments are reused. */
   frame?(peer: Peer, entry: BundleReader, pose: Pose): void;
   lost?(cause: string): void;
@@ -51,7 +53,12 @@ export class Session {
       this.events.leave?.(peer);
     }
     for (const member of members) {
-      if (this.peers.has(member.id)) continue;
+      const known = this.peers.get(member.id);
+      if (known && known.appearance !== member.appearance) {
+        known.appearance = member.appearance;
+        this.events.appearance?.(known);
+      }
+      if (known) continue;
       const peer = new Peer(member);
       this.peers.set(peer.id, peer);
       this.events.join?.(peer);
