@@ -32,13 +32,7 @@ export function describeRig(root: Object3D): RigDescription {
 
   const matrices = new Map<Object3D | null, Matrix4>();
   for (const object of objects) {
-    const { position, rotation, scale } = restOf(object);
-    const local = new Matrix4().compose(
-      new Vector3().fromArray(position),
-      new Quaternion().fromArray(rotation),
-      new Vector3().fromArray(scale),
-    );
-    matrices.set(object, local.premultiply(matrices.get(object.parent) ?? new Matrix4()));
+    matrices.set(object, matrixOf(restOf(object)).premultiply(matrices.get(object.parent) ?? new Matrix4()));
   }
   const { deforming, bounds } = surveySkins(root, matrices, isJoint);
 
@@ -66,6 +60,7 @@ export function describeRig(root: Object3D): RigDescription {
  */
 export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
   const { scene, parser } = gltf;
+  scene.userData.isModel = true;
   const bones = new Map(Object.entries(vrmHumanoid(parser.json) ?? {}).map(([bone, node]) => [node, bone]));
   scene.traverse((object) => {
     const node = parser.associations.get(object)?.nodes;
@@ -79,6 +74,27 @@ export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
 
 export function leaveOutOfRig(object: Object3D): void {
   object.userData.outsideRig = true;
+}
+
+/** The loaded model that an object is in, or else the top of its tree short of the scene. */
+export function modelAround(object: Object3D): Object3D {
+  const { parent } = object;
+  return object.userData.isModel || !parent || 'isScene' in parent ? object : modelAround(parent);
+}
+
+/** An object's matrix in the rest pose, in the space of `model`'s rig. */
+export function restMatrixOf(object: Object3D, model: Object3D): Matrix4 {
+  if (object === model && !('isBone' in object)) return new Matrix4();
+  const local = matrixOf(restOf(object));
+  return object === model || !object.parent ? local : local.premultiply(restMatrixOf(object.parent, model));
+}
+
+export function matrixOf({ position, rotation, scale }: Rest): Matrix4 {
+  return new Matrix4().compose(
+    new Vector3().fromArray(position),
+    new Quaternion().fromArray(rotation),
+    new Vector3().fromArray(scale),
+  );
 }
 
 function depthFirst(tops: readonly Object3D[]): Object3D[] {
@@ -96,7 +112,7 @@ function restOf(object: Object3D): Rest {
 }
 
 /** Loaders rewrite names, and keep the file's own in `userData`. */
-function spellingOf({ name, userData }: Object3D): string {
+export function spellingOf({ name, userData }: Object3D): string {
   return [userData.name, userData.originalName].find((kept) => typeof kept === 'string') ?? name;
 }
 
