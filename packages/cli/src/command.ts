@@ -5,11 +5,13 @@ export interface Flag {
   value?: string;
   help: string;
   required?: boolean;
+  /** Whether it may be given more than once. */
+  repeats?: boolean;
 }
 
 export interface Command {
   summary: string;
-  /** The names of its positional arguments, all required. */
+  /** The names of its positional arguments, all required. A last one that ends in `...` may repeat. */
   operands?: readonly string[];
   flags: Record<string, Flag>;
   run(args: Args): Promise<void>;
@@ -24,13 +26,13 @@ export const ROOM_FLAGS = {
 /** One command's parsed arguments. Each getter throws an error that names the flag. */
 export class Args {
   readonly operands: readonly string[];
-  private readonly values: Record<string, string | boolean | undefined>;
+  private readonly values: Record<string, string | boolean | (string | boolean)[] | undefined>;
 
   constructor(command: Command, argv: string[]) {
     const options = Object.fromEntries(
       Object.entries(command.flags).map(([name, flag]) => [
         name,
-        { type: flag.value ? 'string' : 'boolean' } as const,
+        { type: flag.value ? 'string' : 'boolean', multiple: flag.repeats ?? false } as const,
       ]),
     );
     const { values, positionals, tokens } = parseArgs({ args: argv, options, strict: false, tokens: true });
@@ -45,8 +47,8 @@ export class Args {
     }
     const { operands = [] } = command;
     if (positionals.length < operands.length)
-      throw new Error(`${operands[positionals.length]} is missing; see --help`);
-    if (positionals.length > operands.length) {
+      throw new Error(`${operands[positionals.length].replace('...', '')} is missing; see --help`);
+    if (positionals.length > operands.length && !operands.at(-1)?.endsWith('...')) {
       throw new Error(`${JSON.stringify(positionals[operands.length])} is one argument too many; see --help`);
     }
     for (const [name, flag] of Object.entries(command.flags)) {
@@ -62,6 +64,11 @@ export class Args {
 
   text(name: string): string | undefined {
     return this.values[name] as string | undefined;
+  }
+
+  /** Every value of a flag that repeats. */
+  texts(name: string): string[] {
+    return (this.values[name] ?? []) as string[];
   }
 
   /** A number above 0. */

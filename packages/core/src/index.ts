@@ -62,3 +62,4 @@ export * from './wardrobe/appearance.ts';
 export * from './wardrobe/hiding.ts';
 export * from './wardrobe/origins.ts';
 export * from './wardrobe/read-manifest.ts';
+export { DEFAULT_MANIFEST } from './wardrobe/default.generated.ts';

@@ -9,6 +9,7 @@ import {
   type Welcome,
 } from '@kinroom/core';
 import { dropClientsThatThrow, guardOutput } from './client-guards.ts';
+import { Dresser, type HostedWardrobe } from './dresser.ts';
 import { Governor } from './governor.ts';
 import { checkJoinRequest } from './join-request.ts';
 import { BOOKS } from './relay/feed.ts';
@@ -31,6 +32,11 @@ export class AvatarRoom extends Room<{ state: Roster }> {
   override maxMessagesPerSecond = MAX_MESSAGES_A_SECOND;
   /** Bytes of poses a second for one listener, pinned members aside. */
   listenerBudget = DEFAULT_BUDGET;
+  /** What members may wear; the built-in wardrobe if none is given. */
+  wardrobe: HostedWardrobe | undefined;
+  /** Origins, like `https://example.com`, from which members may wear whole avatars by URL. */
+  avatarOrigins: readonly string[] = [];
+  private dresser!: Dresser;
   private readonly guests = new Map<string, Guest>();
   /** Those who have left since the last tick. Their last frames go out before the roster says so. */
   private readonly leavers = new Map<string, Guest>();
@@ -73,6 +79,11 @@ export class AvatarRoom extends Room<{ state: Roster }> {
       const feed = this.guests.get(client.sessionId)?.feed;
       if (feed) feed.speaking = speaking === true;
     });
+    this.dresser = new Dresser(this.wardrobe, this.avatarOrigins);
+    this.onMessage(Message.wear, (client, wish: unknown) => {
+      const member = this.state.members.get(client.sessionId);
+      client.send(Message.wear, this.dresser.swap(member, wish, this.roomTime()));
+    });
     this.stopTicking = startTicker(
       () => this.tickInterval(),
       () => this.roomTime(),
@@ -81,14 +92,24 @@ export class AvatarRoom extends Room<{ state: Roster }> {
   }
 
   override onJoin(client: Client, options: unknown): void {
-    const { name, observer, pinAll } = checkJoinRequest(options);
+    const { name, observer, pinAll, appearance: wish } = checkJoinRequest(options);
     const id = ++this.lastId;
+    const appearance = observer ? undefined : this.dresser.admit(wish, id);
     guardOutput(client);
     const seat = this.relay.join(observer ? undefined : id, (bundle) => client.raw(bundle));
     this.guests.set(client.sessionId, Object.assign(seat, { lastNoticeTime: -Infinity }));
     if (pinAll) seat.downlink.pin('all');
-    if (!observer) this.state.members.set(client.sessionId, new Member({ id, name }));
-    client.send(Message.welcome, { id, tables: BOOKS.map((book) => book.tables) } satisfies Welcome);
+    if (!observer)
+      this.state.members.set(
+        client.sessionId,
+        new Member({ id, name, appearance: JSON.stringify(appearance) }),
+      );
+    client.send(Message.welcome, {
+      id,
+      tables: BOOKS.map((book) => book.tables),
+      wardrobe: this.dresser.offer,
+      ...(appearance && { appearance }),
+    } satisfies Welcome);
     if (this.governor.load.pace > 1) client.send(Message.pace, this.governor.load.pace);
   }
 

@@ -3,9 +3,10 @@ import { createServer as createHttpServer, type RequestListener, type Server as 
 import type { AddressInfo } from 'node:net';
 import { Server, matchMaker } from '@colyseus/core';
 import { WebSocketTransport } from '@colyseus/ws-transport';
-import { ROOM_TYPE } from '@kinroom/core';
+import { ROOM_TYPE, readOrigin } from '@kinroom/core';
 import express from 'express';
 import { AvatarRoom } from './avatar-room.ts';
+import { WARDROBE_PATH, openWardrobeFolder } from './wardrobe-folder.ts';
 
 export const DEFAULT_PORT = 2567;
 const LOOPBACK = '127.0.0.1';
@@ -16,6 +17,10 @@ const MAX_JOIN_BYTES = 16_384;
 export interface ServerOptions {
   /** A folder of files to serve at `/`. */
   staticDir?: string;
+  /** A folder from `kinroom pack`, to dress members from and serve at `/wardrobe`. */
+  wardrobeDir?: string;
+  /** Origins, like `https://example.com`, from which members may wear whole avatars by URL. */
+  avatarOrigins?: readonly string[];
 }
 
 export interface RoomServer {
@@ -26,7 +31,13 @@ export interface RoomServer {
 }
 
 /** Rooms, `/healthz` and `/metrics` on one port. Colyseus keeps its rooms per process, so run one at a time. */
-export function createServer({ staticDir }: ServerOptions = {}): RoomServer {
+export function createServer({ staticDir, wardrobeDir, avatarOrigins = [] }: ServerOptions = {}): RoomServer {
+  const hosted = wardrobeDir === undefined ? undefined : openWardrobeFolder(wardrobeDir);
+  const origins = avatarOrigins.map(readOrigin);
+  class DressedRoom extends AvatarRoom {
+    override wardrobe = hosted?.wardrobe;
+    override avatarOrigins = origins;
+  }
   const http = createHttpServer();
   const colyseus = new Server({
     transport: new WebSocketTransport({ server: http, maxPayload: MAX_MESSAGE_BYTES }),
@@ -36,10 +47,11 @@ export function createServer({ staticDir }: ServerOptions = {}): RoomServer {
       app.disable('x-powered-by');
       app.get('/healthz', (_, response) => void response.json({ status: 'ok' }));
       app.get('/metrics', (_, response) => void response.type('text/plain').send(metrics()));
+      if (hosted) app.use(WARDROBE_PATH, hosted.serve);
       if (staticDir) app.use(express.static(staticDir, { extensions: ['html'] }));
     },
   });
-  colyseus.define(ROOM_TYPE, AvatarRoom).filterBy(['room'] as never);
+  colyseus.define(ROOM_TYPE, DressedRoom).filterBy(['room'] as never);
   // With `create`, a client could make a second room of the same name.
   matchMaker.controller.exposedMethods = ['joinOrCreate'];
 

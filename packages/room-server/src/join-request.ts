@@ -4,9 +4,16 @@ import { MAX_NAME_LENGTH, PROTOCOL_VERSION, type JoinRequest } from '@kinroom/co
 const BAD_REQUEST = 400;
 const UPGRADE_REQUIRED = 426;
 
-/** Throws an error for the client that names what is wrong. */
+/** Throws an error for the client that names what is wrong. The room checks `appearance`. */
 export function checkJoinRequest(options: unknown): JoinRequest {
-  const { protocol, room, name = '', observer, pinAll } = (options ?? {}) as Record<string, unknown>;
+  const {
+    protocol,
+    room,
+    name = '',
+    observer,
+    pinAll,
+    appearance,
+  } = (options ?? {}) as Record<string, unknown>;
   if (protocol !== PROTOCOL_VERSION) {
     const theirs = typeof protocol === 'number' ? `version ${protocol}` : 'no version';
     throw new ServerError(
@@ -23,7 +30,14 @@ export function checkJoinRequest(options: unknown): JoinRequest {
       `a member's name must be text of at most ${MAX_NAME_LENGTH} characters`,
     );
   }
-  return { protocol, room, name, observer: observer === true, pinAll: pinAll === true };
+  return {
+    protocol,
+    room,
+    name,
+    observer: observer === true,
+    pinAll: pinAll === true,
+    appearance: appearance as JoinRequest['appearance'],
+  };
 }
 
 function isName(value: unknown): value is string {

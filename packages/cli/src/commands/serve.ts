@@ -27,6 +27,12 @@ export const serve: Command = {
       value: 'H',
       help: 'the address to listen on; by default 127.0.0.1, which only this machine reaches',
     },
+    wardrobe: { value: 'DIR', help: 'a folder from kinroom pack, in place of the built-in wardrobe' },
+    'avatar-origin': {
+      value: 'O',
+      help: 'lets members wear avatars by URL from an origin, like https://example.com; give it once for each',
+      repeats: true,
+    },
     bots: { value: 'N', help: 'how many bots keep the room "lobby" company; none by default' },
   },
   async run(args) {
@@ -34,7 +40,11 @@ export const serve: Command = {
     const host = args.text('host') || undefined;
     const bots = args.whole('bots', 0, 50) ?? 0;
     const stop = interruption();
-    const server = createServer({ staticDir: lobbyFolder() });
+    const server = createServer({
+      staticDir: lobbyFolder(),
+      wardrobeDir: args.text('wardrobe'),
+      avatarOrigins: args.texts('avatar-origin'),
+    });
     const url = await server.listen(port, host).catch((error: NodeJS.ErrnoException) => {
       throw new Error(
         `cannot listen on ${host ?? '127.0.0.1'}:${port}: ${LISTEN_CAUSES[error.code ?? ''] ?? error.message}`,
