@@ -20,3 +20,5 @@ export { motionFromTracking } from './clips/motion-from-tracking.ts';
 export { retargetClip, type RetargetClipOptions } from './clips/retarget-clip.ts';
 export { BodyTracker } from './tracking/body-tracker.ts';
 export { Pose, RigError, readProfile, type RetargetMode, type RigProfile } from '@kinroom/core';
+export { Wardrobe, type LoadedPart, type WardrobeOptions } from './wardrobe/wardrobe.ts';
+export type { Appearance, AppearanceWish, Manifest } from '@kinroom/core';
