@@ -22,4 +22,5 @@ export * from './net/session.ts';
 
 export * from './worker/exchange.ts';
 export * from './worker/palette.ts';
+export * from './worker/palette-row.ts';
 export type { RoomWorker, WorkerEvent } from './worker/room-worker.ts';

@@ -1,4 +1,4 @@
-import { ARMS, BONE_NAMES, JOINT_COUNT, LEGS } from '../humanoid/bones.ts';
+import { ARMS, BODY_BONE_COUNT, BONE_NAMES, JOINT_COUNT, LEGS } from '../humanoid/bones.ts';
 import { Joints } from '../humanoid/kinematics.ts';
 import { LIMBS } from '../humanoid/limbs.ts';
 import type { Pose } from '../humanoid/pose.ts';
@@ -52,6 +52,8 @@ export class Retargeter {
   readonly targets: Targets;
   /** May be changed between frames. */
   ik: RetargetOptions['ik'];
+  /** While true, fingers, eyes and jaw keep their local transforms, which halves a frame's work. */
+  holdsSmallBones = false;
   private readonly options: RetargetOptions;
   private readonly joints = new Joints();
   private readonly steps: Step[];
@@ -63,6 +65,7 @@ export class Retargeter {
   private currentMode: RetargetMode = 'positions';
   private pose: Pose | undefined;
   private fit: Fit | undefined;
+  private isHolding = false;
 
   /** `fromWorld` turns the pose's space into the rig's. By default they are the same, but for the unit. */
   constructor(binding: Binding, options: RetargetOptions = {}, fromWorld: Quat = quat.IDENTITY) {
@@ -97,7 +100,8 @@ export class Retargeter {
 
   /** The last pose's own joints: the skeleton before retargeting. Those the rig lacks cost nothing until now. */
   get person(): Joints {
-    if (this.pose && this.jointsNeeded < JOINT_COUNT) this.joints.update(this.pose, this.jointsNeeded);
+    const done = this.isHolding ? BODY_BONE_COUNT : this.jointsNeeded;
+    if (this.pose && done < JOINT_COUNT) this.joints.update(this.pose, done);
     this.jointsNeeded = JOINT_COUNT;
     return this.joints;
   }
@@ -116,22 +120,25 @@ export class Retargeter {
 
   /** The first half of `apply`, for setting `goals` from `person` before the second. */
   setPerson(pose: Pose): void {
-    if (this.fit?.person !== pose.shape) this.refit(pose);
+    const isFitted = this.fit?.person === pose.shape;
+    if (!isFitted) this.refit(pose);
+    // A new fit has no small bones to keep yet.
+    this.isHolding = this.holdsSmallBones && isFitted;
     this.pose = pose;
-    this.joints.update(pose, 0, this.jointsNeeded);
+    this.joints.update(pose, 0, this.isHolding ? BODY_BONE_COUNT : this.jointsNeeded);
   }
 
   solve(): RigPose {
-    const { result, steps, targets, fromWorld, origin, unitsPerMetre } = this;
+    const { result, steps, targets, fromWorld, origin, unitsPerMetre, isHolding } = this;
     const { parents, growth, worldScales } = result;
     const isTurned = fromWorld[0] !== 0 || fromWorld[1] !== 0 || fromWorld[2] !== 0;
     const isMoved = isTurned || unitsPerMetre !== 1 || origin[0] !== 0 || origin[1] !== 0 || origin[2] !== 0;
-    targets.update(this.joints, this.fit!, this.ik, this.goals);
+    targets.update(this.joints, this.fit!, this.ik, this.goals, !isHolding);
     this.rolls.update(this.joints.rotations, targets.rotations);
     for (let i = 0; i < steps.length; i++) {
       const step = steps[i];
       const { node, bone, follower } = step;
-      if (bone < 0) {
+      if (bone < 0 || (isHolding && bone >= BODY_BONE_COUNT)) {
         result.updateNode(node);
         continue;
       }

@@ -54,8 +54,15 @@ export class Targets implements Placed {
       );
   }
 
-  update(person: Joints, fit: Fit, ik: RetargetOptions['ik'], goals: readonly (IkGoal | undefined)[]): void {
-    const { positions, rotations, bones } = this;
+  update(
+    person: Joints,
+    fit: Fit,
+    ik: RetargetOptions['ik'],
+    goals: readonly (IkGoal | undefined)[],
+    withSmallBones = true,
+  ): void {
+    const { positions, rotations } = this;
+    const bones = withSmallBones ? this.bones : this.bodyBones;
     for (let i = 0; i < bones.length; i++) {
       const bone = bones[i];
       quat.multiply(rotations[bone], person.rotations[fit.bones[bone].source], fit.bones[bone].turn);
@@ -67,7 +74,7 @@ export class Targets implements Placed {
       this.settle(person, fit);
       this.place(person, fit, this.bodyBones);
     }
-    this.place(person, fit, this.smallBones);
+    if (withSmallBones) this.place(person, fit, this.smallBones);
     for (let limb = 0; ik && limb < LIMBS.length; limb++) {
       const blend = ik[IK_ENDS[limb]];
       if (blend?.position || blend?.rotation) this.blendIk(person, fit, limb, blend, goals[limb]);

@@ -1,0 +1,130 @@
+// The room's palette has one row an avatar, laid out as the RGBA float texture that draws it.
+import {
+  FACE_CHANNELS,
+  FACE_SETS,
+  PoseAt,
+  Retargeter,
+  type Binding,
+  type Pose,
+  type RetargetMode,
+} from '@kinroom/core';
+
+/** Every set's channels in turn. A row names a channel by its place here. */
+export const ALL_FACE_CHANNELS: readonly string[] = FACE_SETS.flatMap((set) => FACE_CHANNELS[set]);
+const CHANNEL_COUNTS = FACE_SETS.map((set) => FACE_CHANNELS[set].length);
+const FIRST_CHANNELS = FACE_SETS.map((_, set) => CHANNEL_COUNTS.slice(0, set).reduce((a, b) => a + b, 0));
+
+/** Where things are in a row, in floats. */
+export const RowAt = {
+  /** The page's to write: where the hips are, and how the avatar is turned about them. */
+  origin: 0,
+  turn: 4,
+  /** How far the farthest bone is from the hips, and the most metres that a unit of the rig has become. */
+  spread: 8,
+  scale: 9,
+  activeChannels: 10,
+  /** Pairs of a channel and its weight, for the active channels only. */
+  face: 12,
+  /** Three rows of four a bone, relative to the hips so that 32 bits hold them anywhere in the world. */
+  bones: 152,
+} as const;
+
+/** A weight that moves nothing visibly. */
+const INACTIVE = 0.002;
+
+export function rowSize(boneCount: number): number {
+  return RowAt.bones + 12 * boneCount;
+}
+
+/** The skeleton that parts are skinned to. */
+export interface PaletteSkeleton {
+  binding: Binding;
+  /** The rig's nodes, in the palette's order. */
+  bones: ArrayLike<number>;
+  /** One column-major matrix a bone, with any build folded in. */
+  inverseBinds: Float64Array;
+}
+
+/** The master pose of one avatar: the skinning matrices and face weights that all its parts share. */
+export class RowWriter {
+  private readonly retargeter: Retargeter;
+  private readonly bones: Int32Array;
+  private readonly inverseBinds: Float64Array;
+  /** The nodes that no pose drives. They ride their parents. */
+  private readonly riders: Int32Array;
+
+  constructor({ binding, bones, inverseBinds }: PaletteSkeleton, mode?: RetargetMode) {
+    const retargeter = (this.retargeter = new Retargeter(binding, { mode }));
+    const posed = new Set([...retargeter.driven.map(({ node }) => node), ...retargeter.carriers]);
+    this.bones = Int32Array.from(bones);
+    this.inverseBinds = inverseBinds;
+    this.riders = Int32Array.from(binding.rig.nodes.keys()).filter((node) => !posed.has(node));
+  }
+
+  /** Without `detail` the face is at rest, and fingers and eyes stay as they last were. */
+  write(pose: Pose, out: Float32Array, start: number, detail = true): void {
+    const { retargeter, riders } = this;
+    retargeter.holdsSmallBones = !detail;
+    const result = retargeter.apply(pose);
+    for (let i = 0; i < riders.length; i++) result.updateNode(riders[i]);
+    this.writeBones(pose, out, start);
+    out[start + RowAt.activeChannels] = detail ? writeFace(pose, out, start + RowAt.face) : 0;
+  }
+
+  private writeBones({ hips }: Pose, out: Float32Array, start: number): void {
+    const { bones, inverseBinds } = this;
+    const { worldPositions, worldRotations, worldScales } = this.retargeter.result;
+    const { metresPerUnit, rest } = this.retargeter.binding;
+    let spread = 0;
+    let scale = 0;
+    for (let bone = 0; bone < bones.length; bone++) {
+      const node = bones[bone];
+      const rotation = worldRotations[node];
+      const position = worldPositions[node];
+      const x = rotation[0];
+      const y = rotation[1];
+      const z = rotation[2];
+      const w = rotation[3];
+      const size = worldScales[node] * metresPerUnit;
+      const xx = size * (1 - 2 * (y * y + z * z));
+      const xy = size * 2 * (x * y - w * z);
+      const xz = size * 2 * (x * z + w * y);
+      const yx = size * 2 * (x * y + w * z);
+      const yy = size * (1 - 2 * (x * x + z * z));
+      const yz = size * 2 * (y * z - w * x);
+      const zx = size * 2 * (x * z - w * y);
+      const zy = size * 2 * (y * z + w * x);
+      const zz = size * (1 - 2 * (x * x + y * y));
+      const px = position[0] * metresPerUnit - hips[0];
+      const py = position[1] * metresPerUnit - hips[1];
+      const pz = position[2] * metresPerUnit - hips[2];
+      const at = start + RowAt.bones + 12 * bone;
+      for (let column = 0, from = 16 * bone; column < 4; column++, from += 4) {
+        const a = inverseBinds[from];
+        const b = inverseBinds[from + 1];
+        const c = inverseBinds[from + 2];
+        const d = inverseBinds[from + 3];
+        out[at + column] = xx * a + xy * b + xz * c + px * d;
+        out[at + 4 + column] = yx * a + yy * b + yz * c + py * d;
+        out[at + 8 + column] = zx * a + zy * b + zz * c + pz * d;
+      }
+      const distance = px * px + py * py + pz * pz;
+      const growth = size / rest.worldScales[node];
+      if (distance > spread) spread = distance;
+      if (growth > scale) scale = growth;
+    }
+    out[start + RowAt.spread] = Math.sqrt(spread);
+    out[start + RowAt.scale] = scale;
+  }
+}
+
+function writeFace({ data, face }: Pose, out: Float32Array, start: number): number {
+  const set = data[PoseAt.discrete];
+  let active = 0;
+  for (let channel = 0; channel < CHANNEL_COUNTS[set]; channel++) {
+    if (face[channel] < INACTIVE) continue;
+    out[start + 2 * active] = FIRST_CHANNELS[set] + channel;
+    out[start + 2 * active++ + 1] = face[channel];
+  }
+  return active;
+}

@@ -1,0 +1,147 @@
+import {
+  BufferAttribute,
+  DynamicDrawUsage,
+  InstancedBufferAttribute,
+  InstancedBufferGeometry,
+  Mesh,
+  Sphere,
+  type BufferGeometry,
+  type Camera,
+  type Color,
+  type Material,
+  type Vector3,
+  type WebGLRenderer,
+} from 'three';
+import type { CrowdAvatar } from './crowd-avatar.ts';
+
+const KEPT_ATTRIBUTES = ['position', 'normal', 'tangent', 'color', 'uv', 'uv1', 'uv2', 'uv3'];
+
+export interface BatchMaterials {
+  colour: Material;
+  depth: Material;
+  distance: Material;
+}
+
+/** What a batch needs of its crowd. */
+export interface BatchHost {
+  /** By bone: its joint at rest, and whether it is the head or hangs from it. */
+  readonly restPositions: readonly Vector3[];
+  readonly headBones: readonly boolean[];
+  /** Readies a draw for a camera. Returns how many of `wearers` it takes to include all that the camera sees. */
+  beginDraw(camera: Camera, wearers: readonly CrowdAvatar[], count: number): number;
+}
+
+/**
+ * One mesh of one level of one part, drawn at once for all who wear it. Those in the viewer's sight come first,
+ * and each camera draws up to the last that it sees, so mirrors and shadows lose nobody.
+ */
+export class Batch extends Mesh<InstancedBufferGeometry, Material> {
+  readonly triangles: number;
+  /** How far its vertices stand out from their bones. */
+  readonly reach: number;
+  private readonly host: BatchHost;
+  private readonly wearers: CrowdAvatar[] = [];
+  private wearerCount = 0;
+  private instances = createInstances(16);
+
+  constructor(source: BufferGeometry, materials: BatchMaterials, host: BatchHost) {
+    super(new InstancedBufferGeometry(), materials.colour);
+    const { geometry } = this;
+    const { traits, reach } = survey(source, host);
+    // The arrays are shared but not the attributes, so that no other user of the part can free these buffers.
+    const share = (name: string, as = name): void => {
+      const attribute = source.attributes[name] as BufferAttribute | undefined;
+      if (attribute) geometry.setAttribute(as, viewOf(attribute));
+    };
+    for (const name of KEPT_ATTRIBUTES) share(name);
+    share('skinIndex', 'crowdJoints');
+    share('skinWeight', 'crowdWeights');
+    geometry.setAttribute('crowdVertex', traits).setAttribute('crowdInstance', this.instances);
+    geometry.setIndex(source.index && viewOf(source.index));
+    geometry.boundingSphere = new Sphere();
+    geometry.instanceCount = 0;
+    this.host = host;
+    this.reach = reach;
+    this.triangles = (source.index ?? source.attributes.position).count / 3;
+    this.customDepthMaterial = materials.depth;
+    this.customDistanceMaterial = materials.distance;
+    this.castShadow = this.receiveShadow = true;
+    this.frustumCulled = this.matrixAutoUpdate = this.visible = false;
+  }
+
+  empty(): void {
+    this.wearerCount = 0;
+  }
+
+  include(avatar: CrowdAvatar, tint: Color): void {
+    if (this.wearerCount === this.instances.count) this.grow();
+    const { array } = this.instances;
+    const at = 4 * this.wearerCount;
+    array[at] = tint.r;
+    array[at + 1] = tint.g;
+    array[at + 2] = tint.b;
+    array[at + 3] = avatar.row;
+    this.wearers[this.wearerCount++] = avatar;
+  }
+
+  /** Call after the last `include`. */
+  seal(): void {
+    this.visible = this.wearerCount > 0;
+    if (this.visible) this.instances.needsUpdate = true;
+  }
+
+  override onBeforeRender(_renderer: WebGLRenderer, _scene: unknown, camera: Camera): void {
+    this.geometry.instanceCount = this.host.beginDraw(camera, this.wearers, this.wearerCount);
+  }
+
+  override onBeforeShadow(renderer: WebGLRenderer, _object: unknown, _camera: Camera, light: Camera): void {
+    this.onBeforeRender(renderer, undefined, light);
+  }
+
+  /** three.js would test rays against the unposed mesh. */
+  override raycast(): void {}
+
+  private grow(): void {
+    const { array, count } = this.instances;
+    // Disposing is the only way to free the old buffer, and to make three.js forget its size.
+    this.geometry.dispose();
+    this.instances = createInstances(4 * count);
+    this.instances.array.set(array);
+    this.geometry.setAttribute('crowdInstance', this.instances);
+  }
+}
+
+function createInstances(count: number): InstancedBufferAttribute {
+  return new InstancedBufferAttribute(new Float32Array(4 * count), 4).setUsage(DynamicDrawUsage);
+}
+
+function viewOf({ array, itemSize, normalized }: BufferAttribute): BufferAttribute {
+  return new BufferAttribute(array, itemSize, normalized);
+}
+
+function survey(source: BufferGeometry, host: BatchHost): { traits: BufferAttribute; reach: number } {
+  const { position, skinIndex, skinWeight, _tint: tint } = source.attributes;
+  const traits = new BufferAttribute(new Float32Array(2 * position.count), 2);
+  let reach = 0;
+  for (let vertex = 0; vertex < position.count; vertex++) {
+    let onHead = 0;
+    let distance = 0;
+    for (let i = 0; i < 4; i++) {
+      const weight = skinWeight.getComponent(vertex, i);
+      if (weight === 0) continue;
+      const bone = skinIndex.getComponent(vertex, i);
+      const { x, y, z } = host.restPositions[bone];
+      if (host.headBones[bone]) onHead += weight;
+      distance +=
+        weight *
+        Math.sqrt(
+          (position.getX(vertex) - x) ** 2 +
+            (position.getY(vertex) - y) ** 2 +
+            (position.getZ(vertex) - z) ** 2,
+        );
+    }
+    reach = Math.max(reach, distance);
+    traits.setXY(vertex, tint?.getX(vertex) ?? 1, Number(onHead >= 0.5));
+  }
+  return { traits, reach };
+}

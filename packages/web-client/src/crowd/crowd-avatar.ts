@@ -1,0 +1,41 @@
+import { Color, Group } from 'three';
+import type { PartDraws } from './part-draws.ts';
+
+/** One part on one avatar. */
+export class WornPart {
+  readonly draws: PartDraws;
+  readonly tint: Color;
+  level = 0;
+
+  constructor(draws: PartDraws, tint: string | undefined) {
+    this.draws = draws;
+    this.tint = new Color(tint ?? 0xffffff);
+  }
+}
+
+/**
+ * One person of a crowd, at their hips. The crowd draws them by this object's `position`, `quaternion` and
+ * `visible`, which it takes to be in world space.
+ */
+export class CrowdAvatar extends Group {
+  /** In the palette. */
+  readonly row: number;
+  /** The wearer: their head shows only in shadows and to cameras with `OWN_HEAD_LAYER`. */
+  firstPerson = false;
+  worn: readonly WornPart[] = [];
+  /** How far the worn parts stand out from their bones, in the rig's units. */
+  reach = 0;
+  /** Metres from the viewer, and the level that this calls for. */
+  distance = 0;
+  wantedLevel = 0;
+  inView = true;
+  /** False for someone hidden, undressed or beyond the triangle budget. */
+  isDrawn = false;
+  /** `visible`, when the levels were last chosen. */
+  wasVisible = false;
+
+  constructor(row: number) {
+    super();
+    this.row = row;
+  }
+}

@@ -1,0 +1,52 @@
+import {
+  MeshDepthMaterial,
+  MeshDistanceMaterial,
+  type BufferGeometry,
+  type Material,
+  type Texture,
+} from 'three';
+import type { BatchMaterials } from './batch.ts';
+import { createMorphTexture } from './morph-texture.ts';
+import { poseFromPalette, type CrowdUniforms } from './shader.ts';
+
+/** A crowd's copies of its parts' materials. Meshes share a copy wherever they can, which saves state changes. */
+export class CrowdMaterials {
+  private readonly uniforms: CrowdUniforms;
+  /** By a geometry's first morph target, which the meshes of a geometry with several materials share. */
+  private readonly morphs = new Map<object, Texture | undefined>();
+  private readonly copies = new Map<string, BatchMaterials>();
+
+  constructor(uniforms: CrowdUniforms) {
+    this.uniforms = uniforms;
+  }
+
+  of(geometry: BufferGeometry, source: Material): BatchMaterials {
+    const morphs = this.morphsOf(geometry);
+    const key = `${source.uuid} ${morphs?.uuid}`;
+    let materials = this.copies.get(key);
+    if (!materials) {
+      const casting = { ...this.uniforms, crowdHeadless: { value: -1 } };
+      materials = {
+        colour: poseFromPalette(source.clone(), this.uniforms, morphs),
+        depth: poseFromPalette(new MeshDepthMaterial(), casting, morphs),
+        distance: poseFromPalette(new MeshDistanceMaterial(), casting, morphs),
+      };
+      this.copies.set(key, materials);
+    }
+    return materials;
+  }
+
+  dispose(): void {
+    for (const texture of this.morphs.values()) texture?.dispose();
+    for (const { colour, depth, distance } of this.copies.values())
+      for (const material of [colour, depth, distance]) material.dispose();
+    this.morphs.clear();
+    this.copies.clear();
+  }
+
+  private morphsOf(geometry: BufferGeometry): Texture | undefined {
+    const key = geometry.morphAttributes.position?.[0]?.array;
+    if (key && !this.morphs.has(key)) this.morphs.set(key, createMorphTexture(geometry));
+    return key && this.morphs.get(key);
+  }
+}

@@ -1,0 +1,109 @@
+// Teaches any of three.js's own materials to read its skin, face and tint from the room's palette.
+import { RowAt } from '@kinroom/solver-worker';
+import type { IUniform, Material, Texture, Vector3 } from 'three';
+import { MORPH_TEXTURE_WIDTH } from './morph-texture.ts';
+
+export type CrowdUniforms = {
+  crowdPalette: IUniform<Texture | null>;
+  /** The row whose head the camera must not see, or -1. */
+  crowdHeadless: IUniform<number>;
+  /** The head's joint at rest, and its bone. */
+  crowdHeadRest: IUniform<Vector3>;
+  crowdHeadBone: IUniform<number>;
+};
+
+const DECLARATIONS = /* glsl */ `
+uniform highp sampler2D crowdPalette;
+uniform float crowdHeadless;
+uniform vec3 crowdHeadRest;
+uniform float crowdHeadBone;
+attribute vec4 crowdJoints;
+attribute vec4 crowdWeights;
+// The vertex's share of the tint, and whether it is of the head.
+attribute vec2 crowdVertex;
+// The tint, and the palette's row.
+attribute vec4 crowdInstance;
+varying vec3 vCrowdTint;
+
+vec4 crowdTexel(int column) {
+  return texelFetch(crowdPalette, ivec2(column, int(crowdInstance.w)), 0);
+}
+
+mat3x4 crowdBone(float bone) {
+  int at = ${RowAt.bones / 4} + 3 * int(bone);
+  return mat3x4(crowdTexel(at), crowdTexel(at + 1), crowdTexel(at + 2));
+}
+
+vec3 crowdTurned(vec4 q, vec3 v) {
+  return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+#ifdef CROWD_MORPHS
+uniform highp usampler2D crowdMorphs;
+
+void crowdMorph(inout vec3 point, inout vec3 facing) {
+  int count = int(crowdTexel(${Math.floor(RowAt.activeChannels / 4)})[${RowAt.activeChannels % 4}]);
+  for (int i = 0; i < count; i++) {
+    vec4 pairs = crowdTexel(${RowAt.face / 4} + i / 2);
+    vec2 channel = (i & 1) == 0 ? pairs.xy : pairs.zw;
+    ivec3 span = ivec3(texelFetch(crowdMorphs, ivec2(int(channel.x), 0), 0).xyz);
+    int at = gl_VertexID - span.y;
+    if (at < 0 || at >= span.z) continue;
+    at += span.x;
+    uvec4 halves = texelFetch(crowdMorphs, ivec2(at % ${MORPH_TEXTURE_WIDTH}, at / ${MORPH_TEXTURE_WIDTH}), 0);
+    vec2 x = unpackHalf2x16(halves.x), y = unpackHalf2x16(halves.y), z = unpackHalf2x16(halves.z);
+    point += channel.y * vec3(x.x, y.x, z.x);
+    facing += channel.y * vec3(x.y, y.y, z.y);
+  }
+}
+#endif
+`;
+
+const POSING = /* glsl */ `
+vec3 crowdPoint = position;
+vec3 crowdFacing = normal;
+#ifdef CROWD_MORPHS
+crowdMorph(crowdPoint, crowdFacing);
+#endif
+mat3x4 crowdSkin = crowdWeights.x * crowdBone(crowdJoints.x);
+if (crowdWeights.y > 0.0) crowdSkin += crowdWeights.y * crowdBone(crowdJoints.y);
+if (crowdWeights.z > 0.0) crowdSkin += crowdWeights.z * crowdBone(crowdJoints.z);
+if (crowdWeights.w > 0.0) crowdSkin += crowdWeights.w * crowdBone(crowdJoints.w);
+// Drawn to one point, the head's triangles vanish and the neck closes.
+if (crowdVertex.y > 0.5 && crowdInstance.w == crowdHeadless) {
+  crowdPoint = crowdHeadRest;
+  crowdSkin = crowdBone(crowdHeadBone);
+}
+vec4 crowdTurn = crowdTexel(${RowAt.turn / 4});
+crowdPoint = crowdTexel(${RowAt.origin / 4}).xyz + crowdTurned(crowdTurn, vec4(crowdPoint, 1.0) * crowdSkin);
+vCrowdTint = mix(vec3(1.0), crowdInstance.rgb, crowdVertex.x);
+`;
+
+const NORMAL = /* glsl */ `
+objectNormal = crowdTurned(crowdTurn, vec4(crowdFacing, 0.0) * crowdSkin);
+#ifdef USE_TANGENT
+objectTangent = crowdTurned(crowdTurn, vec4(objectTangent, 0.0) * crowdSkin);
+#endif
+`;
+
+export function poseFromPalette<M extends Material>(
+  material: M,
+  uniforms: CrowdUniforms,
+  morphs?: Texture,
+): M {
+  material.customProgramCacheKey = () => (morphs ? 'kinroom crowd with morphs' : 'kinroom crowd');
+  material.onBeforeCompile = (shader) => {
+    Object.assign(shader.uniforms, uniforms, morphs && { crowdMorphs: { value: morphs } });
+    shader.vertexShader = shader.vertexShader
+      .replace(
+        'void main() {',
+        `${morphs ? '#define CROWD_MORPHS' : ''}${DECLARATIONS}void main() {${POSING}`,
+      )
+      .replace('#include <skinnormal_vertex>', NORMAL)
+      .replace('#include <skinning_vertex>', 'transformed = crowdPoint;');
+    shader.fragmentShader = shader.fragmentShader
+      .replace('void main() {', 'varying vec3 vCrowdTint;\nvoid main() {')
+      .replace('#include <color_fragment>', '#include <color_fragment>\ndiffuseColor.rgb *= vCrowdTint;');
+  };
+  return material;
+}
