@@ -7,7 +7,7 @@ const ALLOWED: Record<string, readonly string[]> = {
   core: [],
   'solver-worker': ['@kinroom/core', '@colyseus/sdk', 'comlink'],
   'room-server': ['@kinroom/core', 'node:', '@colyseus', 'express'],
-  'web-client': ['@kinroom/core', '@kinroom/solver-worker', ...CLIENT],
+  'web-client': ['@kinroom/core', '@kinroom/solver-worker', '@pixiv/three-vrm', ...CLIENT],
   lobby: ['@kinroom/core', '@kinroom/web-client', 'three'],
   cli: [
     '@kinroom/core',

@@ -14,6 +14,7 @@ import { modelAround, restMatrixOf, spellingOf } from '../rig/describe-rig.ts';
 import { cornersOf, extractTriangles, keepMorphs, morphNamesOf } from './geometry.ts';
 import type { MasterSkeleton } from './master-skeleton.ts';
 import { matchJoints } from './match-joints.ts';
+import { morphsWithinLimit } from './morph-limit.ts';
 
 export { MasterSkeleton } from './master-skeleton.ts';
 
@@ -132,7 +133,10 @@ function dropStillMorphs(geometry: BufferGeometry, names: readonly string[]): vo
   const { position = [] } = geometry.morphAttributes;
   const moving = [...position.keys()].filter((index) => position[index].array.some((value) => value !== 0));
   keepMorphs(geometry, moving);
-  geometry.userData.morphNames = moving.map((index) => names[index]);
+  const movingNames = moving.map((index) => names[index]);
+  const kept = morphsWithinLimit(movingNames, geometry.attributes.position.count, geometry.name);
+  keepMorphs(geometry, kept);
+  geometry.userData.morphNames = kept.map((index) => movingNames[index]);
 }
 
 const blend = new Matrix4();

@@ -60,16 +60,6 @@ function gather(attribute: Attribute, vertices: readonly number[]): BufferAttrib
   return new BufferAttribute(values, itemSize);
 }
 
-/** A geometry that draws other triangles of the same vertices. Disposing of either frees what they share. */
-export function withIndex(source: BufferGeometry, index: BufferAttribute | null): BufferGeometry {
-  const geometry = new BufferGeometry().setIndex(index);
-  geometry.attributes = { ...source.attributes };
-  geometry.morphAttributes = { ...source.morphAttributes };
-  geometry.morphTargetsRelative = source.morphTargetsRelative;
-  geometry.userData = { ...source.userData };
-  return geometry;
-}
-
 /** Keeps the morph targets at these indices, in this order. */
 export function keepMorphs({ morphAttributes }: BufferGeometry, kept: readonly number[]): void {
   for (const name of [...MORPHED, 'color'] as const) {

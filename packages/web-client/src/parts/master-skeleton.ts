@@ -2,9 +2,11 @@ import { bindRig, findNode, type Binding, type Mapping, type Rig, type RigProfil
 import type { Matrix4, Object3D } from 'three';
 import { describeRig, matrixOf } from '../rig/describe-rig.ts';
 
-/** The skeleton that parts follow, as plain data. A skinning matrix is a bone's world matrix × its inverse bind. */
+/** The skeleton that parts follow. A skinning matrix is a bone's world matrix × its inverse bind. */
 export class MasterSkeleton {
   readonly rig: Rig;
+  /** The model's own objects, parallel to `rig.nodes`. */
+  readonly objects: readonly Object3D[];
   readonly profile: RigProfile;
   readonly mapping: Mapping;
   readonly binding: Binding;
@@ -18,7 +20,8 @@ export class MasterSkeleton {
 
   /** Throws `RigError` if the model is no humanoid, or the profile does not fit it. */
   constructor(model: Object3D, profile: RigProfile = {}) {
-    const { rig } = describeRig(model);
+    const { rig, objects } = describeRig(model);
+    this.objects = objects;
     // A file with no skin has no joints of its own accord.
     const hasJoints = rig.nodes.some(({ isJoint }) => isJoint);
     this.rig = hasJoints ? rig : { ...rig, nodes: rig.nodes.map((node) => ({ ...node, isJoint: true })) };

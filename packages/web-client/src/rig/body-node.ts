@@ -35,6 +35,20 @@ const partWeights = new Float64Array(BODY_PARTS.length);
 const uniform = ({ x, y, z }: Vector3): number =>
   Math.abs(x - y) + Math.abs(y - z) < 1e-5 * x ? (x + y + z) / 3 : Math.cbrt(x * y * z);
 
+interface BoundModel {
+  mapping: Mapping;
+  binding: Binding;
+  objects: readonly Object3D[];
+}
+
+function bind(model: Object3D, profile: RigProfile): BoundModel {
+  const { rig, objects } = describeRig(model);
+  // An app that has scaled the model has said what its unit is.
+  const ownScale = objects[0] === model ? 1 : uniform(model.scale);
+  const metresPerUnit = profile.metresPerUnit ?? (ownScale > 0 && ownScale !== 1 ? ownScale : undefined);
+  return { ...bindRig(rig, { ...profile, metresPerUnit }), objects };
+}
+
 /** Drives a three.js model's own bones from canonical poses, which are in the model's parent's space, in metres. */
 export class BodyNode {
   readonly model: Object3D;
@@ -53,15 +67,16 @@ export class BodyNode {
   private readonly culledMeshes: readonly SkinnedMesh[];
 
   /** Throws `RigError` if the model is no humanoid, or the profile does not fit it. */
-  constructor(model: Object3D, profile: RigProfile = {}) {
+  constructor(model: Object3D, profile?: RigProfile);
+  /** @internal For a model whose rig is already mapped. */
+  constructor(model: Object3D, profile: RigProfile, bound: BoundModel);
+  constructor(model: Object3D, profile: RigProfile = {}, bound?: BoundModel) {
     if (!(model as Partial<Object3D> | undefined)?.isObject3D) {
       throw new TypeError("BodyNode needs an Object3D, such as a loaded avatar's scene");
     }
-    const { rig, objects } = describeRig(model);
-    // An app that has scaled the model has said what its unit is.
-    const ownScale = objects[0] === model ? 1 : uniform(model.scale);
-    const metresPerUnit = profile.metresPerUnit ?? (ownScale > 0 && ownScale !== 1 ? ownScale : undefined);
-    ({ mapping: this.mapping, binding: this.binding } = bindRig(rig, { ...profile, metresPerUnit }));
+    const { mapping, binding, objects } = bound ?? bind(model, profile);
+    this.mapping = mapping;
+    this.binding = binding;
     this.model = model;
     this.objects = objects;
     this.retargeter = new Retargeter(this.binding, profile);
@@ -102,6 +117,11 @@ export class BodyNode {
   bone(name: BoneName | (string & {})): Object3D | undefined {
     if (isBoneName(name)) return this.objects[this.binding.nodes[Joint[name]]];
     return this.virtualBones.find(({ object }) => object.name === name)?.object;
+  }
+
+  /** @internal The joints of a file's second skeleton that stand for this one. */
+  copiesOf(joint: Object3D): Object3D[] {
+    return this.copies.filter(({ leader }) => leader === joint).map(({ object }) => object);
   }
 
   /** Adds a child to `parent` that every update puts where `target` is. */

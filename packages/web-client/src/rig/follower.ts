@@ -5,7 +5,7 @@ const local = new Matrix4();
 /** Keeps one object at a fixed offset from another, wherever in the hierarchy the two are. */
 export class Follower {
   readonly object: Object3D;
-  private readonly leader: Object3D;
+  readonly leader: Object3D;
   private readonly offset: Matrix4;
 
   constructor(object: Object3D, leader: Object3D, offset = new Matrix4()) {

@@ -1,6 +1,12 @@
 export interface GltfHeader {
   extensionsUsed?: string[];
   buffers?: { uri?: string }[];
+  bufferViews?: { byteLength: number }[];
+  images?: { uri?: string; bufferView?: number }[];
+  accessors?: { count: number; type: string }[];
+  meshes?: { primitives: { indices?: number; mode?: number; attributes: { POSITION?: number } }[] }[];
+  nodes?: { mesh?: number }[];
+  skins?: { joints: number[] }[];
   scenes?: unknown[];
 }
 

@@ -1,7 +1,9 @@
 import { LoaderUtils, LoadingManager, type AnimationClip, type Object3D, type WebGLRenderer } from 'three';
 import type { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { checkHeader, checkImages, downloadWithin, type AvatarLimits } from './avatar-limits.ts';
 import { adoptGltf } from './describe-rig.ts';
 import { readGltfHeader } from './gltf-header.ts';
+import { loadVrmLibrary, type Vrm } from './vrm.ts';
 
 /** A list of files is a .gltf with its buffers and images. */
 export type AvatarSource = string | URL | ArrayBuffer | File | readonly File[];
@@ -9,11 +11,17 @@ export type AvatarSource = string | URL | ArrayBuffer | File | readonly File[];
 export interface LoadAvatarOptions {
   /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. */
   renderer?: WebGLRenderer;
+  /** Gives a VRM its toon materials, expressions and spring bones, by loading @pixiv/three-vrm. @default false */
+  vrm?: boolean;
+  /** For a file from a stranger. It must also be self-contained, and its URL must not redirect. */
+  limits?: AvatarLimits;
 }
 
 export interface LoadedAvatar {
   scene: Object3D;
   animations: AnimationClip[];
+  /** For a VRM that was loaded with the `vrm` option. */
+  vrm?: Vrm;
 }
 
 /** Loads a glTF, GLB or VRM. Any failure is one line that starts with the file's name, if it has one. */
@@ -27,10 +35,13 @@ export async function loadAvatar(
   const label = url?.startsWith('data:') ? undefined : (url ?? main?.name);
   const cleanUps: (() => void)[] = [];
   try {
-    const bytes = url === undefined ? ((await main?.arrayBuffer()) ?? source) : await download(url);
+    const { limits } = options;
+    const bytes = url === undefined ? ((await main?.arrayBuffer()) ?? source) : await download(url, limits);
     if (!(bytes instanceof ArrayBuffer))
       throw new Error('give a URL, an ArrayBuffer, a File or a list of Files');
-    const { extensionsUsed = [], buffers = [] } = readGltfHeader(bytes);
+    const header = readGltfHeader(bytes);
+    const { extensionsUsed = [], buffers = [] } = header;
+    if (limits) checkHeader(header, bytes.byteLength, limits);
     const manager = new LoadingManager();
     if (url === undefined) {
       const absent = buffers.find(({ uri }) => uri && !uri.startsWith('data:') && !sideFile(files, uri));
@@ -47,8 +58,18 @@ export async function loadAvatar(
     const loader = new GLTFLoader(manager);
     await addDecoders(loader, extensionsUsed, options, cleanUps);
     const base = url === undefined ? '' : LoaderUtils.extractUrlBase(url);
-    const { scene, animations } = adoptGltf(await loader.parseAsync(bytes, base));
-    return { scene, animations };
+    if (limits)
+      loader.register((parser) => ({ name: 'limits', beforeRoot: () => checkImages(parser, limits) }));
+    if (options.vrm && extensionsUsed.some((name) => name === 'VRM' || name === 'VRMC_vrm')) {
+      const { VRMLoaderPlugin } = await loadVrmLibrary();
+      loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
+    }
+    const gltf = await loader.parseAsync(bytes, base);
+    const vrm = (gltf.userData.vrm as Vrm | null) ?? undefined;
+    // A second skeleton, for posing through three-vrm. A body node poses the real one.
+    vrm?.humanoid.normalizedHumanBonesRoot.removeFromParent();
+    const { scene, animations } = adoptGltf(gltf);
+    return { scene, animations, ...(vrm && { vrm }) };
   } catch (cause) {
     const line = [label, reasonOf(cause)].filter(Boolean).join(': ');
     throw new Error(line.replace(/\s*\n\s*/g, ' '), { cause });
@@ -57,10 +78,10 @@ export async function loadAvatar(
   }
 }
 
-async function download(url: string): Promise<ArrayBuffer> {
-  const response = await fetch(url);
+async function download(url: string, limits: AvatarLimits | undefined): Promise<ArrayBuffer> {
+  const response = await fetch(url, limits && { redirect: 'error' });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.arrayBuffer();
+  return limits ? downloadWithin(response, limits) : response.arrayBuffer();
 }
 
 /** Dropped files have no folders, so only the last part of a path counts. */

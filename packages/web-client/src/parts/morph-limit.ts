@@ -1,0 +1,27 @@
+import { isFaceChannel } from './face.ts';
+
+/** three.js spends a uniform vector on each, and WebGL 2 promises only 256 for everything. */
+export const MAX_MORPHS = 160;
+/** Of one mesh's morph texture, which holds a position and a normal for each vertex of each target. */
+export const MAX_MORPH_BYTES = 64_000_000;
+const BYTES_PER_VERTEX = 32;
+
+/** The indices of the morph targets to keep: those `inUse` and the face's before the rest. Warns of any loss. */
+export function morphsWithinLimit(
+  names: readonly string[],
+  vertexCount: number,
+  meshName: string,
+  inUse: ReadonlySet<number> = new Set(),
+): number[] {
+  const room = Math.min(MAX_MORPHS, Math.floor(MAX_MORPH_BYTES / (BYTES_PER_VERTEX * vertexCount)));
+  const all = [...names.keys()];
+  if (all.length <= room) return all;
+  console.warn(
+    `kinroom: the mesh ${JSON.stringify(meshName)} keeps ${room} of its ${all.length} morph targets, the face's first`,
+  );
+  const rank = (index: number): number => (inUse.has(index) ? 0 : isFaceChannel(names[index]) ? 1 : 2);
+  return all
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, room)
+    .sort((a, b) => a - b);
+}

@@ -1,0 +1,103 @@
+// Everything here is checked before the file's meshes and images are decoded.
+import type { GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
+import type { GltfHeader } from './gltf-header.ts';
+import { imageSize } from './image-size.ts';
+
+export interface AvatarLimits {
+  /** Of the file. */
+  bytes: number;
+  /** Of its meshes, clips and images once they are decoded. */
+  decodedBytes: number;
+  triangles: number;
+  /** Each is a draw call. */
+  meshes: number;
+  bones: number;
+  /** The longer side of any image, in pixels. */
+  textureSize: number;
+}
+
+export const AVATAR_LIMITS: Readonly<AvatarLimits> = Object.freeze({
+  bytes: 25_000_000,
+  decodedBytes: 300_000_000,
+  triangles: 100_000,
+  meshes: 128,
+  bones: 512,
+  textureSize: 4096,
+});
+
+const WORDS: Record<keyof AvatarLimits, string> = {
+  bytes: 'bytes',
+  decodedBytes: 'bytes once decoded',
+  triangles: 'triangles',
+  meshes: 'meshes',
+  bones: 'bones',
+  textureSize: 'pixels along the side of a texture',
+};
+const COMPONENTS: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4 };
+const TRIANGLE_LIST = 4;
+
+function check(limits: AvatarLimits, name: keyof AvatarLimits, amount: number, hedge = ''): void {
+  if (amount <= limits[name]) return;
+  const [has, limit] = [amount, limits[name]].map((number) => number.toLocaleString('en'));
+  throw new Error(`it has ${hedge}${has} ${WORDS[name]}, and the limit is ${limit}`);
+}
+
+const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + Math.max(0, amount), 0);
+
+/** Stops as soon as the file is known to be too large. */
+export async function downloadWithin(response: Response, limits: AvatarLimits): Promise<ArrayBuffer> {
+  const reader = response.body?.getReader();
+  if (!reader) return new ArrayBuffer(0);
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  try {
+    check(limits, 'bytes', Number(response.headers.get('content-length')) || 0);
+    for (let total = 0, next = await reader.read(); !next.done; next = await reader.read()) {
+      check(limits, 'bytes', (total += next.value.length), 'at least ');
+      chunks.push(next.value);
+    }
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+  return new Blob(chunks).arrayBuffer();
+}
+
+export function checkHeader(header: GltfHeader, bytes: number, limits: AvatarLimits): void {
+  const { buffers = [], images = [], accessors = [], meshes = [], nodes = [], skins = [] } = header;
+  check(limits, 'bytes', bytes);
+  const outside = [...buffers, ...images].find(({ uri }) => uri !== undefined && !uri.startsWith('data:'));
+  if (outside) throw new Error(`it must be one file, but it refers to ${outside.uri!.slice(0, 100)}`);
+  if (header.extensionsUsed?.includes('EXT_mesh_gpu_instancing')) {
+    throw new Error('it has instanced meshes, which an avatar may not');
+  }
+  const primitives = nodes.flatMap(({ mesh = -1 }) => meshes[mesh]?.primitives ?? []);
+  const triangles = primitives.map(({ indices, attributes, mode = TRIANGLE_LIST }) => {
+    const corners = accessors[indices ?? attributes.POSITION ?? -1]?.count ?? 0;
+    return mode === TRIANGLE_LIST ? Math.floor(corners / 3) : corners;
+  });
+  check(limits, 'triangles', sum(triangles));
+  check(limits, 'meshes', primitives.length);
+  check(limits, 'bones', new Set(skins.flatMap(({ joints }) => joints)).size);
+  check(limits, 'decodedBytes', geometryBytes(header));
+}
+
+export async function checkImages(parser: GLTFParser, limits: AvatarLimits): Promise<void> {
+  const header = parser.json as GltfHeader;
+  let decoded = geometryBytes(header);
+  for (const { uri, bufferView } of header.images ?? []) {
+    const bytes: ArrayBuffer =
+      bufferView === undefined
+        ? await (await fetch(uri ?? 'data:,')).arrayBuffer()
+        : await parser.getDependency('bufferView', bufferView);
+    const size = imageSize(bytes);
+    if (!size) throw new Error('it has an image that is not PNG, JPEG, WebP or KTX2');
+    check(limits, 'textureSize', Math.max(...size));
+    check(limits, 'decodedBytes', (decoded += 4 * size[0] * size[1]), 'at least ');
+  }
+}
+
+function geometryBytes({ accessors = [], bufferViews = [] }: GltfHeader): number {
+  return Math.max(
+    sum(accessors.map(({ count, type }) => 4 * count * (COMPONENTS[type] ?? 16))),
+    sum(bufferViews.map(({ byteLength }) => byteLength)),
+  );
+}
