@@ -8,6 +8,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   record: async () => (await import('./commands/record.ts')).record,
   convert: async () => (await import('./commands/convert.ts')).convert,
   inspect: async () => (await import('./commands/inspect.ts')).inspect,
+  pack: async () => (await import('./commands/pack.ts')).pack,
   loadtest: async () => (await import('./commands/loadtest.ts')).loadtest,
 };
 

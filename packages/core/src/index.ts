@@ -63,3 +63,4 @@ export * from './wardrobe/hiding.ts';
 export * from './wardrobe/origins.ts';
 export * from './wardrobe/read-manifest.ts';
 export { DEFAULT_MANIFEST } from './wardrobe/default.generated.ts';
+export * from './wardrobe/description.ts';

@@ -8,7 +8,7 @@ export interface SkinSurvey {
 }
 
 type Matrix = readonly number[];
-const IDENTITY: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+export const IDENTITY: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 
 /** Skins every vertex in the nodes' rest pose. */
 export function surveySkins(nodes: readonly Node[], joints: ReadonlySet<Node>): SkinSurvey {
@@ -76,7 +76,7 @@ function skinVertices(
   }
 }
 
-function multiply(a: Matrix, b: Matrix): Matrix {
+export function multiply(a: Matrix, b: Matrix): Matrix {
   return IDENTITY.map((_, index) => {
     const row = index % 4;
     const column = index - row;

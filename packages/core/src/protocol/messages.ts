@@ -47,7 +47,7 @@ export const Message = {
   /** Down: send only every so many frames, because the room is overloaded. */
   pace: 108,
   /** Up: an `AppearanceWish`. Down, to each in turn: a `WearReply`. */
-  wear: 120,
+  wear: 119,
 } as const;
 
 export interface Welcome {

@@ -1,0 +1,34 @@
+import type { Document } from '@gltf-transform/core';
+
+/** For one part. A crowd multiplies its triangles, and every client holds its textures and morphs. */
+export const PART_LIMITS = { triangles: 32_000, texturePixels: 2048, morphMegabytes: 32 };
+
+/** A position and a normal, each as four floats. */
+const BYTES_PER_MORPHED_VERTEX = 32;
+
+/** Throws, stating the limit. */
+export function expectWithin(figure: number, limit: number, unit: string): void {
+  if (figure > limit) throw new Error(`it has ${Math.ceil(figure)} ${unit}, and the limit is ${limit}`);
+}
+
+export function checkPartLimits(
+  document: Document,
+  triangles: number,
+  maxTriangles = PART_LIMITS.triangles,
+): void {
+  const root = document.getRoot();
+  expectWithin(triangles, maxTriangles, 'triangles');
+  for (const texture of root.listTextures()) {
+    if (!texture.getImage()?.length) throw new Error(`its texture ${texture.getURI()} is missing`);
+    expectWithin(
+      Math.max(...(texture.getSize() ?? [0])),
+      PART_LIMITS.texturePixels,
+      'pixels across a texture',
+    );
+  }
+  const morphed = root
+    .listMeshes()
+    .flatMap((mesh) => mesh.listPrimitives())
+    .reduce((sum, each) => sum + each.listTargets().length * each.getAttribute('POSITION')!.getCount(), 0);
+  expectWithin((morphed * BYTES_PER_MORPHED_VERTEX) / 1e6, PART_LIMITS.morphMegabytes, 'MB of morph targets');
+}

@@ -1,0 +1,48 @@
+import { mkdir, readFile, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { MANIFEST_FILE, filesOf, readManifest } from '@kinroom/core';
+import { decodeText } from '../files.ts';
+
+/** Throws unless the folder is new, empty, or an earlier wardrobe with nothing else in it. */
+export async function checkReplaceable(folder: string, sources: readonly string[]): Promise<void> {
+  const inside = sources.find((path) => resolve(path).startsWith(resolve(folder) + sep));
+  if (inside) throw new Error(`it holds the input ${inside}; choose another folder`);
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true }).catch(
+    (error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? [] : Promise.reject(error)),
+  );
+  const own = await readFile(join(folder, MANIFEST_FILE))
+    .then((bytes) => [MANIFEST_FILE, ...filesOf(readManifest(decodeText(bytes)))])
+    .catch((): string[] => []);
+  const stranger = entries
+    .filter((entry) => !entry.isDirectory() && entry.name !== '.DS_Store')
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, '/'))
+    .find((file) => !own.includes(file));
+  if (stranger) throw new Error(`it holds ${stranger}, which is no part of a wardrobe; choose a new folder`);
+}
+
+/** The folder appears whole or not at all, and a failure leaves the one that was there. */
+export async function writeFolder(
+  folder: string,
+  files: ReadonlyMap<string, Uint8Array>,
+  signal: AbortSignal,
+): Promise<void> {
+  const target = resolve(folder);
+  const [draft, former] = ['part', 'old'].map((end) =>
+    join(dirname(target), `.${process.pid}.${basename(target).slice(0, 40)}.${end}`),
+  );
+  try {
+    for (const [file, bytes] of files) {
+      await mkdir(dirname(join(draft, file)), { recursive: true });
+      await writeFile(join(draft, file), bytes, { signal });
+    }
+    await rename(target, former).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ENOENT') throw error;
+    });
+    await rename(draft, target);
+  } catch (error) {
+    await rename(former, target).catch(() => {});
+    await rm(draft, { recursive: true, force: true }).catch(() => {});
+    throw error;
+  }
+  await rm(former, { recursive: true, force: true });
+}
