@@ -1,5 +1,6 @@
 // A bare app for browser tests to drive. It draws only when asked, since drawing in software is slow.
 import * as core from '@kinroom/core';
+import { RowAt } from '@kinroom/solver-worker';
 import * as kinroom from '@kinroom/web-client';
 import * as iwer from 'iwer';
 import * as THREE from 'three';
@@ -47,11 +48,17 @@ const app = {
 
   /** Where the mesh is really skinned to, by the matrices that the GPU gets. */
   drawnJoint(member, joint) {
-    const bone = core.Joint[joint];
-    const matrix = new THREE.Matrix4().fromArray(member.object.children[0].skeleton.boneMatrices, 16 * bone);
-    return member.object.localToWorld(
-      new THREE.Vector3(...core.DEFAULT_SHAPE.rest[bone]).applyMatrix4(matrix),
-    );
+    const crowd = scene.getObjectByName('crowd');
+    const { bones, binding } = app.room.wardrobe.master;
+    const bone = bones.indexOf(binding.nodes[core.Joint[joint]]);
+    const start = member.object.row * crowd.rowSize;
+    const rows = crowd.palette.subarray(start + RowAt.bones + 12 * bone);
+    return crowd.restPositions[bone]
+      .clone()
+      .applyMatrix4(new THREE.Matrix4().set(...rows.subarray(0, 12), 0, 0, 0, 1))
+      .applyQuaternion(new THREE.Quaternion().fromArray(crowd.palette, start + RowAt.turn))
+      .add(new THREE.Vector3().fromArray(crowd.palette, start + RowAt.origin))
+      .add(crowd.position);
   },
 
   photo(from, at, fov = 40) {

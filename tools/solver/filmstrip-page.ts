@@ -1,4 +1,4 @@
-import { Pose, Shape, quat } from '@kinroom/core';
+import { Pose, Shape, checkAppearance, quat } from '@kinroom/core';
 import {
   Color,
   DirectionalLight,
@@ -8,9 +8,8 @@ import {
   Scene,
   WebGLRenderer,
 } from 'three';
-import { PaletteWriter } from '../../packages/solver-worker/src/worker/palette.ts';
-import { Avatar } from '../../packages/web-client/src/default-avatar/avatar.ts';
-import { createDefaultParts } from '../../packages/web-client/src/default-avatar/parts.ts';
+import { Figure } from '../../packages/web-client/src/parts/figure.ts';
+import { Wardrobe } from '../../packages/web-client/src/wardrobe/wardrobe.ts';
 
 export interface Strip {
   label: string;
@@ -21,10 +20,11 @@ const WIDTH = 150;
 const HEIGHT = 210;
 
 /** Each pose is seen from ahead and to one side of where its head faces, which truth and solution share. */
-export function draw(strips: Strip[]): string {
+export async function draw(strips: Strip[]): Promise<string> {
   const renderer = new WebGLRenderer({ antialias: true });
   renderer.setSize(WIDTH, HEIGHT);
-  const avatar = new Avatar(createDefaultParts(), 0, false);
+  const wardrobe = await Wardrobe.load('wardrobe.json');
+  const avatar = await Figure.dressed(wardrobe, checkAppearance(wardrobe.manifest));
   const camera = new PerspectiveCamera(28, WIDTH / HEIGHT);
   const sun = new DirectionalLight(0xffffff, 1.6);
   const grid = new GridHelper(8, 16);
@@ -35,13 +35,12 @@ export function draw(strips: Strip[]): string {
     height: HEIGHT * strips.length,
   });
   const pen = sheet.getContext('2d')!;
-  const palette = new PaletteWriter();
   strips.forEach(({ label, poses }, row) => {
     poses.forEach(({ data, shape }, column) => {
       const pose = new Pose(new Shape(shape));
       pose.data.set(data);
-      palette.write(pose, avatar.masterPose.matrices, 0);
-      const [x, , z] = avatar.position.fromArray(pose.hips);
+      avatar.update(pose, 0);
+      const [x, , z] = pose.hips;
       const gaze = pose.rotations
         .slice(0, 6)
         .reduce((turn, bone) => quat.multiply(turn, turn, bone), quat.create());

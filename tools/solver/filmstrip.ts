@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { Pose, type Motion } from '@kinroom/core';
+import { createServer } from '@kinroom/room-server';
 import { createEngine, loadWeights, solveTracking } from '@kinroom/solver-worker';
 import { build } from 'vite';
 import { trackingOf } from '../../bench/solver/truth.ts';
@@ -12,6 +13,7 @@ import type { Strip } from './filmstrip-page.ts';
 
 const COLUMNS = 12;
 const CLIPS = { '02_01': 0.13, '02_05': 0.5, '13_29': 2.2, '91_47': 0.3, '02_06': 0.9, Female1_B13: 0.4 };
+const WARDROBE = resolve(import.meta.dirname, '../../packages/web-client/src/wardrobe/default');
 const OUT = resolve(import.meta.dirname, '../../artifacts/solver');
 
 function strip(label: string, motion: Motion, start: number, step: number): Strip {
@@ -49,6 +51,8 @@ const built = await build({
 });
 const browser = await launchChromium();
 const page = await browser.newPage();
+const server = createServer({ staticDir: WARDROBE });
+await page.goto(`${await server.listen(0)}/wardrobe.json`);
 await page.addScriptTag({ content: (built as { output: { code: string }[] }[])[0].output[0].code });
 mkdirSync(OUT, { recursive: true });
 for (const [name, strips] of Object.entries(sheets)) {
@@ -56,3 +60,4 @@ for (const [name, strips] of Object.entries(sheets)) {
   writeFileSync(resolve(OUT, `${name}.png`), Buffer.from(picture.split(',')[1], 'base64'));
 }
 await browser.close();
+await server.close();

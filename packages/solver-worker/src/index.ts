@@ -21,6 +21,6 @@ export * from './net/sender.ts';
 export * from './net/session.ts';
 
 export * from './worker/exchange.ts';
-export * from './worker/palette.ts';
+export type { RoomSkeleton, Seat } from './worker/crowd-poser.ts';
 export * from './worker/palette-row.ts';
-export type { RoomWorker, WorkerEvent } from './worker/room-worker.ts';
+export type { Joined, RoomWorker, WorkerEvent } from './worker/room-worker.ts';

@@ -1,7 +1,15 @@
 export type { BoneName, JointName } from '@kinroom/core';
-export { OWN_HEAD_LAYER } from './default-avatar/avatar.ts';
+export { OWN_HEAD_LAYER } from './parts/first-person.ts';
+export type { CrowdBudget } from './crowd/levels.ts';
 export type { Member } from './member.ts';
-export { joinRoom, type ConnectionState, type JoinOptions, type Room, type RoomEvents } from './room.ts';
+export {
+  joinRoom,
+  type AvatarWish,
+  type ConnectionState,
+  type JoinOptions,
+  type Room,
+  type RoomEvents,
+} from './room.ts';
 export type { BodySettings, SavedCalibration } from '@kinroom/solver-worker';
 export type { OwnBody } from './own-body.ts';
 export type { GripOffset } from './tracking/xr-controller.ts';
@@ -22,3 +30,10 @@ export { BodyTracker } from './tracking/body-tracker.ts';
 export { Pose, RigError, readProfile, type RetargetMode, type RigProfile } from '@kinroom/core';
 export { Wardrobe, type LoadedPart, type WardrobeOptions } from './wardrobe/wardrobe.ts';
 export type { Appearance, AppearanceWish, Manifest } from '@kinroom/core';
+export { bakeMeshes, MasterSkeleton, type BakedMesh, type BakeOptions } from './parts/bake.ts';
+export type { CopyPose, CopyPoseOptions } from './parts/copy-pose.ts';
+export { Figure, type DressedOptions, type FigureOptions, type WholeOptions } from './parts/figure.ts';
+export { MasterPose } from './parts/master-pose.ts';
+export { mergeMeshes, type MergeResult, type TintedMesh } from './parts/merge.ts';
+export type { SpringChain } from './parts/springs.ts';
+export { AVATAR_LIMITS, type AvatarLimits } from './rig/avatar-limits.ts';

@@ -6,13 +6,16 @@ import {
   Pose,
   quat,
   vec3,
+  type Appearance,
   type BoneName,
   type JointName,
+  type RosterEntry,
   type TierName,
 } from '@kinroom/core';
-import type { Placement } from '@kinroom/solver-worker';
+import { SlotReader, type Placement } from '@kinroom/solver-worker';
 import { Object3D, Quaternion, Vector3 } from 'three';
-import type { Avatar } from './default-avatar/avatar.ts';
+import type { CrowdAvatar } from './crowd/crowd-avatar.ts';
+import type { Figure } from './parts/figure.ts';
 
 /** One person in a room. Positions and rotations are in world space, as last shown. */
 export interface Member {
@@ -27,8 +30,12 @@ export interface Member {
   readonly poseTime: number;
   /** How much of them is being received. */
   readonly tier: TierName;
-  /** Their avatar in the scene. */
+  /** What the room has them wearing. It shows once it has loaded. */
+  readonly appearance: Appearance;
+  /** Follows their hips. Its `visible` hides them. */
   readonly object: Object3D;
+  /** Their plain three.js skeleton and meshes, while they are not drawn with the crowd. */
+  readonly figure: Figure | undefined;
   /** A VRM 1.0 bone, a fingertip such as `rightIndexTip`, or the point between the `eyes`. */
   jointPosition(joint: JointName | 'eyes', out?: Vector3): Vector3;
   /** The identity in a T-pose that faces +Z. */
@@ -48,10 +55,13 @@ function indexOf(joint: string): number {
 export class ShownMember implements Member {
   readonly id: number;
   readonly name: string;
-  readonly object: Avatar;
+  readonly object: CrowdAvatar;
+  appearance: Appearance;
+  figure: Figure | undefined;
   readonly pose = new Pose();
   /** As it came: relative to its platform, if it has one. */
   readonly received = new Pose();
+  readonly slot = new SlotReader(this.received);
   hasPose = false;
   poseTime = 0;
   tier: TierName = 'near';
@@ -61,9 +71,10 @@ export class ShownMember implements Member {
   private jointsAreCurrent = false;
   private readonly anchors: { joint: number; object: Object3D }[] = [];
 
-  constructor(id: number, name: string, avatar: Avatar) {
+  constructor({ id, name, appearance }: RosterEntry, avatar: CrowdAvatar) {
     this.id = id;
     this.name = name;
+    this.appearance = appearance;
     this.object = avatar;
     avatar.visible = false;
   }
@@ -89,7 +100,7 @@ export class ShownMember implements Member {
     return anchor.object;
   }
 
-  /** Call after writing `pose` and the avatar's master pose, which may both be relative to a `platform`. */
+  /** Call after writing `pose` and the avatar's row of the palette, which may both be relative to a `platform`. */
   show(platform?: Placement): void {
     if (platform) this.pose.transform(platform.position, platform.rotation);
     quat.copy(this.turn, platform?.rotation ?? quat.IDENTITY);

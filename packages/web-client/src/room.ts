@@ -1,4 +1,13 @@
-import { MAX_PINS, Pose, SIDES, TIER_NAMES, type Motion, type RosterEntry, type Side } from '@kinroom/core';
+import {
+  MAX_PINS,
+  Pose,
+  SIDES,
+  TIER_NAMES,
+  type Appearance,
+  type AppearanceWish,
+  type Motion,
+  type Side,
+} from '@kinroom/core';
 import {
   COUNT_AT,
   POSE_TIME_AT,
@@ -6,34 +15,38 @@ import {
   EMOTE_WEIGHT_AT,
   ID_AT,
   LateLatch,
-  PALETTE_AT,
-  PALETTE_SIZE,
-  PaletteWriter,
+  SlotReader,
   Source,
   TIER_AT,
   TrackingSample,
   checkedSettings,
   copyOut,
+  createExchange,
   packEmote,
-  readSlotPose,
   slotStart,
   withDeadline,
   type BodySettings,
+  type Exchange,
+  type Joined,
   type WorkerEvent,
 } from '@kinroom/solver-worker';
 import { proxy, transfer } from 'comlink';
 import type { Object3D } from 'three';
-import { Avatar } from './default-avatar/avatar.ts';
-import { createDefaultParts, type AvatarPart } from './default-avatar/parts.ts';
+import { Cast } from './cast.ts';
+import type { CrowdBudget } from './crowd/levels.ts';
 import { Emitter } from './emitter.ts';
-import { ShownMember, type Member } from './member.ts';
+import type { Member, ShownMember } from './member.ts';
 import { createOwnBody, type OwnBody } from './own-body.ts';
 import { Tracking, type TrackingOptions } from './tracking/tracking.ts';
+import { Wardrobe } from './wardrobe/wardrobe.ts';
 import { WorkerLink } from './worker-link.ts';
 
 const LEAVE_TIMEOUT_MS = 2000;
+const WARDROBE_TIMEOUT_MS = 20_000;
 /** A frame's time that is farther than this from the page's clock is on some other clock. */
 const MAX_FRAME_OFFSET_MS = 1000;
+
+export type AvatarWish = AppearanceWish | string | URL;
 
 export interface JoinOptions extends TrackingOptions {
   /** The server, like `http://127.0.0.1:2567`. */
@@ -43,6 +56,10 @@ export interface JoinOptions extends TrackingOptions {
   token?: string;
   /** Avatars are added to it, at world positions. */
   scene: Object3D;
+  /** An outfit from the room's wardrobe, or the URL of a whole avatar. The room chooses what is left out. */
+  avatar?: AvatarWish;
+  /** How many others, the nearest, may show their whole avatars at once. @default 4 */
+  wholeAvatars?: number;
   /** Where the app serves kinroom's worker script, if its bundler does not find it. */
   workerUrl?: string | URL;
   /** What is known of the wearer's body, or what `room.body.save()` gave. */
@@ -55,6 +72,10 @@ export interface RoomEvents {
   /** Someone came after `joinRoom` resolved. Those before are in `members` already. */
   join: Member;
   leave: Member;
+  /** The member's `appearance` has changed. */
+  appearance: Member;
+  /** What the member is drawn with has changed, and with it perhaps their `figure`. */
+  dressed: Member;
   state: ConnectionState;
   error: Error;
   /** One of the wearer's hands was lost, found or swapped. */
@@ -70,21 +91,25 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
   }
   checkedSettings(options.calibration ?? {});
   const { url, room: roomName, name, token } = options;
+  const appearance = options.avatar === undefined ? undefined : wishOf(options.avatar);
   const link = await WorkerLink.start(options.workerUrl);
   try {
     // Events travel on their own port, so they can overtake the answer.
     const early: WorkerEvent[] = [];
     let handle = (event: WorkerEvent): void => void early.push(event);
     const notify = proxy((event: WorkerEvent) => handle(event));
-    const joined = link.api.join({ url, room: roomName, name, token }, notify);
-    const parts = createDefaultParts();
-    const room = new Room(
-      options,
-      link,
-      parts,
-      await Promise.race([joined, link.failure]),
-      (own) => (handle = own),
-    );
+    const joining = link.api.join({ url, room: roomName, name, token, appearance }, notify);
+    const joined = await Promise.race([joining, link.failure]);
+    const wardrobe = await withDeadline(
+      Wardrobe.load(joined.wardrobe.url, { renderer: options.renderer, origins: joined.wardrobe.origins }),
+      WARDROBE_TIMEOUT_MS,
+      `it did not come in ${WARDROBE_TIMEOUT_MS / 1000} s`,
+    ).catch((error: Error) => {
+      // By then the app has had its turn to listen.
+      setTimeout(() => handle({ type: 'error', cause: `the wardrobe did not load: ${error.message}` }));
+      return undefined;
+    });
+    const room = new Room(options, link, wardrobe, joined, (own) => (handle = own));
     early.forEach(handle);
     return room;
   } catch (error) {
@@ -93,44 +118,56 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
   }
 }
 
+function wishOf(avatar: AvatarWish): AppearanceWish {
+  const isUrl = typeof avatar === 'string' || avatar instanceof URL;
+  return isUrl ? { url: new URL(avatar, location.href).href } : avatar;
+}
+
 export class Room extends Emitter<RoomEvents> {
   readonly body: OwnBody;
+  /** Undefined if it did not load. Everyone is then a stand-in. */
+  readonly wardrobe: Wardrobe | undefined;
   private currentState: ConnectionState = 'connected';
   private readonly own: ShownMember;
   private readonly others = new Map<number, ShownMember>();
-  private readonly scene: Object3D;
   private readonly link: WorkerLink;
-  private readonly parts: readonly AvatarPart[];
+  private readonly cast: Cast;
   private readonly tracking: Tracking;
   private readonly latch = new LateLatch();
-  private readonly ownPalette = new PaletteWriter();
   /** The worker's last solve of the wearer, and the sample that it was made from. */
   private readonly solved = new Pose();
   private readonly solvedFrom = new TrackingSample();
+  private readonly solvedSlot = new SlotReader(this.solved);
   private isSolved = false;
   private emoteWeight = 0;
   private readonly handSources: Source[] = [Source.lost, Source.lost];
   private hadBody = false;
   /** Undefined while the worker has it. */
-  private buffer: Float64Array<ArrayBuffer> | undefined = new Float64Array(slotStart(1));
+  private exchange: Exchange | undefined = createExchange();
   private leaving: Promise<void> | undefined;
 
   /** @internal */
   constructor(
     options: JoinOptions,
     link: WorkerLink,
-    parts: readonly AvatarPart[],
-    joined: { id: number; members: RosterEntry[] },
+    wardrobe: Wardrobe | undefined,
+    joined: Joined,
     listen: (handle: (event: WorkerEvent) => void) => void,
   ) {
     super();
-    this.scene = options.scene;
     this.link = link;
-    this.parts = parts;
+    this.wardrobe = wardrobe;
+    this.cast = new Cast(options, link, wardrobe, {
+      dressed: (member) => this.emit('dressed', member),
+      error: (error) => this.emit('error', error),
+    });
     this.tracking = new Tracking(options);
     this.body = createOwnBody(this.tracking.sources, link, options.calibration ?? {});
-    this.own = this.createMember({ id: joined.id, name: options.name ?? '' }, true);
-    for (const entry of joined.members) this.others.set(entry.id, this.createMember(entry, false));
+    this.own = this.cast.add(
+      { id: joined.id, name: options.name ?? '', appearance: joined.appearance },
+      true,
+    );
+    for (const entry of joined.members) this.others.set(entry.id, this.cast.add(entry, false));
     listen((event) => this.handle(event));
     link.failure.catch((error: Error) => this.disconnect(`kinroom's worker failed: ${error.message}`));
   }
@@ -151,6 +188,26 @@ export class Room extends Emitter<RoomEvents> {
   /** Things that people ride on, by a number from 1 to 65,535 that every client gives the same thing. */
   get platforms(): Map<number, Object3D> {
     return this.tracking.platforms;
+  }
+
+  /** What drawing the crowd may cost. Change its fields at any time. */
+  get budget(): CrowdBudget {
+    return this.cast.crowd.budget;
+  }
+
+  /**
+   * Changes what the wearer wears, for everyone; what is left out stays. Resolves once it shows here, or has
+   * failed to load. Rejects, changing nothing, if the room refuses it.
+   */
+  async wear(avatar: AvatarWish): Promise<Appearance> {
+    const appearance = await this.link.ask(() => this.link.api.wear(wishOf(avatar)));
+    await this.redress(this.own, appearance);
+    return appearance;
+  }
+
+  /** Draws a member as their own `figure`, or with the crowd again. Resolves once they are. */
+  showAsSkeleton(member: Member, asSkeleton = true): Promise<void> {
+    return this.cast.showAsSkeleton(member, asSkeleton);
   }
 
   /** Always receives these members in full, wherever they are, in place of any pinned before. At most 100. */
@@ -174,18 +231,15 @@ export class Room extends Emitter<RoomEvents> {
     const frameMs = Math.min(frameTime - this.tracking.sample.time, 100);
     const sample = this.tracking.read(frameTime, xrFrame, this.own.hasPose ? this.own.pose : undefined);
 
-    const { buffer } = this;
-    if (buffer) {
-      if (buffer[COUNT_AT] > 0) this.receive(buffer);
-      buffer.set(sample.data);
-      buffer[DISPLAY_TIME_AT] = frameTime + frameMs;
-      this.buffer = undefined;
-      this.link.api.frame(transfer(buffer, [buffer.buffer])).then(this.keepBuffer, this.frameFailed);
+    const { exchange } = this;
+    if (exchange) {
+      if (exchange.poses[COUNT_AT] > 0) this.receive(exchange);
+      this.ask(exchange, sample, frameTime + frameMs);
     }
-    // A platform moves on even in a frame that the worker is late for.
-    else
-      for (const member of this.others.values()) if (member.received.platform !== 0) this.showOther(member);
+    // A platform moves on even in a frame that brings no new pose.
+    for (const member of this.others.values()) if (member.received.platform !== 0) this.showOther(member);
     if (this.isSolved) this.showOwn(sample);
+    this.cast.update(Math.max(frameMs, 0) / 1000 || 0);
     this.reportTracking(sample);
   }
 
@@ -201,6 +255,18 @@ export class Room extends Emitter<RoomEvents> {
 
   stopEmote(): void {
     this.link.tell(() => this.link.api.wearer.stopEmote());
+  }
+
+  private ask(exchange: Exchange, sample: TrackingSample, displayTime: number): void {
+    const { length } = this.cast.crowd.palette;
+    if (exchange.palette.length !== length) exchange.palette = new Float32Array(length);
+    const { poses, palette } = exchange;
+    poses.set(sample.data);
+    poses[DISPLAY_TIME_AT] = displayTime;
+    this.exchange = undefined;
+    this.link.api
+      .frame(transfer(exchange, [poses.buffer, palette.buffer]))
+      .then(this.keepExchange, this.frameFailed);
   }
 
   private reportTracking({ hands }: TrackingSample): void {
@@ -227,7 +293,7 @@ export class Room extends Emitter<RoomEvents> {
     own.pose.copy(this.latch.apply(solved, this.solvedFrom, sample));
     if (emoteWeight > 0) own.pose.blend(own.pose, solved, emoteWeight);
     own.pose.transform(sample.rig.position, sample.rig.rotation);
-    this.ownPalette.write(own.pose, own.object.masterPose.matrices, 0);
+    this.cast.writeOwnRow(own);
     own.poseTime = sample.time;
     own.show();
   }
@@ -239,35 +305,35 @@ export class Room extends Emitter<RoomEvents> {
     // Stopping the worker closes its socket, so a leave that failed has still left.
     this.leaving = left.catch(() => {}).then(() => this.link.stop());
     this.removeOthers();
-    this.own.object.dispose();
+    this.cast.dispose();
+    this.wardrobe?.dispose();
     this.tracking.dispose();
-    for (const { geometry } of this.parts) geometry.dispose();
     this.setState('left');
     this.removeAllListeners();
     return this.leaving;
   }
 
-  private readonly keepBuffer = (buffer: Float64Array<ArrayBuffer>): void => {
-    this.buffer = buffer;
+  private readonly keepExchange = (exchange: Exchange): void => {
+    this.exchange = exchange;
   };
 
   private readonly frameFailed = (error: Error): void => {
-    this.buffer = new Float64Array(slotStart(1));
+    this.exchange = createExchange();
     this.emit('error', error);
   };
 
-  private receive(buffer: Float64Array): void {
+  private receive({ poses: buffer, palette }: Exchange): void {
+    this.cast.crowd.palette.set(palette);
     for (let slot = 0; slot < buffer[COUNT_AT]; slot++) {
       const start = slotStart(slot);
       const member = this.others.get(buffer[start + ID_AT]);
       if (member) {
-        readSlotPose(buffer, start, member.received);
+        member.slot.read(buffer, start);
         member.tier = TIER_NAMES[buffer[start + TIER_AT]];
-        copyOut(member.object.masterPose.matrices, buffer, start + PALETTE_AT, PALETTE_SIZE);
         member.poseTime = buffer[start + POSE_TIME_AT];
-        this.showOther(member);
+        if (member.received.platform === 0) this.showOther(member);
       } else if (buffer[start + ID_AT] === this.own.id) {
-        readSlotPose(buffer, start, this.solved);
+        this.solvedSlot.read(buffer, start);
         copyOut(this.solvedFrom.data, buffer, 0, TrackingSample.SIZE);
         this.emoteWeight = buffer[EMOTE_WEIGHT_AT];
         this.isSolved = true;
@@ -278,25 +344,29 @@ export class Room extends Emitter<RoomEvents> {
   private handle(event: WorkerEvent): void {
     if (this.currentState !== 'connected') return;
     if (event.type === 'join') {
-      const member = this.createMember(event.member, false);
+      const member = this.cast.add(event.member, false);
       this.others.set(member.id, member);
       this.emit('join', member);
+    } else if (event.type === 'appearance') {
+      const member = this.others.get(event.member.id);
+      if (member) void this.redress(member, event.member.appearance);
     } else if (event.type === 'leave') this.remove(event.id);
     else if (event.type === 'lost') this.disconnect(event.cause);
     else this.emit('error', new Error(event.cause));
   }
 
-  private createMember({ id, name }: RosterEntry, isOwn: boolean): ShownMember {
-    const member = new ShownMember(id, name, new Avatar(this.parts, id, isOwn));
-    this.scene.add(member.object);
-    return member;
+  private redress(member: ShownMember, appearance: Appearance): Promise<void> {
+    member.appearance = appearance;
+    const dressed = this.cast.dress(member);
+    this.emit('appearance', member);
+    return dressed;
   }
 
   private remove(id: number): void {
     const member = this.others.get(id);
     if (!member) return;
     this.others.delete(id);
-    member.object.dispose();
+    this.cast.remove(member);
     this.emit('leave', member);
   }
 

@@ -1,21 +1,35 @@
-// The one buffer that goes to the worker each frame and comes back. It is transferred, never copied.
+// What goes to the worker each frame and comes back. It is transferred, never copied.
 import { JOINT_COUNT, POSE_SIZE, Shape, type Pose } from '@kinroom/core';
 import { TrackingSample } from '../sample.ts';
-import { PALETTE_SIZE } from './palette.ts';
+
+export interface Exchange {
+  /** A header, then a slot for each member whose pose is new. */
+  poses: Float64Array<ArrayBuffer>;
+  /** Every seated member's row. The page sizes it, and the worker fills it. */
+  palette: Float32Array<ArrayBuffer>;
+}
 
 /** The page writes the sample and when the answer will be shown. The worker writes the rest. */
 export const DISPLAY_TIME_AT = TrackingSample.SIZE;
 export const EMOTE_WEIGHT_AT = DISPLAY_TIME_AT + 1;
 export const COUNT_AT = EMOTE_WEIGHT_AT + 1;
 
-/** Within one member's slot. The wearer's pose is in the player rig's space, and has no palette. */
+/** Within one member's slot. The wearer's pose is in the player rig's space. */
 export const ID_AT = 0;
 export const POSE_TIME_AT = 1;
 export const TIER_AT = 2;
-const POSE_AT = 3;
+/** Equal numbers stand for one shape, so that the page need not compare them. */
+const SHAPE_NUMBER_AT = 3;
+const POSE_AT = 4;
 const SHAPE_AT = POSE_AT + POSE_SIZE;
-export const PALETTE_AT = SHAPE_AT + JOINT_COUNT * 3;
-const SLOT_SIZE = PALETTE_AT + PALETTE_SIZE;
+const SLOT_SIZE = SHAPE_AT + JOINT_COUNT * 3;
+
+const shapeNumbers = new WeakMap<Shape, number>();
+let shapeCount = 0;
+
+export function createExchange(): Exchange {
+  return { poses: new Float64Array(slotStart(1)), palette: new Float32Array(0) };
+}
 
 /** Where a slot starts, which is also the length that holds that many. */
 export function slotStart(slot: number): number {
@@ -23,12 +37,7 @@ export function slotStart(slot: number): number {
 }
 
 /** Unlike `set` of a `subarray`, this makes no view. */
-export function copyOut(
-  out: Float32Array | Float64Array,
-  buffer: Float64Array,
-  from: number,
-  count: number,
-): void {
+export function copyOut(out: Float64Array, buffer: Float64Array, from: number, count: number): void {
   for (let i = 0; i < count; i++) out[i] = buffer[from + i];
 }
 
@@ -39,16 +48,27 @@ export function writeSlot(
   poseTime: number,
   pose: Pose,
 ): void {
+  if (!shapeNumbers.has(pose.shape)) shapeNumbers.set(pose.shape, ++shapeCount);
   buffer[start + ID_AT] = id;
   buffer[start + POSE_TIME_AT] = poseTime;
+  buffer[start + SHAPE_NUMBER_AT] = shapeNumbers.get(pose.shape)!;
   buffer.set(pose.data, start + POSE_AT);
   buffer.set(pose.shape.data, start + SHAPE_AT);
 }
 
-export function readSlotPose(buffer: Float64Array, start: number, out: Pose): void {
-  copyOut(out.data, buffer, start + POSE_AT, POSE_SIZE);
-  const known = out.shape.data;
-  let same = 0;
-  while (same < known.length && known[same] === buffer[start + SHAPE_AT + same]) same++;
-  if (same < known.length) out.shape = new Shape(buffer.subarray(start + SHAPE_AT, start + PALETTE_AT));
+/** One member's pose, as the page last read it from a slot. */
+export class SlotReader {
+  private readonly pose: Pose;
+  private shapeNumber = 0;
+
+  constructor(pose: Pose) {
+    this.pose = pose;
+  }
+
+  read(buffer: Float64Array, start: number): void {
+    copyOut(this.pose.data, buffer, start + POSE_AT, POSE_SIZE);
+    if (this.shapeNumber === buffer[start + SHAPE_NUMBER_AT]) return;
+    this.shapeNumber = buffer[start + SHAPE_NUMBER_AT];
+    this.pose.shape = new Shape(buffer.subarray(start + SHAPE_AT, start + SLOT_SIZE));
+  }
 }

@@ -7,6 +7,7 @@ import {
   type Binding,
   type Pose,
   type RetargetMode,
+  type RigProfile,
 } from '@kinroom/core';
 
 /** Every set's channels in turn. A row names a channel by its place here. */
@@ -39,6 +40,7 @@ export function rowSize(boneCount: number): number {
 /** The skeleton that parts are skinned to. */
 export interface PaletteSkeleton {
   binding: Binding;
+  profile?: RigProfile;
   /** The rig's nodes, in the palette's order. */
   bones: ArrayLike<number>;
   /** One column-major matrix a bone, with any build folded in. */
@@ -53,8 +55,11 @@ export class RowWriter {
   /** The nodes that no pose drives. They ride their parents. */
   private readonly riders: Int32Array;
 
-  constructor({ binding, bones, inverseBinds }: PaletteSkeleton, mode?: RetargetMode) {
-    const retargeter = (this.retargeter = new Retargeter(binding, { mode }));
+  constructor({ binding, profile, bones, inverseBinds }: PaletteSkeleton, mode?: RetargetMode) {
+    const retargeter = (this.retargeter = new Retargeter(binding, {
+      ...profile,
+      mode: mode ?? profile?.mode,
+    }));
     const posed = new Set([...retargeter.driven.map(({ node }) => node), ...retargeter.carriers]);
     this.bones = Int32Array.from(bones);
     this.inverseBinds = inverseBinds;

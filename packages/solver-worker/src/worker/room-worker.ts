@@ -1,33 +1,49 @@
-import { Pose, type RosterEntry } from '@kinroom/core';
+import {
+  Pose,
+  type Appearance,
+  type AppearanceWish,
+  type RoomWardrobe,
+  type RosterEntry,
+} from '@kinroom/core';
 import { proxy, transfer, type ProxyMarked } from 'comlink';
 import type { ConnectOptions } from '../net/connection.ts';
 import { sharedNow } from '../net/room-clock.ts';
-import { Session } from '../net/session.ts';
+import { Session, type SessionEvents } from '../net/session.ts';
 import { TrackingSample } from '../sample.ts';
+import { CrowdPoser, type RoomSkeleton, type Seat } from './crowd-poser.ts';
 import {
   COUNT_AT,
   DISPLAY_TIME_AT,
   EMOTE_WEIGHT_AT,
-  PALETTE_AT,
-  TIER_AT,
   copyOut,
   slotStart,
   writeSlot,
+  type Exchange,
 } from './exchange.ts';
-import { PaletteWriter } from './palette.ts';
 import { Wearer } from './wearer.ts';
 
 export type WorkerEvent =
   | { type: 'join'; member: RosterEntry }
+  | { type: 'appearance'; member: RosterEntry }
   | { type: 'leave'; id: number }
   | { type: 'lost' | 'error'; cause: string };
+
+export interface Joined {
+  id: number;
+  appearance: Appearance;
+  wardrobe: RoomWardrobe;
+  /** Those already there. */
+  members: RosterEntry[];
+}
+
+const entryOf = ({ id, name, appearance }: RosterEntry): RosterEntry => ({ id, name, appearance });
 
 /** What a page's worker does: solve the wearer, send them, and pose everyone else. Times are `sharedNow()`'s. */
 export class RoomWorker {
   readonly wearer: Wearer & ProxyMarked = proxy(new Wearer());
   private readonly sample = new TrackingSample();
   private readonly pose = new Pose();
-  private readonly palettes = new Map<number, PaletteWriter>();
+  private crowd: CrowdPoser | undefined;
   private session: Session | undefined;
   private notify: (event: WorkerEvent) => void = () => {};
   private lastError = '';
@@ -37,17 +53,12 @@ export class RoomWorker {
     return true;
   }
 
-  /** Resolves to the wearer's id and those already there. Later changes go to `notify`. */
-  async join(
-    options: ConnectOptions,
-    notify: (event: WorkerEvent) => void,
-  ): Promise<{ id: number; members: RosterEntry[] }> {
-    const session = await Session.open(options, {
-      join: ({ id, name }) => this.notify({ type: 'join', member: { id, name } }),
-      leave: ({ id }) => {
-        this.palettes.delete(id);
-        this.notify({ type: 'leave', id });
-      },
+  /** Changes after it resolves go to `notify`. */
+  async join(options: ConnectOptions, notify: (event: WorkerEvent) => void): Promise<Joined> {
+    const session = await this.open(options, {
+      join: (peer) => this.notify({ type: 'join', member: entryOf(peer) }),
+      appearance: (peer) => this.notify({ type: 'appearance', member: entryOf(peer) }),
+      leave: ({ id }) => this.notify({ type: 'leave', id }),
       lost: (cause) => this.notify({ type: 'lost', cause }),
     });
     this.session = session;
@@ -55,48 +66,55 @@ export class RoomWorker {
     this.wearer.loadPrior().catch((error: Error) => {
       notify({ type: 'error', cause: `the body is solved without its learned prior: ${error.message}` });
     });
-    return {
-      id: session.connection.id,
-      members: [...session.peers.values()].map(({ id, name }) => ({ id, name })),
-    };
+    const { id, appearance, wardrobe } = session.connection;
+    return { id, appearance, wardrobe, members: Array.from(session.peers.values(), entryOf) };
   }
 
-  frame(request: Float64Array<ArrayBuffer>): Float64Array<ArrayBuffer> {
-    const { session, wearer, sample, pose } = this;
-    if (!session) throw new Error('the worker has not joined a room');
-    let buffer = request;
-    if (buffer.length < slotStart(session.peers.size + 1)) {
-      buffer = new Float64Array(slotStart(2 * session.peers.size + 1));
-      buffer.set(request);
-    }
-    const { clock, id } = session.connection;
-    let count = 0;
+  /** Nobody else is posed until there is a skeleton, and they have a seat. */
+  useSkeleton(skeleton: RoomSkeleton): void {
+    this.crowd = new CrowdPoser(skeleton);
+  }
 
-    copyOut(sample.data, buffer, 0, TrackingSample.SIZE);
+  seat(seat: Seat): void {
+    this.crowd?.seat(seat);
+  }
+
+  unseat(id: number): void {
+    this.crowd?.unseat(id);
+  }
+
+  wear(wish: AppearanceWish): Promise<Appearance> {
+    return this.joined().connection.wear(wish);
+  }
+
+  frame(exchange: Exchange): Exchange {
+    const { wearer, sample, pose } = this;
+    const session = this.joined();
+    if (exchange.poses.length < slotStart(session.peers.size + 1)) {
+      const request = exchange.poses;
+      (exchange.poses = new Float64Array(slotStart(2 * session.peers.size + 1))).set(request);
+    }
+    const { poses, palette } = exchange;
+
+    copyOut(sample.data, poses, 0, TrackingSample.SIZE);
     wearer.solve(sample);
-    buffer[EMOTE_WEIGHT_AT] = wearer.emoteWeight;
+    poses[EMOTE_WEIGHT_AT] = wearer.emoteWeight;
+    poses[COUNT_AT] = 0;
     if (wearer.started) {
-      writeSlot(buffer, slotStart(count++), id, sample.time, wearer.pose);
+      writeSlot(poses, slotStart(poses[COUNT_AT]++), session.connection.id, sample.time, wearer.pose);
       const { position, rotation } = sample.platform === 0 ? sample.rig : sample.rigOnGround;
       pose.copy(wearer.pose).transform(position, rotation).platform = sample.platform;
       this.send(session, pose);
     }
 
-    const displayTime = buffer[DISPLAY_TIME_AT];
-    const lead = Math.max(0, displayTime - sharedNow());
-    for (const peer of session.peers.values()) {
-      if (!peer.playout?.sample(clock.fromShared(displayTime), lead, pose)) continue;
-      const start = slotStart(count++);
-      writeSlot(buffer, start, peer.id, displayTime - peer.playout.delay, pose);
-      buffer[start + TIER_AT] = peer.playout.tier;
-      this.paletteOf(peer.id).write(pose, buffer, start + PALETTE_AT);
-    }
-    buffer[COUNT_AT] = count;
-    return transfer(buffer, [buffer.buffer]);
+    const lead = Math.max(0, poses[DISPLAY_TIME_AT] - sharedNow());
+    this.crowd?.write(session, wearer.started ? pose : undefined, lead, exchange);
+    return transfer(exchange, [poses.buffer, palette.buffer]);
   }
 
   pin(ids: number[]): void {
     this.session?.connection.pin(ids);
+    if (this.crowd) this.crowd.pinned = new Set(ids);
   }
 
   setSpeaking(speaking: boolean): void {
@@ -105,6 +123,15 @@ export class RoomWorker {
 
   async leave(): Promise<void> {
     await this.session?.close();
+  }
+
+  protected open(options: ConnectOptions, events: SessionEvents): Promise<Session> {
+    return Session.open(options, events);
+  }
+
+  private joined(): Session {
+    if (!this.session) throw new Error('the worker has not joined a room');
+    return this.session;
   }
 
   /** A pose that cannot travel, such as one under a broken player rig, is reported once and skipped. */
@@ -117,11 +144,5 @@ export class RoomWorker {
       if (cause !== this.lastError) this.notify({ type: 'error', cause });
       this.lastError = cause;
     }
-  }
-
-  private paletteOf(id: number): PaletteWriter {
-    let palette = this.palettes.get(id);
-    if (!palette) this.palettes.set(id, (palette = new PaletteWriter()));
-    return palette;
   }
 }

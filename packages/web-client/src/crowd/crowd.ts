@@ -1,6 +1,7 @@
 import { Joint, isDescendant, type Binding } from '@kinroom/core';
 import { RowAt, rowSize } from '@kinroom/solver-worker';
 import { DataTexture, FloatType, Group, RGBAFormat, Vector3, type Camera } from 'three';
+import { OWN_HEAD_LAYER } from '../parts/first-person.ts';
 import { Batch, type BatchHost } from './batch.ts';
 import { CrowdAvatar, WornPart } from './crowd-avatar.ts';
 import { Culling } from './culling.ts';
@@ -8,9 +9,6 @@ import { DEFAULT_BUDGET, LevelChooser, type CrowdBudget } from './levels.ts';
 import { CrowdMaterials } from './materials.ts';
 import { LevelDraws, type CrowdPart, type PartDraws } from './part-draws.ts';
 import type { CrowdUniforms } from './shader.ts';
-
-/** Cameras with this layer see the wearer's own head. Enable it on a mirror's camera. */
-export const OWN_HEAD_LAYER = 30;
 
 /** Levels are chosen anew this often, and at once when someone comes, goes or changes. */
 const FRAMES_A_PLAN = 12;

@@ -8,11 +8,12 @@ import {
   type BufferGeometry,
   type InterleavedBufferAttribute,
 } from 'three';
-import { morphsByChannel } from './face-channels.ts';
+import { plainName } from '../parts/face.ts';
 
 export const MORPH_TEXTURE_WIDTH = 1024;
 /** 32 MB, and as tall as every WebGL 2 device allows. */
 const MAX_TEXELS = MORPH_TEXTURE_WIDTH * 2048;
+const CHANNELS = ALL_FACE_CHANNELS.map(plainName);
 
 type Attribute = BufferAttribute | InterleavedBufferAttribute;
 
@@ -22,9 +23,10 @@ type Attribute = BufferAttribute | InterleavedBufferAttribute;
  */
 export function createMorphTexture(geometry: BufferGeometry): DataTexture | undefined {
   const { position: positions = [], normal: normals = [] } = geometry.morphAttributes;
-  const morphs = morphsByChannel((geometry.userData.morphNames ?? []) as string[]);
+  const names = ((geometry.userData.morphNames ?? []) as string[]).map(plainName);
+  const morphs = CHANNELS.map((channel) => names.indexOf(channel));
   const spans = new Map<number, [start: number, first: number, count: number]>();
-  let texels = ALL_FACE_CHANNELS.length;
+  let texels = CHANNELS.length;
   let pruned = 0;
   for (const morph of new Set(morphs)) {
     if (!positions[morph]) continue;

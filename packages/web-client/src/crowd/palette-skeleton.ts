@@ -6,5 +6,5 @@ import type { MasterSkeleton } from '../parts/master-skeleton.ts';
 /** What a `RowWriter` needs of a wardrobe's skeleton, for one build. */
 export function paletteSkeleton(master: MasterSkeleton, build?: Build): PaletteSkeleton {
   const inverseBinds = Float64Array.from(inverseBindsFor(master, build).flatMap(({ elements }) => elements));
-  return { binding: master.binding, bones: master.bones, inverseBinds };
+  return { binding: master.binding, profile: master.profile, bones: master.bones, inverseBinds };
 }

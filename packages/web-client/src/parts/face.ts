@@ -3,7 +3,7 @@ import type { Mesh } from 'three';
 import type { VrmExpressions } from '../rig/vrm.ts';
 
 /** `blendShape1.EyeBlink_L` is `eyeblinkleft`, and `viseme_aa` is `aa`. */
-function plainName(name: string): string {
+export function plainName(name: string): string {
   return name
     .replace(/[._]L$/, 'Left')
     .replace(/[._]R$/, 'Right')

@@ -1,0 +1,141 @@
+import { Pose } from '@kinroom/core';
+import { Wardrobe, joinRoom } from '@kinroom/web-client';
+import { wrap } from 'comlink';
+import { Figure } from '../../packages/web-client/src/parts/figure.ts';
+import { AVATARS, FRAME_MS, TICK_MS, appearanceOf, poseOf } from './people.ts';
+import { Stage, round } from './stage.ts';
+import type { BenchWorker } from './worker.ts';
+import workerUrl from './worker.ts?worker&url';
+
+const JOINERS = 20;
+const JOIN_FRAMES = 20;
+const HEAP_FRAMES = 1500;
+
+export interface PathResult {
+  report: Record<string, number>;
+  picture: string;
+}
+
+/** Counts the time that the page spends on the worker's messages, which lies outside `room.update`. */
+class TimedWorker extends Worker {
+  static latest: TimedWorker;
+  spentMs = 0;
+
+  constructor(url: string | URL, options?: WorkerOptions) {
+    super(url, options);
+    TimedWorker.latest = this;
+  }
+
+  override addEventListener(type: string, listener: EventListener): void {
+    super.addEventListener(type, (event) => {
+      const start = performance.now();
+      listener(event);
+      this.spentMs += performance.now() - start;
+    });
+  }
+}
+
+function heapBytes(): number {
+  for (let i = 0; i < 3; i++) (globalThis as unknown as { gc(): void }).gc();
+  return (performance as unknown as { memory: { usedJSHeapSize: number } }).memory.usedJSHeapSize;
+}
+
+/** The real `joinRoom` and `room.update`, with the wearer's own body on top of the hundred. */
+async function kinroom(frames: number): Promise<PathResult> {
+  const stage = new Stage();
+  const { renderer, scene, camera } = stage;
+  globalThis.Worker = TimedWorker;
+  const room = await joinRoom({
+    url: 'bench',
+    room: 'bench',
+    renderer,
+    scene,
+    camera,
+    workerUrl,
+    desktopControls: false,
+  });
+  room.on('error', reportError);
+  const worker = TimedWorker.latest;
+  const api = wrap<BenchWorker>(worker);
+  let time = performance.now();
+  let wallMs = 0;
+  const update = (): void => room.update((time = Math.max(time + FRAME_MS, performance.now() - 500)));
+  const frame = async (): Promise<number> => {
+    const start = performance.now();
+    worker.spentMs = 0;
+    const ms = stage.time(update);
+    // Answers come in order, so the frame's has come by then.
+    await api.ping();
+    wallMs = performance.now() - start;
+    stage.finish();
+    return ms + worker.spentMs;
+  };
+  const isDressed = (): boolean =>
+    [...room.members.values()].every(
+      ({ object }) => (object as unknown as { worn: unknown[] }).worn.length > 1,
+    );
+
+  await api.admit(AVATARS - JOINERS);
+  do await stage.dryRun(100, frame);
+  while (!isDressed());
+  await frame();
+  let longestJoinFrameMs = 0;
+  void api.admit(JOINERS);
+  for (let i = 0; i < JOIN_FRAMES || !isDressed(); i++) {
+    await frame();
+    longestJoinFrameMs = Math.max(longestJoinFrameMs, wallMs);
+  }
+  const report = await stage.measure(frames, frame, () => api.takeTimes());
+  const { decodeMs, poseMs } = await api.takeTimes();
+  const picture = renderer.domElement.toDataURL();
+  await stage.dryRun(HEAP_FRAMES, frame);
+  const heap = heapBytes();
+  await stage.dryRun(HEAP_FRAMES, frame);
+  const heapGrowthBytesPerFrame = (heapBytes() - heap) / HEAP_FRAMES;
+  await room.leave();
+  stage.close();
+  const more = {
+    workerMs: decodeMs + poseMs,
+    workerDecodeMs: decodeMs,
+    longestJoinFrameMs,
+    heapGrowthBytesPerFrame,
+  };
+  return {
+    report: {
+      ...report,
+      ...Object.fromEntries(Object.entries(more).map(([key, value]) => [key, round(value)])),
+    },
+    picture,
+  };
+}
+
+/** `SkinnedMesh`es that share a skeleton an avatar, posed on the main thread from poses that need no decoding. */
+async function onMainThread(frames: number, merged: boolean): Promise<PathResult> {
+  const stage = new Stage();
+  const wardrobe = await Wardrobe.load(undefined, stage);
+  const figures: Figure[] = [];
+  for (let person = 0; person < AVATARS; person++)
+    figures.push(await Figure.dressed(wardrobe, appearanceOf(person), { merge: merged }));
+  stage.scene.add(...figures);
+  const pose = new Pose();
+  let tick = 0;
+  const update = (): void => {
+    tick += FRAME_MS / TICK_MS;
+    for (let person = 0; person < AVATARS; person++)
+      figures[person].update(poseOf(person, tick, pose), FRAME_MS / 1000);
+  };
+  const report = await stage.measure(frames, async () => {
+    const ms = stage.time(update);
+    stage.finish();
+    return ms;
+  });
+  return { report: { ...report }, picture: stage.close() };
+}
+
+Object.assign(globalThis, {
+  paths: {
+    kinroom,
+    stock: (frames: number) => onMainThread(frames, false),
+    merged: (frames: number) => onMainThread(frames, true),
+  },
+});

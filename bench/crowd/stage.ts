@@ -1,0 +1,78 @@
+import { percentile } from '@kinroom/core';
+import { Color, DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
+
+const WARM_UP_FRAMES = 400;
+
+export interface PathReport {
+  drawCalls: number;
+  triangles: number;
+  /** The median frame. */
+  mainThreadMs: number;
+  meanMs: number;
+}
+
+export const round = (value: number): number => Number(value.toFixed(3));
+
+/** One path's renderer and scene, seen by one eye. */
+export class Stage {
+  readonly renderer = new WebGLRenderer({ preserveDrawingBuffer: true });
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera(70, 16 / 9, 0.05, 100);
+  private readonly gl = this.renderer.getContext() as WebGL2RenderingContext;
+  private readonly pixel = new Uint8Array(4);
+
+  constructor() {
+    const sun = new DirectionalLight(0xffffff, 1.8);
+    sun.position.set(1, 3, 2);
+    this.scene.add(this.camera, sun, new HemisphereLight(0xffffff, 0x887766, 1.9));
+    this.scene.background = new Color(0xdfe3e6);
+    this.camera.position.y = 1.6;
+    this.renderer.setSize(640, 360);
+  }
+
+  /** Milliseconds of JavaScript in `update` and the render. The rasteriser is waited for afterwards. */
+  time(update: () => void): number {
+    const start = performance.now();
+    update();
+    this.renderer.render(this.scene, this.camera);
+    return performance.now() - start;
+  }
+
+  finish(): void {
+    const { gl } = this;
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, this.pixel);
+  }
+
+  /** Runs frames whose draws stop at the WebGL call, for what needs more frames than software can draw. */
+  async dryRun(frames: number, frame: () => Promise<number>): Promise<void> {
+    const { gl } = this;
+    gl.drawElements = gl.drawElementsInstanced = () => {};
+    for (let i = 0; i < frames; i++) await frame();
+    Reflect.deleteProperty(gl, 'drawElements');
+    Reflect.deleteProperty(gl, 'drawElementsInstanced');
+  }
+
+  /** Warms the JIT, then times frames that are really drawn. `frame` resolves to its milliseconds. */
+  async measure(
+    frames: number,
+    frame: () => Promise<number>,
+    warmed?: () => Promise<unknown>,
+  ): Promise<PathReport> {
+    await this.dryRun(WARM_UP_FRAMES, frame);
+    await frame();
+    await warmed?.();
+    const times: number[] = [];
+    for (let i = 0; i < frames; i++) times.push(await frame());
+    const { calls, triangles } = this.renderer.info.render;
+    const meanMs = round(times.reduce((sum, ms) => sum + ms) / frames);
+    return { drawCalls: calls, triangles, mainThreadMs: round(percentile(times, 0.5)), meanMs };
+  }
+
+  /** The last frame's picture. */
+  close(): string {
+    const picture = this.renderer.domElement.toDataURL();
+    this.renderer.dispose();
+    this.renderer.forceContextLoss();
+    return picture;
+  }
+}

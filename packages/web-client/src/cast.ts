@@ -1,0 +1,170 @@
+import { visibleParts, type Appearance, type Binding, type RosterEntry } from '@kinroom/core';
+import { RowWriter, type RoomSkeleton } from '@kinroom/solver-worker';
+import { Crowd } from './crowd/crowd.ts';
+import { createMannequin } from './crowd/mannequin.ts';
+import type { CrowdPart } from './crowd/part-draws.ts';
+import { roomSkeleton } from './crowd/room-skeleton.ts';
+import { warmUp, type Stage } from './crowd/warm-up.ts';
+import { Look, type Dresser } from './look.ts';
+import { ShownMember, type Member } from './member.ts';
+import { Figure } from './parts/figure.ts';
+import type { Wardrobe } from './wardrobe/wardrobe.ts';
+import type { WorkerLink } from './worker-link.ts';
+
+const DEFAULT_WHOLE_AVATARS = 4;
+const FRAMES_A_REVIEW = 30;
+/** Whoever shows a whole avatar counts as this much nearer, so that two people do not trade places to and fro. */
+const INCUMBENCY = 0.7;
+
+export interface CastEvents {
+  dressed(member: Member): void;
+  error(error: Error): void;
+}
+
+/** How a room's members are drawn: most with the crowd, and a few as figures of their own. */
+export class Cast implements Dresser {
+  readonly crowd: Crowd;
+  readonly stage: Stage;
+  readonly events: CastEvents;
+  private readonly link: WorkerLink;
+  private readonly wardrobe: Wardrobe | undefined;
+  private readonly binding: Binding;
+  private readonly skeleton: RoomSkeleton;
+  private readonly mannequin: CrowdPart;
+  private readonly wholeAvatars: number;
+  private readonly looks: Look[] = [];
+  private readonly readied = new Map<CrowdPart, Promise<void>>();
+  private ownWriter: RowWriter | undefined;
+  private frame = 0;
+  private isDisposed = false;
+
+  constructor(
+    { renderer, scene, camera, wholeAvatars = DEFAULT_WHOLE_AVATARS }: Stage & { wholeAvatars?: number },
+    link: WorkerLink,
+    wardrobe: Wardrobe | undefined,
+    events: CastEvents,
+  ) {
+    const { binding, plain } = roomSkeleton(wardrobe);
+    this.stage = { renderer, scene, camera };
+    this.wholeAvatars = wholeAvatars;
+    this.link = link;
+    this.wardrobe = wardrobe;
+    this.events = events;
+    this.binding = binding;
+    this.skeleton = plain;
+    this.mannequin = createMannequin(binding, plain.bones);
+    this.crowd = new Crowd({ binding, bones: plain.bones });
+    scene.add(this.crowd);
+    link.tell(() => link.api.useSkeleton(plain));
+  }
+
+  add(entry: RosterEntry, isOwn: boolean): ShownMember {
+    const member = new ShownMember(entry, this.crowd.createAvatar());
+    member.object.firstPerson = isOwn;
+    this.stage.scene.add(member.object);
+    const look = new Look(member, this, [this.mannequin]);
+    look.mayBeWhole = isOwn;
+    this.looks.push(look);
+    this.seat(member);
+    void look.refresh();
+    return member;
+  }
+
+  remove(member: ShownMember): void {
+    const look = this.lookOf(member);
+    if (!look) return;
+    this.looks.splice(this.looks.indexOf(look), 1);
+    look.dispose();
+    this.crowd.removeAvatar(member.object);
+    this.link.tell(() => this.link.api.unseat(member.id));
+  }
+
+  /** Shows the member's `appearance` once it is ready. */
+  async dress(member: ShownMember): Promise<void> {
+    await this.lookOf(member)?.refresh();
+  }
+
+  async showAsSkeleton(member: Member, asSkeleton: boolean): Promise<void> {
+    const look = this.lookOf(member);
+    if (!look) throw new Error('the member is not in the room');
+    look.asSkeleton = asSkeleton;
+    await look.refresh();
+  }
+
+  /** The wearer is posed on the page, from this very frame's tracking. */
+  writeOwnRow({ pose, object }: ShownMember): void {
+    this.ownWriter?.write(pose, this.crowd.palette, object.row * this.crowd.rowSize);
+  }
+
+  update(seconds: number): void {
+    const { looks } = this;
+    this.crowd.update(this.stage.camera);
+    if (this.frame++ % FRAMES_A_REVIEW === 0) this.shareWholeAvatars();
+    for (let i = 0; i < looks.length; i++) looks[i].update(seconds);
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    while (this.looks.length > 0) this.remove(this.looks.at(-1)!.member);
+    this.crowd.dispose();
+  }
+
+  async loadParts(appearance: Appearance): Promise<readonly CrowdPart[]> {
+    const { wardrobe } = this;
+    if (!wardrobe) return [this.mannequin];
+    const entries = visibleParts(wardrobe.manifest, appearance);
+    return Promise.all(entries.map(async ({ id }) => this.ready(await wardrobe.part(id))));
+  }
+
+  async loadFigure(appearance: Appearance, whole: boolean): Promise<Figure> {
+    const { wardrobe, stage } = this;
+    if (!wardrobe) throw new Error('the room has no wardrobe');
+    const url = whole ? wardrobe.avatarUrl(appearance) : undefined;
+    const { profile } = wardrobe.manifest.avatars.find(({ id }) => id === appearance.avatar) ?? {};
+    const figure = await (url
+      ? Figure.whole(url, { renderer: stage.renderer, profile, mode: appearance.mode })
+      : Figure.dressed(wardrobe, appearance));
+    if (!this.isDisposed) await warmUp(figure, stage);
+    return figure;
+  }
+
+  seat({ id, object, appearance: { build, mode } }: ShownMember): void {
+    const { binding, skeleton } = this;
+    if (!object.firstPerson)
+      return this.link.tell(() => this.link.api.seat({ id, row: object.row, build, mode }));
+    const inverseBinds = skeleton.inverseBinds.get(build) ?? skeleton.inverseBinds.get(undefined)!;
+    this.ownWriter = new RowWriter({ ...skeleton, binding, inverseBinds }, mode);
+  }
+
+  private async ready(part: CrowdPart): Promise<CrowdPart> {
+    if (this.isDisposed) return part;
+    if (!this.readied.has(part)) {
+      const batches = this.crowd.drawsOf(part).flatMap((level) => level.batches);
+      this.readied.set(part, Promise.all(batches.map((batch) => warmUp(batch, this.stage))).then());
+    }
+    await this.readied.get(part);
+    return part;
+  }
+
+  private lookOf(member: Member): Look | undefined {
+    return this.looks.find((look) => look.member === member);
+  }
+
+  private shareWholeAvatars(): void {
+    if (!this.looks.some(competes)) return;
+    const rivals = this.looks.filter(competes).sort((a, b) => nearness(a) - nearness(b));
+    rivals.forEach((look, rank) => {
+      if (look.mayBeWhole === rank < this.wholeAvatars) return;
+      look.mayBeWhole = !look.mayBeWhole;
+      void look.refresh();
+    });
+  }
+}
+
+function competes({ member, wantsWhole, asSkeleton }: Look): boolean {
+  return wantsWhole && !asSkeleton && member.hasPose && !member.object.firstPerson;
+}
+
+function nearness({ member, mayBeWhole }: Look): number {
+  return member.object.distance * (mayBeWhole ? INCUMBENCY : 1);
+}
