@@ -2,27 +2,57 @@
 
 import type { Build, PartEntry, Slot } from '@kinroom/core';
 import type { BufferGeometry } from 'three';
-import { createBottom } from './parts/bottom.ts';
-import { createHair } from './parts/hair.ts';
+import { createHead } from './head/head.ts';
+import { createJeans, createJoggers, createLegs, createShorts, createSkirt } from './parts/bottom.ts';
+import { createGlasses } from './parts/glasses.ts';
+import { createBob, createCurls, createPonytail, createSwept } from './parts/hair.ts';
 import { createHands } from './parts/hands.ts';
-import { createHead } from './parts/head.ts';
-import { createShoes } from './parts/shoes.ts';
-import { createTop } from './parts/top.ts';
+import { createBoots, createHighTops, createLoafers, createTrainers } from './parts/shoes.ts';
+import { createHoodie, createJacket, createSweater, createTee } from './parts/top.ts';
 
 export interface Design extends Omit<PartEntry, 'file' | 'levels'> {
-  /** Small features may be left out above level 0. What remains is simplified to the level's share. */
-  create(options: { level: number; seed: number }): BufferGeometry;
+  /** The most triangles of each level. A model with more is simplified. */
+  budget: readonly number[];
+  /** Coarser levels may leave out small features. */
+  create: (level: number, seed: number) => BufferGeometry;
 }
 
-export const SLOTS: Slot[] = ['head', 'hair', 'top', 'bottom', 'shoes', 'hands'].map((name) => ({ name }));
+export const SLOTS: Slot[] = [
+  ...['head', 'hair', 'top', 'bottom', 'shoes', 'arms', 'hands', 'legs'].map((name) => ({ name })),
+  { name: 'glasses', optional: true },
+];
+
+const skin = { tint: 'skin' };
+const hair = { slot: 'hair', tint: 'hair', budget: [1300, 450, 140] };
+// Skin that clothes cover is not drawn, so it cannot show through. The arms have hands of their own.
+const longTop = { slot: 'top', tint: 'top', budget: [1950, 680, 210], hides: ['arms'] };
+const shortTop = { slot: 'top', tint: 'top', budget: [1500, 540, 170], hides: ['hands'] };
+const longBottom = { slot: 'bottom', tint: 'bottom', budget: [1120, 400, 120], hides: ['legs'] };
+const shortBottom = { slot: 'bottom', tint: 'bottom', budget: [780, 280, 90] };
+const shoes = { slot: 'shoes', tint: 'shoes', budget: [620, 210, 70] };
 
 export const DESIGNS: Design[] = [
-  { id: 'face', slot: 'head', label: 'Face', tint: 'skin', create: createHead },
-  { id: 'swept', slot: 'hair', label: 'Swept', tint: 'hair', create: createHair },
-  { id: 'sweater', slot: 'top', label: 'Sweater', tint: 'top', create: createTop },
-  { id: 'jeans', slot: 'bottom', label: 'Jeans', tint: 'bottom', create: createBottom },
-  { id: 'trainers', slot: 'shoes', label: 'Trainers', tint: 'shoes', create: createShoes },
-  { id: 'bare-hands', slot: 'hands', label: 'Hands', tint: 'skin', create: createHands },
+  { id: 'face', label: 'Face', slot: 'head', ...skin, budget: [2950, 1000, 250], create: createHead },
+  { id: 'swept', label: 'Swept', ...hair, create: createSwept },
+  { id: 'bob', label: 'Bob', ...hair, create: createBob },
+  { id: 'curls', label: 'Curls', ...hair, create: createCurls },
+  { id: 'ponytail', label: 'Ponytail', ...hair, create: createPonytail },
+  { id: 'sweater', label: 'Sweater', ...longTop, create: createSweater },
+  { id: 'tee', label: 'T-shirt', ...shortTop, create: createTee },
+  { id: 'hoodie', label: 'Hoodie', ...longTop, create: createHoodie },
+  { id: 'jacket', label: 'Jacket', ...longTop, create: createJacket },
+  { id: 'jeans', label: 'Jeans', ...longBottom, create: createJeans },
+  { id: 'joggers', label: 'Joggers', ...longBottom, create: createJoggers },
+  { id: 'shorts', label: 'Shorts', ...shortBottom, create: createShorts },
+  { id: 'skirt', label: 'Skirt', ...shortBottom, create: createSkirt },
+  { id: 'trainers', label: 'Trainers', ...shoes, create: createTrainers },
+  { id: 'high-tops', label: 'High-tops', ...shoes, create: createHighTops },
+  { id: 'boots', label: 'Boots', ...shoes, create: createBoots },
+  { id: 'loafers', label: 'Loafers', ...shoes, create: createLoafers },
+  { id: 'bare-arms', label: 'Arms', slot: 'arms', ...skin, budget: [2250, 700, 200], create: (level) => createHands(level, true) },
+  { id: 'bare-hands', label: 'Hands', slot: 'hands', ...skin, budget: [1800, 560, 140], create: (level) => createHands(level, false) },
+  { id: 'bare-legs', label: 'Legs', slot: 'legs', ...skin, budget: [360, 160, 48], create: createLegs },
+  { id: 'round-glasses', label: 'Glasses', slot: 'glasses', budget: [220, 150, 60], create: createGlasses },
 ];
 
 const colours = (list: string) => list.split(' ').map((hex) => `#${hex}`);

@@ -6,8 +6,15 @@ await MeshoptSimplifier.ready;
 /** What a change in each attribute costs, against a metre of shape. */
 const COSTS = { normal: 0.004, color: 0.03, _tint: 0.03 };
 
-/** `geometry` with about `triangles` triangles, over the same vertices and without morph targets. */
+function isMorphed(geometry: BufferGeometry, vertex: number): boolean {
+  return (geometry.morphAttributes.position ?? []).some(
+    (offsets) => Math.hypot(offsets.getX(vertex), offsets.getY(vertex), offsets.getZ(vertex)) > 0,
+  );
+}
+
+/** `geometry` with about `triangles` triangles, over the same vertices. Those that a morph moves all stay. */
 export function simplified(geometry: BufferGeometry, triangles: number): BufferGeometry {
+  if (geometry.index!.count <= 3 * triangles) return geometry;
   const { position, skinIndex, skinWeight } = geometry.attributes;
   const columns = Object.entries(COSTS).flatMap(([name, cost]) => {
     const attribute = geometry.attributes[name];
@@ -36,12 +43,10 @@ export function simplified(geometry: BufferGeometry, triangles: number): BufferG
     values,
     columns.length,
     columns.map(({ cost }) => cost / scale),
-    null,
-    Math.min(all.length, 3 * Math.round(triangles)),
+    Uint8Array.from({ length: position.count }, (_, vertex) => Number(isMorphed(geometry, vertex))),
+    3 * Math.round(triangles),
     1,
     ['Permissive'],
   );
-  const result = geometry.clone().setIndex(Array.from(indices));
-  result.morphAttributes = {};
-  return result;
+  return geometry.clone().setIndex(Array.from(indices));
 }

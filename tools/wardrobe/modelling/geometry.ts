@@ -47,9 +47,10 @@ function appendStrongest(weights: Weights, skinIndices: number[], skinWeights: n
   for (let slot = first; slot < end; slot++) skinWeights[slot] /= total;
 }
 
-/** `shade` may alter each tinted vertex's colour by its position, for soft gradients. */
-export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3) => void): BufferGeometry {
+/** `shade` may alter each tinted vertex's colour by its position, for soft gradients. `morphs` give offsets. */
+export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3) => void, morphs?: ReadonlyMap<string, (vertex: Vertex) => Vector3>): BufferGeometry {
   const shared = shareVertices(surface);
+  const vertices: Vertex[] = [];
   const positions: number[] = [];
   const normals: number[] = [];
   const colours: number[] = [];
@@ -62,7 +63,7 @@ export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3
     const { normal, indexByColour } = shared.get(vertex)!;
     const known = indexByColour.get(colour);
     if (known !== undefined) return known;
-    const index = positions.length / 3;
+    const index = vertices.push(vertex) - 1;
     indexByColour.set(colour, index);
     vertex.position.toArray(positions, index * 3);
     normal.toArray(normals, index * 3);
@@ -80,7 +81,7 @@ export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3
     for (let i = 2; i < indices.length; i++) triangles.push(indices[0], indices[i - 1], indices[i]);
   }
 
-  return new BufferGeometry()
+  const geometry = new BufferGeometry()
     .setIndex(triangles)
     .setAttribute('position', new Float32BufferAttribute(positions, 3))
     .setAttribute('normal', new Float32BufferAttribute(normals, 3))
@@ -88,4 +89,11 @@ export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3
     .setAttribute('_tint', new Float32BufferAttribute(tints, 1))
     .setAttribute('skinIndex', new Uint16BufferAttribute(skinIndices, BONES_PER_VERTEX))
     .setAttribute('skinWeight', new Float32BufferAttribute(skinWeights, BONES_PER_VERTEX));
+  if (morphs) {
+    geometry.userData.morphNames = [...morphs.keys()];
+    geometry.morphAttributes.position = Array.from(morphs.values(), (offsetOf) =>
+      new Float32BufferAttribute(vertices.flatMap((vertex) => offsetOf(vertex).toArray()), 3),
+    );
+  }
+  return geometry;
 }

@@ -70,7 +70,7 @@ export function withRightSide(left: Surface): Surface {
     if (known) return known;
     const weights = new Map<number, number>();
     vertex.weights.forEach((weight, bone) => weights.set(MIRRORED[bone], weight));
-    const image = { position: vertex.position.clone().setX(-vertex.position.x), weights };
+    const image = { ...vertex, position: vertex.position.clone().setX(-vertex.position.x), weights };
     images.set(vertex, image);
     return image;
   }

@@ -1,32 +1,74 @@
-// Trousers with turned-up cuffs.
+// Trousers, shorts and a skirt, and the legs that show below the short ones.
 
-import { Joint } from '@kinroom/core';
-import type { BufferGeometry, Vector3 } from 'three';
+import { Joint, lerp, smoothstep } from '@kinroom/core';
+import { Vector3, type BufferGeometry } from 'three';
+import { SKIN, fixed } from '../modelling/colours.ts';
+import { patch, projector, type Point } from '../modelling/decal.ts';
 import { toGeometry } from '../modelling/geometry.ts';
-import { bodyWeights, rest } from '../modelling/rig.ts';
+import { bodyWeights, mix, only, rest } from '../modelling/rig.ts';
 import { shrinkAllowance, subdivide } from '../modelling/subdivide.ts';
 import { WHITE, across, around, sheet, squared, tube, withRightSide } from '../modelling/surface.ts';
-import type { Row, Vertex } from '../modelling/surface.ts';
+import type { Paint, Row, Surface, Vertex } from '../modelling/surface.ts';
 
 const CLOTH = 0xdadada;
-const CUFF = WHITE;
+const SHADED = 0xa8a8a8;
+const CREAM = fixed(0xf7f2e8);
 
 /** Metres from a joint, listed upward. */
 type Slice = readonly [joint: number, up: number, halfWidth: number, front: number, back: number];
 
-const LEG: readonly Slice[] = [
-  [Joint.leftFoot, 0.045, 0.022, 0.022, 0.022],
-  [Joint.leftFoot, 0.025, 0.049, 0.054, 0.054],
-  [Joint.leftFoot, 0.07, 0.049, 0.053, 0.053],
-  [Joint.leftFoot, 0.078, 0.043, 0.046, 0.047],
-  [Joint.leftFoot, 0.25, 0.054, 0.052, 0.068],
+const THIGH: readonly Slice[] = [
+  [Joint.leftUpperLeg, -0.2, 0.073, 0.082, 0.08],
+  [Joint.leftUpperLeg, -0.1, 0.076, 0.086, 0.092],
+];
+
+const JEANS: readonly Slice[] = [
+  [Joint.leftFoot, 0.065, 0.02, 0.02, 0.02],
+  [Joint.leftFoot, 0.042, 0.052, 0.056, 0.056],
+  [Joint.leftFoot, 0.088, 0.052, 0.055, 0.056],
+  [Joint.leftFoot, 0.096, 0.047, 0.05, 0.052],
+  [Joint.leftFoot, 0.25, 0.054, 0.053, 0.066],
   [Joint.leftLowerLeg, -0.06, 0.055, 0.056, 0.062],
   [Joint.leftLowerLeg, 0.005, 0.057, 0.068, 0.056],
   [Joint.leftLowerLeg, 0.085, 0.062, 0.068, 0.064],
-  [Joint.leftUpperLeg, -0.2, 0.072, 0.082, 0.08],
-  [Joint.leftUpperLeg, -0.1, 0.075, 0.086, 0.092],
+  ...THIGH,
 ];
-const CUFF_ROWS = 3;
+
+const JOGGERS: readonly Slice[] = [
+  [Joint.leftFoot, 0.075, 0.02, 0.02, 0.02],
+  [Joint.leftFoot, 0.058, 0.046, 0.049, 0.049],
+  [Joint.leftFoot, 0.105, 0.045, 0.048, 0.048],
+  [Joint.leftFoot, 0.122, 0.06, 0.062, 0.068],
+  [Joint.leftFoot, 0.25, 0.063, 0.063, 0.074],
+  [Joint.leftLowerLeg, -0.06, 0.064, 0.066, 0.07],
+  [Joint.leftLowerLeg, 0.005, 0.066, 0.075, 0.066],
+  [Joint.leftLowerLeg, 0.085, 0.07, 0.077, 0.072],
+  [Joint.leftUpperLeg, -0.2, 0.078, 0.088, 0.086],
+  THIGH[1],
+];
+
+const SHORTS: readonly Slice[] = [
+  [Joint.leftLowerLeg, 0.125, 0.035, 0.035, 0.035],
+  [Joint.leftLowerLeg, 0.095, 0.074, 0.079, 0.078],
+  [Joint.leftLowerLeg, 0.135, 0.076, 0.081, 0.08],
+  [Joint.leftLowerLeg, 0.143, 0.072, 0.078, 0.076],
+  [Joint.leftUpperLeg, -0.19, 0.077, 0.086, 0.085],
+  THIGH[1],
+];
+
+/** From inside the shoe to inside the shorts. */
+const BARE_LEG: readonly Slice[] = [
+  [Joint.leftFoot, 0.035, 0.025, 0.027, 0.027],
+  [Joint.leftFoot, 0.12, 0.029, 0.03, 0.032],
+  [Joint.leftFoot, 0.19, 0.039, 0.036, 0.048],
+  [Joint.leftFoot, 0.27, 0.048, 0.042, 0.061],
+  [Joint.leftLowerLeg, -0.06, 0.046, 0.045, 0.053],
+  [Joint.leftLowerLeg, -0.02, 0.046, 0.052, 0.046],
+  [Joint.leftLowerLeg, 0.025, 0.05, 0.058, 0.048],
+  [Joint.leftLowerLeg, 0.085, 0.056, 0.06, 0.056],
+  [Joint.leftLowerLeg, 0.15, 0.06, 0.064, 0.062],
+  [Joint.leftUpperLeg, -0.18, 0.056, 0.06, 0.06],
+];
 
 // The waist narrows well inside the top, so that it never shows through.
 const PELVIS: readonly Slice[] = [
@@ -39,33 +81,85 @@ function vertexAt(position: Vector3): Vertex {
   return { position, weights: bodyWeights(position) };
 }
 
-function sliceVertex(slice: Slice, outward: number, forward: number): Vertex {
-  const [joint, up, halfWidth, front, back] = slice;
-  return vertexAt(
-    rest(joint).add({ x: halfWidth * outward, y: up, z: forward * (forward > 0 ? front : back) }),
+function onSlice([joint, up, halfWidth, front, back]: Slice, outward: number, forward: number): Vector3 {
+  return rest(joint).add({ x: halfWidth * outward, y: up, z: forward * (forward > 0 ? front : back) });
+}
+
+function legRing(slice: Slice, sides: number, size: number): Row {
+  return around(sides, (angle) =>
+    vertexAt(onSlice(slice, size * Math.sin(angle - Math.PI / 6), size * Math.cos(angle - Math.PI / 6))),
   );
 }
 
-function legRing(slice: Slice): Row {
-  const size = shrinkAllowance(6);
-  return around(6, (angle) =>
-    sliceVertex(slice, size * Math.sin(angle - Math.PI / 6), size * Math.cos(angle - Math.PI / 6)),
-  );
+function aroundHips(slice: Slice, angle: number): Vector3 {
+  return onSlice(slice, squared(Math.sin(angle), 2.3), squared(Math.cos(angle), 2.3));
 }
 
-function pelvisRow(slice: Slice): Row {
-  return across(5, (fraction) =>
-    sliceVertex(
-      slice,
-      squared(Math.sin(Math.PI * fraction), 2.3),
-      squared(Math.cos(Math.PI * fraction), 2.3),
-    ),
-  );
-}
-
-export function createBottom(): BufferGeometry {
-  const pelvis = PELVIS.map(pelvisRow);
+function trousers(leg: readonly Slice[], paint: Paint): Surface {
+  const pelvis = PELVIS.map((slice) => across(5, (fraction) => vertexAt(aroundHips(slice, Math.PI * fraction))));
   const crotch = vertexAt(rest(Joint.hips).add({ x: 0, y: -0.135, z: -0.005 }));
-  const leg = tube([...LEG.map(legRing), [...pelvis[0], crotch]], (row) => (row < CUFF_ROWS ? CUFF : CLOTH));
-  return toGeometry(subdivide(withRightSide([...leg, ...sheet(pelvis, CLOTH)])));
+  const rings = leg.map((slice) => legRing(slice, 6, shrinkAllowance(6)));
+  return subdivide(withRightSide([...tube([...rings, [...pelvis[0], crotch]], paint), ...sheet(pelvis, CLOTH)]));
+}
+
+function pocket(x: number, y: number, halfWidth: number, height: number): Point[] {
+  const low = y - height;
+  return [[x, low - 0.012], [x + halfWidth, low], [x + halfWidth, y], [x, y], [x - halfWidth, y], [x - halfWidth, low]];
+}
+
+export function createJeans(level: number): BufferGeometry {
+  const cloth = trousers(JEANS, (row) => (row < 3 ? WHITE : 0xcccccc));
+  if (level > 0) return toGeometry(cloth);
+  const pockets = patch(projector(cloth, Math.PI), pocket(-0.078, 0.9, 0.038, 0.065), 0.005, CLOTH, SHADED);
+  return toGeometry([...cloth, ...withRightSide(pockets)]);
+}
+
+export function createJoggers(level: number): BufferGeometry {
+  const cloth = trousers(JOGGERS, (row) => (row < 2 ? SHADED : CLOTH));
+  if (level === 2) return toGeometry(cloth);
+  const side = projector(cloth, Math.PI / 2);
+  const stripe = across(15, (up) => [-0.011, 0.011].map((x) => side(x + 0.003, lerp(0.21, 0.92, up), 0.003)));
+  return toGeometry([...cloth, ...withRightSide(sheet(stripe, CREAM))]);
+}
+
+export function createShorts(level: number): BufferGeometry {
+  const cloth = trousers(SHORTS, (row) => (row < 3 ? WHITE : CLOTH));
+  if (level > 0) return toGeometry(cloth);
+  const pockets = patch(projector(cloth, Math.PI / 2), pocket(0, 0.76, 0.04, 0.08), 0.009, CLOTH, SHADED);
+  return toGeometry([...cloth, ...withRightSide(pockets)]);
+}
+
+const SKIRT: readonly Slice[] = [
+  [Joint.hips, -0.25, 0.1, 0.03, 0.03],
+  [Joint.hips, -0.385, 0.232, 0.148, 0.165],
+  [Joint.hips, -0.385, 0.238, 0.154, 0.171],
+  [Joint.hips, -0.36, 0.234, 0.15, 0.168],
+  [Joint.hips, -0.345, 0.231, 0.148, 0.166],
+  [Joint.hips, -0.24, 0.211, 0.13, 0.153],
+  [Joint.hips, -0.15, 0.193, 0.115, 0.14],
+  [Joint.hips, -0.075, 0.175, 0.102, 0.124],
+  [Joint.hips, -0.01, 0.153, 0.094, 0.103],
+  PELVIS[2],
+];
+
+/** Each side follows its thigh as trousers would, and the panel between them stretches. */
+export function createSkirt(level: number): BufferGeometry {
+  const thighs = (x: number) => mix(only(Joint.rightUpperLeg), only(Joint.leftUpperLeg), smoothstep(-0.06, 0.06, x));
+  const rows = SKIRT.map((slice) =>
+    across([21, 11, 7][level], (fraction, column) => {
+      const down = smoothstep(-0.04, -0.2, slice[1]);
+      const position = aroundHips(slice, Math.PI * fraction);
+      const pleat = level === 0 && column % 2 ? 1 - 0.06 * smoothstep(-0.04, -0.38, slice[1]) : 1;
+      position.multiply({ x: pleat, y: 1, z: pleat });
+      return { position, weights: mix(bodyWeights(position), thighs(position.x), down) };
+    }),
+  );
+  const lining = sheet([[vertexAt(rest(Joint.hips).setY(0.72))], ...rows.slice(0, 2)], 0x707070);
+  const outside = sheet(rows.slice(1), (row) => (row === 2 && level < 2 ? CREAM : WHITE));
+  return toGeometry(withRightSide([...lining, ...outside]));
+}
+
+export function createLegs(level: number): BufferGeometry {
+  const slices = level < 2 ? BARE_LEG : [0, 3, 6, 9].map((index) => BARE_LEG[index]);
+  return toGeometry(withRightSide(tube(slices.map((slice) => legRing(slice, [10, 6, 4][level], 1)), SKIN)));
 }

@@ -37,6 +37,16 @@ const FOREARM_AND_PALM: readonly Slice[] = [
 ];
 const THUMB_ROW = 3;
 
+/** From inside a short sleeve. */
+const ARM: readonly Slice[] = [
+  [-0.42, 0.036, 0.036, 0.036, 0],
+  [-0.36, 0.043, 0.042, 0.042, 0],
+  [-0.3, 0.038, 0.037, 0.037, 0],
+  [-0.255, 0.036, 0.034, 0.034, 0],
+  [-0.2, 0.04, 0.037, 0.037, 0],
+  [-0.11, 0.032, 0.028, 0.028, 0],
+];
+
 function ringFrom(vertexAt: (column: number, side: 1 | -1) => Vertex): Row {
   const line = (side: 1 | -1) => across(COLUMNS, (_, column) => vertexAt(column, side));
   return [...line(1), ...line(-1).toReversed()];
@@ -133,10 +143,18 @@ function flushPalm(colour: Color, at: Vector3): void {
   );
 }
 
-export function createHands(): BufferGeometry {
+/** Without `bareArms` the skin ends inside a long sleeve's cuff. */
+export function createHands(level: number, bareArms: boolean): BufferGeometry {
   const webbing = knuckleRing(0.013, 0.0105, 0.0105, 0.9);
   const rings = [...FOREARM_AND_PALM.map(sliceRing), knuckleRing(-0.006, 0.0145, 0.0155, 0.2), webbing];
-  const palm = tube(rings, (row, column) => (row === THUMB_ROW && column === COLUMNS - 1 ? null : SKIN));
+  const arm = bareArms ? ARM.map((slice) => sliceRing(slice, 0)) : [];
+  const palm = [
+    ...tube([...arm, rings[1]], SKIN),
+    ...tube(rings, (row, column) => {
+      const isLeftOut = (bareArms && row === 0) || (row === THUMB_ROW && column === COLUMNS - 1);
+      return isLeftOut ? null : SKIN;
+    }),
+  ];
 
   const fingers = FINGERS.flatMap((finger, column) => {
     const opening = [column, column + 1, -column - 2, -column - 1].map((index) => webbing.at(index)!);
@@ -145,5 +163,6 @@ export function createHands(): BufferGeometry {
   const [near, far] = rings.slice(THUMB_ROW);
   const thumb = digit([far[COLUMNS - 1], near[COLUMNS - 1], near[COLUMNS], far[COLUMNS]], THUMB);
 
-  return toGeometry(withRightSide(subdivide([...palm, ...fingers, ...thumb])), flushPalm);
+  const skin = withRightSide(subdivide([...palm, ...fingers, ...thumb]));
+  return toGeometry(level === 0 ? skin : skin.map((face) => ({ ...face, colour: SKIN })), flushPalm);
 }

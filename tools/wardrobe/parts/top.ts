@@ -1,67 +1,80 @@
-// A crew-neck sweater.
+// Tops. All are cut from one block, whose hem falls over every bottom.
 
-import { Joint } from '@kinroom/core';
+import { Joint, lerp } from '@kinroom/core';
 import { Vector3, type BufferGeometry } from 'three';
+import { fixed } from '../modelling/colours.ts';
+import { cord, disc, patch, projector, type Point } from '../modelling/decal.ts';
 import { toGeometry } from '../modelling/geometry.ts';
 import { armWeights, neckWeights, rest } from '../modelling/rig.ts';
 import { shrinkAllowance, subdivide } from '../modelling/subdivide.ts';
-import { WHITE, across, around, sheet, squared, tube, withRightSide, type Row } from '../modelling/surface.ts';
+import { WHITE, across, around, sheet, squared, tube, withRightSide, type Row, type Surface } from '../modelling/surface.ts';
 
-const CLOTH = 0xdedede;
-const RIBBING = 0xb8b8b8;
-const STRIPE = WHITE;
+const CLOTH = 0xe6e6e6;
+const RIBBING = 0xbcbcbc;
+const SEAM = 0x9c9c9c;
+const CREAM = fixed(0xf7f2e8);
+const INK = fixed(0x30364a);
 
 /** Metres from a joint. `sideLift` raises the slice's flanks, and `frontDrop` lowers its front. */
-type Slice = readonly [
-  joint: number,
-  up: number,
-  halfWidth: number,
-  front: number,
-  back: number,
-  colourAbove: number,
-  sideLift?: number,
-  frontDrop?: number,
-];
+type Slice = readonly [joint: number, up: number, halfWidth: number, front: number, back: number, sideLift?: number, frontDrop?: number];
 
 const TORSO: readonly Slice[] = [
-  [Joint.hips, -0.005, 0.125, 0.075, 0.08, RIBBING],
-  [Joint.hips, -0.028, 0.174, 0.11, 0.122, RIBBING],
-  [Joint.hips, 0.012, 0.166, 0.108, 0.116, CLOTH],
-  [Joint.hips, 0.028, 0.171, 0.116, 0.12, CLOTH],
-  [Joint.spine, 0.055, 0.146, 0.114, 0.1, CLOTH],
-  [Joint.chest, 0.065, 0.158, 0.125, 0.108, STRIPE],
-  [Joint.upperChest, 0.028, 0.166, 0.128, 0.112, CLOTH, -0.012],
-  [Joint.leftUpperArm, 0.012, 0.158, 0.095, 0.088, CLOTH, 0.04],
-  [Joint.neck, 0.008, 0.07, 0.074, 0.06, RIBBING, 0.006, 0.018],
-  [Joint.neck, 0.032, 0.062, 0.068, 0.056, RIBBING, 0, 0.02],
-  [Joint.neck, 0.024, 0.046, 0.052, 0.042, RIBBING, 0, 0.016],
+  [Joint.hips, -0.005, 0.125, 0.075, 0.08],
+  [Joint.hips, -0.032, 0.178, 0.114, 0.128],
+  [Joint.hips, 0.008, 0.168, 0.11, 0.118],
+  [Joint.hips, 0.026, 0.169, 0.114, 0.118],
+  [Joint.spine, 0.055, 0.142, 0.11, 0.098],
+  [Joint.chest, 0.065, 0.154, 0.125, 0.106],
+  [Joint.upperChest, 0.028, 0.162, 0.126, 0.11, -0.012],
+  [Joint.leftUpperArm, 0.008, 0.156, 0.092, 0.086, 0.036],
+  [Joint.neck, 0.006, 0.068, 0.072, 0.06, 0.008, 0.022],
+  [Joint.neck, 0.026, 0.058, 0.064, 0.054, 0, 0.024],
+  [Joint.neck, 0.018, 0.044, 0.05, 0.04, 0, 0.02],
 ];
+const HEM_ROWS = 2;
+const CHEST_ROW = 5;
 const ARMPIT_ROW = 6;
 const COLLAR_ROW = 8;
-const FLANK_COLUMN = 3;
 
-const SLEEVE: readonly (readonly [joint: number, out: number, radius: number, colourBefore: number])[] = [
-  [Joint.leftUpperArm, 0.04, 0.056, CLOTH],
-  [Joint.leftUpperArm, 0.115, 0.051, CLOTH],
-  [Joint.leftLowerArm, -0.06, 0.046, CLOTH],
-  [Joint.leftLowerArm, -0.005, 0.046, CLOTH],
-  [Joint.leftLowerArm, 0.05, 0.045, CLOTH],
-  [Joint.leftHand, -0.095, 0.042, CLOTH],
-  [Joint.leftHand, -0.083, 0.034, CLOTH],
-  [Joint.leftHand, -0.045, 0.034, RIBBING],
-  [Joint.leftHand, -0.052, 0.017, RIBBING],
+type Sleeve = readonly (readonly [joint: number, out: number, radius: number])[];
+
+const LONG_SLEEVE: Sleeve = [
+  [Joint.leftUpperArm, 0.04, 0.054],
+  [Joint.leftUpperArm, 0.115, 0.05],
+  [Joint.leftLowerArm, -0.06, 0.045],
+  [Joint.leftLowerArm, -0.005, 0.045],
+  [Joint.leftLowerArm, 0.05, 0.044],
+  [Joint.leftHand, -0.095, 0.042],
+  [Joint.leftHand, -0.083, 0.034],
+  [Joint.leftHand, -0.04, 0.034],
+  [Joint.leftHand, -0.05, 0.017],
+];
+const CUFF_ROW = 7;
+
+const SHORT_SLEEVE: Sleeve = [
+  [Joint.leftUpperArm, 0.04, 0.054],
+  [Joint.leftUpperArm, 0.1, 0.052],
+  [Joint.leftUpperArm, 0.14, 0.05],
+  [Joint.leftUpperArm, 0.166, 0.051],
+  [Joint.leftUpperArm, 0.155, 0.024],
 ];
 
-function torsoRow(
-  [joint, up, halfWidth, front, back, , sideLift = 0, frontDrop = 0]: Slice,
-  row: number,
-): Row {
+interface Cut {
+  sleeve: Sleeve;
+  /** Radians from the breastbone of one more column, which bounds an open front. */
+  opening?: number;
+  torsoColour(row: number, column: number): number;
+  sleeveColour(row: number): number;
+}
+
+function torsoRow(slice: Slice, row: number, angles: readonly number[]): Row {
+  const [joint, up, halfWidth, front, back, sideLift = 0, frontDrop = 0] = slice;
   const centre = rest(joint);
   const isCollar = row >= COLLAR_ROW;
   const exponent = isCollar ? 2 : 2.3;
-  return across(2 * FLANK_COLUMN + 1, (fraction) => {
-    const outward = squared(Math.sin(Math.PI * fraction), exponent);
-    const forward = squared(Math.cos(Math.PI * fraction), exponent);
+  return angles.map((angle) => {
+    const outward = squared(Math.sin(isCollar && angle < 0.5 ? 1.8 * angle : angle), exponent);
+    const forward = squared(Math.cos(angle), exponent);
     const position = new Vector3(
       halfWidth * outward,
       centre.y + up + sideLift * outward ** 6 - frontDrop * Math.max(0, forward),
@@ -71,7 +84,7 @@ function torsoRow(
   });
 }
 
-function sleeveRing([joint, out, radius]: (typeof SLEEVE)[number]): Row {
+function sleeveRing([joint, out, radius]: Sleeve[number]): Row {
   const size = radius * shrinkAllowance(6);
   return around(6, (angle) => {
     const position = rest(joint).add({ x: out, y: size * Math.cos(angle), z: size * Math.sin(angle) });
@@ -79,19 +92,111 @@ function sleeveRing([joint, out, radius]: (typeof SLEEVE)[number]): Row {
   });
 }
 
-export function createTop(): BufferGeometry {
-  const rows = TORSO.map(torsoRow);
+function block(cut: Cut): Surface {
+  const angles = across(7, (fraction) => Math.PI * fraction);
+  if (cut.opening) angles.splice(1, 1, cut.opening, 0.62);
+  const flank = angles.length - 4;
+  const rows = TORSO.map((slice, row) => torsoRow(slice, row, angles));
   // The wearer looks down on the collar while their neck is hidden, so it has a lid.
-  const lid = rest(Joint.neck).add({ x: 0, y: 0.012, z: 0 });
+  const lid = rest(Joint.neck).add({ x: 0, y: 0.004, z: 0 });
   const torso = sheet([...rows, [{ position: lid, weights: neckWeights(lid) }]], (row, column) => {
-    const isArmhole = row === ARMPIT_ROW && (column === FLANK_COLUMN - 1 || column === FLANK_COLUMN);
-    return isArmhole ? null : TORSO[row][5];
+    const isArmhole = row === ARMPIT_ROW && (column === flank - 1 || column === flank);
+    return isArmhole ? null : cut.torsoColour(row, column);
   });
 
-  const flankOf = (row: number) => rows[row].slice(FLANK_COLUMN - 1, FLANK_COLUMN + 2);
+  const flankOf = (row: number) => rows[row].slice(flank - 1, flank + 2);
   const [upperFront, upperSide, upperBack] = flankOf(ARMPIT_ROW + 1);
   const armhole = [upperSide, upperFront, ...flankOf(ARMPIT_ROW), upperBack];
-  const sleeve = tube([armhole, ...SLEEVE.map(sleeveRing)], (row) => SLEEVE[row][3]);
+  const sleeve = tube([armhole, ...cut.sleeve.map(sleeveRing)], (row) => cut.sleeveColour(row));
+  return subdivide(withRightSide([...torso, ...sleeve]));
+}
 
-  return toGeometry(subdivide(withRightSide([...torso, ...sleeve])));
+const isRibbed = (row: number) => row < HEM_ROWS || row >= COLLAR_ROW;
+const cuffed = (row: number) => (row >= CUFF_ROW ? RIBBING : CLOTH);
+const bothSides = (points: readonly Point[]): Point[] => [...points, ...points.map(([x, y]): Point => [-x, y]).toReversed()];
+
+export function createSweater(): BufferGeometry {
+  return toGeometry(
+    block({
+      sleeve: LONG_SLEEVE,
+      torsoColour: (row) => (isRibbed(row) ? RIBBING : row === CHEST_ROW ? CREAM : CLOTH),
+      sleeveColour: (row) => (row === 2 ? CREAM : cuffed(row)),
+    }),
+  );
+}
+
+export function createTee(level: number): BufferGeometry {
+  const cloth = block({
+    sleeve: SHORT_SLEEVE,
+    torsoColour: (row) => (row >= COLLAR_ROW ? CREAM : WHITE),
+    sleeveColour: (row) => (row >= 3 ? CREAM : WHITE),
+  });
+  if (level === 2) return toGeometry(cloth);
+  // A print of the sun over the sea.
+  const front = projector(cloth);
+  const sun = across(2, (outer) =>
+    across(outer ? 11 : 1, (fraction) => {
+      const angle = Math.PI * (1 - fraction);
+      return front(0.046 * outer * Math.cos(angle), 1.262 + 0.046 * outer * Math.sin(angle), 0.003);
+    }),
+  );
+  const waves = [0.052, 0.036, 0.018].flatMap((halfWidth, index) => {
+    const y = 1.252 - 0.015 * index;
+    return sheet([y - 0.007, y].map((edge) => across(5, (f) => front(halfWidth * (2 * f - 1), edge, 0.002))), INK);
+  });
+  return toGeometry([...cloth, ...sheet(sun, CREAM), ...waves]);
+}
+
+/** A roll of cloth round the neck from `gap` radians off the throat, shaped by its section at each place. */
+function neckPiece(gap: number, steps: number, colour: number, section: (back: number) => Point[]): Surface {
+  const columns = across(steps, (fraction) => {
+    const angle = lerp(gap, Math.PI, fraction);
+    return section(fraction).map(([radius, y]) => {
+      const position = rest(Joint.neck).add({ x: radius * Math.sin(angle), y, z: radius * Math.cos(angle) });
+      return { position, weights: armWeights(position.clone().setX(position.x * 0.6)) };
+    });
+  });
+  return withRightSide(sheet(columns[0].map((_, row) => columns.map((column) => column[row])), colour));
+}
+
+export function createHoodie(level: number): BufferGeometry {
+  const cloth = block({ sleeve: LONG_SLEEVE, torsoColour: (row) => (isRibbed(row) ? RIBBING : CLOTH), sleeveColour: cuffed });
+  const hood = neckPiece(0, level < 2 ? 9 : 4, WHITE, (back) => {
+    const bag = back ** 3;
+    const size = lerp(0.012, 0.03, Math.sqrt(back));
+    const centre = [lerp(0.074, 0.088, back), lerp(-0.026, 0.018, Math.sin((Math.PI / 2) * Math.min(1, 1.5 * back)))];
+    return across(level < 2 ? 7 : 4, (over): Point => {
+      const angle = lerp(-1.9, 3.6, over);
+      const hang = bag * Math.max(0, -Math.sin(angle));
+      return [centre[0] + size * Math.cos(angle) + 0.042 * hang, centre[1] + size * Math.sin(angle) - 0.11 * hang];
+    });
+  });
+  if (level === 2) return toGeometry([...cloth, ...hood]);
+  const front = projector(cloth);
+  const pocket = bothSides([[0.035, 1.0], [0.095, 1.0], [0.1, 1.04], [0.07, 1.11], [0.03, 1.11]]);
+  const strings = [-1, 1].flatMap((side) => cord(front, [0.026 * side, 1.4], [0.03 * side, 1.28], 0.0035, 5, CREAM));
+  return toGeometry([...cloth, ...hood, ...patch(front, pocket, 0.007, CLOTH, SEAM), ...strings]);
+}
+
+export function createJacket(level: number): BufferGeometry {
+  const cloth = block({
+    sleeve: LONG_SLEEVE,
+    opening: 0.2,
+    torsoColour: (row, column) => (column === 0 || row >= COLLAR_ROW ? CREAM : row < HEM_ROWS ? INK : CLOTH),
+    sleeveColour: (row) => (row >= CUFF_ROW ? INK : row === 0 ? CLOTH : CREAM),
+  });
+  if (level === 2) return toGeometry(cloth);
+  const collar = neckPiece(0.55, 8, INK, (back) => {
+    const base = lerp(-0.034, -0.004, Math.min(1, 2.5 * back));
+    const height = lerp(0.014, 0.042, Math.min(1, 3 * back));
+    const radius = lerp(0.084, 0.072, Math.min(1, 2 * back));
+    return [[radius + 0.004, base - 0.006], [radius - 0.004, base + height], [radius - 0.011, base + height], [radius - 0.014, base]];
+  });
+  const front = projector(cloth);
+  const details = [
+    ...cord(front, [0.043, 0.945], [0.042, 1.4], 0.009, 12, INK),
+    ...cord(front, [0.11, 1.01], [0.088, 1.085], 0.005, 3, INK),
+  ];
+  const badge = disc(front, [0.092, 1.3], 0.019, 0.003, CREAM, 10);
+  return toGeometry([...cloth, ...collar, ...withRightSide(details), ...badge]);
 }

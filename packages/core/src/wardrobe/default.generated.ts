@@ -10,79 +10,267 @@ export const DEFAULT_MANIFEST: Manifest = {
     { "name": "top" },
     { "name": "bottom" },
     { "name": "shoes" },
-    { "name": "hands" }
+    { "name": "arms" },
+    { "name": "hands" },
+    { "name": "legs" },
+    { "name": "glasses", "optional": true }
   ],
   "parts": [
     {
       "id": "face",
-      "slot": "head",
       "label": "Face",
+      "slot": "head",
       "tint": "skin",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "face_0", "triangles": 1582 },
-        { "node": "face_1", "triangles": 554 },
-        { "node": "face_2", "triangles": 173 }
+        { "node": "face_0", "triangles": 2810 },
+        { "node": "face_1", "triangles": 999 },
+        { "node": "face_2", "triangles": 202 }
       ]
     },
     {
       "id": "swept",
-      "slot": "hair",
       "label": "Swept",
+      "slot": "hair",
       "tint": "hair",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "swept_0", "triangles": 810 },
-        { "node": "swept_1", "triangles": 284 },
-        { "node": "swept_2", "triangles": 88 }
+        { "node": "swept_0", "triangles": 938 },
+        { "node": "swept_1", "triangles": 450 },
+        { "node": "swept_2", "triangles": 106 }
+      ]
+    },
+    {
+      "id": "bob",
+      "label": "Bob",
+      "slot": "hair",
+      "tint": "hair",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "bob_0", "triangles": 1264 },
+        { "node": "bob_1", "triangles": 450 },
+        { "node": "bob_2", "triangles": 139 }
+      ]
+    },
+    {
+      "id": "curls",
+      "label": "Curls",
+      "slot": "hair",
+      "tint": "hair",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "curls_0", "triangles": 1246 },
+        { "node": "curls_1", "triangles": 220 },
+        { "node": "curls_2", "triangles": 70 }
+      ]
+    },
+    {
+      "id": "ponytail",
+      "label": "Ponytail",
+      "slot": "hair",
+      "tint": "hair",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "ponytail_0", "triangles": 1076 },
+        { "node": "ponytail_1", "triangles": 449 },
+        { "node": "ponytail_2", "triangles": 122 }
       ]
     },
     {
       "id": "sweater",
-      "slot": "top",
       "label": "Sweater",
+      "slot": "top",
       "tint": "top",
+      "hides": ["arms"],
       "file": "wardrobe.glb",
       "levels": [
         { "node": "sweater_0", "triangles": 1864 },
-        { "node": "sweater_1", "triangles": 652 },
-        { "node": "sweater_2", "triangles": 205 }
+        { "node": "sweater_1", "triangles": 680 },
+        { "node": "sweater_2", "triangles": 210 }
+      ]
+    },
+    {
+      "id": "tee",
+      "label": "T-shirt",
+      "slot": "top",
+      "tint": "top",
+      "hides": ["hands"],
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "tee_0", "triangles": 1499 },
+        { "node": "tee_1", "triangles": 539 },
+        { "node": "tee_2", "triangles": 170 }
+      ]
+    },
+    {
+      "id": "hoodie",
+      "label": "Hoodie",
+      "slot": "top",
+      "tint": "top",
+      "hides": ["arms"],
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "hoodie_0", "triangles": 1950 },
+        { "node": "hoodie_1", "triangles": 679 },
+        { "node": "hoodie_2", "triangles": 209 }
+      ]
+    },
+    {
+      "id": "jacket",
+      "label": "Jacket",
+      "slot": "top",
+      "tint": "top",
+      "hides": ["arms"],
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "jacket_0", "triangles": 1949 },
+        { "node": "jacket_1", "triangles": 679 },
+        { "node": "jacket_2", "triangles": 209 }
       ]
     },
     {
       "id": "jeans",
-      "slot": "bottom",
       "label": "Jeans",
+      "slot": "bottom",
       "tint": "bottom",
+      "hides": ["legs"],
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "jeans_0", "triangles": 1088 },
-        { "node": "jeans_1", "triangles": 380 },
+        { "node": "jeans_0", "triangles": 1120 },
+        { "node": "jeans_1", "triangles": 400 },
         { "node": "jeans_2", "triangles": 119 }
       ]
     },
     {
+      "id": "joggers",
+      "label": "Joggers",
+      "slot": "bottom",
+      "tint": "bottom",
+      "hides": ["legs"],
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "joggers_0", "triangles": 1119 },
+        { "node": "joggers_1", "triangles": 400 },
+        { "node": "joggers_2", "triangles": 119 }
+      ]
+    },
+    {
+      "id": "shorts",
+      "label": "Shorts",
+      "slot": "bottom",
+      "tint": "bottom",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "shorts_0", "triangles": 740 },
+        { "node": "shorts_1", "triangles": 280 },
+        { "node": "shorts_2", "triangles": 89 }
+      ]
+    },
+    {
+      "id": "skirt",
+      "label": "Skirt",
+      "slot": "bottom",
+      "tint": "bottom",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "skirt_0", "triangles": 760 },
+        { "node": "skirt_1", "triangles": 280 },
+        { "node": "skirt_2", "triangles": 90 }
+      ]
+    },
+    {
       "id": "trainers",
-      "slot": "shoes",
       "label": "Trainers",
+      "slot": "shoes",
       "tint": "shoes",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "trainers_0", "triangles": 568 },
-        { "node": "trainers_1", "triangles": 198 },
-        { "node": "trainers_2", "triangles": 62 }
+        { "node": "trainers_0", "triangles": 584 },
+        { "node": "trainers_1", "triangles": 210 },
+        { "node": "trainers_2", "triangles": 70 }
+      ]
+    },
+    {
+      "id": "high-tops",
+      "label": "High-tops",
+      "slot": "shoes",
+      "tint": "shoes",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "high-tops_0", "triangles": 582 },
+        { "node": "high-tops_1", "triangles": 210 },
+        { "node": "high-tops_2", "triangles": 70 }
+      ]
+    },
+    {
+      "id": "boots",
+      "label": "Boots",
+      "slot": "shoes",
+      "tint": "shoes",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "boots_0", "triangles": 552 },
+        { "node": "boots_1", "triangles": 210 },
+        { "node": "boots_2", "triangles": 70 }
+      ]
+    },
+    {
+      "id": "loafers",
+      "label": "Loafers",
+      "slot": "shoes",
+      "tint": "shoes",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "loafers_0", "triangles": 480 },
+        { "node": "loafers_1", "triangles": 210 },
+        { "node": "loafers_2", "triangles": 70 }
+      ]
+    },
+    {
+      "id": "bare-arms",
+      "label": "Arms",
+      "slot": "arms",
+      "tint": "skin",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "bare-arms_0", "triangles": 2250 },
+        { "node": "bare-arms_1", "triangles": 700 },
+        { "node": "bare-arms_2", "triangles": 200 }
       ]
     },
     {
       "id": "bare-hands",
-      "slot": "hands",
       "label": "Hands",
+      "slot": "hands",
       "tint": "skin",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "bare-hands_0", "triangles": 2624 },
-        { "node": "bare-hands_1", "triangles": 918 },
-        { "node": "bare-hands_2", "triangles": 288 }
+        { "node": "bare-hands_0", "triangles": 1800 },
+        { "node": "bare-hands_1", "triangles": 560 },
+        { "node": "bare-hands_2", "triangles": 140 }
+      ]
+    },
+    {
+      "id": "bare-legs",
+      "label": "Legs",
+      "slot": "legs",
+      "tint": "skin",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "bare-legs_0", "triangles": 360 },
+        { "node": "bare-legs_1", "triangles": 160 },
+        { "node": "bare-legs_2", "triangles": 48 }
+      ]
+    },
+    {
+      "id": "round-glasses",
+      "label": "Glasses",
+      "slot": "glasses",
+      "file": "wardrobe.glb",
+      "levels": [
+        { "node": "round-glasses_0", "triangles": 216 },
+        { "node": "round-glasses_1", "triangles": 144 },
+        { "node": "round-glasses_2", "triangles": 60 }
       ]
     }
   ],
