@@ -1,6 +1,5 @@
 import type { Command } from '../command.ts';
 import { about } from '../files.ts';
-import { interruption } from '../terminal.ts';
 import { DESCRIPTION_FILE, findDescription, listModels } from '../wardrobe/inputs.ts';
 import { PART_LIMITS } from '../wardrobe/limits.ts';
 import { checkReplaceable, writeFolder } from '../wardrobe/output.ts';
@@ -40,7 +39,7 @@ export const pack: Command = {
     }
     await about(out, async () => {
       await checkReplaceable(out, paths);
-      await writeFolder(out, files, interruption());
+      await writeFolder(out, files);
     });
     console.log(args.has('json') ? JSON.stringify(report) : reportText(out, report));
   },

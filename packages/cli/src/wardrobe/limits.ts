@@ -7,7 +7,7 @@ export const PART_LIMITS = { triangles: 32_000, texturePixels: 2048, morphMegaby
 const BYTES_PER_MORPHED_VERTEX = 32;
 
 /** Throws, stating the limit. */
-export function expectWithin(figure: number, limit: number, unit: string): void {
+function expectWithin(figure: number, limit: number, unit: string): void {
   if (figure > limit) throw new Error(`it has ${Math.ceil(figure)} ${unit}, and the limit is ${limit}`);
 }
 
@@ -18,17 +18,17 @@ export function checkPartLimits(
 ): void {
   const root = document.getRoot();
   expectWithin(triangles, maxTriangles, 'triangles');
-  for (const texture of root.listTextures()) {
-    if (!texture.getImage()?.length) throw new Error(`its texture ${texture.getURI()} is missing`);
-    expectWithin(
-      Math.max(...(texture.getSize() ?? [0])),
-      PART_LIMITS.texturePixels,
-      'pixels across a texture',
-    );
-  }
+  checkTextures(document, PART_LIMITS.texturePixels);
   const morphed = root
     .listMeshes()
     .flatMap((mesh) => mesh.listPrimitives())
     .reduce((sum, each) => sum + each.listTargets().length * each.getAttribute('POSITION')!.getCount(), 0);
   expectWithin((morphed * BYTES_PER_MORPHED_VERTEX) / 1e6, PART_LIMITS.morphMegabytes, 'MB of morph targets');
+}
+
+export function checkTextures(document: Document, maxPixels: number): void {
+  for (const texture of document.getRoot().listTextures()) {
+    if (!texture.getImage()?.length) throw new Error(`its texture ${texture.getURI()} is missing`);
+    expectWithin(Math.max(...(texture.getSize() ?? [0])), maxPixels, 'pixels along the side of a texture');
+  }
 }

@@ -2,6 +2,7 @@ import { mkdir, readFile, readdir, rename, rm, writeFile } from 'node:fs/promise
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { MANIFEST_FILE, filesOf, readManifest } from '@kinroom/core';
 import { decodeText } from '../files.ts';
+import { interruption } from '../terminal.ts';
 
 /** Throws unless the folder is new, empty, or an earlier wardrobe with nothing else in it. */
 export async function checkReplaceable(folder: string, sources: readonly string[]): Promise<void> {
@@ -21,15 +22,12 @@ export async function checkReplaceable(folder: string, sources: readonly string[
 }
 
 /** The folder appears whole or not at all, and a failure leaves the one that was there. */
-export async function writeFolder(
-  folder: string,
-  files: ReadonlyMap<string, Uint8Array>,
-  signal: AbortSignal,
-): Promise<void> {
+export async function writeFolder(folder: string, files: ReadonlyMap<string, Uint8Array>): Promise<void> {
   const target = resolve(folder);
   const [draft, former] = ['part', 'old'].map((end) =>
     join(dirname(target), `.${process.pid}.${basename(target).slice(0, 40)}.${end}`),
   );
+  const signal = process.listenerCount('SIGINT') === 0 ? interruption() : undefined;
   try {
     for (const [file, bytes] of files) {
       await mkdir(dirname(join(draft, file)), { recursive: true });

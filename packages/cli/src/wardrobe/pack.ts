@@ -7,12 +7,12 @@ import {
   type Manifest,
   type Slot,
 } from '@kinroom/core';
-import { fittingRoom } from '@kinroom/web-client/fitting';
+import { AVATAR_LIMITS, checkWholeAvatar, fittingRoom } from '@kinroom/web-client/fitting';
 import { costOf } from '../avatar/cost.ts';
 import { about, safeFileStem } from '../files.ts';
 import { trianglesOf } from './detail.ts';
 import { matchesFile, stemOf } from './inputs.ts';
-import { checkPartLimits } from './limits.ts';
+import { checkPartLimits, checkTextures } from './limits.ts';
 import { cutPart, withoutTextures, writePart, writeSkeleton } from './part-file.ts';
 import { planParts, ruleFits, slugOf, type PlannedPart } from './plan.ts';
 import { misfitText, type Misfit, type PackReport } from './report.ts';
@@ -134,6 +134,8 @@ async function addAvatar(
   const described = avatars.findLast(({ file }) => matchesFile(file, source.path));
   bindRig(source.rig, described?.profile);
   const { bytes, extension } = await selfContained(source.path);
+  checkWholeAvatar(bytes);
+  checkTextures(source.document, AVATAR_LIMITS.textureSize);
   const { triangles } = costOf(source);
   const id = unusedName(
     described?.id ?? slugOf(stemOf(source.path)),

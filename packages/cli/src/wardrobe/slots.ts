@@ -56,22 +56,19 @@ export function regionOfBone(bone: number): Region {
 }
 
 export function wordsOf(name: string): string[] {
-  return (
-    name
-      .normalize()
-      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? []
-  );
+  const spaced = name.normalize().replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
+  return spaced.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
 }
 
 /** The first slot that a word of the name stands for, unless the part is somewhere else, as a top hat is. */
 export function slotNamedBy(name: string, region?: Region): string | undefined {
-  for (const word of wordsOf(name)) {
-    for (const [slot, { words, regions }] of KNOWN_SLOTS) {
-      const isNamed = words.split(' ').some((known) => word === known || word === `${known}s`);
-      if (isNamed && (!region || !regions || regions.includes(region))) return slot;
-    }
-  }
-  return undefined;
+  const named = wordsOf(name.replace(/\d+/g, ' ')).flatMap((word) =>
+    [...KNOWN_SLOTS].filter(([, { words }]) =>
+      words.split(' ').some((known) => [known, `${known}s`].includes(word)),
+    ),
+  );
+  const found = region
+    ? named.find(([, { regions }]) => regions?.includes(region) ?? true)
+    : (named.find(([, { attach }]) => attach) ?? named.at(0));
+  return found?.[0];
 }

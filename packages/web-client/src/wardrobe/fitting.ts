@@ -1,15 +1,26 @@
 // What `kinroom pack` tries parts on with, so that it accepts exactly what a client will. It needs no DOM.
-import { RigError, type RigProfile } from '@kinroom/core';
-import type { Mesh } from 'three';
-import { MasterSkeleton, bakeMeshes, weightedJointsOf } from '../parts/bake.ts';
+import { RigError, nodeNamed, type RigProfile } from '@kinroom/core';
+import { Box3, Vector3, type BufferAttribute, type Mesh } from 'three';
+import { MasterSkeleton, bakeMeshes, weightedJointsOf, type BakedMesh } from '../parts/bake.ts';
+import { AVATAR_LIMITS, checkHeader } from '../rig/avatar-limits.ts';
 import { spellingOf } from '../rig/describe-rig.ts';
+import { readGltfHeader } from '../rig/gltf-header.ts';
 import { loadAvatar } from '../rig/load-avatar.ts';
+
+const MAX_METRES_FROM_BONE = 0.5;
 
 export interface Fit {
   /** The joints that the part is weighted to and the skeleton has no namesake of. */
   lacks: string[];
-  /** Why a client would refuse the part. */
+  /** Why the part cannot be worn. */
   refusal?: string;
+}
+
+export { AVATAR_LIMITS };
+
+/** Throws as a client would for a whole avatar, short of measuring its images. */
+export function checkWholeAvatar(bytes: Uint8Array): void {
+  checkHeader(readGltfHeader(new Uint8Array(bytes).buffer), bytes.length, AVATAR_LIMITS);
 }
 
 /** Takes GLB files without textures. Throws `RigError` if the skeleton is no humanoid. */
@@ -26,11 +37,28 @@ export async function fittingRoom(
       (name) => master.indexOf(name) < 0,
     );
     try {
-      bakeMeshes(model, master, { attach });
+      const baked = bakeMeshes(model, master, { attach });
+      if (attach !== undefined) expectInPlace(baked, master, attach);
       return { lacks };
     } catch (error) {
       if (error instanceof RigError) return { lacks, refusal: error.message };
       throw error;
     }
   };
+}
+
+/** A hat that was modelled at the origin would swing around its wearer's feet. */
+function expectInPlace(meshes: readonly BakedMesh[], master: MasterSkeleton, bone: string): void {
+  const box = new Box3();
+  for (const { geometry } of meshes)
+    box.union(new Box3().setFromBufferAttribute(geometry.attributes.position as BufferAttribute));
+  const place = new Vector3().setFromMatrixPosition(
+    master.restMatrices[nodeNamed(master.rig, master.mapping, bone)],
+  );
+  const metres = box.distanceToPoint(place) * master.binding.metresPerUnit;
+  if (metres > MAX_METRES_FROM_BONE) {
+    throw new RigError(
+      `it is ${metres.toFixed(2)} m from the bone ${bone}, and the limit is ${MAX_METRES_FROM_BONE}: model it in place on the skeleton at rest`,
+    );
+  }
 }
