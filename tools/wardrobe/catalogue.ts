@@ -25,14 +25,14 @@ export const SLOTS: Slot[] = [
 const skin = { tint: 'skin' };
 const hair = { slot: 'hair', tint: 'hair', budget: [1300, 450, 140] };
 // Skin that clothes cover is not drawn, so it cannot show through. The arms have hands of their own.
-const longTop = { slot: 'top', tint: 'top', budget: [1950, 680, 210], hides: ['arms'] };
-const shortTop = { slot: 'top', tint: 'top', budget: [1500, 540, 170], hides: ['hands'] };
-const longBottom = { slot: 'bottom', tint: 'bottom', budget: [1120, 400, 120], hides: ['legs'] };
+const longTop = { slot: 'top', tint: 'top', budget: [1950, 760, 320], hides: ['arms'] };
+const shortTop = { slot: 'top', tint: 'top', budget: [1560, 540, 220], hides: ['hands'] };
+const longBottom = { slot: 'bottom', tint: 'bottom', budget: [1200, 400, 128], hides: ['legs'] };
 const shortBottom = { slot: 'bottom', tint: 'bottom', budget: [780, 280, 90] };
-const shoes = { slot: 'shoes', tint: 'shoes', budget: [620, 210, 70] };
+const shoes = { slot: 'shoes', tint: 'shoes', budget: [600, 290, 80] };
 
 export const DESIGNS: Design[] = [
-  { id: 'face', label: 'Face', slot: 'head', ...skin, budget: [2950, 1000, 250], create: createHead },
+  { id: 'face', label: 'Face', slot: 'head', ...skin, budget: [2850, 1000, 250], create: createHead },
   { id: 'swept', label: 'Swept', ...hair, create: createSwept },
   { id: 'bob', label: 'Bob', ...hair, create: createBob },
   { id: 'curls', label: 'Curls', ...hair, create: createCurls },
@@ -49,9 +49,23 @@ export const DESIGNS: Design[] = [
   { id: 'high-tops', label: 'High-tops', ...shoes, create: createHighTops },
   { id: 'boots', label: 'Boots', ...shoes, create: createBoots },
   { id: 'loafers', label: 'Loafers', ...shoes, create: createLoafers },
-  { id: 'bare-arms', label: 'Arms', slot: 'arms', ...skin, budget: [2250, 700, 200], create: (level) => createHands(level, true) },
-  { id: 'bare-hands', label: 'Hands', slot: 'hands', ...skin, budget: [1800, 560, 140], create: (level) => createHands(level, false) },
-  { id: 'bare-legs', label: 'Legs', slot: 'legs', ...skin, budget: [360, 160, 48], create: createLegs },
+  {
+    id: 'bare-arms',
+    label: 'Arms',
+    slot: 'arms',
+    ...skin,
+    budget: [2330, 640, 200],
+    create: (level) => createHands(level, true),
+  },
+  {
+    id: 'bare-hands',
+    label: 'Hands',
+    slot: 'hands',
+    ...skin,
+    budget: [1880, 560, 140],
+    create: (level) => createHands(level, false),
+  },
+  { id: 'bare-legs', label: 'Legs', slot: 'legs', ...skin, budget: [360, 216, 48], create: createLegs },
   { id: 'round-glasses', label: 'Glasses', slot: 'glasses', budget: [220, 150, 60], create: createGlasses },
 ];
 
@@ -66,7 +80,10 @@ export const TINTS = {
 };
 
 function build(trunk: number, waist: number, limbs: number): Build {
-  const sides = ['UpperArm', 'LowerArm', 'UpperLeg', 'LowerLeg'].flatMap((bone) => [`left${bone}`, `right${bone}`]);
+  const sides = ['UpperArm', 'LowerArm', 'UpperLeg', 'LowerLeg'].flatMap((bone) => [
+    `left${bone}`,
+    `right${bone}`,
+  ]);
   return {
     hips: waist,
     spine: waist,

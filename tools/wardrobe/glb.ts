@@ -30,13 +30,16 @@ function addSkeleton(document: Document): Skin {
     skin.addJoint(bones[bone]);
   });
   const inverses = bones.flatMap((_, bone) => new Matrix4().setPosition(rest(bone).negate()).elements);
-  return skin.setSkeleton(bones[0]).setInverseBindMatrices(accessor(document, Float32Array.from(inverses), 16));
+  return skin
+    .setSkeleton(bones[0])
+    .setInverseBindMatrices(accessor(document, Float32Array.from(inverses), 16));
 }
 
 /** Bytes that sum to 255 for each vertex. The strongest weight comes first, and takes the rounding. */
 function weightBytes(weights: readonly number[]): Uint8Array<ArrayBuffer> {
   const bytes = Uint8Array.from(weights, toByte);
-  for (let at = 0; at < bytes.length; at += 4) bytes[at] = 255 - bytes[at + 1] - bytes[at + 2] - bytes[at + 3];
+  for (let at = 0; at < bytes.length; at += 4)
+    bytes[at] = 255 - bytes[at + 1] - bytes[at + 2] - bytes[at + 3];
   return bytes;
 }
 
@@ -89,7 +92,12 @@ export async function writeGlb(meshes: ReadonlyMap<string, BufferGeometry>): Pro
   const scene = document.createScene().addChild(skin.getSkeleton()!);
   document.getRoot().setDefaultScene(scene);
   for (const [name, geometry] of meshes)
-    scene.addChild(document.createNode(name).setMesh(createMesh(document, `${name}_mesh`, geometry)).setSkin(skin));
+    scene.addChild(
+      document
+        .createNode(name)
+        .setMesh(createMesh(document, `${name}_mesh`, geometry))
+        .setSkin(skin),
+    );
   return new NodeIO()
     .registerExtensions([KHRMeshQuantization, EXTMeshoptCompression])
     .registerDependencies({ 'meshopt.encoder': MeshoptEncoder })

@@ -1,10 +1,11 @@
+import { ARMS } from '@kinroom/core';
 import { MeshoptSimplifier } from 'meshoptimizer';
 import type { BufferGeometry } from 'three';
 
 await MeshoptSimplifier.ready;
 
 /** What a change in each attribute costs, against a metre of shape. */
-const COSTS = { normal: 0.004, color: 0.03, _tint: 0.03 };
+const COSTS = { normal: 0.004, color: 0.08, _tint: 0.1 };
 
 function isMorphed(geometry: BufferGeometry, vertex: number): boolean {
   return (geometry.morphAttributes.position ?? []).some(
@@ -12,8 +13,16 @@ function isMorphed(geometry: BufferGeometry, vertex: number): boolean {
   );
 }
 
+function isAtElbow({ attributes: { skinIndex, skinWeight } }: BufferGeometry, vertex: number): boolean {
+  const bones = [skinIndex.getX(vertex), skinIndex.getY(vertex)];
+  return (
+    skinWeight.getY(vertex) > 0.04 &&
+    ARMS.some(({ upper, lower }) => bones.includes(upper) && bones.includes(lower))
+  );
+}
+
 /** `geometry` with about `triangles` triangles, over the same vertices. Those that a morph moves all stay. */
-export function simplified(geometry: BufferGeometry, triangles: number): BufferGeometry {
+export function simplified(geometry: BufferGeometry, triangles: number, keepElbows: boolean): BufferGeometry {
   if (geometry.index!.count <= 3 * triangles) return geometry;
   const { position, skinIndex, skinWeight } = geometry.attributes;
   const columns = Object.entries(COSTS).flatMap(([name, cost]) => {
@@ -28,7 +37,7 @@ export function simplified(geometry: BufferGeometry, triangles: number): BufferG
     for (const wave of [Math.sin, Math.cos]) {
       const term = (vertex: number, slot: number) =>
         skinWeight.getComponent(vertex, slot) * wave(turn * skinIndex.getComponent(vertex, slot));
-      columns.push({ cost: 0.012, read: (vertex) => term(vertex, 0) + term(vertex, 1) + term(vertex, 2) });
+      columns.push({ cost: 0.025, read: (vertex) => term(vertex, 0) + term(vertex, 1) + term(vertex, 2) });
     }
   }
   const values = Float32Array.from({ length: position.count * columns.length }, (_, at) =>
@@ -43,7 +52,9 @@ export function simplified(geometry: BufferGeometry, triangles: number): BufferG
     values,
     columns.length,
     columns.map(({ cost }) => cost / scale),
-    Uint8Array.from({ length: position.count }, (_, vertex) => Number(isMorphed(geometry, vertex))),
+    Uint8Array.from({ length: position.count }, (_, vertex) =>
+      Number(isMorphed(geometry, vertex) || (keepElbows && isAtElbow(geometry, vertex))),
+    ),
     3 * Math.round(triangles),
     1,
     ['Permissive'],

@@ -13,7 +13,7 @@ export async function createWardrobe(seed = 1): Promise<{ manifest: Manifest; gl
   const meshes = new Map<string, BufferGeometry>();
   const parts = DESIGNS.map(({ create, budget, ...entry }) => {
     const levels = budget.map((triangles, level) => {
-      const geometry = simplified(create(level, seed), triangles);
+      const geometry = simplified(create(level, seed), triangles, level === 0);
       const node = `${entry.id}_${level}`;
       meshes.set(node, geometry);
       return { node, triangles: trianglesOf(geometry) };
@@ -21,7 +21,15 @@ export async function createWardrobe(seed = 1): Promise<{ manifest: Manifest; gl
     return { ...entry, file: FILE, levels };
   });
   return {
-    manifest: { version: WARDROBE_VERSION, skeleton: FILE, slots: SLOTS, parts, tints: TINTS, builds: BUILDS, avatars: [] },
+    manifest: {
+      version: WARDROBE_VERSION,
+      skeleton: FILE,
+      slots: SLOTS,
+      parts,
+      tints: TINTS,
+      builds: BUILDS,
+      avatars: [],
+    },
     glb: await writeGlb(meshes),
   };
 }

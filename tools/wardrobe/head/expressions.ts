@@ -1,6 +1,6 @@
 // The face's morph targets, each as the offset that it gives a vertex.
 
-import { FACE_CHANNELS, smoothstep } from '@kinroom/core';
+import { FACE_CHANNELS, clamp, smoothstep } from '@kinroom/core';
 import { Vector3 } from 'three';
 import { MOUTH_HALF_WIDTH, MOUTH_UP, type FaceVertex, type Feature } from './feature.ts';
 import { EYES, bump, onFace } from './skull.ts';
@@ -18,7 +18,8 @@ const HINGE = { up: -0.03, z: -0.005 };
 const JAW_ANGLE = 0.23;
 
 /** Millimetres, by a share. */
-const move = (x: number, y: number, z: number, share: number) => new Vector3(x, y, z).multiplyScalar(share / 1000);
+const move = (x: number, y: number, z: number, share: number) =>
+  new Vector3(x, y, z).multiplyScalar(share / 1000);
 const sum = (...offsets: Vector3[]) => offsets.reduce((total, offset) => total.add(offset), new Vector3());
 
 function near(place: Place, x: number, up: number, width: number, height = width): number {
@@ -27,8 +28,9 @@ function near(place: Place, x: number, up: number, width: number, height = width
 
 /** 1 on the shape's own side of the mouth. Left and right sum to 1. */
 const ownSide = ({ x }: Place) => smoothstep(-0.014, 0.014, x);
-const outward = ({ x }: Place) => Math.max(-1.2, Math.min(1.2, x / MOUTH_HALF_WIDTH));
-const corner = (place: Place) => near(place, MOUTH_HALF_WIDTH + 0.004, MOUTH_UP + 0.003, 0.032, 0.03);
+const outward = ({ x }: Place) => clamp(x / MOUTH_HALF_WIDTH, -1.2, 1.2);
+const corner = (place: Place) =>
+  near(place, MOUTH_HALF_WIDTH - 0.002, MOUTH_UP + 0.003, 0.044, 0.032) * clamp(outward(place), 0, 1) ** 1.8;
 const mouth = (place: Place) => Math.max(place.lip ?? 0, 0.8 * near(place, 0, MOUTH_UP, 0.056, 0.028));
 const lipMiddle = (place: Place) => (place.lip ?? 0) * Math.max(0, 1 - outward(place) ** 2);
 const upperLip = (place: Place) => lipMiddle(place) * smoothstep(0.45, 0.2, place.jaw);
@@ -41,7 +43,8 @@ function openJaw({ up, z }: Place, share: number): Vector3 {
 }
 
 function lidsAt(upper: number, lower: number): Shape {
-  return ({ x, withLids }) => (withLids && x > 0 ? withLids(upper, lower).sub(withLids(1, 1)) : new Vector3());
+  return ({ x, withLids }) =>
+    withLids && x > 0 ? withLids(upper, lower).sub(withLids(1, 1)) : new Vector3();
 }
 
 /** Slides a brow over the forehead by millimetres, at its inner and its outer end. */
@@ -72,13 +75,13 @@ const PAIRED: Record<string, Shape> = {
   mouth: (place) => move(9, 0, -2.5 * outward(place), mouth(place)),
   mouthSmile: (place) =>
     sum(
-      move(6.5, 7.5, -3.5, corner(place)),
-      move(0, 1.6, 0, upperLip(place) * ownSide(place)),
-      move(0, -4, -0.6, lowerLip(place) * ownSide(place)),
+      move(6, 6.5, -3.5, corner(place)),
+      move(0, 2.4, 0, upperLip(place) * ownSide(place)),
+      move(0, -3.4, -0.6, Math.sqrt(lowerLip(place)) * (place.lip ?? 0) * ownSide(place)),
       move(1.5, 2.5, 2.2, cheek(place)),
-      lidsAt(1, 0.7)(place),
+      lidsAt(0.97, 0.6)(place),
     ),
-  mouthFrown: (place) => move(1, -8, -1.5, corner(place)),
+  mouthFrown: (place) => move(1, -9, -1.5, corner(place)),
   mouthDimple: (place) => move(4, 1, -4, corner(place)),
   mouthStretch: (place) =>
     sum(move(7, -3, -3.5, corner(place)), move(0, -2, 0, lowerLip(place) * ownSide(place))),
@@ -96,8 +99,9 @@ const PAIRED: Record<string, Shape> = {
     sum(move(0.5, 3.5, 0.5, near(place, 0.012, -0.034, 0.018)), browBy(1, -2.5, 0)(place)),
 };
 
+/** Narrowing the mouth also levels its resting smile. */
 const rounded = (place: Place, narrower: number, forward: number) =>
-  move(-narrower * outward(place), 0, forward, mouth(place));
+  move(-narrower * outward(place), -0.5 * narrower * outward(place) ** 2, forward, mouth(place));
 const tonguePart = ({ kind }: Place) => (kind === 'tongue' ? 1 : 0);
 const tongueTip = (place: Place) => tonguePart(place) * smoothstep(0.06, 0.08, place.z);
 
@@ -107,18 +111,22 @@ const SINGLE: Record<string, Shape> = {
   // As in ARKit, it shuts the lips over a jaw that is open by as much.
   mouthClose: (place) => openJaw(place, (place.lip ?? 0) * (0.3 - place.jaw)),
   mouthFunnel: (place) =>
-    sum(rounded(place, 7, 5), move(0, 3.5, 1.5, upperLip(place)), move(0, -5, 1.5, lowerLip(place))),
-  mouthPucker: (place) => sum(rounded(place, 11, 6), move(0, -1.5, 2, lipMiddle(place) - corner(place))),
+    sum(rounded(place, 7, 5), move(0, 3.5, 1.5, upperLip(place)), move(0, -4, 1.5, lowerLip(place))),
+  mouthPucker: (place) => sum(rounded(place, 11, 6), move(0, 0, 2, lipMiddle(place))),
   mouthRollLower: (place) => move(0, 500 * (MOUTH_UP - place.up) + 0.5, -2.6, lowerLip(place)),
   mouthRollUpper: (place) => move(0, 500 * (MOUTH_UP - place.up), -2.6, upperLip(place)),
   mouthShrugLower: (place) =>
-    sum(move(0, 2.5, 2.5, lowerLip(place)), move(0, 2, 1.5, near(place, 0, -0.086, 0.028, 0.018))),
+    sum(move(0, 2.5, 2.5, lowerLip(place)), move(0, 2, 1.5, near(place, 0, -0.084, 0.028, 0.018))),
   mouthShrugUpper: (place) => move(0, 2.5, 1.5, upperLip(place)),
   browInnerUp: (place) => sum(browBy(0, 8, 1)(place), mirrored(browBy(0, 8, 1))(place)),
   cheekPuff: (place) =>
-    move(7 * Math.sign(place.x), 0, 6, near({ ...place, x: Math.abs(place.x) }, 0.048, -0.056, 0.036)),
+    move(10 * Math.sign(place.x), 0, 8, near({ ...place, x: Math.abs(place.x) }, 0.048, -0.056, 0.036)),
   tongueOut: (place) =>
-    sum(move(0, 4.5, 14, tonguePart(place)), move(0, -3, 9, tongueTip(place)), move(0, -5, 0, lowerLip(place))),
+    sum(
+      move(0, 6, 14, tonguePart(place)),
+      move(0, -7, 12, tongueTip(place)),
+      move(0, -5, 0, lowerLip(place)),
+    ),
 };
 
 const ARKIT: Record<string, Shape> = { ...SINGLE };
@@ -130,7 +138,10 @@ for (const [name, shape] of Object.entries(PAIRED)) {
 const MIXABLE: Record<string, Shape> = {
   ...SINGLE,
   ...Object.fromEntries(
-    Object.entries(PAIRED).map(([name, shape]) => [name, (place: Place) => shape(place).add(mirrored(shape)(place))]),
+    Object.entries(PAIRED).map(([name, shape]) => [
+      name,
+      (place: Place) => shape(place).add(mirrored(shape)(place)),
+    ]),
   ),
   tongueUp: (place) => move(0, 7, 2, tongueTip(place)),
 };
@@ -151,7 +162,7 @@ const VISEMES: Record<string, Record<string, number>> = {
   E: { jawOpen: 0.36, mouthUpperUp: 0.45, mouthDimple: 0.7, mouthLowerDown: 0.2 },
   ih: { jawOpen: 0.18, mouthUpperUp: 0.4, mouthDimple: 0.9, mouthLowerDown: 0.4 },
   oh: { jawOpen: 0.5, mouthFunnel: 0.6, mouthPucker: 0.3 },
-  ou: { jawOpen: 0.14, mouthFunnel: 0.45, mouthPucker: 0.8 },
+  ou: { jawOpen: 0.24, mouthFunnel: 0.25, mouthPucker: 0.9 },
 };
 
 function mixOf(weights: Record<string, number>): Shape {

@@ -9,22 +9,22 @@ import { faceVertex } from './feature.ts';
 import { onFace } from './skull.ts';
 
 const EYE = rest(Joint.leftEye);
-const RADIUS = 0.0195;
-const LID_RADIUS = RADIUS + 0.0019;
-const HALF_WIDTH = 0.0162;
+const RADIUS = 0.021;
+const LID_RADIUS = RADIUS + 0.0021;
+const HALF_WIDTH = 0.0178;
 export const SCLERA = fixed(0xfaf7f2);
 export const PUPIL = fixed(0x120d0c);
 export const LASHES = fixed(0x241816);
 export const BROW = 0x5c4c48;
-const LOWER_RIM = 0xc9aaa4;
+const LOWER_RIM = 0xb89a96;
 
 /** Radians from the line of sight, with the colour of the band that starts there. */
 const BANDS = [
   [1.75, SCLERA],
   [1.1, SCLERA],
-  [0.55, fixed(0x3a2418)],
-  [0.48, fixed(0x7d5030)],
-  [0.29, PUPIL],
+  [0.59, fixed(0x2e1c14)],
+  [0.52, fixed(0x6f4429)],
+  [0.33, PUPIL],
 ] as const;
 
 function onBall(direction: Vector3, lift: number, bone: number): Vertex {
@@ -46,7 +46,7 @@ export function glints(): Surface {
   return [1, -1].flatMap((side) => {
     const bone = side > 0 ? Joint.leftEye : Joint.rightEye;
     const corners = around(7, (angle) => {
-      const direction = new Vector3(0.17 + 0.1 * Math.cos(angle), 0.2 + 0.1 * Math.sin(angle), 1);
+      const direction = new Vector3(0.2 + 0.115 * Math.cos(angle), 0.2 + 0.115 * Math.sin(angle), 1);
       return { position: direction.setLength(RADIUS + 0.0002).add(rest(bone)), weights: only(bone) };
     });
     return { corners, colour: fixed(0xffffff) };
@@ -59,23 +59,25 @@ function lidEdge(angle: number, upper: number, lower: number): [x: number, up: n
   const height = Math.sin(angle);
   const corners = -0.0008 + 0.0012 * outward;
   const open =
-    height > 0 ? 0.0106 * height * (1 - 0.12 * outward) : -0.0088 * Math.abs(height) ** 1.2 * (1 + 0.1 * outward);
+    height > 0
+      ? 0.0112 * height ** 0.9 * (1 - 0.1 * outward)
+      : -0.0098 * Math.abs(height) ** 1.1 * (1 + 0.1 * outward);
   const shut = -0.0048 * height ** 2;
-  return [HALF_WIDTH * outward, corners + lerp(shut, open, height > 0 ? upper : lower)];
+  return [0.0008 + HALF_WIDTH * outward, corners + lerp(shut, open, height > 0 ? upper : lower)];
 }
 
 /** From the face inward: metres outside the edge, the share of its motion, and how closely it hugs the ball. */
 const LID_RINGS = [
   { margin: 0.0064, follows: 0.12, hug: 0.45 },
-  { margin: 0.004, follows: 0.55, hug: 0.9 },
-  { margin: 0.0018, follows: 1, hug: 1 },
+  { margin: 0.0044, follows: 0.55, hug: 0.9 },
+  { margin: 0.0022, follows: 1, hug: 1 },
   { margin: 0, follows: 1, hug: 1 },
 ];
 
 function lidPoint(ring: (typeof LID_RINGS)[number], angle: number, upper: number, lower: number): Vector3 {
   const [edgeX, edgeUp] = lidEdge(angle, lerp(1, upper, ring.follows), lerp(1, lower, ring.follows));
   // The lashes are this band: thick above and toward the outer corner, a hairline below.
-  const lashes = lerp(0.3, 1 + 0.35 * Math.cos(angle), smoothstep(-0.3, 0.15, Math.sin(angle)));
+  const lashes = lerp(0.3, 0.85 + 0.55 * Math.cos(angle), smoothstep(-0.3, 0.15, Math.sin(angle)));
   const margin = ring.margin * (ring === LID_RINGS[2] ? lashes : 1);
   const x = edgeX + margin * Math.cos(angle) * (Math.cos(angle) > 0 ? 1 : 0.65);
   const up = edgeUp + margin * Math.sin(angle);
@@ -107,9 +109,11 @@ export function brow(steps: number): Surface {
     across(steps, (fraction) => {
       const outward = (1 - Math.cos(Math.PI * fraction)) / 2;
       const arch = 0.0042 * Math.sin(Math.PI * outward ** 1.2) - 0.002 * outward;
-      const halfThickness = 0.0005 + lerp(0.0034, 0.0014, outward) * Math.sin(Math.PI * fraction) ** 0.4;
-      const up = 0.0245 + arch + edge * halfThickness;
-      return faceVertex(onFace(lerp(0.014, 0.054, outward), up, edge === 0 ? 0.002 : 0.0007), { kind: 'brow' });
+      const halfThickness = 0.0005 + lerp(0.0036, 0.0018, outward) * Math.sin(Math.PI * fraction) ** 0.4;
+      const up = 0.026 + arch + edge * halfThickness;
+      return faceVertex(onFace(lerp(0.015, 0.056, outward), up, edge === 0 ? 0.002 : 0.0007), {
+        kind: 'brow',
+      });
     }),
   );
   return sheet(rows, BROW);

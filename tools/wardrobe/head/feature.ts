@@ -5,8 +5,8 @@ import type { Vertex } from '../modelling/surface.ts';
 import { EYES } from './skull.ts';
 
 /** Metres above the eyes. */
-export const MOUTH_UP = -0.06;
-export const MOUTH_HALF_WIDTH = 0.0235;
+export const MOUTH_UP = -0.058;
+export const MOUTH_HALF_WIDTH = 0.0245;
 
 /** What a vertex of the head is part of, which decides how expressions move it. */
 export interface Feature {

@@ -17,9 +17,10 @@ const SHADOW = new Color(0xc4a49c);
 const EAR_HOLLOW = 0xdcbab2;
 
 /** The skin's grid: places around the head, and millimetres above the eyes. */
-const COLUMNS = [0, 0.055, 0.11, 0.19, 0.28, 0.38, 0.48, 0.58, 0.68, 0.79, 0.89, 0.965, 1, 1.09, 1.33, 1.65, 2];
+const COLUMNS = [0, 0.05, 0.1, 0.18, 0.28, 0.38, 0.48, 0.58, 0.68, 0.79, 0.89, 0.965, 1, 1.09, 1.33, 1.65, 2];
 const ROWS = [
-  -112, -110, -105, -97, -88, -78, -68, -58, -51, -44, -39.5, -35, -30.5, -26, -20, -11, -4, 3, 11, 21, 34, 50, 68, 88, 106, 116,
+  -104, -102.5, -98.5, -92, -85, -78, -68, -58, -51, -44, -39.5, -35, -30.5, -26, -20, -11, -4, 3, 11, 21, 34,
+  50, 68, 88, 108, 120,
 ];
 
 /** The grid's lines that bound an opening. */
@@ -29,7 +30,9 @@ const MOUTH_BLOCK: Block = { left: 0, right: 6, bottom: ROWS.indexOf(-78), top: 
 
 function grid(columns: readonly number[], rows: readonly number[]): Row[] {
   return rows.map((up, row) =>
-    (row === 0 || row === rows.length - 1 ? [0] : columns).map((place) => faceVertex(onSkin(place, up / 1000))),
+    (row === 0 || row === rows.length - 1 ? [0] : columns).map((place) =>
+      faceVertex(onSkin(place, up / 1000)),
+    ),
   );
 }
 
@@ -63,12 +66,21 @@ function halfDistantFace(): Surface {
   });
   const oval = (width: number, height: number) =>
     around(6, (angle) => [0.032 + width * Math.cos(angle), height * Math.sin(angle)]);
-  const mouth = [[0, lipLine(0) - 0.005], [MOUTH_HALF_WIDTH, lipLine(MOUTH_HALF_WIDTH)], [0, lipLine(0) + 0.003]];
+  const mouth = [
+    [0, lipLine(0) - 0.005],
+    [MOUTH_HALF_WIDTH, lipLine(MOUTH_HALF_WIDTH)],
+    [0, lipLine(0) + 0.003],
+  ];
   return [
-    ...sheet(grid([0, 0.22, 0.6, 0.9, 1.02, 1.35, 2], [-112, -100, -74, -44, -29, 0, 45, 90, 116]), SKIN),
+    ...sheet(grid([0, 0.22, 0.6, 0.9, 1.02, 1.35, 2], [-104, -95, -72, -44, -29, 0, 45, 90, 116]), SKIN),
     patch(SCLERA, 0.001, oval(0.017, 0.01)),
     patch(PUPIL, 0.004, oval(0.01, 0.011)),
-    patch(BROW, 0.002, [[0.014, 0.022], [0.053, 0.022], [0.04, 0.03], [0.016, 0.029]]),
+    patch(BROW, 0.002, [
+      [0.014, 0.022],
+      [0.053, 0.022],
+      [0.04, 0.03],
+      [0.016, 0.029],
+    ]),
     patch(UPPER_LIP, 0.002, mouth),
   ];
 }
@@ -112,10 +124,12 @@ function complexion(colour: Color, { x, y, z }: Vector3): void {
   const front = smoothstep(0.03, 0.06, z);
   const cheek = 0.6 * bump((side - 0.048) / 0.032, (up + 0.034) / 0.026);
   const nose = 0.6 * bump(x / 0.02, (up + 0.029) / 0.016);
-  const nostril = 0.55 * bump((side - 0.006) / 0.014, (up + 0.039) / 0.006);
+  const nostril = 0.4 * bump((side - 0.006) / 0.014, (up + 0.039) / 0.006);
   const lid = 0.35 * bump((side - 0.03) / 0.028, (up - 0.011) / 0.013);
-  const throat = 0.5 * bump((up + 0.1) / 0.05) * smoothstep(0.052, 0.044, Math.hypot(x, z + 0.008));
-  const filter = new Color(SKIN).lerp(BLUSH, front * (cheek + nose)).lerp(SHADOW, lerp(throat, nostril + lid, front));
+  const throat = 0.5 * bump((up + 0.095) / 0.05) * smoothstep(0.052, 0.044, Math.hypot(x, z + 0.008));
+  const filter = new Color(SKIN)
+    .lerp(BLUSH, front * (cheek + nose))
+    .lerp(SHADOW, lerp(throat, nostril + lid, front));
   const plain = new Color(SKIN);
   colour.multiply(filter.setRGB(filter.r / plain.r, filter.g / plain.g, filter.b / plain.b));
 }

@@ -15,14 +15,14 @@ const TONGUE = fixed(0xd4666c);
 
 /** The line where the lips meet. At rest it smiles a little. */
 export function lipLine(x: number): number {
-  return MOUTH_UP + 0.0036 * (x / MOUTH_HALF_WIDTH) ** 2;
+  return MOUTH_UP + 0.0042 * (x / MOUTH_HALF_WIDTH) ** 2;
 }
 
 /** From the face inward. Metres beyond the corner, above and below the line, and in front of the skin. */
 const RINGS = [
-  { wider: 0.005, above: 0.0085, below: 0.0105, lift: 0.0003, lip: 0.6 },
-  { wider: 0.0008, above: 0.0046, below: 0.0064, lift: 0.0014, lip: 0.9 },
-  { wider: 0.0004, above: 0.0022, below: 0.003, lift: 0.0026, lip: 1 },
+  { wider: 0.005, above: 0.009, below: 0.012, lift: 0.0003, lip: 0.6 },
+  { wider: 0.0008, above: 0.0056, below: 0.008, lift: 0.0014, lip: 0.9 },
+  { wider: 0.0004, above: 0.0027, below: 0.004, lift: 0.0026, lip: 1 },
   { wider: 0, above: 0.0005, below: 0.0005, lift: 0.0008, lip: 1 },
   { wider: -0.0004, above: -0.0001, below: -0.0001, lift: -0.002, lip: 1 },
 ];
@@ -32,10 +32,10 @@ function ring({ wider, above, below, lift, lip }: (typeof RINGS)[number], count:
   return across(count, (fraction) => {
     const outward = Math.sin(Math.PI * fraction);
     const down = Math.cos(Math.PI * fraction);
-    const fullness = Math.abs(down) ** lerp(0.6, 1.2, lip);
+    const fullness = Math.abs(down) ** lerp(0.6, 0.9, lip);
     const up = lipLine(MOUTH_HALF_WIDTH * outward) + (down > 0 ? -below : above) * fullness;
     const position = onFace((MOUTH_HALF_WIDTH + wider) * outward, up, lift > 0 ? lift * fullness : lift);
-    const parted = down > 0 ? 0.4 + 0.6 * down ** 0.9 : 0.4 * (1 + down) ** 2;
+    const parted = down > 0 ? 0.4 + 0.6 * down ** 0.7 : 0.4 * (1 + down) ** 2;
     return faceVertex(position, { lip, jaw: lerp(jawShare(position), parted, lip) });
   });
 }
@@ -53,8 +53,8 @@ export function lips(opening: Row): Surface {
 function teeth(jaw: number, from: number, to: number, depth: number): Surface {
   const rows = [from, to].map((up) =>
     across(6, (outward) => {
-      const x = 0.023 * Math.sin(1.3 * outward);
-      const position = onFace(x, MOUTH_UP + up + 0.0015 * outward ** 2);
+      const x = 0.026 * Math.sin(1.3 * outward);
+      const position = onFace(x, MOUTH_UP + up + 0.005 * outward ** 2);
       position.z = onFace(0, MOUTH_UP).z - depth - 0.013 * outward ** 2.5;
       return faceVertex(position, { kind: 'teeth', jaw });
     }),
@@ -63,7 +63,7 @@ function teeth(jaw: number, from: number, to: number, depth: number): Surface {
 }
 
 function tongue(): Surface {
-  const front = onFace(0, MOUTH_UP - 0.0065, -0.011);
+  const front = onFace(0, MOUTH_UP - 0.008, -0.011);
   const sizes = [
     [0, 0],
     [0.002, 0.55],
@@ -86,5 +86,5 @@ export function cavity(count: number): Surface {
 }
 
 export function teethAndTongue(): Surface {
-  return [...teeth(0, -0.003, 0.009, 0.005), ...teeth(1, -0.011, -0.002, 0.0075), ...tongue()];
+  return [...teeth(0, -0.0032, 0.011, 0.005), ...teeth(1, -0.013, -0.004, 0.0075), ...tongue()];
 }

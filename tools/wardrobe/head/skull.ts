@@ -1,6 +1,6 @@
 // The head's shape as formulas, so that face and hair can be laid on it.
 
-import { Joint, smoothstep } from '@kinroom/core';
+import { Joint, clamp, smoothstep } from '@kinroom/core';
 import { Vector3 } from 'three';
 import { only, rest } from '../modelling/rig.ts';
 import { squared, type Vertex } from '../modelling/surface.ts';
@@ -8,7 +8,8 @@ import { squared, type Vertex } from '../modelling/surface.ts';
 /** Midway between the eyes. */
 export const EYES = rest(Joint.leftEye).setX(0);
 export const CENTRE = new Vector3(0, EYES.y + 0.002, EYES.z - 0.08);
-const HALF_HEIGHT = 0.114;
+/** From the centre to the crown, and to the chin. */
+const halfHeight = (towardCrown: number) => (towardCrown > 0 ? 0.118 : 0.106);
 
 /** 1 at no distance, falling smoothly to 0 at a distance of 1. */
 export function bump(...distances: number[]): number {
@@ -21,7 +22,8 @@ export function onHead(position: Vector3): Vertex {
 
 /** From -π/2 at the chin to π/2 at the crown, for metres above the eyes. */
 export function latitudeAt(up: number): number {
-  return Math.asin(Math.max(-1, Math.min(1, (EYES.y + up - CENTRE.y) / HALF_HEIGHT)));
+  const height = EYES.y + up - CENTRE.y;
+  return Math.asin(clamp(height / halfHeight(height), -1, 1));
 }
 
 /** A level cut through the head. */
@@ -29,9 +31,9 @@ function sliceAt(latitude: number) {
   const size = Math.max(0, Math.cos(latitude) - 1e-12) ** (latitude < 0 ? 0.72 : 0.8);
   const jaw = Math.min(0, Math.sin(latitude)) ** 2;
   return {
-    halfWidth: 0.086 * size * (1 - 0.2 * jaw),
-    halfDepth: 0.098 * size * (1 - 0.3 * jaw),
-    centreZ: CENTRE.z + 0.047 * jaw,
+    halfWidth: 0.09 * size * (1 - 0.17 * jaw),
+    halfDepth: 0.0995 * size * (1 - 0.3 * jaw),
+    centreZ: CENTRE.z + 0.044 * jaw,
     exponent: 2.1 + 0.45 * Math.cos(latitude) ** 4,
   };
 }
@@ -41,7 +43,7 @@ export function onSkull(longitude: number, latitude: number, lift = 0): Vector3 
   const { halfWidth, halfDepth, centreZ, exponent } = sliceAt(latitude);
   const point = new Vector3(
     halfWidth * squared(Math.sin(longitude), exponent),
-    CENTRE.y + HALF_HEIGHT * Math.sin(latitude),
+    CENTRE.y + halfHeight(latitude) * Math.sin(latitude),
     centreZ + halfDepth * squared(Math.cos(longitude), exponent),
   );
   return point.addScaledVector(point.clone().sub(CENTRE).normalize(), lift);
@@ -50,13 +52,14 @@ export function onSkull(longitude: number, latitude: number, lift = 0): Vector3 
 /** How far nose, cheeks, lips and chin stand out of the skull. */
 function relief(x: number, up: number): number {
   const belowTip = up < -0.029;
-  const tip = 0.0135 * bump(x / 0.018, (up + 0.029) / (belowTip ? 0.014 : 0.028));
+  const tip = 0.0125 * bump(x / 0.018, (up + 0.029) / (belowTip ? 0.014 : 0.028));
   const wings = 0.0045 * bump((Math.abs(x) - 0.01) / 0.01, (up + 0.033) / 0.01);
   const bridge = 0.003 * bump(x / 0.013, (up + 0.012) / 0.028);
   const cheeks = 0.003 * bump((Math.abs(x) - 0.046) / 0.03, (up + 0.036) / 0.03);
+  const underEyes = 0.0022 * bump((Math.abs(x) - 0.037) / 0.026, (up + 0.018) / 0.018);
   const muzzle = 0.002 * bump(x / 0.036, (up + 0.058) / 0.024);
-  const chin = 0.003 * bump(x / 0.03, (up + 0.095) / 0.018);
-  return tip + wings + bridge + cheeks + muzzle + chin;
+  const chin = 0.003 * bump(x / 0.03, (up + 0.089) / 0.016);
+  return tip + wings + bridge + cheeks + underEyes + muzzle + chin;
 }
 
 /** The point of the face `up` metres above the eyes, `lift` metres in front of the skin. */

@@ -14,7 +14,13 @@ export function projector(surface: Surface, turn = 0): Projector {
     corners.slice(2).map((corner, index) => [corners[0], corners[index + 1], corner]),
   );
   return (x, y, lift) => {
-    const ray = new Ray(toViewer.clone().addScaledVector(right, x + 1e-7).setY(y), toViewer.clone().negate());
+    const ray = new Ray(
+      toViewer
+        .clone()
+        .addScaledVector(right, x + 1e-7)
+        .setY(y),
+      toViewer.clone().negate(),
+    );
     const [nearest] = triangles
       .flatMap(([a, b, c]) => {
         const point = ray.intersectTriangle(a.position, b.position, c.position, true, new Vector3());
@@ -32,26 +38,50 @@ export function projector(surface: Surface, turn = 0): Projector {
 }
 
 /** A raised patch with an anticlockwise outline and a bevelled edge. */
-export function patch(project: Projector, outline: readonly Point[], lift: number, colour: number, edge = colour): Surface {
-  const [midX, midY] = [0, 1].map((axis) => outline.reduce((sum, point) => sum + point[axis], 0) / outline.length);
+export function patch(
+  project: Projector,
+  outline: readonly Point[],
+  lift: number,
+  colour: number,
+  edge = colour,
+): Surface {
+  const [midX, midY] = [0, 1].map(
+    (axis) => outline.reduce((sum, point) => sum + point[axis], 0) / outline.length,
+  );
   const ring = (inset: number, height: number) =>
     outline.map(([x, y]) => {
       const size = 1 - inset / Math.hypot(x - midX, y - midY);
       return project(midX + (x - midX) * size, midY + (y - midY) * size, height);
     });
   return [
-    ...tube([ring(0, 0), ring(0.003, lift)], edge),
-    ...tube([ring(0.003, lift), [project(midX, midY, lift)]], colour),
+    ...tube([ring(0, 0), ring(0.006, lift)], edge),
+    ...tube([ring(0.006, lift), [project(midX, midY, lift)]], colour),
   ];
 }
 
-export function disc(project: Projector, [x, y]: Point, radius: number, lift: number, colour: number, sides = 7): Surface {
-  const rim = around(sides, (angle) => project(x + radius * Math.cos(angle), y + radius * Math.sin(angle), lift));
+export function disc(
+  project: Projector,
+  [x, y]: Point,
+  radius: number,
+  lift: number,
+  colour: number,
+  sides = 7,
+): Surface {
+  const rim = around(sides, (angle) =>
+    project(x + radius * Math.cos(angle), y + radius * Math.sin(angle), lift),
+  );
   return tube([rim, [project(x, y, lift + 0.001)]], colour);
 }
 
 /** A ridge along a straight line of the view. */
-export function cord(project: Projector, from: Point, to: Point, halfWidth: number, steps: number, colour: number): Surface {
+export function cord(
+  project: Projector,
+  from: Point,
+  to: Point,
+  halfWidth: number,
+  steps: number,
+  colour: number,
+): Surface {
   const [alongX, alongY] = [to[0] - from[0], to[1] - from[1]];
   const scale = halfWidth / Math.hypot(alongX, alongY);
   const rows = across(steps, (fraction) =>

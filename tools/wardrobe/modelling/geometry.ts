@@ -48,7 +48,11 @@ function appendStrongest(weights: Weights, skinIndices: number[], skinWeights: n
 }
 
 /** `shade` may alter each tinted vertex's colour by its position, for soft gradients. `morphs` give offsets. */
-export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3) => void, morphs?: ReadonlyMap<string, (vertex: Vertex) => Vector3>): BufferGeometry {
+export function toGeometry(
+  surface: Surface,
+  shade?: (colour: Color, at: Vector3) => void,
+  morphs?: ReadonlyMap<string, (vertex: Vertex) => Vector3>,
+): BufferGeometry {
   const shared = shareVertices(surface);
   const vertices: Vertex[] = [];
   const positions: number[] = [];
@@ -91,8 +95,13 @@ export function toGeometry(surface: Surface, shade?: (colour: Color, at: Vector3
     .setAttribute('skinWeight', new Float32BufferAttribute(skinWeights, BONES_PER_VERTEX));
   if (morphs) {
     geometry.userData.morphNames = [...morphs.keys()];
-    geometry.morphAttributes.position = Array.from(morphs.values(), (offsetOf) =>
-      new Float32BufferAttribute(vertices.flatMap((vertex) => offsetOf(vertex).toArray()), 3),
+    geometry.morphAttributes.position = Array.from(
+      morphs.values(),
+      (offsetOf) =>
+        new Float32BufferAttribute(
+          vertices.flatMap((vertex) => offsetOf(vertex).toArray()),
+          3,
+        ),
     );
   }
   return geometry;

@@ -34,6 +34,15 @@ export function around<Value>(count: number, make: (angle: number) => Value): Va
   return Array.from({ length: count }, (_, index) => make((2 * Math.PI * index) / count));
 }
 
+/** The indices of the rows that a level keeps: all but at the coarsest. */
+export function keptRows(
+  rows: readonly unknown[],
+  level: number,
+  coarsest: readonly number[],
+): readonly number[] {
+  return level < 2 ? [...rows.keys()] : coarsest;
+}
+
 /** A cosine or sine, pushed outward so that the pair draws a rounded box. 2 leaves a circle. */
 export function squared(value: number, exponent: number): number {
   return Math.abs(value) < 1e-9 ? 0 : Math.sign(value) * Math.abs(value) ** (2 / exponent);

@@ -7,8 +7,17 @@ import { patch, projector, type Point } from '../modelling/decal.ts';
 import { toGeometry } from '../modelling/geometry.ts';
 import { bodyWeights, mix, only, rest } from '../modelling/rig.ts';
 import { shrinkAllowance, subdivide } from '../modelling/subdivide.ts';
-import { WHITE, across, around, sheet, squared, tube, withRightSide } from '../modelling/surface.ts';
-import type { Paint, Row, Surface, Vertex } from '../modelling/surface.ts';
+import {
+  WHITE,
+  across,
+  around,
+  keptRows,
+  sheet,
+  squared,
+  tube,
+  withRightSide,
+} from '../modelling/surface.ts';
+import type { Row, Surface, Vertex } from '../modelling/surface.ts';
 
 const CLOTH = 0xdadada;
 const SHADED = 0xa8a8a8;
@@ -95,35 +104,61 @@ function aroundHips(slice: Slice, angle: number): Vector3 {
   return onSlice(slice, squared(Math.sin(angle), 2.3), squared(Math.cos(angle), 2.3));
 }
 
-function trousers(leg: readonly Slice[], paint: Paint): Surface {
-  const pelvis = PELVIS.map((slice) => across(5, (fraction) => vertexAt(aroundHips(slice, Math.PI * fraction))));
+/** The finest level is the cage subdivided, and the others the cage itself. `coarse` are the coarsest one's slices. */
+function trousers(
+  leg: readonly Slice[],
+  level: number,
+  coarse: readonly number[],
+  paint: (row: number) => number,
+): Surface {
+  const pelvis = PELVIS.map((slice, row) =>
+    across(5, (fraction) => {
+      const size = level > 0 && row > 0 ? 0.93 : 1;
+      return vertexAt(aroundHips(slice, Math.PI * fraction).multiply({ x: size, y: 1, z: size }));
+    }),
+  );
   const crotch = vertexAt(rest(Joint.hips).add({ x: 0, y: -0.135, z: -0.005 }));
-  const rings = leg.map((slice) => legRing(slice, 6, shrinkAllowance(6)));
-  return subdivide(withRightSide([...tube([...rings, [...pelvis[0], crotch]], paint), ...sheet(pelvis, CLOTH)]));
+  const kept = keptRows(leg, level, coarse);
+  const rings = kept.map((row) => legRing(leg[row], 6, level === 0 ? shrinkAllowance(6) : 1.06));
+  const legs = tube([...rings, [...pelvis[0], crotch]], (band) => paint((kept[band + 1] ?? leg.length) - 1));
+  const cage = withRightSide([...legs, ...sheet(pelvis, paint(leg.length))]);
+  return level === 0 ? subdivide(cage) : cage;
 }
 
 function pocket(x: number, y: number, halfWidth: number, height: number): Point[] {
   const low = y - height;
-  return [[x, low - 0.012], [x + halfWidth, low], [x + halfWidth, y], [x, y], [x - halfWidth, y], [x - halfWidth, low]];
+  return [
+    [x, low - 0.012],
+    [x + halfWidth, low],
+    [x + halfWidth, y],
+    [x, y],
+    [x - halfWidth, y],
+    [x - halfWidth, low],
+  ];
 }
 
 export function createJeans(level: number): BufferGeometry {
-  const cloth = trousers(JEANS, (row) => (row < 3 ? WHITE : 0xcccccc));
+  const cloth = trousers(JEANS, level, [1, 5, 7, 8], (row) => (row < 3 ? WHITE : 0xcccccc));
   if (level > 0) return toGeometry(cloth);
   const pockets = patch(projector(cloth, Math.PI), pocket(-0.078, 0.9, 0.038, 0.065), 0.005, CLOTH, SHADED);
   return toGeometry([...cloth, ...withRightSide(pockets)]);
 }
 
 export function createJoggers(level: number): BufferGeometry {
-  const cloth = trousers(JOGGERS, (row) => (row < 2 ? SHADED : CLOTH));
+  const cloth = trousers(JOGGERS, level, [1, 5, 7, 8], (row) => (row < 2 ? SHADED : CLOTH));
   if (level === 2) return toGeometry(cloth);
   const side = projector(cloth, Math.PI / 2);
-  const stripe = across(15, (up) => [-0.011, 0.011].map((x) => side(x + 0.003, lerp(0.21, 0.92, up), 0.003)));
-  return toGeometry([...cloth, ...withRightSide(sheet(stripe, CREAM))]);
+  const stripes = [-0.011, 0.004].flatMap((from) => {
+    const rows = across(level === 0 ? 14 : 9, (up) =>
+      [from, from + 0.009].map((x) => side(x, lerp(0.21, 0.92, up), 0.003)),
+    );
+    return sheet(rows, CREAM);
+  });
+  return toGeometry([...cloth, ...withRightSide(stripes)]);
 }
 
 export function createShorts(level: number): BufferGeometry {
-  const cloth = trousers(SHORTS, (row) => (row < 3 ? WHITE : CLOTH));
+  const cloth = trousers(SHORTS, level, [1, 4], (row) => (row < 3 ? WHITE : CLOTH));
   if (level > 0) return toGeometry(cloth);
   const pockets = patch(projector(cloth, Math.PI / 2), pocket(0, 0.76, 0.04, 0.08), 0.009, CLOTH, SHADED);
   return toGeometry([...cloth, ...withRightSide(pockets)]);
@@ -131,12 +166,12 @@ export function createShorts(level: number): BufferGeometry {
 
 const SKIRT: readonly Slice[] = [
   [Joint.hips, -0.25, 0.1, 0.03, 0.03],
-  [Joint.hips, -0.385, 0.232, 0.148, 0.165],
-  [Joint.hips, -0.385, 0.238, 0.154, 0.171],
-  [Joint.hips, -0.36, 0.234, 0.15, 0.168],
-  [Joint.hips, -0.345, 0.231, 0.148, 0.166],
-  [Joint.hips, -0.24, 0.211, 0.13, 0.153],
-  [Joint.hips, -0.15, 0.193, 0.115, 0.14],
+  [Joint.hips, -0.385, 0.222, 0.13, 0.144],
+  [Joint.hips, -0.385, 0.228, 0.136, 0.15],
+  [Joint.hips, -0.36, 0.225, 0.134, 0.149],
+  [Joint.hips, -0.345, 0.223, 0.133, 0.148],
+  [Joint.hips, -0.24, 0.207, 0.123, 0.143],
+  [Joint.hips, -0.15, 0.192, 0.113, 0.137],
   [Joint.hips, -0.075, 0.175, 0.102, 0.124],
   [Joint.hips, -0.01, 0.153, 0.094, 0.103],
   PELVIS[2],
@@ -144,22 +179,42 @@ const SKIRT: readonly Slice[] = [
 
 /** Each side follows its thigh as trousers would, and the panel between them stretches. */
 export function createSkirt(level: number): BufferGeometry {
-  const thighs = (x: number) => mix(only(Joint.rightUpperLeg), only(Joint.leftUpperLeg), smoothstep(-0.06, 0.06, x));
-  const rows = SKIRT.map((slice) =>
-    across([21, 11, 7][level], (fraction, column) => {
-      const down = smoothstep(-0.04, -0.2, slice[1]);
-      const position = aroundHips(slice, Math.PI * fraction);
-      const pleat = level === 0 && column % 2 ? 1 - 0.06 * smoothstep(-0.04, -0.38, slice[1]) : 1;
-      position.multiply({ x: pleat, y: 1, z: pleat });
-      return { position, weights: mix(bodyWeights(position), thighs(position.x), down) };
-    }),
+  const thighs = (x: number) =>
+    mix(only(Joint.rightUpperLeg), only(Joint.leftUpperLeg), smoothstep(-0.06, 0.06, x));
+  const rows = keptRows(SKIRT, level, [2, 6, 7, 9])
+    .map((row) => SKIRT[row])
+    .map((slice) =>
+      across([21, 8, 7][level], (fraction, column) => {
+        const down = smoothstep(-0.04, -0.2, slice[1]);
+        const position = aroundHips(slice, Math.PI * fraction);
+        const pleat = level === 0 && column % 2 ? 1 - 0.06 * smoothstep(-0.04, -0.38, slice[1]) : 1;
+        position.multiply({ x: pleat, y: 1, z: pleat });
+        return { position, weights: mix(bodyWeights(position), thighs(position.x), down) };
+      }),
+    );
+  const lining = sheet(
+    [
+      [vertexAt(rest(Joint.hips).setY(0.72))],
+      ...rows.slice(0, level < 2 ? 2 : 1).map((row) => row.map((vertex) => ({ ...vertex }))),
+    ],
+    0x909090,
   );
-  const lining = sheet([[vertexAt(rest(Joint.hips).setY(0.72))], ...rows.slice(0, 2)], 0x707070);
-  const outside = sheet(rows.slice(1), (row) => (row === 2 && level < 2 ? CREAM : WHITE));
+  const outside = sheet(rows.slice(level < 2 ? 1 : 0), (row, column) => {
+    if (row === 2 && level < 2) return CREAM;
+    return level === 0 && column % 2 ? CLOTH : 0xf4f4f4;
+  });
+  // The lining has its own vertices, or it would darken the hem.
   return toGeometry(withRightSide([...lining, ...outside]));
 }
 
 export function createLegs(level: number): BufferGeometry {
-  const slices = level < 2 ? BARE_LEG : [0, 3, 6, 9].map((index) => BARE_LEG[index]);
-  return toGeometry(withRightSide(tube(slices.map((slice) => legRing(slice, [10, 6, 4][level], 1)), SKIN)));
+  const slices = keptRows(BARE_LEG, level, [0, 3, 6, 8]).map((row) => BARE_LEG[row]);
+  return toGeometry(
+    withRightSide(
+      tube(
+        slices.map((slice) => legRing(slice, [10, 6, 4][level], 1)),
+        SKIN,
+      ),
+    ),
+  );
 }

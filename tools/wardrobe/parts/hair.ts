@@ -19,15 +19,18 @@ type Lock = readonly [root: Place, tip: Place, halfWidth: number, depth?: number
 function hairline(longitude: number): number {
   const back = Math.abs(wrapAngle(longitude));
   return (
-    0.6 - 0.72 * smoothstep(0.65, 1.3, back) + 0.2 * smoothstep(1.3, 1.55, back) - 0.74 * smoothstep(1.6, 2.45, back)
+    0.6 -
+    0.72 * smoothstep(0.65, 1.3, back) +
+    0.2 * smoothstep(1.3, 1.55, back) -
+    0.74 * smoothstep(1.6, 2.45, back)
   );
 }
 
 /** `thickness` is on top of the head. */
 function cap(thickness: number, level: number, colour = CAP): Surface {
-  const heights = level < 2 ? [0, 0.04, 0.16, 0.33, 0.52, 0.75, 1] : [0, 0.08, 0.38, 0.7, 1];
+  const heights = level < 2 ? [0, 0.04, 0.16, 0.33, 0.5, 0.68, 0.85, 1] : [0, 0.08, 0.38, 0.7, 1];
   const rings = heights.map((up) =>
-    around(up < 1 ? [28, 20, 10][level] : 1, (longitude) => {
+    around(up < 1 ? [36, 18, 10][level] : 1, (longitude) => {
       const latitude = lerp(hairline(longitude), Math.PI / 2, up);
       const lift = lerp(0.007, thickness, smoothstep(-0.4, 0.7, latitude)) + 0.002 * level;
       return onHead(onSkull(longitude, latitude, up === 0 ? -0.003 : lift * (up < 0.1 ? 0.7 : 1)));
@@ -43,7 +46,10 @@ function lock([root, tip, halfWidth, depth = 0.015]: Lock, level: number): Surfa
   const rows = across([10, 7, 4][level], (along) => {
     const base = pathAt(along, 0);
     const outward = pathAt(along, 1).sub(base);
-    const sideways = pathAt(along + 0.01, 0).sub(base).cross(outward).normalize();
+    const sideways = pathAt(along + 0.01, 0)
+      .sub(base)
+      .cross(outward)
+      .normalize();
     const swell = 0.03 + Math.abs(Math.sin(Math.PI * along ** 0.8)) ** 0.7;
     const centre = pathAt(along, lerp(0.011, 0.005, along));
     return across([6, 5, 3][level], (over) => {
@@ -66,10 +72,10 @@ function style(base: Surface, locks: readonly Lock[], level: number): BufferGeom
 
 export function createSwept(level: number): BufferGeometry {
   const locks: Lock[] = [
-    [[0.62, 0.74], [-0.66, 0.42], 0.022],
-    [[0.75, 0.92], [-1.15, 0.24], 0.028, 0.02],
+    [[0.62, 0.72], [-0.7, 0.42], 0.021, 0.017],
+    [[0.78, 0.95], [-1.15, 0.26], 0.026, 0.023],
     [[0.5, 0.85], [1.25, 0.14], 0.022],
-    [[1.1, 1.1], [-1.6, 0.42], 0.03, 0.021],
+    [[1.1, 1.1], [-1.6, 0.42], 0.03, 0.024],
     [[1.7, 1.15], [4.2, 0.4], 0.032, 0.016],
     [[0.85, 1.0], [1.9, 0.25], 0.026],
     [[1.4, 1.1], [2.9, 0.05], 0.034],
@@ -82,41 +88,60 @@ function curtain(level: number): Surface {
   const columns = [37, 19, 10][level];
   const latitudes = level < 2 ? [0.1, 0.4, 0.7, 1, 1.3] : [0.3, 0.9];
   // Metres below the skull's centre, and the share of its width there.
-  const fall = [[0.06, 0.45], [0.102, 0.92], [0.088, 1.1], [0.055, 1.12], [0.02, 1.06]];
+  const fall = [
+    [0.045, 0.3],
+    [0.098, 0.84],
+    [0.084, 1.02],
+    [0.055, 1.08],
+    [0.022, 1.05],
+  ];
   const strands = across(columns, (fraction, column) => {
-    const longitude = lerp(0.8, 2 * Math.PI - 0.8, fraction);
+    const longitude = lerp(0.82, 2 * Math.PI - 0.82, fraction);
     const isEdge = column === 0 || column === columns - 1;
     const ridge = level === 0 && column % 3 === 0 ? -0.0035 : 0;
-    const lift = isEdge ? -0.002 : 0.02 + ridge;
-    const widest = onSkull(isEdge ? longitude + (column ? -0.2 : 0.2) : longitude, 0, isEdge ? -0.012 : lift);
+    const isNextToEdge = column === 1 || column === columns - 2;
+    const lift = isEdge ? -0.002 : isNextToEdge && level === 0 ? 0.013 : 0.02 + ridge;
+    const widest = onSkull(isEdge ? longitude + (column ? -0.3 : 0.3) : longitude, 0, isEdge ? -0.05 : lift);
     const hanging = (level < 2 ? fall : fall.slice(0, 3)).map(([down, size]) =>
-      widest.clone().multiply({ x: size, y: 1, z: lerp(size, 1, 0.4) }).setY(CENTRE.y - down - ridge),
+      widest
+        .clone()
+        .multiply({ x: size, y: 1, z: size })
+        .setY(CENTRE.y - down - ridge),
     );
     return [...hanging, ...latitudes.map((latitude) => onSkull(longitude, latitude, lift))].map(onHead);
   });
   const rows = strands[0].map((_, row) => strands.map((strand) => strand[row]));
-  return sheet([...rows, [onHead(onSkull(0, Math.PI / 2, 0.018))]], WHITE);
+  const crown = onHead(onSkull(0, Math.PI / 2, 0.019));
+  return [...sheet(rows, (row) => (row === 0 ? 0xa0a0a0 : WHITE)), ...tube([rows.at(-1)!, [crown]], WHITE)];
 }
 
 export function createBob(level: number): BufferGeometry {
   const fringe: Lock[] = [
     [[-0.35, 0.8], [1.08, 0.02], 0.027, 0.017],
     [[-0.3, 0.84], [-1.1, 0], 0.023, 0.017],
-    [[-0.45, 1.1], [1.2, 0.3], 0.032, 0.019],
+    [[-0.45, 1.1], [1.2, 0.3], 0.036, 0.021],
     [[-0.3, 1.15], [-1.25, 0.35], 0.026, 0.018],
   ];
-  return style([...cap(0.014, Math.min(level + 1, 2)), ...curtain(level)], level < 2 ? fringe : fringe.slice(0, 2), level);
+  return style(
+    [...cap(0.011, Math.min(level + 1, 2), WHITE), ...curtain(level)],
+    level < 2 ? fringe : fringe.slice(0, 2),
+    level,
+  );
 }
 
 function curl(centre: Vector3, radius: number, sides: number): Surface {
   const outward = centre.clone().sub(CENTRE).normalize();
   const first = new Vector3(0.3, 1, 0.1).cross(outward).normalize();
   const second = outward.clone().cross(first);
-  const rings = [1.9, 0.95, 0].map((offAxis, ring) =>
+  const rings = [2, 0.95, 0].map((offAxis) =>
     around(offAxis > 0 ? sides : 1, (angle) => {
-      const turned = angle + (ring * Math.PI) / sides;
-      const direction = first.clone().multiplyScalar(Math.cos(turned)).addScaledVector(second, Math.sin(turned));
-      direction.multiplyScalar(Math.sin(offAxis)).addScaledVector(outward, 0.8 * Math.cos(offAxis));
+      const direction = first
+        .clone()
+        .multiplyScalar(Math.cos(angle))
+        .addScaledVector(second, Math.sin(angle));
+      direction
+        .multiplyScalar(offAxis > 1 ? 1 : Math.sin(offAxis))
+        .addScaledVector(outward, (offAxis > 1 ? 1.4 : 0.72) * Math.cos(offAxis));
       return onHead(direction.multiplyScalar(radius).add(centre));
     }),
   );
@@ -126,25 +151,47 @@ function curl(centre: Vector3, radius: number, sides: number): Surface {
 export function createCurls(level: number, seed: number): BufferGeometry {
   if (level > 0) return style(cap(0.04, level), [], level);
   const random = jitter(seed);
-  const rows = [[0.13, 18], [0.33, 17], [0.55, 13], [0.77, 8], [0.97, 1]];
+  const rows = [
+    [0.14, 18],
+    [0.35, 16],
+    [0.57, 12],
+    [0.79, 6],
+    [0.97, 1],
+  ];
   const curls = rows.flatMap(([up, count], row) =>
     around(count, (angle) => {
       const longitude = angle + row + 0.04 * random();
       const latitude = lerp(hairline(longitude), Math.PI / 2, up + 0.025 * random());
       const volume = smoothstep(-0.5, 0.7, latitude);
-      const centre = onSkull(longitude, latitude, lerp(0.008, row === 0 ? 0.016 : 0.026, volume));
-      return curl(centre, (row === 0 ? 0.024 : 0.03) + 0.003 * random(), 6);
+      const centre = onSkull(longitude, latitude, lerp(0.004, row === 0 ? 0.012 : 0.022, volume));
+      return curl(centre, (row === 0 ? 0.026 : 0.033) + 0.003 * random(), 7);
     }).flat(),
   );
   return style([...cap(0.024, 1, 0xd0d0d0), ...curls], [], level);
 }
 
 function tail(level: number): Surface {
-  const points = [[0.06, -0.075], [0.088, -0.115], [0.085, -0.155], [0.03, -0.178], [-0.04, -0.165], [-0.11, -0.172]];
+  const points = [
+    [0.06, -0.075],
+    [0.088, -0.115],
+    [0.085, -0.155],
+    [0.03, -0.178],
+    [-0.04, -0.165],
+    [-0.11, -0.172],
+  ];
   const path = new CatmullRomCurve3(points.map(([y, z]) => new Vector3(0, y, z).add(CENTRE)));
   const profile = [
-    [0, 0.026], [0.1, 0.017], [0.11, 0.021], [0.16, 0.021], [0.17, 0.017], [0.27, 0.028],
-    [0.4, 0.035], [0.55, 0.036], [0.7, 0.029], [0.85, 0.017], [1, 0],
+    [0, 0.026],
+    [0.1, 0.017],
+    [0.11, 0.021],
+    [0.16, 0.021],
+    [0.17, 0.017],
+    [0.27, 0.028],
+    [0.4, 0.035],
+    [0.55, 0.036],
+    [0.7, 0.029],
+    [0.85, 0.017],
+    [1, 0],
   ];
   const kept = level < 2 ? profile : [0, 4, 6, 8, 10].map((index) => profile[index]);
   const rings = kept.map(([along, radius]) => {
@@ -164,8 +211,9 @@ export function createPonytail(level: number): BufferGeometry {
     [[0, 0.95], [2.3, 0.35], 0.028, 0.011],
     [[0.1, 1.2], [2.9, 0.7], 0.026, 0.01],
   ];
-  const locks = half
-    .slice(0, level < 2 ? 3 : 1)
-    .flatMap(([root, tip, ...size]): Lock[] => [[root, tip, ...size], [[-root[0], root[1]], [-tip[0], tip[1]], ...size]]);
+  const locks = half.slice(0, level < 2 ? 3 : 1).flatMap(([root, tip, ...size]): Lock[] => [
+    [root, tip, ...size],
+    [[-root[0], root[1]], [-tip[0], tip[1]], ...size],
+  ]);
   return style([...cap(0.012, level), ...tail(level)], locks, level);
 }

@@ -6,7 +6,15 @@ import { SKIN } from '../modelling/colours.ts';
 import { toGeometry } from '../modelling/geometry.ts';
 import { armWeights, mix, only, rest, type Weights } from '../modelling/rig.ts';
 import { subdivide } from '../modelling/subdivide.ts';
-import { WHITE, across, tube, withRightSide, type Row, type Surface, type Vertex } from '../modelling/surface.ts';
+import {
+  WHITE,
+  across,
+  tube,
+  withRightSide,
+  type Row,
+  type Surface,
+  type Vertex,
+} from '../modelling/surface.ts';
 
 const NAIL = WHITE;
 const PALM = new Color(0xffece8);

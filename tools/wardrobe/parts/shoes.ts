@@ -6,7 +6,16 @@ import { fixed } from '../modelling/colours.ts';
 import { cord, disc, projector } from '../modelling/decal.ts';
 import { toGeometry } from '../modelling/geometry.ts';
 import { bodyWeights, mix, only, rest } from '../modelling/rig.ts';
-import { WHITE, around, squared, tube, withRightSide, type Row, type Surface, type Vertex } from '../modelling/surface.ts';
+import {
+  around,
+  keptRows,
+  squared,
+  tube,
+  withRightSide,
+  type Row,
+  type Surface,
+  type Vertex,
+} from '../modelling/surface.ts';
 
 const UPPER = 0xe8e8e8;
 const TRIM = 0x9c9c9c;
@@ -17,7 +26,14 @@ const DARK = fixed(0x35302f);
 const ANKLE = rest(Joint.leftFoot);
 
 /** Metres above the floor, and from the ankle. */
-type Slice = readonly [height: number, halfWidth: number, front: number, back: number, colourBelow: number, toeColour?: number];
+type Slice = readonly [
+  height: number,
+  halfWidth: number,
+  front: number,
+  back: number,
+  colourBelow: number,
+  toeColour?: number,
+];
 
 function vertexAt(position: Vector3): Vertex {
   const towardToes = smoothstep(-0.035, 0.025, position.z - rest(Joint.leftToes).z);
@@ -35,13 +51,18 @@ function ring([height, halfWidth, front, back]: Slice, sides: number): Row {
 }
 
 function shoe(slices: readonly Slice[], level: number, details: (shell: Surface) => Surface): BufferGeometry {
-  const sides = [14, 10, 6][level];
+  const sides = [14, 8, 5][level];
   const underBall = vertexAt(rest(Joint.leftToes).setY(0));
   const inLeg = vertexAt(ANKLE.clone().setY(slices.at(-1)![0]));
-  const shell = tube([[underBall], ...slices.map((slice) => ring(slice, sides)), [inLeg]], (row, column) => {
-    const [, , , , colour, toeColour = colour] = slices[Math.min(row, slices.length - 1)];
-    return Math.min(column, sides - 1 - column) < sides / 7 ? toeColour : colour;
-  });
+  const last = slices.length - 1;
+  const kept = keptRows(slices, level, [0, 3, last - 2, last]);
+  const shell = tube(
+    [[underBall], ...kept.map((row) => ring(slices[row], sides)), [inLeg]],
+    (band, column) => {
+      const [, , , , colour, toeColour = colour] = slices[kept[band] ?? last];
+      return Math.min(column, sides - 1 - column) < Math.floor(sides / 7) ? toeColour : colour;
+    },
+  );
   return toGeometry(withRightSide(level === 0 ? [...shell, ...details(shell)] : shell));
 }
 
@@ -64,7 +85,9 @@ export function createTrainers(level: number): BufferGeometry {
   ];
   return shoe(slices, level, (shell) => {
     const side = projector(shell, Math.PI / 2);
-    const flashes = [-0.03, -0.05].flatMap((x) => cord(side, [x - 0.016, 0.031], [x, 0.066], 0.005, 3, RUBBER));
+    const flashes = [-0.03, -0.05].flatMap((x) =>
+      cord(side, [x - 0.016, 0.031], [x, 0.066], 0.005, 3, RUBBER),
+    );
     return [...laces(shell, [0.068, 0.077, 0.088], RUBBER), ...flashes];
   });
 }

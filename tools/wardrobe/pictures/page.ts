@@ -11,7 +11,9 @@ const WIDTH = 1500;
 const FIELD_OF_VIEW = 18;
 
 const manifest: Manifest = await (await fetch(`${FOLDER}/wardrobe.json`)).json();
-const { scene: model } = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).loadAsync(`${FOLDER}/wardrobe.glb`);
+const { scene: model } = await new GLTFLoader()
+  .setMeshoptDecoder(MeshoptDecoder)
+  .loadAsync(`${FOLDER}/wardrobe.glb`);
 const sun = new THREE.DirectionalLight(0xfff6ea, 1.9);
 sun.position.set(-1.2, 2, 3);
 const scene = new THREE.Scene().add(model, sun, new THREE.HemisphereLight(0xffffff, 0xb9a48e, 1.6));
@@ -32,7 +34,8 @@ function dress({ parts, tints, face = {}, level: shown = 0 }: Shot): void {
   const worn = manifest.parts.filter(({ id, tint }) => tint === 'skin' || parts.includes(id));
   const hidden = worn.flatMap(({ hides = [] }) => hides);
   for (const { part, level, mesh, colours } of meshes) {
-    mesh.visible = level === shown && worn.includes(part) && !hidden.includes(part.slot);
+    const isAtLevel = level === (typeof shown === 'number' ? shown : (shown[part.slot] ?? 0));
+    mesh.visible = isAtLevel && worn.includes(part) && !hidden.includes(part.slot);
     if (!mesh.visible) continue;
     const tint = new THREE.Color(part.tint ? manifest.tints[part.tint][tints[part.tint]] : 'white');
     const { color, _tint: shares } = mesh.geometry.attributes;
@@ -47,20 +50,36 @@ function dress({ parts, tints, face = {}, level: shown = 0 }: Shot): void {
   }
 }
 
-function pose({ pose: angles, turn = 0 }: Shot): void {
+const { skeleton } = model.getObjectByProperty('isSkinnedMesh', true) as THREE.SkinnedMesh;
+const inverseBinds = skeleton.boneInverses.map((matrix) => matrix.clone());
+
+function pose({ pose: angles, turn = 0, build = 'regular' }: Shot): void {
   model.rotation.y = turn;
+  skeleton.bones.forEach(({ name }, bone) => {
+    const factor = manifest.builds[build][name] ?? 1;
+    const [x, y] = name.endsWith('Arm') ? [1, factor] : [factor, 1];
+    skeleton.boneInverses[bone].makeScale(x, y, factor).multiply(inverseBinds[bone]);
+  });
   model.getObjectByName('hips')!.traverse(({ name, rotation }) => {
     const [x, y, z] = angles[name] ?? angles[name.replace(/^(left|right)/, '')] ?? [0, 0, 0];
     const mirror = !angles[name] && name.startsWith('right') ? -1 : 1;
-    rotation.set(x, mirror * y, mirror * z, x < -1 && name.endsWith('UpperArm') ? 'ZYX' : 'XYZ');
+    // A raised arm rolls about its own length before it is aimed.
+    const order = x < -1 && name.endsWith('UpperArm') ? 'ZYX' : 'XYZ';
+    rotation.set(x, mirror * y, mirror * z, order);
   });
 }
 
 function cameraFor({ view: [bone, up, height] }: Shot, aspect: number): THREE.Camera {
   const camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, aspect, 0.2, 20);
-  const target = model.getObjectByName(bone)!.getWorldPosition(new THREE.Vector3()).add({ x: 0, y: up, z: 0 });
+  const target = model
+    .getObjectByName(bone)!
+    .getWorldPosition(new THREE.Vector3())
+    .add({ x: 0, y: up, z: 0 });
   const distance = height / 2 / Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-  camera.position.set(0, bone.endsWith('Toes') ? 0.35 : 0.04, 1).setLength(distance).add(target);
+  camera.position
+    .set(0, bone.endsWith('Toes') ? 0.35 : 0.04, 1)
+    .setLength(distance)
+    .add(target);
   camera.lookAt(target);
   return camera;
 }

@@ -7,7 +7,10 @@ import { launchChromium } from '../../../scripts/chromium.ts';
 import { SHEETS } from './sheets.ts';
 
 const ROOT = resolve(import.meta.dirname, '../../..');
-const IMPORTS = { three: '/node_modules/three/build/three.module.js', 'three/addons/': '/node_modules/three/examples/jsm/' };
+const IMPORTS = {
+  three: '/node_modules/three/build/three.module.js',
+  'three/addons/': '/node_modules/three/examples/jsm/',
+};
 
 const [folder, ...names] = process.argv.slice(2);
 if (!folder || names.some((name) => !(name in SHEETS))) {
@@ -26,12 +29,17 @@ await page.route('**', (route) => {
   }
   const path = join(ROOT, pathname);
   if (!path.endsWith('.ts')) return route.fulfill({ path });
-  return route.fulfill({ contentType: 'text/javascript', body: stripTypeScriptTypes(readFileSync(path, 'utf8')) });
+  return route.fulfill({
+    contentType: 'text/javascript',
+    body: stripTypeScriptTypes(readFileSync(path, 'utf8')),
+  });
 });
 await page.goto('http://localhost/');
 mkdirSync(folder, { recursive: true });
 for (const name of names.length > 0 ? names : Object.keys(SHEETS)) {
-  const url = await page.evaluate<string>(`import('/tools/wardrobe/pictures/page.ts').then(({ draw }) => draw('${name}'))`);
+  const url = await page.evaluate<string>(
+    `import('/tools/wardrobe/pictures/page.ts').then(({ draw }) => draw('${name}'))`,
+  );
   writeFileSync(join(folder, `${name}.jpg`), Buffer.from(url.split(',')[1], 'base64'));
 }
 await browser.close();

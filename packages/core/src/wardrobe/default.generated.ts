@@ -35,7 +35,7 @@ export const DEFAULT_MANIFEST: Manifest = {
       "tint": "hair",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "swept_0", "triangles": 938 },
+        { "node": "swept_0", "triangles": 1098 },
         { "node": "swept_1", "triangles": 450 },
         { "node": "swept_2", "triangles": 106 }
       ]
@@ -47,9 +47,9 @@ export const DEFAULT_MANIFEST: Manifest = {
       "tint": "hair",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "bob_0", "triangles": 1264 },
+        { "node": "bob_0", "triangles": 1279 },
         { "node": "bob_1", "triangles": 450 },
-        { "node": "bob_2", "triangles": 139 }
+        { "node": "bob_2", "triangles": 140 }
       ]
     },
     {
@@ -59,8 +59,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "tint": "hair",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "curls_0", "triangles": 1246 },
-        { "node": "curls_1", "triangles": 220 },
+        { "node": "curls_0", "triangles": 1299 },
+        { "node": "curls_1", "triangles": 234 },
         { "node": "curls_2", "triangles": 70 }
       ]
     },
@@ -71,7 +71,7 @@ export const DEFAULT_MANIFEST: Manifest = {
       "tint": "hair",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "ponytail_0", "triangles": 1076 },
+        { "node": "ponytail_0", "triangles": 1236 },
         { "node": "ponytail_1", "triangles": 449 },
         { "node": "ponytail_2", "triangles": 122 }
       ]
@@ -85,8 +85,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "sweater_0", "triangles": 1864 },
-        { "node": "sweater_1", "triangles": 680 },
-        { "node": "sweater_2", "triangles": 210 }
+        { "node": "sweater_1", "triangles": 460 },
+        { "node": "sweater_2", "triangles": 220 }
       ]
     },
     {
@@ -97,9 +97,9 @@ export const DEFAULT_MANIFEST: Manifest = {
       "hides": ["hands"],
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "tee_0", "triangles": 1499 },
-        { "node": "tee_1", "triangles": 539 },
-        { "node": "tee_2", "triangles": 170 }
+        { "node": "tee_0", "triangles": 1514 },
+        { "node": "tee_1", "triangles": 398 },
+        { "node": "tee_2", "triangles": 172 }
       ]
     },
     {
@@ -111,8 +111,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "hoodie_0", "triangles": 1950 },
-        { "node": "hoodie_1", "triangles": 679 },
-        { "node": "hoodie_2", "triangles": 209 }
+        { "node": "hoodie_1", "triangles": 714 },
+        { "node": "hoodie_2", "triangles": 256 }
       ]
     },
     {
@@ -124,8 +124,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "jacket_0", "triangles": 1949 },
-        { "node": "jacket_1", "triangles": 679 },
-        { "node": "jacket_2", "triangles": 209 }
+        { "node": "jacket_1", "triangles": 616 },
+        { "node": "jacket_2", "triangles": 242 }
       ]
     },
     {
@@ -136,9 +136,9 @@ export const DEFAULT_MANIFEST: Manifest = {
       "hides": ["legs"],
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "jeans_0", "triangles": 1120 },
-        { "node": "jeans_1", "triangles": 400 },
-        { "node": "jeans_2", "triangles": 119 }
+        { "node": "jeans_0", "triangles": 1124 },
+        { "node": "jeans_1", "triangles": 272 },
+        { "node": "jeans_2", "triangles": 128 }
       ]
     },
     {
@@ -149,9 +149,9 @@ export const DEFAULT_MANIFEST: Manifest = {
       "hides": ["legs"],
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "joggers_0", "triangles": 1119 },
-        { "node": "joggers_1", "triangles": 400 },
-        { "node": "joggers_2", "triangles": 119 }
+        { "node": "joggers_0", "triangles": 1192 },
+        { "node": "joggers_1", "triangles": 336 },
+        { "node": "joggers_2", "triangles": 128 }
       ]
     },
     {
@@ -162,8 +162,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "shorts_0", "triangles": 740 },
-        { "node": "shorts_1", "triangles": 280 },
-        { "node": "shorts_2", "triangles": 89 }
+        { "node": "shorts_1", "triangles": 176 },
+        { "node": "shorts_2", "triangles": 80 }
       ]
     },
     {
@@ -174,8 +174,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "skirt_0", "triangles": 760 },
-        { "node": "skirt_1", "triangles": 280 },
-        { "node": "skirt_2", "triangles": 90 }
+        { "node": "skirt_1", "triangles": 266 },
+        { "node": "skirt_2", "triangles": 84 }
       ]
     },
     {
@@ -186,8 +186,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "trainers_0", "triangles": 584 },
-        { "node": "trainers_1", "triangles": 210 },
-        { "node": "trainers_2", "triangles": 70 }
+        { "node": "trainers_1", "triangles": 288 },
+        { "node": "trainers_2", "triangles": 80 }
       ]
     },
     {
@@ -198,8 +198,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "high-tops_0", "triangles": 582 },
-        { "node": "high-tops_1", "triangles": 210 },
-        { "node": "high-tops_2", "triangles": 70 }
+        { "node": "high-tops_1", "triangles": 288 },
+        { "node": "high-tops_2", "triangles": 80 }
       ]
     },
     {
@@ -210,8 +210,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "boots_0", "triangles": 552 },
-        { "node": "boots_1", "triangles": 210 },
-        { "node": "boots_2", "triangles": 70 }
+        { "node": "boots_1", "triangles": 288 },
+        { "node": "boots_2", "triangles": 80 }
       ]
     },
     {
@@ -222,8 +222,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "loafers_0", "triangles": 480 },
-        { "node": "loafers_1", "triangles": 210 },
-        { "node": "loafers_2", "triangles": 70 }
+        { "node": "loafers_1", "triangles": 256 },
+        { "node": "loafers_2", "triangles": 80 }
       ]
     },
     {
@@ -233,8 +233,8 @@ export const DEFAULT_MANIFEST: Manifest = {
       "tint": "skin",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "bare-arms_0", "triangles": 2250 },
-        { "node": "bare-arms_1", "triangles": 700 },
+        { "node": "bare-arms_0", "triangles": 2330 },
+        { "node": "bare-arms_1", "triangles": 640 },
         { "node": "bare-arms_2", "triangles": 200 }
       ]
     },
@@ -245,9 +245,9 @@ export const DEFAULT_MANIFEST: Manifest = {
       "tint": "skin",
       "file": "wardrobe.glb",
       "levels": [
-        { "node": "bare-hands_0", "triangles": 1800 },
-        { "node": "bare-hands_1", "triangles": 560 },
-        { "node": "bare-hands_2", "triangles": 140 }
+        { "node": "bare-hands_0", "triangles": 1880 },
+        { "node": "bare-hands_1", "triangles": 559 },
+        { "node": "bare-hands_2", "triangles": 139 }
       ]
     },
     {
@@ -258,7 +258,7 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "bare-legs_0", "triangles": 360 },
-        { "node": "bare-legs_1", "triangles": 160 },
+        { "node": "bare-legs_1", "triangles": 216 },
         { "node": "bare-legs_2", "triangles": 48 }
       ]
     },
