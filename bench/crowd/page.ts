@@ -8,8 +8,8 @@ import type { BenchWorker } from './worker.ts';
 import workerUrl from './worker.ts?worker&url';
 
 const JOINERS = 20;
-const JOIN_FRAMES = 20;
-const HEAP_FRAMES = 1500;
+const JOIN_FRAMES = 12;
+const HEAP_FRAMES = 1000;
 
 export interface PathResult {
   report: Record<string, number>;

@@ -1,7 +1,8 @@
 import { percentile } from '@kinroom/core';
 import { Color, DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 
-const WARM_UP_FRAMES = 400;
+const WARM_UP_FRAMES = 300;
+const DRAWING_CALLS = ['clear', 'drawElements', 'drawElementsInstanced'];
 
 export interface PathReport {
   drawCalls: number;
@@ -20,6 +21,7 @@ export class Stage {
   readonly camera = new PerspectiveCamera(70, 16 / 9, 0.05, 100);
   private readonly gl = this.renderer.getContext() as WebGL2RenderingContext;
   private readonly pixel = new Uint8Array(4);
+  private isDry = false;
 
   constructor() {
     const sun = new DirectionalLight(0xffffff, 1.8);
@@ -40,16 +42,18 @@ export class Stage {
 
   finish(): void {
     const { gl } = this;
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, this.pixel);
+    if (!this.isDry) gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, this.pixel);
   }
 
   /** Runs frames whose draws stop at the WebGL call, for what needs more frames than software can draw. */
   async dryRun(frames: number, frame: () => Promise<number>): Promise<void> {
     const { gl } = this;
-    gl.drawElements = gl.drawElementsInstanced = () => {};
+    Object.assign(gl, Object.fromEntries(DRAWING_CALLS.map((name) => [name, () => {}])));
+    this.isDry = true;
     for (let i = 0; i < frames; i++) await frame();
-    Reflect.deleteProperty(gl, 'drawElements');
-    Reflect.deleteProperty(gl, 'drawElementsInstanced');
+    this.isDry = false;
+    for (const name of DRAWING_CALLS) Reflect.deleteProperty(gl, name);
+    this.finish();
   }
 
   /** Warms the JIT, then times frames that are really drawn. `frame` resolves to its milliseconds. */

@@ -2,6 +2,7 @@ import { OWN_HEAD_LAYER, joinRoom, type Room } from '@kinroom/web-client';
 import { Group, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 import { offerVr } from './enter-vr.ts';
 import { createMirror } from './mirror.ts';
+import { offerOutfits } from './outfit-picker.ts';
 import { ROOM_SIZE, buildScenery } from './scenery.ts';
 
 const FARTHEST_WALK = ROOM_SIZE / 2 - 0.6;
@@ -50,13 +51,27 @@ void offerVr(document.querySelector('#enter-vr')!, renderer, say);
 
 try {
   const name = query.get('name') || 'Guest';
-  room = await joinRoom({ url: location.origin, room: roomName, name, renderer, scene, camera, playerRig });
-  const { members } = room;
+  const avatar = query.get('avatar') || undefined;
+  room = await joinRoom({
+    url: location.origin,
+    room: roomName,
+    name,
+    avatar,
+    renderer,
+    scene,
+    camera,
+    playerRig,
+  });
+  offerOutfits(document.querySelector('#outfit')!, room, say);
+  const { members, me } = room;
   const count = (): void => say(`${members.size + 1} in “${roomName}”`);
   count();
   room.on('join', count);
   room.on('leave', count);
-  room.on('error', (error) => say(`${error.message}. Reload to try again.`));
+  // Another's avatar that fails has a stand-in, and is no news to this visitor.
+  room.on('error', (error) => {
+    if (!error.member || error.member === me) say(`${error.message}. Reload to try again.`);
+  });
 } catch (error) {
   say((error as Error).message);
 }

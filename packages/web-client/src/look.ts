@@ -71,7 +71,7 @@ export class Look {
     const { appearance } = member;
     const report = (cause: Error): undefined => {
       const message = `the avatar of member ${member.id} did not load: ${cause.message}`;
-      if (turn === this.turn) dresser.events.error(new Error(message, { cause }));
+      if (turn === this.turn) dresser.events.error(Object.assign(new Error(message, { cause }), { member }));
     };
     const parts = await dresser.loadParts(appearance).catch(report);
     if (turn !== this.turn) return;

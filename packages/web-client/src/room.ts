@@ -77,7 +77,8 @@ export interface RoomEvents {
   /** What the member is drawn with has changed, and with it perhaps their `figure`. */
   dressed: Member;
   state: ConnectionState;
-  error: Error;
+  /** An avatar that did not load names its `member`. */
+  error: Error & { member?: Member };
   /** One of the wearer's hands was lost, found or swapped. */
   hand: { side: Side; source: 'lost' | 'controller' | 'hand' };
   /** Body tracking started or stopped. */

@@ -1,0 +1,72 @@
+import { BONE_COUNT, DEFAULT_SHAPE, Joint, Pose, bindCanonicalRig, quat, vec3 } from '@kinroom/core';
+import { expect, test } from 'vitest';
+import { CrowdPoser } from './crowd-poser.ts';
+import { COUNT_AT, DISPLAY_TIME_AT, ID_AT, slotStart } from './exchange.ts';
+import { RowAt, rowSize } from './palette-row.ts';
+
+const ROW = rowSize(BONE_COUNT);
+const { rig, nodes } = bindCanonicalRig(DEFAULT_SHAPE);
+const inverseBinds = Float64Array.from(
+  DEFAULT_SHAPE.rest
+    .slice(0, BONE_COUNT)
+    .flatMap(([x, y, z]) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1]),
+);
+
+/** Each stands this far off, talks, raises an arm and curls a finger. Returns how often each was posed, and the palette. */
+function run(distances, { frameMs = 14, pinned = [], curl = 1 } = {}) {
+  const poser = new CrowdPoser({
+    rig,
+    nodes,
+    profile: { metresPerUnit: 1 },
+    bones: [...nodes],
+    inverseBinds: new Map([[undefined, inverseBinds]]),
+  });
+  poser.pinned = new Set(pinned);
+  let frame = 0;
+  const peers = new Map(
+    distances.map((distance, id) => {
+      const sample = (_time, _lead, out) => {
+        out.copy(new Pose()).faceSet = 'arkit';
+        out.face[0] = 1;
+        out.hips[0] = distance;
+        quat.fromAxisAngle(out.rotations[Joint.leftUpperArm], vec3.Z, Math.min(frame, 12) / 12);
+        quat.fromAxisAngle(out.rotations[Joint.leftIndexProximal], vec3.Z, (-curl * frame) / 25);
+        return true;
+      };
+      poser.seat({ id, row: id });
+      return [id, { playout: { sample, delay: 0, tier: 0 } }];
+    }),
+  );
+  const session = { peers, connection: { clock: { fromShared: (time) => time } } };
+  const exchange = {
+    poses: new Float64Array(slotStart(peers.size)),
+    palette: new Float32Array(ROW * peers.size),
+  };
+  const counts = distances.map(() => 0);
+  for (; frame <= 24; frame++) {
+    exchange.poses[COUNT_AT] = 0;
+    exchange.poses[DISPLAY_TIME_AT] = frame * frameMs;
+    poser.write(session, new Pose(), 0, exchange);
+    for (let slot = 0; frame > 0 && slot < exchange.poses[COUNT_AT]; slot++)
+      counts[exchange.poses[slotStart(slot) + ID_AT]]++;
+  }
+  return { counts, palette: exchange.palette };
+}
+
+test('the update rate falls with distance, but not for the pinned or on a slow page', () => {
+  expect(run([2, 8, 15, 30, 30], { pinned: [4] }).counts).toEqual([24, 12, 8, 6, 24]);
+  expect(run([2, 30], { frameMs: 100 }).counts).toEqual([24, 24]);
+});
+
+test('far off, the face rests and fingers ride the hand', () => {
+  const { palette } = run([2, 15]);
+  const uncurled = run([2], { curl: 0 }).palette;
+  const matrix = (row, bone, from = palette) => [
+    ...from.subarray(row * ROW + RowAt.bones + 12 * bone).subarray(0, 12),
+  ];
+  const about = (values) => values.map((value) => expect.closeTo(value, 4));
+  expect([palette[RowAt.activeChannels], palette[ROW + RowAt.activeChannels]]).toEqual([1, 0]);
+  expect(matrix(1, Joint.leftHand)).toEqual(about(matrix(0, Joint.leftHand)));
+  expect(matrix(1, Joint.leftIndexDistal)).toEqual(about(matrix(0, Joint.leftIndexDistal, uncurled)));
+  expect(matrix(0, Joint.leftIndexDistal)).not.toEqual(about(matrix(1, Joint.leftIndexDistal)));
+});
