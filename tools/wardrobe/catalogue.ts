@@ -54,7 +54,7 @@ export const DESIGNS: Design[] = [
     label: 'Arms',
     slot: 'arms',
     ...skin,
-    budget: [2330, 640, 200],
+    budget: [2330, 700, 200],
     create: (level) => createHands(level, true),
   },
   {
@@ -62,7 +62,7 @@ export const DESIGNS: Design[] = [
     label: 'Hands',
     slot: 'hands',
     ...skin,
-    budget: [1880, 560, 140],
+    budget: [1880, 520, 140],
     create: (level) => createHands(level, false),
   },
   { id: 'bare-legs', label: 'Legs', slot: 'legs', ...skin, budget: [360, 216, 48], create: createLegs },

@@ -234,7 +234,7 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "bare-arms_0", "triangles": 2330 },
-        { "node": "bare-arms_1", "triangles": 640 },
+        { "node": "bare-arms_1", "triangles": 700 },
         { "node": "bare-arms_2", "triangles": 200 }
       ]
     },
@@ -246,7 +246,7 @@ export const DEFAULT_MANIFEST: Manifest = {
       "file": "wardrobe.glb",
       "levels": [
         { "node": "bare-hands_0", "triangles": 1880 },
-        { "node": "bare-hands_1", "triangles": 559 },
+        { "node": "bare-hands_1", "triangles": 519 },
         { "node": "bare-hands_2", "triangles": 139 }
       ]
     },
