@@ -99,4 +99,34 @@ describeWithData('the studio', () => {
       expect(errors).toEqual([]);
     },
   );
+
+  test(
+    'parts from other files move with the avatar, and are swapped and hidden',
+    { timeout: 120_000 },
+    async () => {
+      const page = await browser.newPage({ viewport: { width: 1000, height: 600 }, reducedMotion: 'reduce' });
+      const field = (name) => page.getByLabel(name, { exact: true });
+      const add = (...names) =>
+        page.setInputFiles(
+          '[data-role=parts] input',
+          names.map((name) => dataPath(`wardrobe/${name}.glb`)),
+        );
+      const picture = async () => (await page.locator('canvas').screenshot()).toString('base64');
+
+      await page.goto(`${server.url}/studio`);
+      await field('Time').fill('1.5');
+      await add('quaternius/men-casual', 'quaternius/women-witch', 'mml-outfits/hat-01');
+      await expect
+        .poll(() => page.textContent('#error'), { timeout: 30_000 })
+        .toMatch(/^hat-01.glb: the part is for another skeleton: this one lacks .*head/);
+      const witch = await picture();
+      await field('Part for legs').selectOption('Casual_Legs');
+      const mixed = await picture();
+      await page.screenshot({ path: artifactPath('studio/parts.png') });
+      await field('Show head').uncheck();
+      expect(new Set([witch, mixed, await picture()]).size).toBe(3);
+      await field('Show head').check();
+      expect((await picture()) === mixed).toBe(true);
+    },
+  );
 });

@@ -1,5 +1,5 @@
 /** What the user said the files are, by the button that took them. */
-export type Role = 'avatar' | 'motion' | 'profile';
+export type Role = 'avatar' | 'parts' | 'motion' | 'profile';
 
 /** Calls `open` with the files of each pick or drop. */
 export function listenForFiles(open: (files: File[], role: Role | undefined) => void): void {

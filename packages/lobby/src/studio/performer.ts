@@ -102,14 +102,7 @@ export class Performer {
   dispose(): void {
     this.release();
     this.holder.removeFromParent();
-    this.model.traverse((object) => {
-      const { geometry, material = [] } = object as Partial<Mesh>;
-      geometry?.dispose();
-      for (const one of [material].flat()) {
-        for (const value of Object.values(one)) if (value instanceof Texture) value.dispose();
-        one.dispose();
-      }
-    });
+    disposeModel(this.model);
   }
 
   private release(): void {
@@ -131,4 +124,15 @@ export class Performer {
     holder.scale.setScalar(scale);
     box.getCenter(holder.position).setY(box.min.y).multiplyScalar(-scale);
   }
+}
+
+export function disposeModel(model: Object3D): void {
+  model.traverse((object) => {
+    const { geometry, material = [] } = object as Partial<Mesh>;
+    geometry?.dispose();
+    for (const one of [material].flat()) {
+      for (const value of Object.values(one)) if (value instanceof Texture) value.dispose();
+      one.dispose();
+    }
+  });
 }

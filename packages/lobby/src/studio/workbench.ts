@@ -9,6 +9,8 @@ import {
 } from '@kinroom/core';
 import { motionFromClip } from '@kinroom/web-client';
 import { Mesh, MeshBasicMaterial, SphereGeometry, type Object3D } from 'three';
+import { collectionPanel } from './collection-panel.ts';
+import { Collection } from './collection.ts';
 import { download } from './dom.ts';
 import { buildEditor } from './editor.ts';
 import { listenForFiles, type Role } from './file-inputs.ts';
@@ -44,6 +46,7 @@ export class Workbench {
   private take: Take = warmUp();
   private motion = this.still;
   private performer: Performer | undefined;
+  private collection: Collection | undefined;
   private profile: RigProfile = {};
   private form: ProfileForm | undefined;
   private marked: Object3D | undefined;
@@ -89,6 +92,10 @@ export class Workbench {
       }
     }
     if (this.performer !== performer || this.profile !== profile) this.showEditor();
+    if (this.collection && (this.performer !== performer || role === 'parts')) {
+      const panel = collectionPanel(this.collection, role === 'parts', this.redraw);
+      document.querySelector('#collection')!.replaceChildren(panel);
+    }
     if (this.take !== take) this.transport.seek(0);
     this.listTakes();
     this.apply(problems);
@@ -116,6 +123,8 @@ export class Workbench {
 
   private async openModel(file: File, sideFiles: readonly File[], role: Role | undefined): Promise<void> {
     const { scene, animations } = await openModel(file, sideFiles, this.stage.renderer);
+    // With no avatar yet, the first part is the one that the others follow.
+    if (role === 'parts' && this.collection) return this.collection.add(file.name, scene, this.profile);
     const clips = animations.map((clip) => ({ name: clip.name || file.name, take: { clip, model: scene } }));
     const isBare = !scene.getObjectByProperty('isMesh', true) && clips.length > 0;
     if (role === 'motion' || (isBare && role !== 'avatar')) {
@@ -125,6 +134,8 @@ export class Workbench {
       const { performer: old } = this;
       this.performer = new Performer(file.name, scene);
       this.stage.scene.add(this.performer.holder);
+      this.collection?.dispose();
+      this.collection = new Collection(this.performer);
       if (old) this.profile = {};
       old?.dispose();
       // The clip that is playing stays, which is how one rig's clip is tried on another.

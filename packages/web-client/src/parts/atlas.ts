@@ -8,10 +8,13 @@ import {
   SRGBColorSpace,
   Vector2,
   type BufferGeometry,
+  type MeshPhysicalMaterial,
   type MeshStandardMaterial,
   type Texture,
 } from 'three';
 import { readTexels, sizeOf, wrap } from './texels.ts';
+
+export type PbrMaterial = MeshStandardMaterial & Partial<MeshPhysicalMaterial>;
 
 export const ATLAS_MAPS = [
   'map',
@@ -20,6 +23,8 @@ export const ATLAS_MAPS = [
   'roughnessMap',
   'metalnessMap',
   'emissiveMap',
+  'specularColorMap',
+  'specularIntensityMap',
 ] as const;
 type MapName = (typeof ATLAS_MAPS)[number];
 
@@ -29,7 +34,7 @@ export const ATLAS_ALPHA_TEST = 0.5;
 
 /** The stretch of one material's textures that its meshes use, and its place in the atlas. */
 interface Cell {
-  material: MeshStandardMaterial;
+  material: PbrMaterial;
   hasTangents: boolean;
   /** From the meshes' UVs to the texels of the material's largest map. */
   toTexels: Matrix3;
@@ -50,16 +55,13 @@ interface Channel {
 
 /** Many materials' maps and factors, side by side. Repeats and texture transforms are unrolled. */
 export class Atlas {
-  private readonly cells = new Map<MeshStandardMaterial, Cell>();
+  private readonly cells = new Map<PbrMaterial, Cell>();
   private scale = 1;
   private width = 0;
   private height = 0;
 
   /** Textures are halved until they fit `maxSize`. */
-  constructor(
-    meshes: readonly { geometry: BufferGeometry; material: MeshStandardMaterial }[],
-    maxSize: number,
-  ) {
+  constructor(meshes: readonly { geometry: BufferGeometry; material: PbrMaterial }[], maxSize: number) {
     const point = new Vector2();
     for (const { geometry, material } of meshes) {
       const { uv, tangent } = geometry.attributes;
@@ -78,7 +80,7 @@ export class Atlas {
   }
 
   /** From a mesh's UVs to the atlas's. */
-  uvMatrix(material: MeshStandardMaterial): Matrix3 {
+  uvMatrix(material: PbrMaterial): Matrix3 {
     const cell = this.cells.get(material)!;
     return cell.toTexels
       .clone()
@@ -126,10 +128,16 @@ export class Atlas {
 
   /** As a share of `brightest`. */
   emission(brightest: number): Texture {
-    const texture = this.paint(({ material: { emissive, emissiveIntensity } }) => {
-      const share = new Color().copy(emissive).multiplyScalar(emissiveIntensity / brightest);
-      return [...share.convertLinearToSRGB()].map((gain) => ({ map: 'emissiveMap', gain }));
-    });
+    const texture = this.paint(({ material }) => shares('emissiveMap', emissionOf(material), brightest));
+    return Object.assign(texture, { colorSpace: SRGBColorSpace });
+  }
+
+  /** The specular colour as a share of `brightest`, and the specular intensity. */
+  specular(brightest: number): Texture {
+    const texture = this.paint(({ material }) => [
+      ...shares('specularColorMap', specularOf(material), brightest),
+      { map: 'specularIntensityMap', gain: material.specularIntensity ?? 1 },
+    ]);
     return Object.assign(texture, { colorSpace: SRGBColorSpace });
   }
 
@@ -166,7 +174,7 @@ export class Atlas {
     const data = new Uint8ClampedArray(4 * width * height).fill(255);
     for (const cell of this.cells.values()) {
       const channels = channelsOf(cell);
-      const sources = new Map(channels.map(({ map }) => [map, cell.material[map]]));
+      const sources = new Map(channels.map(({ map }) => [map, cell.material[map] ?? null]));
       for (const [map, texture] of sources) {
         const { values, offsets } = this.sample(cell, texture);
         channels.forEach(({ map: from, gain, bias = 0, blank = 255 }, channel) => {
@@ -203,12 +211,28 @@ export class Atlas {
   }
 }
 
+export function emissionOf({ emissive, emissiveIntensity }: PbrMaterial): Color {
+  return emissive.clone().multiplyScalar(emissiveIntensity);
+}
+
+/** The specular colour that gives the same reflectance at the standard index of refraction. */
+export function specularOf({ specularColor = new Color(), ior = 1.5 }: PbrMaterial): Color {
+  return specularColor.clone().multiplyScalar(((5 * (ior - 1)) / (ior + 1)) ** 2);
+}
+
+function shares(map: MapName, colour: Color, brightest: number): Channel[] {
+  return [...colour.multiplyScalar(1 / (brightest || 1)).convertLinearToSRGB()].map((gain) => ({
+    map,
+    gain,
+  }));
+}
+
 function matrixOf(texture: Texture): Matrix3 {
   if (texture.matrixAutoUpdate) texture.updateMatrix();
   return texture.matrix;
 }
 
-function createCell(material: MeshStandardMaterial, hasTangents: boolean): Cell {
+function createCell(material: PbrMaterial, hasTangents: boolean): Cell {
   const largest = ATLAS_MAPS.flatMap((name) => material[name] ?? [])
     .sort((a, b) => sizeOf(b).width - sizeOf(a).width)
     .at(0);

@@ -1,9 +1,7 @@
 import { RigError, nodeNamed } from '@kinroom/core';
 import {
   BufferAttribute,
-  Matrix3,
   Matrix4,
-  Vector3,
   type BufferGeometry,
   type Material,
   type Mesh,
@@ -15,6 +13,7 @@ import { cornersOf, extractTriangles, keepMorphs, morphNamesOf } from './geometr
 import type { MasterSkeleton } from './master-skeleton.ts';
 import { matchJoints } from './match-joints.ts';
 import { morphsWithinLimit } from './morph-limit.ts';
+import { rebind, type Influence } from './rebind.ts';
 
 export { MasterSkeleton } from './master-skeleton.ts';
 
@@ -31,12 +30,6 @@ export interface BakedMesh {
 export interface BakeOptions {
   /** Makes the part rigid, on this bone. Its meshes are modelled in place on the master at rest. */
   attach?: string;
-}
-
-/** One of a mesh's joints: the master's bone for it, and the matrix from the mesh into the master's rest pose. */
-interface Influence {
-  bone: number;
-  matrix: Matrix4;
 }
 
 /**
@@ -137,75 +130,4 @@ function dropStillMorphs(geometry: BufferGeometry, names: readonly string[]): vo
   const kept = morphsWithinLimit(movingNames, geometry.attributes.position.count, geometry.name);
   keepMorphs(geometry, kept);
   geometry.userData.morphNames = kept.map((index) => movingNames[index]);
-}
-
-const blend = new Matrix4();
-const linear = new Matrix3();
-const normalMatrix = new Matrix3();
-const vector = new Vector3();
-
-function rebind(geometry: BufferGeometry, influences: readonly (Influence | undefined)[]): void {
-  const { position, normal, tangent, skinIndex, skinWeight } = geometry.attributes;
-  const { position: moves = [], normal: turns = [] } = geometry.morphAttributes;
-  let handedness = 0;
-  for (let at = 0; at < position.count; at++) {
-    blendInfluences(skinIndex.array, skinWeight.array, 4 * at, influences);
-    linear.setFromMatrix4(blend);
-    const sign = Math.sign(linear.determinant());
-    handedness += sign;
-    vector
-      .fromArray(position.array, 3 * at)
-      .applyMatrix4(blend)
-      .toArray(position.array, 3 * at);
-    vector.fromArray(normal.array, 3 * at).applyMatrix3(normalMatrix.getNormalMatrix(blend));
-    normalMatrix.multiplyScalar(1 / (vector.length() || 1));
-    vector.normalize().toArray(normal.array, 3 * at);
-    if (tangent) {
-      vector
-        .fromArray(tangent.array, 4 * at)
-        .transformDirection(blend)
-        .toArray(tangent.array, 4 * at);
-      tangent.array[4 * at + 3] *= sign;
-    }
-    for (const { array } of moves)
-      vector
-        .fromArray(array, 3 * at)
-        .applyMatrix3(linear)
-        .toArray(array, 3 * at);
-    for (const { array } of turns) {
-      vector
-        .fromArray(array, 3 * at)
-        .applyMatrix3(normalMatrix)
-        .toArray(array, 3 * at);
-    }
-  }
-  // Mirrored, the triangles would face inward.
-  if (handedness < 0) geometry.index!.array.reverse();
-}
-
-/** Leaves one vertex's matrix in `blend`, and gives it the master's bones, with weights that add up to one. */
-function blendInfluences(
-  indices: BufferAttribute['array'],
-  weights: BufferAttribute['array'],
-  first: number,
-  influences: readonly (Influence | undefined)[],
-): void {
-  let total = 0;
-  for (let at = first; at < first + 4; at++) {
-    if (weights[at] > 0 && influences[indices[at]]) total += weights[at];
-    else weights[at] = 0;
-  }
-  if (total === 0) {
-    indices[first] = influences.findIndex(Boolean);
-    if (indices[first] < 0) throw new RigError('a skinned mesh gives no weight to any joint');
-    total = weights[first] = 1;
-  }
-  const sum = blend.elements.fill(0);
-  for (let at = first; at < first + 4; at++) {
-    const influence = weights[at] > 0 ? influences[indices[at]] : undefined;
-    indices[at] = influence?.bone ?? 0;
-    if (!influence) continue;
-    weights[at] /= total;
-    for (let i = 0; i < 16; i++) sum[i] += weights[at] * influence.matrix.elements[i];
-  }
 }

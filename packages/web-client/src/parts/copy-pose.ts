@@ -1,16 +1,10 @@
-import {
-  AnimationMixer,
-  Matrix4,
-  Skeleton,
-  type AnimationClip,
-  type Object3D,
-  type SkinnedMesh,
-} from 'three';
+import { AnimationMixer, Matrix4, type AnimationClip, type Object3D, type Skeleton } from 'three';
 import { restMatrixOf, spellingOf } from '../rig/describe-rig.ts';
 import { Follower } from '../rig/follower.ts';
 import { skinnedMeshesOf } from '../rig/skin-survey.ts';
 import type { Vrm, VrmSprings } from '../rig/vrm.ts';
 import { weightedJointsOf } from './bake.ts';
+import { CopiedSkin, type FittedJoint } from './copied-skin.ts';
 import type { MasterSkeleton } from './master-skeleton.ts';
 import { matchJoints } from './match-joints.ts';
 import { stepSprings, type SpringChain } from './springs.ts';
@@ -33,13 +27,10 @@ export interface CopySource {
 }
 
 /** One object of a part, as seen from the master. */
-interface Joint {
+interface Joint extends FittedJoint {
   object: Object3D;
   /** The master's bone that it copies or hangs below. */
   bone: number;
-  /** From the part's rest pose to the master's, and the object's own matrix there. */
-  refit: Matrix4;
-  rest: Matrix4;
 }
 
 /** A part that keeps its own skeleton. Joints that its leader has too are copied; the rest are its own to move. */
@@ -51,7 +42,7 @@ export class CopyPose {
   private readonly source: CopySource;
   private readonly springs: readonly VrmSprings[];
   private readonly objects: Object3D[] = [];
-  private readonly originals: Map<SkinnedMesh, Skeleton>;
+  private skins: CopiedSkin[] | undefined;
   private currentLeader: CopyPose | undefined;
   private joints = new Map<Object3D, Joint>();
   /** Parallel to `objects`. */
@@ -69,12 +60,12 @@ export class CopyPose {
     this.vrm = vrm;
     this.source = source;
     this.springs = [vrm?.springBoneManager, springs].filter((manager) => manager !== undefined);
-    this.originals = new Map(skinnedMeshesOf(scene).map((mesh) => [mesh, mesh.skeleton]));
     scene.traverse((object) => this.objects.push(object));
     this.leader = leader;
     this.mixer = new AnimationMixer(scene);
     if (clip) this.mixer.clipAction(clip).play();
-    for (const object of this.objects) Object.assign(object, { frustumCulled: false, castShadow: true });
+    for (const object of this.objects)
+      Object.assign(object, { frustumCulled: false, castShadow: true, receiveShadow: true });
   }
 
   /** Undefined for the figure itself. Setting it throws if parts would follow each other in a circle. */
@@ -124,7 +115,7 @@ export class CopyPose {
   /** @internal */
   release(): void {
     this.mixer.stopAllAction();
-    this.restoreSkeletons();
+    for (const skin of this.skins ?? []) skin.release();
     this.model.removeFromParent();
   }
 
@@ -142,7 +133,7 @@ export class CopyPose {
       'isBone' in object ? leading.get(spellingOf(object)) : undefined;
     const isLed = (object: Object3D | null): boolean =>
       object !== null && (leadOf(object) !== undefined || isLed(object.parent));
-    const weighted = [...this.originals.keys()].flatMap((mesh) => weightedJointsOf(mesh));
+    const weighted = skinnedMeshesOf(model).flatMap((mesh) => weightedJointsOf(mesh));
     const matches = matchJoints(model, new Set(weighted.filter((joint) => !isLed(joint))), master);
 
     const joints = new Map<Object3D, Joint>();
@@ -161,35 +152,17 @@ export class CopyPose {
     });
     this.joints = joints;
     this.currentLeader = leader;
-    this.applyBuild();
+    this.skins ??= skinnedMeshesOf(model).map((mesh) => new CopiedSkin(mesh, joints));
+    for (const skin of this.skins) skin.reshape((joint) => this.thickeningOf(joint));
   }
 
-  /** The figure's build is in its inverse binds. It goes into copies of the part's, which clones may share. */
-  private applyBuild(): void {
+  /** The figure's build is in its inverse binds. This is the same change, in a joint's own space. */
+  private thickeningOf(object: Object3D): Matrix4 {
     const { master, skeleton } = this.source;
-    const built = new Map<Skeleton, Skeleton>();
-    this.restoreSkeletons();
-    for (const [mesh, original] of this.originals) {
-      const inverses = (): Matrix4[] =>
-        original.bones.map((object, index) => {
-          const joint = this.joints.get(object);
-          const change = new Matrix4();
-          if (joint) {
-            change.copy(joint.rest).invert().multiply(master.restMatrices[master.bones[joint.bone]]);
-            change.multiply(skeleton.boneInverses[joint.bone]).multiply(joint.rest);
-          }
-          return change.multiply(original.boneInverses[index]);
-        });
-      mesh.skeleton = built.get(original) ?? new Skeleton(original.bones, inverses());
-      built.set(original, mesh.skeleton);
-    }
-  }
-
-  private restoreSkeletons(): void {
-    for (const [mesh, original] of this.originals) {
-      mesh.skeleton.dispose();
-      mesh.skeleton = original;
-    }
+    const joint = this.joints.get(object);
+    if (!joint) return new Matrix4();
+    const toMaster = joint.rest.clone().invert().multiply(master.restMatrices[master.bones[joint.bone]]);
+    return toMaster.multiply(skeleton.boneInverses[joint.bone]).multiply(joint.rest);
   }
 }
 

@@ -28,7 +28,7 @@ import { Face } from './face.ts';
 import { hideHead } from './first-person.ts';
 import { MasterPose } from './master-pose.ts';
 import { MasterSkeleton } from './master-skeleton.ts';
-import { mergeMeshes } from './merge.ts';
+import { mergeMeshes, type MergeOptions } from './merge.ts';
 import { createSprings, stepSprings } from './springs.ts';
 import { disposeMaterial, disposeModel, meshesOf, prepareWholeAvatar } from './whole-avatar.ts';
 
@@ -183,7 +183,7 @@ export class Figure extends Object3D {
   }
 
   /** Merges the visible master-pose parts into one mesh, until the next change of part. */
-  merge(): void {
+  merge(options?: MergeOptions): void {
     this.change(() => {
       this.unmerge();
       const shown = this.masterPose.children.filter(({ visible }) => visible).map(({ name }) => name);
@@ -192,6 +192,7 @@ export class Figure extends Object3D {
           const { meshes, tint } = this.worn.get(slot)!;
           return meshes.map((mesh) => ({ ...mesh, tint }));
         }),
+        options,
       );
       if (!merged) return;
       const loose = new Set(apart.map(({ geometry }) => geometry));

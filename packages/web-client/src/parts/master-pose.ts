@@ -42,7 +42,7 @@ export class MasterPose extends Group {
       mesh.bind(this.skeleton, new Matrix4());
       // three.js keeps the first bounds that it computes, and the bones walk out of them.
       mesh.frustumCulled = false;
-      mesh.castShadow = true;
+      mesh.castShadow = mesh.receiveShadow = true;
       group.add(mesh);
     });
     this.worn.set(slot, { group, materials });

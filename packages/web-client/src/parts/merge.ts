@@ -5,12 +5,12 @@ import {
   Color,
   DoubleSide,
   FrontSide,
+  MeshPhysicalMaterial,
   MeshStandardMaterial,
   Vector2,
   type ColorRepresentation,
-  type MeshPhysicalMaterial,
 } from 'three';
-import { ATLAS_ALPHA_TEST, ATLAS_MAPS, Atlas } from './atlas.ts';
+import { ATLAS_ALPHA_TEST, ATLAS_MAPS, Atlas, emissionOf, specularOf, type PbrMaterial } from './atlas.ts';
 import type { BakedMesh } from './bake.ts';
 import { MORPHED, cornersOf, indexAttribute } from './geometry.ts';
 import { morphsWithinLimit } from './morph-limit.ts';
@@ -20,20 +20,28 @@ export interface TintedMesh extends BakedMesh {
   tint?: ColorRepresentation;
 }
 
+export interface MergeOptions {
+  /** The atlas's longest side, in pixels. Textures are halved until they fit. @default 2048 */
+  atlasSize?: number;
+}
+
 export interface MergeResult {
   /** Its geometry, material and textures are new, and the caller's to dispose of. */
   merged: BakedMesh | undefined;
-  /** The meshes that one opaque standard material cannot draw. */
+  /** The meshes that one opaque material cannot draw. */
   apart: TintedMesh[];
 }
 
-type Mergeable = TintedMesh & { material: MeshStandardMaterial };
+type Mergeable = TintedMesh & { material: PbrMaterial };
 
 /**
  * Merges meshes that were baked for one master. Colours and tints go into the vertices, and maps and surface
  * factors into an atlas. Morph targets of the same name become one.
  */
-export function mergeMeshes(meshes: readonly TintedMesh[], { atlasSize = 2048 } = {}): MergeResult {
+export function mergeMeshes(
+  meshes: readonly TintedMesh[],
+  { atlasSize = 2048 }: MergeOptions = {},
+): MergeResult {
   const parts = meshes.filter(isMergeable);
   const apart = meshes.filter((mesh) => !isMergeable(mesh));
   if (parts.length === 0) return { merged: undefined, apart };
@@ -55,8 +63,11 @@ function isMergeable(mesh: TintedMesh): mesh is Mergeable {
 function mergeMaterial(parts: readonly Mergeable[], atlas: Atlas): MeshStandardMaterial {
   const sources = parts.map(({ material }) => material);
   const [{ roughness, metalness }] = sources;
-  const merged = new MeshStandardMaterial({ name: 'merged', vertexColors: true, roughness, metalness });
+  const merged = specularMaterial(sources, atlas) ?? new MeshStandardMaterial();
+  merged.setValues({ name: 'merged', vertexColors: true, roughness, metalness });
   merged.side = sources.some(({ side }) => side === DoubleSide) ? DoubleSide : FrontSide;
+  // Front faces would shadow themselves in stripes.
+  if (sources.some(({ side }) => side === FrontSide)) merged.shadowSide = BackSide;
   if (sources.some(({ alphaTest }) => alphaTest > 0)) merged.alphaTest = ATLAS_ALPHA_TEST;
   if (sources.some(({ map }) => map) || merged.alphaTest > 0) merged.map = atlas.colour();
   if (sources.some(({ normalMap }) => normalMap)) merged.normalMap = atlas.normals();
@@ -68,15 +79,22 @@ function mergeMaterial(parts: readonly Mergeable[], atlas: Atlas): MeshStandardM
     merged.aoMap = merged.roughnessMap = merged.metalnessMap = atlas.surface();
     merged.roughness = merged.metalness = 1;
   }
-  const brightest = Math.max(
-    ...sources.map((source) => Math.max(...source.emissive) * source.emissiveIntensity),
-  );
+  const brightest = Math.max(...sources.flatMap((source) => [...emissionOf(source)]));
   if (brightest > 0) {
     merged.emissive.setScalar(1);
     merged.emissiveIntensity = brightest;
     merged.emissiveMap = atlas.emission(brightest);
   }
   return merged;
+}
+
+/** The dearer physical material, only where some source has a reflectance of its own. */
+function specularMaterial(sources: readonly PbrMaterial[], atlas: Atlas): MeshStandardMaterial | undefined {
+  if (!sources.some((source) => 'isMeshPhysicalMaterial' in source)) return undefined;
+  const brightest = Math.max(...sources.flatMap((source) => [...specularOf(source)]));
+  const map = atlas.specular(brightest);
+  const specularColor = new Color().setScalar(brightest);
+  return new MeshPhysicalMaterial({ specularColor, specularColorMap: map, specularIntensityMap: map });
 }
 
 function mergeGeometry(parts: readonly Mergeable[], atlas: Atlas): BufferGeometry {

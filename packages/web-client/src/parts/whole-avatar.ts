@@ -12,7 +12,7 @@ export const meshesOf = (root: Object3D): Mesh[] => root.getObjectsByProperty('i
 export function prepareWholeAvatar({ scene, vrm }: LoadedAvatar): void {
   scene.traverse((object) => {
     if ('isLight' in object) object.visible = false;
-    object.castShadow = 'isMesh' in object;
+    object.castShadow = object.receiveShadow = 'isMesh' in object;
     object.frustumCulled = false;
   });
   for (const { type, meshes } of vrm?.firstPerson?.meshAnnotations ?? []) {
