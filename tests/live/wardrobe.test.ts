@@ -71,9 +71,7 @@ describe('in a room with the built-in wardrobe', () => {
     expect(results.find(({ reason }) => reason).reason.message).toMatch(/too many swaps: the limit is 10/);
     await sleep(600);
     await swap();
-    const unanswered = expect(swap()).rejects.toThrow(/has ended/);
-    await session.close();
-    await unanswered;
+    await Promise.all([expect(swap()).rejects.toThrow(/has ended/), session.close()]);
   });
 });
 

@@ -2,7 +2,10 @@ import { readFileSync } from 'node:fs';
 import {
   DEFAULT_MANIFEST,
   checkAppearance,
+  choicesOf,
+  readAppearance,
   readManifest,
+  writeAppearance,
   readOrigin,
   visibleParts,
   withStandIns,
@@ -62,6 +65,16 @@ describe('an appearance', () => {
     for (const outfit of outfits) expect(checkAppearance(MANIFEST, outfit, { seed: -1 })).toEqual(outfit);
   });
 
+  test('survives the roster', () => {
+    const choices = choicesOf(MANIFEST);
+    [{}, { avatar: 'robot', mode: 'rotations' }, { url: 'https://example.com/a,b.vrm' }].forEach(
+      (wish, seed) => {
+        const appearance = checkAppearance(MANIFEST, wish, { seed, origins });
+        expect(readAppearance(writeAppearance(appearance, choices), choices)).toStrictEqual(appearance);
+      },
+    );
+  });
+
   test('keeps what a swap leaves out, but parts take off a whole avatar', () => {
     const current = checkAppearance(MANIFEST, {
       parts: { hat: 'helmet' },
@@ -108,12 +121,13 @@ describe('an appearance', () => {
     );
     fc.assert(
       fc.property(fc.record(fields, { requiredKeys: [] }), (wish) => {
+        let outcome = 'checked';
         try {
           checkAppearance(MANIFEST, wish, { origins });
-          return true;
         } catch (error) {
-          return error.name === 'WardrobeError';
+          outcome = error.name;
         }
+        expect(['checked', 'WardrobeError']).toContain(outcome);
       }),
     );
   });
@@ -165,9 +179,8 @@ describe('hiding', () => {
       fc.property(lists, (hidden) => {
         const visible = shown(hidden);
         const clash = (a, b) => a !== b && (hidden[a].includes(b) || hidden[b].includes(a));
-        return hidden.every(
-          (_, part) => visible.includes(part) !== visible.some((other) => clash(part, other)),
-        );
+        for (const part of hidden.keys())
+          expect(visible.includes(part)).toBe(!visible.some((other) => clash(part, other)));
       }),
     );
   });

@@ -175,7 +175,7 @@ test('replaces only an earlier wardrobe, and changes nothing when it fails', asy
   const folder = await folderWith({ 'base.glb': BODY, 'cap.glb': [{ bones: ['Head'] }] });
   const out = join(folder, 'out');
   const run = (...argv) => pack.run(new Args(pack, ['--out', out, ...argv]));
-  const listing = () => readdirSync(folder, { recursive: true }).sort();
+  const listing = () => new Set(readdirSync(folder, { recursive: true }));
   await packed(folder);
   await run(folder);
   const first = listing();

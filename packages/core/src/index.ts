@@ -40,6 +40,7 @@ export * from './rig/capture.ts';
 export * from './rig/mapping/map-rig.ts';
 export * from './rig/rig.ts';
 
+export { RetargetMemory } from './retarget/memory.ts';
 export * from './retarget/options.ts';
 export * from './retarget/retargeter.ts';
 export {
@@ -64,3 +65,4 @@ export * from './wardrobe/origins.ts';
 export * from './wardrobe/read-manifest.ts';
 export { DEFAULT_MANIFEST } from './wardrobe/default.generated.ts';
 export * from './wardrobe/description.ts';
+export * from './wardrobe/appearance-text.ts';

@@ -99,15 +99,15 @@ export class AvatarRoom extends Room<{ state: Roster }> {
     const seat = this.relay.join(observer ? undefined : id, (bundle) => client.raw(bundle));
     this.guests.set(client.sessionId, Object.assign(seat, { lastNoticeTime: -Infinity }));
     if (pinAll) seat.downlink.pin('all');
-    if (!observer)
+    if (appearance)
       this.state.members.set(
         client.sessionId,
-        new Member({ id, name, appearance: JSON.stringify(appearance) }),
+        new Member({ id, name, appearance: this.dresser.textOf(appearance) }),
       );
     client.send(Message.welcome, {
       id,
       tables: BOOKS.map((book) => book.tables),
-      wardrobe: this.dresser.offer,
+      ...this.dresser.offer,
       ...(appearance && { appearance }),
     } satisfies Welcome);
     if (this.governor.load.pace > 1) client.send(Message.pace, this.governor.load.pace);

@@ -3,9 +3,13 @@ import {
   DEFAULT_MANIFEST,
   WardrobeError,
   checkAppearance,
+  choicesOf,
+  readAppearance,
   readManifest,
   readOrigin,
   withStandIns,
+  writeAppearance,
+  type Choices,
   type Appearance,
   type Manifest,
   type RoomWardrobe,
@@ -27,7 +31,8 @@ export interface HostedWardrobe {
 
 /** Holds a room's members to its wardrobe. */
 export class Dresser {
-  readonly offer: RoomWardrobe;
+  /** For each client's welcome. */
+  readonly offer: { wardrobe: RoomWardrobe; choices: Choices };
   private readonly manifest: Manifest;
   /** By member: the room's time at which they have a whole burst of swaps again. */
   private readonly restedAt = new WeakMap<Member, number>();
@@ -36,7 +41,10 @@ export class Dresser {
     this.manifest = wardrobe
       ? withStandIns(readManifest(wardrobe.manifest), DEFAULT_MANIFEST)
       : DEFAULT_MANIFEST;
-    this.offer = { ...(wardrobe && { url: wardrobe.url }), origins: origins.map(readOrigin) };
+    this.offer = {
+      wardrobe: { ...(wardrobe && { url: wardrobe.url }), origins: origins.map(readOrigin) },
+      choices: choicesOf(this.manifest),
+    };
   }
 
   /** Throws an error for the client that names what is wrong. */
@@ -54,16 +62,21 @@ export class Dresser {
       return {
         refusal: `too many swaps: the limit is ${SWAP_BURST} at once, then ${SWAPS_A_SECOND} a second`,
       };
-    const reply = this.consider(wish, member.id, JSON.parse(member.appearance) as Appearance);
+    const reply = this.consider(wish, member.id, readAppearance(member.appearance, this.offer.choices));
     if ('refusal' in reply) return reply;
     this.restedAt.set(member, restedAt);
-    member.appearance = JSON.stringify(reply.appearance);
+    member.appearance = this.textOf(reply.appearance);
     return reply;
+  }
+
+  /** As the roster holds it. */
+  textOf(appearance: Appearance): string {
+    return writeAppearance(appearance, this.offer.choices);
   }
 
   private consider(wish: unknown, seed: number, current?: Appearance): WearReply {
     try {
-      const { origins } = this.offer;
+      const { origins } = this.offer.wardrobe;
       return { appearance: checkAppearance(this.manifest, wish ?? {}, { seed, origins, current }) };
     } catch (error) {
       if (error instanceof WardrobeError) return { refusal: error.message };

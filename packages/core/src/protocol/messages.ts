@@ -1,4 +1,5 @@
 import type { StreamTables } from '../codec/codebook.ts';
+import type { Choices } from '../wardrobe/appearance-text.ts';
 import type { Appearance, AppearanceWish } from '../wardrobe/manifest.ts';
 
 export const PROTOCOL_VERSION = 1;
@@ -56,6 +57,8 @@ export interface Welcome {
   /** Near, mid and far. */
   tables: StreamTables[];
   wardrobe?: RoomWardrobe;
+  /** What the roster's appearances are read with. */
+  choices?: Choices;
   /** The client's own. An observer has none. */
   appearance?: Appearance;
 }
@@ -77,6 +80,6 @@ export interface RosterEntry {
   /** Never reused within a room. */
   id: number;
   name: string;
-  /** In the state it is JSON text. */
+  /** In the state it is text for `readAppearance`. */
   appearance: Appearance;
 }

@@ -17,7 +17,7 @@ import {
 } from '@kinroom/core';
 import { withDeadline } from './deadline.ts';
 import { RoomClock, sharedNow } from './room-clock.ts';
-import { Wearing, rosterEntryOf, type ListedMember } from './wearing.ts';
+import { Wearing, type ListedMember } from './wearing.ts';
 
 const JOIN_TIMEOUT_MS = 10_000;
 const LEAVE_TIMEOUT_MS = 1000;
@@ -192,10 +192,13 @@ export class Connection {
   private listen(room: Room<unknown, RoomState>, ready: () => void, fail: (error: unknown) => void): void {
     let clockSamples = 0;
     const reportRoster = (): void => {
+      if (!this.wearing.hasBegun) return;
       const others = [...(room.state.members ?? [])].filter(([session]) => session !== room.sessionId);
-      if (!this.ended) this.events.roster?.(others.map(([, member]) => rosterEntryOf(member)));
+      if (!this.ended) this.events.roster?.(others.map(([, member]) => this.wearing.entryOf(member)));
     };
     if (this.events.roster) room.onStateChange(reportRoster);
+    // The first roster can come before the welcome.
+    if (this.events.roster) room.onMessage(Message.welcome, reportRoster);
     room.onMessage<Welcome>(Message.welcome, ({ id, tables }) => {
       this.id = id;
       try {

@@ -1,10 +1,12 @@
-import type {
-  Appearance,
-  AppearanceWish,
-  RoomWardrobe,
-  RosterEntry,
-  WearReply,
-  Welcome,
+import {
+  readAppearance,
+  type Appearance,
+  type AppearanceWish,
+  type Choices,
+  type RoomWardrobe,
+  type RosterEntry,
+  type WearReply,
+  type Welcome,
 } from '@kinroom/core';
 
 /** The server hangs up on a message of over 4,096 bytes. */
@@ -14,32 +16,41 @@ const MAX_WISH_BYTES = 4000;
 export interface ListedMember {
   id: number;
   name: string;
-  appearance: string;
+  appearance?: string;
 }
 
-const entries = new WeakMap<ListedMember, { text: string; entry: RosterEntry }>();
-
-/** The same object until the member's appearance changes, so that a large roster is not parsed at every join. */
-export function rosterEntryOf(member: ListedMember): RosterEntry {
-  const { id, name, appearance: text } = member;
-  const known = entries.get(member);
-  if (known?.text === text) return known.entry;
-  const entry = { id, name, appearance: JSON.parse(text) as Appearance };
-  entries.set(member, { text, entry });
-  return entry;
-}
-
-/** The client's own appearance, and the swaps that await the room's answer. */
+/** Appearances: the client's own, the roster's, and the swaps that await the room's answer. */
 export class Wearing {
   wardrobe: RoomWardrobe = { origins: [] };
   appearance: Appearance = { parts: {}, tints: {} };
+  private choices: Choices | undefined;
+  private readonly entries = new WeakMap<ListedMember, { text: string; entry: RosterEntry }>();
   private readonly swaps: { resolve(appearance: Appearance): void; reject(error: Error): void }[] = [];
 
-  begin({ wardrobe = this.wardrobe, appearance = this.appearance }: Welcome, serverUrl: string): void {
+  begin(
+    { wardrobe = this.wardrobe, appearance = this.appearance, choices = [] }: Welcome,
+    serverUrl: string,
+  ): void {
     const base = new URL(serverUrl.replace(/^ws/i, 'http'));
     base.pathname = base.pathname.replace(/\/?$/, '/');
     this.wardrobe = { ...wardrobe, ...(wardrobe.url && { url: new URL(wardrobe.url, base).href }) };
     this.appearance = appearance;
+    this.choices = choices;
+  }
+
+  /** Whether the welcome has come, without which the roster cannot be read. */
+  get hasBegun(): boolean {
+    return this.choices !== undefined;
+  }
+
+  /** The same object until the member's appearance changes. */
+  entryOf(member: ListedMember): RosterEntry {
+    const { id, name, appearance: text = '' } = member;
+    const known = this.entries.get(member);
+    if (known?.text === text) return known.entry;
+    const entry = { id, name, appearance: readAppearance(text, this.choices!) };
+    this.entries.set(member, { text, entry });
+    return entry;
   }
 
   async ask(wish: AppearanceWish, send: (wish: AppearanceWish) => void): Promise<Appearance> {

@@ -1,0 +1,44 @@
+// An appearance in the roster. As JSON, 500 of them would be 140 kB for each person who joins.
+import { RETARGET_MODES } from '../retarget/options.ts';
+import type { Appearance, Manifest } from './manifest.ts';
+
+/** Each field of an appearance, by its group and name, with the values that it can have. */
+export type Choices = [group: 'parts' | 'tints' | '', name: string, values: readonly string[]][];
+
+export function choicesOf({ slots, parts, tints, builds, avatars }: Manifest): Choices {
+  const idsIn = (name: string): string[] => parts.filter(({ slot }) => slot === name).map(({ id }) => id);
+  return [
+    ...slots.map(({ name }): Choices[number] => ['parts', name, ['', ...idsIn(name)]]),
+    ...Object.keys(tints).map((name): Choices[number] => [
+      'tints',
+      name,
+      tints[name].map((colour) => colour.toLowerCase()),
+    ]),
+    ['', 'build', Object.keys(builds)],
+    ['', 'mode', RETARGET_MODES],
+    ['', 'avatar', avatars.map(({ id }) => id)],
+  ];
+}
+
+/** Each value's place among its choices, or nothing where there is none, and then the URL: `1,0,3,,,https://…`. */
+export function writeAppearance(appearance: Appearance, choices: Choices): string {
+  const places = choices.map(([group, name, values]) => {
+    const place = values.indexOf(fieldsOf(appearance, group)[name]);
+    return place < 0 ? '' : place;
+  });
+  return [...places, appearance.url ?? ''].join();
+}
+
+export function readAppearance(text: string, choices: Choices): Appearance {
+  const appearance: Appearance = { parts: {}, tints: {} };
+  const places = text.split(',');
+  choices.forEach(([group, name, values], at) => {
+    if (places[at]) fieldsOf(appearance, group)[name] = values[Number(places[at])];
+  });
+  const url = places.slice(choices.length).join();
+  return url ? { ...appearance, url } : appearance;
+}
+
+function fieldsOf(appearance: Appearance, group: Choices[number][0]): Record<string, string> {
+  return group ? appearance[group] : (appearance as unknown as Record<string, string>);
+}
