@@ -5,7 +5,6 @@ import { Figure } from '../../packages/web-client/src/parts/figure.ts';
 import { AVATARS, FRAME_MS, TICK_MS, appearanceOf, poseOf } from './people.ts';
 import { Stage, round } from './stage.ts';
 import type { BenchWorker } from './worker.ts';
-import workerUrl from './worker.ts?worker&url';
 
 const JOINERS = 20;
 const JOIN_FRAMES = 12;
@@ -16,23 +15,21 @@ export interface PathResult {
   picture: string;
 }
 
-/** Counts the time that the page spends on the worker's messages, which lies outside `room.update`. */
-class TimedWorker extends Worker {
-  static latest: TimedWorker;
-  spentMs = 0;
+/** The time that the page spends on the worker's messages, which lies outside `room.update`. */
+let answersMs = 0;
 
-  constructor(url: string | URL, options?: WorkerOptions) {
-    super(url, options);
-    TimedWorker.latest = this;
-  }
-
-  override addEventListener(type: string, listener: EventListener): void {
-    super.addEventListener(type, (event) => {
+/** The room is handed this worker in place of its own. */
+function lendWorker(): Worker {
+  const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+  const listen = worker.addEventListener.bind(worker);
+  worker.addEventListener = (type: string, listener: EventListener): void =>
+    listen(type, (event) => {
       const start = performance.now();
       listener(event);
-      this.spentMs += performance.now() - start;
+      answersMs += performance.now() - start;
     });
-  }
+  globalThis.Worker = new Proxy(Worker, { construct: () => worker });
+  return worker;
 }
 
 function heapBytes(): number {
@@ -44,31 +41,29 @@ function heapBytes(): number {
 async function kinroom(frames: number): Promise<PathResult> {
   const stage = new Stage();
   const { renderer, scene, camera } = stage;
-  globalThis.Worker = TimedWorker;
+  const worker = lendWorker();
   const room = await joinRoom({
     url: 'bench',
     room: 'bench',
     renderer,
     scene,
     camera,
-    workerUrl,
     desktopControls: false,
   });
   room.on('error', reportError);
-  const worker = TimedWorker.latest;
   const api = wrap<BenchWorker>(worker);
   let time = performance.now();
   let wallMs = 0;
   const update = (): void => room.update((time = Math.max(time + FRAME_MS, performance.now() - 500)));
   const frame = async (): Promise<number> => {
     const start = performance.now();
-    worker.spentMs = 0;
+    answersMs = 0;
     const ms = stage.time(update);
     // Answers come in order, so the frame's has come by then.
     await api.ping();
     wallMs = performance.now() - start;
     stage.finish();
-    return ms + worker.spentMs;
+    return ms + answersMs;
   };
   const isDressed = (): boolean =>
     [...room.members.values()].every(

@@ -10,6 +10,7 @@ export interface PathReport {
   /** The median frame. */
   mainThreadMs: number;
   meanMs: number;
+  fastestMs: number;
 }
 
 export const round = (value: number): number => Number(value.toFixed(3));
@@ -69,7 +70,13 @@ export class Stage {
     for (let i = 0; i < frames; i++) times.push(await frame());
     const { calls, triangles } = this.renderer.info.render;
     const meanMs = round(times.reduce((sum, ms) => sum + ms) / frames);
-    return { drawCalls: calls, triangles, mainThreadMs: round(percentile(times, 0.5)), meanMs };
+    return {
+      drawCalls: calls,
+      triangles,
+      mainThreadMs: round(percentile(times, 0.5)),
+      meanMs,
+      fastestMs: round(Math.min(...times)),
+    };
   }
 
   /** The last frame's picture. */

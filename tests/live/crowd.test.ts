@@ -11,7 +11,8 @@ let harness;
 beforeAll(async () => (harness = await startHarness()));
 afterEach(async () => {
   await harness.closePages();
-  expect(harness.pageErrors.splice(0)).toEqual([]);
+  const errors = harness.pageErrors.splice(0);
+  if (errors.length > 0) throw new Error(errors.join('\n'));
 });
 afterAll(() => harness.stop());
 
@@ -52,7 +53,7 @@ async function openPage() {
   return page;
 }
 
-async function joinedPage(room, options = {}, page = undefined) {
+async function joinedPage(room, options, page) {
   page ??= await openPage();
   await page.evaluate((all) => app.join(all), { room, name: 'me', ...options });
   return page;
@@ -234,7 +235,7 @@ test('without the wardrobe everyone is a plain stand-in, and the app is told', a
   const page = await openPage();
   await page.route('**/wardrobe*.glb*', (route) => route.fulfill({ status: 404 }));
   await standing(harness.url, 'e', 'ann', standingAt(3));
-  await joinedPage('e', {}, page);
+  await joinedPage('e', undefined, page);
   await page.waitForFunction(() => app.events.length > 0 && app.member('ann').hasPose);
   expect(await page.evaluate(() => app.events)).toEqual([
     expect.stringMatching('wardrobe did not load.*404'),

@@ -34,6 +34,6 @@ export { bakeMeshes, MasterSkeleton, type BakedMesh, type BakeOptions } from './
 export type { CopyPose, CopyPoseOptions } from './parts/copy-pose.ts';
 export { Figure, type DressedOptions, type FigureOptions, type WholeOptions } from './parts/figure.ts';
 export { MasterPose } from './parts/master-pose.ts';
-export { mergeMeshes, type MergeResult, type TintedMesh } from './parts/merge.ts';
+export { mergeMeshes, type MergeOptions, type MergeResult, type TintedMesh } from './parts/merge.ts';
 export type { SpringChain } from './parts/springs.ts';
 export { AVATAR_LIMITS, type AvatarLimits } from './rig/avatar-limits.ts';

@@ -23,6 +23,7 @@ export class Joints {
   /** Computes joints `first` up to, but not including, `end`. Their parents must be up to date. */
   update(pose: Pose, first = 0, end = JOINT_COUNT): this {
     const { positions, rotations } = this;
+    const offsets = pose.shape.data;
     if (first === 0) {
       vec3.copy(positions[0], pose.hips);
       quat.copy(rotations[0], pose.rotations[0]);
@@ -30,9 +31,9 @@ export class Joints {
     for (let joint = Math.max(first, 1); joint < end; joint++) {
       const parent = PARENTS[joint];
       const arm = STRETCHED_BY[joint];
-      const rest = pose.shape.offsets[joint];
-      const reach = arm < 0 ? rest : vec3.scale(offset, rest, pose.stretch[arm]);
-      vec3.transform(positions[joint], positions[parent], rotations[parent], reach);
+      const stretch = arm < 0 ? 1 : pose.stretch[arm];
+      for (let axis = 0; axis < 3; axis++) offset[axis] = offsets[3 * joint + axis] * stretch;
+      vec3.transform(positions[joint], positions[parent], rotations[parent], offset);
       if (joint < BONE_COUNT) quat.multiply(rotations[joint], rotations[parent], pose.rotations[joint]);
     }
     return this;

@@ -10,6 +10,7 @@ import type { Binding } from '../rig/binding.ts';
 import { RigPose, isDescendant } from '../rig/rig.ts';
 import { fitAvatar, type Fit } from './fit.ts';
 import { carriersOf, findFollowers, type Follower } from './followers.ts';
+import type { RetargetMemory } from './memory.ts';
 import { NodeWriter } from './node-writer.ts';
 import { RETARGET_MODES, type RetargetMode, type RetargetOptions } from './options.ts';
 import { LIMB_AXES, Rolls } from './rolls.ts';
@@ -28,10 +29,6 @@ interface Step {
   /** The bone whose roll it takes `rollShare` of, or -1. */
   rollOf: number;
   rollShare: number;
-  /** Whether its local position is written. If not, it keeps the one it was modelled with. */
-  moves: boolean;
-  /** What its parent's world scale times its growth must come to, with a unit of one metre; 0 to inherit. */
-  size: number;
 }
 
 const rotation = quat.create();
@@ -52,12 +49,18 @@ export class Retargeter {
   readonly targets: Targets;
   /** May be changed between frames. */
   ik: RetargetOptions['ik'];
-  /** While true, fingers, eyes and jaw keep their local transforms, which halves a frame's work. */
+  /** While true, fingers, eyes and jaw keep their local transforms, which saves work. */
   holdsSmallBones = false;
   private readonly options: RetargetOptions;
   private readonly joints = new Joints();
   private readonly steps: Step[];
+  /** By node: 1 if its local position is written. If not, it keeps the one it was modelled with. */
+  private readonly moves: Float64Array;
+  /** By node: what its parent's world scale times its growth must come to, with a unit of one metre; 0 to inherit. */
+  private readonly sizes: Float64Array;
   private readonly rolls: Rolls;
+  /** With the fit, everything that lasts from one frame to the next. */
+  private readonly lasting: readonly Float64Array[];
   private readonly fromWorld: Quat;
   private readonly origin = vec3.create();
   private unitsPerMetre: number;
@@ -81,6 +84,11 @@ export class Retargeter {
     this.driven = this.steps.flatMap(({ node, bone }) => (bone < 0 ? [] : [{ node, bone }]));
     this.carriers = this.steps.flatMap(({ node, bone }) => (bone < 0 ? [node] : []));
     this.rolls = new Rolls(this.steps.map(({ rollOf }) => rollOf).filter((bone) => bone >= 0));
+    this.moves = new Float64Array(binding.rig.nodes.length);
+    this.sizes = this.moves.slice();
+    const { positions, rotations, growth } = this.result;
+    const locals = [positions, rotations].map(([{ buffer }]) => new Float64Array(buffer));
+    this.lasting = [...locals, growth, this.moves, this.sizes, this.rolls.lastWrists];
     this.jointsNeeded = 1 + Math.max(LEGS[1].end, ...this.driven.map(({ bone }) => bone));
   }
 
@@ -118,6 +126,24 @@ export class Retargeter {
     return this.solve();
   }
 
+  /** `apply`, for one of many people who share this retargeter. The result holds until the next one's turn. */
+  applyFor(memory: RetargetMemory, pose: Pose): RigPose {
+    const { lasting } = this;
+    const { arrays, person } = memory;
+    if (person && this.fit) {
+      this.currentMode = memory.mode;
+      memory.recallFit(this.fit);
+      for (let i = 0; i < lasting.length; i++) lasting[i].set(arrays[i]);
+    } else {
+      this.mode = memory.mode;
+      this.rolls.lastWrists.fill(0);
+    }
+    this.apply(pose);
+    if (person !== pose.shape) memory.keepFit(this.fit!);
+    for (let i = 0; i < lasting.length; i++) (arrays[i] ??= lasting[i].slice()).set(lasting[i]);
+    return this.result;
+  }
+
   /** The first half of `apply`, for setting `goals` from `person` before the second. */
   setPerson(pose: Pose): void {
     const isFitted = this.fit?.person === pose.shape;
@@ -129,7 +155,7 @@ export class Retargeter {
   }
 
   solve(): RigPose {
-    const { result, steps, targets, fromWorld, origin, unitsPerMetre, isHolding } = this;
+    const { result, steps, targets, fromWorld, origin, unitsPerMetre, isHolding, moves, sizes } = this;
     const { parents, growth, worldScales } = result;
     const isTurned = fromWorld[0] !== 0 || fromWorld[1] !== 0 || fromWorld[2] !== 0;
     const isMoved = isTurned || unitsPerMetre !== 1 || origin[0] !== 0 || origin[1] !== 0 || origin[2] !== 0;
@@ -145,11 +171,11 @@ export class Retargeter {
       let turn = step.rollOf < 0 ? targets.rotations[bone] : this.rolled(step);
       if (isTurned) turn = quat.multiply(rotation, fromWorld, turn);
       let place: Vec3 | undefined;
-      if (step.moves) place = follower ? this.placeFollower(follower) : targets.positions[bone];
+      if (moves[node] !== 0) place = follower ? this.placeFollower(follower) : targets.positions[bone];
       if (place && isMoved) place = this.inRigSpace(place);
-      if (step.size !== 0) {
+      if (sizes[node] !== 0) {
         growth[node] =
-          (step.size * unitsPerMetre) / ((parents[node] < 0 ? 1 : worldScales[parents[node]]) || 1);
+          (sizes[node] * unitsPerMetre) / ((parents[node] < 0 ? 1 : worldScales[parents[node]]) || 1);
       }
       step.writer.write(turn, place);
     }
@@ -166,12 +192,12 @@ export class Retargeter {
       fit.bones[bone].pin < 0 &&
       carriers[nodes[bone]] === fit.bones[bone].parent &&
       !this.options.corrections?.[BONE_NAMES[bone]]?.position;
-    for (const step of this.steps) {
-      const { node, bone, follower } = step;
+    for (const { node, bone, follower } of this.steps) {
       if (bone < 0) continue;
-      step.moves = follower ? fit.bones[follower.toward].pin >= 0 : !hangsAsModelled(bone);
+      const moves = follower ? fit.bones[follower.toward].pin >= 0 : !hangsAsModelled(bone);
       const inherited = rest.worldScales[rest.parents[node]] ?? 1;
-      step.size = step.moves && !follower ? fit.bones[bone].skinSize * metresPerUnit * inherited : 0;
+      this.moves[node] = Number(moves);
+      this.sizes[node] = moves && !follower ? fit.bones[bone].skinSize * metresPerUnit * inherited : 0;
       result.growth[node] = 1;
       vec3.copy(result.positions[node], rest.positions[node]);
     }
@@ -213,8 +239,6 @@ function planSteps(binding: Binding, result: RigPose): Step[] {
       writer: new NodeWriter(result, node, follower?.tRotation ?? tRotations[bone] ?? quat.IDENTITY),
       rollOf: isPlainForearm ? bone + 1 : (follower?.rollOf ?? -1),
       rollShare: isPlainForearm ? PLAIN_FOREARM_SHARE : (follower?.rollShare ?? 0),
-      moves: false,
-      size: 0,
     };
   });
 }

@@ -23,8 +23,8 @@ const local = quat.create();
 export class Rolls {
   /** By bone. Radians. */
   readonly angles = new Float64Array(BONE_COUNT);
+  readonly lastWrists = new Float64Array(ARMS.length);
   private readonly bones: Int8Array;
-  private readonly lastWrists = new Float64Array(ARMS.length);
 
   /** Only `bones` are measured: upper arms, thighs, hands or feet. */
   constructor(bones: Iterable<number>) {

@@ -3,10 +3,10 @@ import {
   FACE_CHANNELS,
   FACE_SETS,
   PoseAt,
+  RetargetMemory,
   Retargeter,
   type Binding,
   type Pose,
-  type RetargetMode,
   type RigProfile,
 } from '@kinroom/core';
 
@@ -47,39 +47,51 @@ export interface PaletteSkeleton {
   inverseBinds: Float64Array;
 }
 
+/** What all the writers of one skeleton share. */
+class SharedRig {
+  readonly retargeter: Retargeter;
+  readonly bones: Int32Array;
+  /** The nodes that no pose drives. They ride their parents. */
+  readonly riders: Int32Array;
+
+  constructor({ binding, profile, bones }: PaletteSkeleton) {
+    const { driven, carriers } = (this.retargeter = new Retargeter(binding, profile));
+    const posed = new Set([...driven.map(({ node }) => node), ...carriers]);
+    this.bones = Int32Array.from(bones);
+    this.riders = Int32Array.from(binding.rig.nodes.keys()).filter((node) => !posed.has(node));
+  }
+}
+
+const sharedRigs = new WeakMap<Binding, SharedRig>();
+
 /** The master pose of one avatar: the skinning matrices and face weights that all its parts share. */
 export class RowWriter {
-  private readonly retargeter: Retargeter;
-  private readonly bones: Int32Array;
+  private readonly rig: SharedRig;
+  private readonly memory: RetargetMemory;
   private readonly inverseBinds: Float64Array;
-  /** The nodes that no pose drives. They ride their parents. */
-  private readonly riders: Int32Array;
 
-  constructor({ binding, profile, bones, inverseBinds }: PaletteSkeleton, mode?: RetargetMode) {
-    const retargeter = (this.retargeter = new Retargeter(binding, {
-      ...profile,
-      mode: mode ?? profile?.mode,
-    }));
-    const posed = new Set([...retargeter.driven.map(({ node }) => node), ...retargeter.carriers]);
-    this.bones = Int32Array.from(bones);
-    this.inverseBinds = inverseBinds;
-    this.riders = Int32Array.from(binding.rig.nodes.keys()).filter((node) => !posed.has(node));
+  constructor(skeleton: PaletteSkeleton, mode = skeleton.profile?.mode) {
+    this.rig = sharedRigs.get(skeleton.binding) ?? new SharedRig(skeleton);
+    sharedRigs.set(skeleton.binding, this.rig);
+    this.memory = new RetargetMemory(mode);
+    this.inverseBinds = skeleton.inverseBinds;
   }
 
   /** Without `detail` the face is at rest, and fingers and eyes stay as they last were. */
   write(pose: Pose, out: Float32Array, start: number, detail = true): void {
-    const { retargeter, riders } = this;
+    const { retargeter, riders } = this.rig;
     retargeter.holdsSmallBones = !detail;
-    const result = retargeter.apply(pose);
+    const result = retargeter.applyFor(this.memory, pose);
     for (let i = 0; i < riders.length; i++) result.updateNode(riders[i]);
     this.writeBones(pose, out, start);
     out[start + RowAt.activeChannels] = detail ? writeFace(pose, out, start + RowAt.face) : 0;
   }
 
   private writeBones({ hips }: Pose, out: Float32Array, start: number): void {
-    const { bones, inverseBinds } = this;
-    const { worldPositions, worldRotations, worldScales } = this.retargeter.result;
-    const { metresPerUnit, rest } = this.retargeter.binding;
+    const { inverseBinds } = this;
+    const { bones, retargeter } = this.rig;
+    const { worldPositions, worldRotations, worldScales } = retargeter.result;
+    const { metresPerUnit, rest } = retargeter.binding;
     let spread = 0;
     let scale = 0;
     for (let bone = 0; bone < bones.length; bone++) {
