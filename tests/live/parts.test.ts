@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createServer } from '@kinroom/room-server';
 import { build } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.ts';
-import { savePhoto } from '../support/browser.ts';
+import { artifactPath, savePhoto } from '../support/browser.ts';
 import { dataPath, describeWithData } from '../support/data.ts';
 
 const quaternius = (name) => `/data/wardrobe/quaternius/${name}.glb`;
@@ -51,7 +51,7 @@ const call = (name, ...values) => page.evaluate(([key, all]) => window[key](...a
 async function expectSamePicture(name, outfit, { most = 0.002, merged = most } = {}) {
   const { shares, covered, mergedMeshes, sheet } = await call('comparePaths', outfit);
   savePhoto(`parts/${name}.png`, sheet);
-  console.log(name, JSON.stringify(shares), covered);
+  writeFileSync(artifactPath(`parts/${name}.json`), JSON.stringify(shares, null, 2));
   expect(covered).toBeGreaterThan(8000);
   expect(mergedMeshes).toBe(1);
   for (const [path, share] of Object.entries(shares)) {
@@ -97,8 +97,8 @@ describeWithData('real parts', () => {
   });
 
   test('textured parts with a face are drawn alike by every path', async () => {
-    // Its textures are halved to fit the atlas, which softens the merged mesh's knit.
-    await expectSamePicture('textured', { skeleton: TEXTURED, parts: [[TEXTURED]] }, { merged: 0.06 });
+    // The merged mesh differs in fine detail, mostly because its textures are halved to fit the atlas.
+    await expectSamePicture('textured', { skeleton: TEXTURED, parts: [[TEXTURED]] }, { merged: 0.05 });
   });
 
   test('a whole avatar of one mesh loses its head only for its wearer', async () => {

@@ -180,7 +180,7 @@ describe('master pose', () => {
     expect(freed).not.toHaveBeenCalled();
   });
 
-  test("of 415 morph targets the face's are kept, with a warning", () => {
+  test("of 415 morph targets the face's are kept, with a warning", async () => {
     const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
     const morphs = [...Array.from({ length: 363 }, (_, index) => `shape${index}`), ...FACE_CHANNELS.arkit];
     const [{ geometry }] = bakeMeshes(partOn(['Head'], { morphs }), master);
@@ -188,6 +188,8 @@ describe('master pose', () => {
     expect(geometry.userData.morphNames.slice(-52)).toEqual(FACE_CHANNELS.arkit);
     expect(geometry.morphAttributes.position.at(-1).getX(0)).toBeCloseTo(415, 2);
     expect(warn.mock.calls).toEqual([[expect.stringMatching(/keeps 160 of its 415/)]]);
+    await new Figure(master).copyPose({ scene: partOn(['Head'], { morphs }) });
+    expect(warn).toHaveBeenLastCalledWith(expect.stringMatching(/has 415 morph targets/));
   });
 
   test('morph targets are not multiplied by the materials of a mesh', () => {

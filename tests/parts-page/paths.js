@@ -158,7 +158,7 @@ async function mixedOutfit(skeleton, sources) {
 const outfitOf = ({ wish, seed, level, skeleton, parts }) =>
   skeleton ? mixedOutfit(skeleton, parts) : defaultOutfit(wish, seed, level);
 
-async function pathsOf({ master, parts, dressed, tints, build }) {
+async function pathsOf({ master, parts, dressed, build }) {
   const copy = new Figure(master, { build });
   for (const { model } of parts) await copy.copyPose({ scene: model });
   const figures = { master: await dressed(false), copy, merged: await dressed(true) };

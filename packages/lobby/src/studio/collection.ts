@@ -76,7 +76,7 @@ export class Collection {
     nodes.forEach(({ name }, index) => {
       const group = pose.wear(String(this.pieces.length), baked[index]);
       const [label, slot] =
-        nodes.length === 1 ? [stem, slotFor(stem, name)] : [`${stem}: ${name}`, slotFor(name)];
+        nodes.length === 1 ? [stem, slotFor(stem, name)] : [`${name} (${stem})`, slotFor(name)];
       this.list({ label, slot, objects: group.children }, this.pieces.slice(first));
     });
     this.sources.push(model);

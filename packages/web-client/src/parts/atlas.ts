@@ -30,6 +30,8 @@ type MapName = (typeof ATLAS_MAPS)[number];
 
 /** Texels around a cell that continue its texture, so that filtering does not reach the neighbours. */
 const GUTTER = 4;
+/** Cells keep to this grid, so that the atlas's first mipmaps are those of its textures. */
+const GRID = 16;
 export const ATLAS_ALPHA_TEST = 0.5;
 
 /** The stretch of one material's textures that its meshes use, and its place in the atlas. */
@@ -39,6 +41,8 @@ interface Cell {
   /** From the meshes' UVs to the texels of the material's largest map. */
   toTexels: Matrix3;
   used: Box2;
+  /** The cell's corner, in those texels at the atlas's scale. */
+  origin: Vector2;
   x: number;
   y: number;
   width: number;
@@ -71,7 +75,6 @@ export class Atlas {
         cell.used.expandByPoint(point.set(uv?.getX(at) ?? 0, uv?.getY(at) ?? 0).applyMatrix3(cell.toTexels));
       }
     }
-    for (const { used } of this.cells.values()) used.min.floor();
     while (!this.pack(maxSize)) {
       this.scale /= 2;
       if (this.scale < 2 ** -24)
@@ -141,22 +144,24 @@ export class Atlas {
     return Object.assign(texture, { colorSpace: SRGBColorSpace });
   }
 
-  private texelsToAtlas({ used, x, y }: Cell): Matrix3 {
-    const { scale } = this;
-    const [left, top] = [x - Math.floor(used.min.x * scale), y - Math.floor(used.min.y * scale)];
-    return new Matrix3(scale, 0, left + GUTTER, 0, scale, top + GUTTER, 0, 0, 1);
+  private texelsToAtlas({ origin, x, y }: Cell): Matrix3 {
+    return new Matrix3(this.scale, 0, x - origin.x, 0, this.scale, y - origin.y, 0, 0, 1);
   }
 
   /** On shelves, the tallest first. */
   private pack(maxSize: number): boolean {
     const cells = [...this.cells.values()];
     for (const cell of cells) {
-      const size = cell.used
-        .getSize(new Vector2())
+      const { min, max } = cell.used;
+      cell.origin
+        .copy(min)
         .multiplyScalar(this.scale)
-        .ceil()
-        .addScalar(2 * GUTTER);
-      [cell.width, cell.height] = size;
+        .subScalar(GUTTER)
+        .divideScalar(GRID)
+        .floor()
+        .multiplyScalar(GRID);
+      const size = max.clone().multiplyScalar(this.scale).addScalar(GUTTER).sub(cell.origin);
+      [cell.width, cell.height] = size.divideScalar(GRID).ceil().multiplyScalar(GRID);
     }
     let [x, y] = [0, 0];
     this.width = this.height = 0;
@@ -240,5 +245,15 @@ function createCell(material: PbrMaterial, hasTangents: boolean): Cell {
   const { width, height } = largest ? sizeOf(largest) : { width: 0, height: 0 };
   const toTexels = new Matrix3().makeScale(width, height);
   if (largest) toTexels.multiply(matrixOf(largest));
-  return { material, hasTangents, toTexels, used: new Box2(), x: 0, y: 0, width: 0, height: 0 };
+  return {
+    material,
+    hasTangents,
+    toTexels,
+    used: new Box2(),
+    origin: new Vector2(),
+    x: 0,
+    y: 0,
+    width: 0,
+    height: 0,
+  };
 }

@@ -7,7 +7,9 @@ import { weightedJointsOf } from './bake.ts';
 import { CopiedSkin, type FittedJoint } from './copied-skin.ts';
 import type { MasterSkeleton } from './master-skeleton.ts';
 import { matchJoints } from './match-joints.ts';
+import { warnOfTooManyMorphs } from './morph-limit.ts';
 import { stepSprings, type SpringChain } from './springs.ts';
+import { meshesOf } from './whole-avatar.ts';
 
 export interface CopyPoseOptions {
   /** Another part of the same figure, whose joints are copied in preference to the figure's. */
@@ -62,6 +64,7 @@ export class CopyPose {
     this.springs = [vrm?.springBoneManager, springs].filter((manager) => manager !== undefined);
     scene.traverse((object) => this.objects.push(object));
     this.leader = leader;
+    meshesOf(scene).forEach(warnOfTooManyMorphs);
     this.mixer = new AnimationMixer(scene);
     if (clip) this.mixer.clipAction(clip).play();
     for (const object of this.objects)

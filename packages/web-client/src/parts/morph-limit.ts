@@ -1,3 +1,4 @@
+import type { Mesh } from 'three';
 import { isFaceChannel } from './face.ts';
 
 /** three.js spends a uniform vector on each, and WebGL 2 promises only 256 for everything. */
@@ -5,6 +6,14 @@ export const MAX_MORPHS = 160;
 /** Of one mesh's morph texture, which holds a position and a normal for each vertex of each target. */
 export const MAX_MORPH_BYTES = 64_000_000;
 const BYTES_PER_VERTEX = 32;
+
+/** For a mesh that is not ours to prune. */
+export function warnOfTooManyMorphs({ name, morphTargetInfluences: weights = [] }: Mesh): void {
+  if (weights.length <= MAX_MORPHS) return;
+  console.warn(
+    `kinroom: the mesh ${JSON.stringify(name)} has ${weights.length} morph targets, and with over ${MAX_MORPHS} some GPUs cannot draw it`,
+  );
+}
 
 /** The indices of the morph targets to keep: those `inUse` and the face's before the rest. Warns of any loss. */
 export function morphsWithinLimit(

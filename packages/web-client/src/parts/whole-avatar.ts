@@ -75,7 +75,9 @@ export function disposeModel(model: Object3D): void {
 export function disposeMaterial(material: Material): void {
   const uniforms = Object.values((material as Partial<ShaderMaterial>).uniforms ?? {});
   for (const value of [...Object.values(material), ...uniforms.map((uniform) => uniform.value)]) {
-    if ((value as Texture | undefined)?.isTexture) (value as Texture).dispose();
+    if (!(value as Texture | undefined)?.isTexture) continue;
+    // three.js's shadow material keeps the last map that it met, and would upload it again.
+    Object.assign(value as Texture, { version: 0 }).dispose();
   }
   material.dispose();
 }
