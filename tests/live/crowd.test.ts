@@ -168,7 +168,9 @@ test('after over 100 joins, swaps and leaves, the GPU holds what it held', async
     });
   await page.waitForFunction(() => app.isDressed(app.room.me));
   // Parts are shared, and keep what three.js makes for them when they are first drawn either way.
-  await page.evaluate(() => app.room.showAsSkeleton(app.room.me));
+  await page.evaluate(() =>
+    app.room.showAsSkeleton(app.room.me).then(() => (app.room.me.figure.firstPerson = false)),
+  );
   await census();
   await page.evaluate(() => app.room.showAsSkeleton(app.room.me, false));
   const before = await census();

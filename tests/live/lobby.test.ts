@@ -26,6 +26,16 @@ test('a lone visitor has company, and can enter VR', async () => {
   await expect.poll(() => Object.keys(witness.heard).length, { timeout: 20_000 }).toBe(4);
   await page.screenshot({ path: artifactPath('lobby/desktop.png') });
 
+  const worn = () => [...witness.session.peers.values()].find(({ name }) => name === '<b>Ann</b>').appearance;
+  await page.click('#outfit summary');
+  const [top] = await page.selectOption('#outfit label:has-text("top") select', {
+    index: Number(
+      await page.$eval('#outfit label:has-text("top") select', (menu) => menu.selectedIndex === 0),
+    ),
+  });
+  await expect.poll(() => worn().parts.top, { timeout: 20_000 }).toBe(top);
+  await page.screenshot({ path: artifactPath('lobby/outfit.png') });
+
   await page.click('#enter-vr');
   await expect.poll(() => page.textContent('#enter-vr'), { timeout: 20_000 }).toBe('Exit VR');
   const armTurn = () => 1 - Math.abs(witness.heard['<b>Ann</b>'].at(-1).rotations[Joint.leftUpperArm][3]);

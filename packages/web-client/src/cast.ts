@@ -140,6 +140,7 @@ export class Cast implements Dresser {
     if (this.isDisposed) return part;
     if (!this.readied.has(part)) {
       const batches = this.crowd.drawsOf(part).flatMap((level) => level.batches);
+      for (const { morphs } of batches) if (morphs) this.stage.renderer.initTexture(morphs);
       this.readied.set(part, Promise.all(batches.map((batch) => warmUp(batch, this.stage))).then());
     }
     await this.readied.get(part);

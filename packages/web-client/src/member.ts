@@ -62,10 +62,12 @@ export class ShownMember implements Member {
   /** As it came: relative to its platform, if it has one. */
   readonly received = new Pose();
   readonly slot = new SlotReader(this.received);
+  /** Whether `received` is on a platform. */
+  isRiding = false;
   hasPose = false;
   poseTime = 0;
   tier: TierName = 'near';
-  private readonly joints = new Joints();
+  private joints: Joints | undefined;
   /** The avatar's rotation, which is its platform's. */
   private readonly turn = quat.create();
   private jointsAreCurrent = false;
@@ -109,7 +111,7 @@ export class ShownMember implements Member {
     this.hasPose = true;
     this.jointsAreCurrent = false;
     this.object.position.fromArray(this.pose.hips);
-    this.moveAnchors();
+    if (this.anchors.length > 0) this.moveAnchors();
   }
 
   private moveAnchors(): void {
@@ -127,6 +129,7 @@ export class ShownMember implements Member {
 
   /** Drawing needs no joints, so they are worked out only for an app that asks. */
   private currentJoints(): Joints {
+    this.joints ??= new Joints();
     if (!this.jointsAreCurrent) this.joints.update(this.pose);
     this.jointsAreCurrent = true;
     return this.joints;

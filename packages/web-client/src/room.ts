@@ -106,12 +106,15 @@ export async function joinRoom(options: JoinOptions): Promise<Room> {
       WARDROBE_TIMEOUT_MS,
       `it did not come in ${WARDROBE_TIMEOUT_MS / 1000} s`,
     ).catch((error: Error) => {
-      // By then the app has had its turn to listen.
-      setTimeout(() => handle({ type: 'error', cause: `the wardrobe did not load: ${error.message}` }));
+      early.push({ type: 'error', cause: `the wardrobe did not load: ${error.message}` });
       return undefined;
     });
     const room = new Room(options, link, wardrobe, joined, (own) => (handle = own));
-    early.forEach(handle);
+    for (const event of early) {
+      // Trouble waits until the app has had its turn to listen.
+      if ('cause' in event) setTimeout(() => handle(event));
+      else handle(event);
+    }
     return room;
   } catch (error) {
     link.stop();
@@ -238,7 +241,7 @@ export class Room extends Emitter<RoomEvents> {
       this.ask(exchange, sample, frameTime + frameMs);
     }
     // A platform moves on even in a frame that brings no new pose.
-    for (const member of this.others.values()) if (member.received.platform !== 0) this.showOther(member);
+    for (const member of this.others.values()) if (member.isRiding) this.showOther(member);
     if (this.isSolved) this.showOwn(sample);
     this.cast.update(Math.max(frameMs, 0) / 1000 || 0);
     this.reportTracking(sample);
@@ -332,7 +335,8 @@ export class Room extends Emitter<RoomEvents> {
         member.slot.read(buffer, start);
         member.tier = TIER_NAMES[buffer[start + TIER_AT]];
         member.poseTime = buffer[start + POSE_TIME_AT];
-        if (member.received.platform === 0) this.showOther(member);
+        member.isRiding = member.received.platform !== 0;
+        if (!member.isRiding) this.showOther(member);
       } else if (buffer[start + ID_AT] === this.own.id) {
         this.solvedSlot.read(buffer, start);
         copyOut(this.solvedFrom.data, buffer, 0, TrackingSample.SIZE);

@@ -9,6 +9,7 @@ import {
   type Camera,
   type Color,
   type Material,
+  type Texture,
   type Vector3,
   type WebGLRenderer,
 } from 'three';
@@ -20,6 +21,7 @@ export interface BatchMaterials {
   colour: Material;
   depth: Material;
   distance: Material;
+  morphs: Texture | undefined;
 }
 
 /** What a batch needs of its crowd. */
@@ -39,6 +41,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
   readonly triangles: number;
   /** How far its vertices stand out from their bones. */
   readonly reach: number;
+  readonly morphs: Texture | undefined;
   private readonly host: BatchHost;
   private readonly wearers: CrowdAvatar[] = [];
   private wearerCount = 0;
@@ -62,6 +65,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
     geometry.instanceCount = 0;
     this.host = host;
     this.reach = reach;
+    this.morphs = materials.morphs;
     this.triangles = (source.index ?? source.attributes.position).count / 3;
     this.customDepthMaterial = materials.depth;
     this.customDistanceMaterial = materials.distance;

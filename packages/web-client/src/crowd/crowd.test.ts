@@ -83,6 +83,13 @@ test('someone behind the viewer costs them nothing, and a mirror still sees them
   expect(drawnBy(mirror).rows.filter((row) => row === 0)).toHaveLength(5);
 });
 
+test('someone whose hips are out of view is drawn while their hand may be in it', () => {
+  const { crowd, avatars, camera, drawnBy } = crowdAt([[1.8, 0, -2]]);
+  expect(drawnBy(camera).rows).toHaveLength(5);
+  new RowWriter(skeleton).write(new Pose(DEFAULT_SHAPE.scaled(0.4)), crowd.palette, avatars[0].row);
+  expect(drawnBy(camera).rows).toHaveLength(0);
+});
+
 test('a row lists only the active face channels', () => {
   const pose = new Pose();
   pose.faceSet = 'visemes';

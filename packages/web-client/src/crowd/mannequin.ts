@@ -16,10 +16,12 @@ const UP = new Vector3(0, 1, 0);
 const CAPSULES: readonly (readonly [bone: number, toward: number, radius: number])[] = [
   [Joint.hips, Joint.spine, 0.075],
   [Joint.spine, Joint.neck, 0.08],
+  [Joint.neck, Joint.head, 0.025],
   [Joint.head, Joint.head, 0.065],
   ...[...ARMS, ...LEGS].flatMap(({ upper, lower, end }, limb) => {
     const radius = limb < ARMS.length ? 0.025 : 0.037;
     return [
+      ...(limb < ARMS.length ? ([[upper - 1, upper, 0.03]] as const) : []),
       [upper, lower, radius],
       [lower, end, 0.85 * radius],
       [end, end, 0.028],

@@ -30,6 +30,7 @@ export class CrowdMaterials {
         colour: poseFromPalette(source.clone(), this.uniforms, morphs),
         depth: poseFromPalette(new MeshDepthMaterial(), casting, morphs),
         distance: poseFromPalette(new MeshDistanceMaterial(), casting, morphs),
+        morphs,
       };
       this.copies.set(key, materials);
     }
