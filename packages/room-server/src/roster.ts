@@ -1,7 +1,7 @@
 import { Encoder, schema, t, type SchemaType } from '@colyseus/schema';
 
-// Enough for 500 members. The encoder can grow, but prints a warning each time.
-Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, 64 << 10);
+// Enough for 3,000 members. The encoder can grow, but prints a warning each time.
+Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, 256 << 10);
 
 // Made with `schema()` rather than class fields, which an app's compiler settings can silently stop syncing.
 export const Member = schema({ id: t.uint32(), name: t.string(), appearance: t.string() }, 'KinroomMember');
