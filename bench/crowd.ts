@@ -61,6 +61,9 @@ export default async function crowd(args: string[]): Promise<object> {
   }
   const { kinroom, stock } = reports;
   const ratio = kinroom &&
-    stock && { timesLighter: Number((stock.mainThreadMs / kinroom.mainThreadMs).toFixed(1)) };
+    stock && {
+      timesLighter: Number((stock.mainThreadMs / kinroom.mainThreadMs).toFixed(1)),
+      timesLighterByMean: Number((stock.meanMs / kinroom.meanMs).toFixed(1)),
+    };
   return { avatars: 100, ...reports, ...ratio };
 }

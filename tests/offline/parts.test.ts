@@ -413,6 +413,16 @@ describeWithData('real files', () => {
     await expect(withImage('skin.png')).rejects.toThrow('it must be one file, but it refers to skin.png');
   });
 
+  test("a whole avatar's limits hold for a second JSON chunk too, and for instancing that it does not declare", async () => {
+    const first = Buffer.from(vrm());
+    const other = Buffer.from(vrm((json) => json.images.push({ uri: 'skin.png' })));
+    const twoChunks = Buffer.concat([first, other.subarray(12, 20 + other.readUInt32LE(12))]);
+    twoChunks.writeUInt32LE(twoChunks.length, 8);
+    await expect(Figure.whole(new Uint8Array(twoChunks).buffer)).rejects.toThrow('it must be one file');
+    const instanced = vrm((json) => (json.nodes[0].extensions = { EXT_mesh_gpu_instancing: {} }));
+    await expect(Figure.whole(instanced)).rejects.toThrow('instanced meshes');
+  });
+
   test("a VRM's spring bones swing, and its expressions survive the pruning of 415 morph targets", async () => {
     vi.spyOn(console, 'warn').mockImplementation(() => {});
     const figure = await Figure.whole(

@@ -17,6 +17,8 @@ export function bvhTruth(text, names) {
   });
   return Array.from(clip.tracks[0].times, (_, frame) => {
     for (const { track, target } of tracks) target.fromArray(track.values, frame * track.getValueSize());
-    return names.map((name) => skeleton.getBoneByName(name).getWorldPosition(new Vector3()).divideScalar(100));
+    return names.map((name) =>
+      skeleton.getBoneByName(name).getWorldPosition(new Vector3()).divideScalar(100),
+    );
   });
 }

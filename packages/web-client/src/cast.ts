@@ -116,15 +116,15 @@ export class Cast implements Dresser {
     return Promise.all(entries.map(async ({ id }) => this.ready(await wardrobe.part(id))));
   }
 
-  async loadFigure(appearance: Appearance, whole: boolean): Promise<Figure> {
+  async loadFigure(appearance: Appearance, whole: boolean, signal: AbortSignal): Promise<Figure> {
     const { wardrobe, stage } = this;
     if (!wardrobe) throw new Error('the room has no wardrobe');
     const url = whole ? wardrobe.avatarUrl(appearance) : undefined;
     const { profile } = wardrobe.manifest.avatars.find(({ id }) => id === appearance.avatar) ?? {};
     const figure = await (url
-      ? Figure.whole(url, { renderer: stage.renderer, profile, mode: appearance.mode })
+      ? Figure.whole(url, { renderer: stage.renderer, profile, mode: appearance.mode, signal })
       : Figure.dressed(wardrobe, appearance));
-    if (!this.isDisposed) await warmUp(figure, stage);
+    if (!signal.aborted) await warmUp(figure, stage);
     return figure;
   }
 
@@ -167,5 +167,6 @@ function competes({ member, wantsWhole, asSkeleton }: Look): boolean {
 }
 
 function nearness({ member, mayBeWhole }: Look): number {
+  if (!member.object.visible) return Number.MAX_VALUE;
   return member.object.distance * (mayBeWhole ? INCUMBENCY : 1);
 }

@@ -5,13 +5,17 @@ import type { Stage } from './crowd/warm-up.ts';
 import type { ShownMember } from './member.ts';
 import type { Figure } from './parts/figure.ts';
 
+const DOWNLOAD_TIMEOUT_MS = 60_000;
+/** After each failure of a member's parts to load. */
+const RETRY_MS = [3000, 10_000, 30_000];
+
 /** What a look needs of its room. */
 export interface Dresser {
   readonly crowd: Crowd;
   readonly stage: Stage;
   readonly events: { dressed(member: ShownMember): void; error(error: Error): void };
   loadParts(appearance: Appearance): Promise<readonly CrowdPart[]>;
-  loadFigure(appearance: Appearance, whole: boolean): Promise<Figure>;
+  loadFigure(appearance: Appearance, whole: boolean, signal: AbortSignal): Promise<Figure>;
   /** Poses the member by their appearance's build and mode. */
   seat(member: ShownMember): void;
 }
@@ -31,6 +35,9 @@ export class Look {
   private figureKey = '';
   /** An appearance whose whole avatar failed is not tried again. */
   private failed: Appearance | undefined;
+  private loading: { key: string; figure: Promise<Figure>; stop: AbortController } | undefined;
+  private retries = 0;
+  private retry: ReturnType<typeof setTimeout> | undefined;
   private turn = 0;
   private latest = Promise.resolve();
 
@@ -63,6 +70,8 @@ export class Look {
 
   dispose(): void {
     this.turn++;
+    clearTimeout(this.retry);
+    this.abandonLoad();
     this.setFigure(undefined, '');
   }
 
@@ -75,7 +84,10 @@ export class Look {
     };
     const parts = await dresser.loadParts(appearance).catch(report);
     if (turn !== this.turn) return;
-    if (parts) [this.parts, this.tints] = [parts, appearance.tints];
+    clearTimeout(this.retry);
+    if (parts) [this.parts, this.tints, this.retries] = [parts, appearance.tints, 0];
+    else if (this.retries < RETRY_MS.length)
+      this.retry = setTimeout(() => void this.refresh(), RETRY_MS[this.retries++]);
     if (appearance.build !== this.seatedAs.build || appearance.mode !== this.seatedAs.mode)
       dresser.seat(member);
     this.seatedAs = appearance;
@@ -83,10 +95,12 @@ export class Look {
     const whole = this.wantsWhole && (this.mayBeWhole || this.asSkeleton);
     const { avatar, url, mode } = appearance;
     const key = whole || this.asSkeleton ? JSON.stringify(whole ? [avatar, url, mode] : appearance) : '';
+    if (key !== this.loading?.key) this.abandonLoad();
     if (key !== this.figureKey) {
       this.show();
-      const figure = key === '' ? undefined : await dresser.loadFigure(appearance, whole).catch(report);
-      if (turn !== this.turn) return figure?.dispose();
+      const figure = key === '' ? undefined : await this.figureFor(key, appearance, whole).catch(report);
+      if (turn !== this.turn) return;
+      this.loading = undefined;
       if (whole && !figure) {
         this.failed = appearance;
         return this.load(turn);
@@ -95,6 +109,25 @@ export class Look {
     }
     this.show();
     dresser.events.dressed(member);
+  }
+
+  /** One load at a time: a swap that keeps the same figure, such as a new tint, waits for the load under way. */
+  private figureFor(key: string, appearance: Appearance, whole: boolean): Promise<Figure> {
+    if (!this.loading) {
+      const stop = new AbortController();
+      const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
+      this.loading = { key, stop, figure: this.dresser.loadFigure(appearance, whole, signal) };
+    }
+    return this.loading.figure;
+  }
+
+  private abandonLoad(): void {
+    this.loading?.stop.abort();
+    this.loading?.figure.then(
+      (figure) => figure.dispose(),
+      () => {},
+    );
+    this.loading = undefined;
   }
 
   private show(): void {

@@ -32,7 +32,7 @@ export interface Member {
   readonly tier: TierName;
   /** What the room has them wearing. It shows once it has loaded. */
   readonly appearance: Appearance;
-  /** Follows their hips. Its `visible` hides them. */
+  /** Follows their hips. Its `visible` turns true with their first pose; after that, it hides them. */
   readonly object: Object3D;
   /** Their plain three.js skeleton and meshes, while they are not drawn with the crowd. */
   readonly figure: Figure | undefined;

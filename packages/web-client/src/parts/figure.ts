@@ -51,6 +51,8 @@ export interface WholeOptions {
   mode?: RetargetMode;
   /** Overrides some of `AVATAR_LIMITS`. */
   limits?: Partial<AvatarLimits>;
+  /** Ends the download. */
+  signal?: AbortSignal;
 }
 
 const MERGED = '(merged)';
@@ -118,9 +120,14 @@ export class Figure extends Object3D {
   /** From a glTF or VRM file. Rejects with one line if it is over a limit, or is no humanoid. */
   static async whole(
     source: AvatarSource,
-    { renderer, profile, mode, limits }: WholeOptions = {},
+    { renderer, profile, mode, limits, signal }: WholeOptions = {},
   ): Promise<Figure> {
-    const avatar = await loadAvatar(source, { renderer, vrm: true, limits: { ...AVATAR_LIMITS, ...limits } });
+    const avatar = await loadAvatar(source, {
+      renderer,
+      signal,
+      vrm: true,
+      limits: { ...AVATAR_LIMITS, ...limits },
+    });
     prepareWholeAvatar(avatar);
     return new Figure(new MasterSkeleton(avatar.scene, profile), { mode }, avatar);
   }

@@ -66,7 +66,7 @@ export function checkHeader(header: GltfHeader, bytes: number, limits: AvatarLim
   check(limits, 'bytes', bytes);
   const outside = [...buffers, ...images].find(({ uri }) => uri !== undefined && !uri.startsWith('data:'));
   if (outside) throw new Error(`it must be one file, but it refers to ${outside.uri!.slice(0, 100)}`);
-  if (header.extensionsUsed?.includes('EXT_mesh_gpu_instancing')) {
+  if (nodes.some(({ extensions }) => extensions?.EXT_mesh_gpu_instancing)) {
     throw new Error('it has instanced meshes, which an avatar may not');
   }
   const primitives = nodes.flatMap(({ mesh = -1 }) => meshes[mesh]?.primitives ?? []);
@@ -82,6 +82,8 @@ export function checkHeader(header: GltfHeader, bytes: number, limits: AvatarLim
 
 export async function checkImages(parser: GLTFParser, limits: AvatarLimits): Promise<void> {
   const header = parser.json as GltfHeader;
+  // A GLB can hold a second JSON chunk, and three.js reads the last.
+  checkHeader(header, 0, limits);
   let decoded = geometryBytes(header);
   for (const { uri, bufferView } of header.images ?? []) {
     const bytes: ArrayBuffer =

@@ -5,7 +5,7 @@ export interface GltfHeader {
   images?: { uri?: string; bufferView?: number }[];
   accessors?: { count: number; type: string }[];
   meshes?: { primitives: { indices?: number; mode?: number; attributes: { POSITION?: number } }[] }[];
-  nodes?: { mesh?: number }[];
+  nodes?: { mesh?: number; extensions?: Record<string, unknown> }[];
   skins?: { joints: number[] }[];
   scenes?: unknown[];
 }

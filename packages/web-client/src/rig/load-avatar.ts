@@ -15,6 +15,8 @@ export interface LoadAvatarOptions {
   vrm?: boolean;
   /** For a file from a stranger. It must also be self-contained, and its URL must not redirect. */
   limits?: AvatarLimits;
+  /** Ends the download. */
+  signal?: AbortSignal;
 }
 
 export interface LoadedAvatar {
@@ -36,7 +38,7 @@ export async function loadAvatar(
   const cleanUps: (() => void)[] = [];
   try {
     const { limits } = options;
-    const bytes = url === undefined ? ((await main?.arrayBuffer()) ?? source) : await download(url, limits);
+    const bytes = url === undefined ? ((await main?.arrayBuffer()) ?? source) : await download(url, options);
     if (!(bytes instanceof ArrayBuffer))
       throw new Error('give a URL, an ArrayBuffer, a File or a list of Files');
     const header = readGltfHeader(bytes);
@@ -78,8 +80,8 @@ export async function loadAvatar(
   }
 }
 
-async function download(url: string, limits: AvatarLimits | undefined): Promise<ArrayBuffer> {
-  const response = await fetch(url, limits && { redirect: 'error' });
+async function download(url: string, { limits, signal }: LoadAvatarOptions): Promise<ArrayBuffer> {
+  const response = await fetch(url, { signal, redirect: limits ? 'error' : 'follow' });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   return limits ? downloadWithin(response, limits) : response.arrayBuffer();
 }
