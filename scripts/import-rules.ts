@@ -18,6 +18,7 @@ const ALLOWED: Record<string, readonly string[]> = {
     '@gltf-transform',
     'meshoptimizer',
     'draco3dgltf',
+    '@colyseus/sdk',
   ],
 };
 
