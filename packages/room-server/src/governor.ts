@@ -14,14 +14,15 @@ export interface Load {
 /** Socket writes cost the most, so they are cut first. */
 const LEVELS: readonly Load[] = [
   { tickFrames: 1, budgetShare: 1, pace: 1, thrift: 1 },
-  { tickFrames: 1.5, budgetShare: 1, pace: 1, thrift: 1.3 },
-  { tickFrames: 2, budgetShare: 0.9, pace: 1, thrift: 1.7 },
-  { tickFrames: 3, budgetShare: 0.8, pace: 2, thrift: 2.2 },
+  { tickFrames: 1.5, budgetShare: 0.9, pace: 1, thrift: 1.6 },
+  { tickFrames: 2, budgetShare: 0.8, pace: 1, thrift: 2.2 },
+  { tickFrames: 3, budgetShare: 0.7, pace: 1, thrift: 3 },
+  { tickFrames: 4, budgetShare: 0.7, pace: 2, thrift: 3 },
   { tickFrames: 5, budgetShare: 0.7, pace: 3, thrift: 3 },
 ];
 
 const SAMPLE_MS = 1000;
-const TOO_BUSY = 0.9;
+const TOO_BUSY = 0.95;
 const AT_EASE = 0.68;
 /** One busy second may be a burst of joins or a collection. */
 const BUSY_SAMPLES = 2;
