@@ -25,7 +25,7 @@ export async function startProxy(url: string, { delay, jitter, stall, stallEvery
         if (data) to.write(data);
         else to.end();
       }
-      if (queue.length > 0) setTimeout(flush, queue[0].due - performance.now());
+      if (queue.length > 0) setTimeout(flush, Math.max(0, queue[0].due - performance.now()));
     };
     const pass = (data?: Buffer): void => {
       const due = performance.now() + delay + jitter * (2 * random() - 1);

@@ -43,7 +43,7 @@ export interface SolverOptions {
 const STILL_GROUND = new GroundMotion();
 const spaceOnGround = new Placement();
 
-/** A whole body from a head and two hands. It is causal, and allocates only when the shape changes. */
+/** A whole body from a head and two hands. It is causal, and makes no arrays or objects unless the shape changes. */
 export class BodySolver {
   /** The last result, in the player rig's space. */
   readonly pose = new Pose();
