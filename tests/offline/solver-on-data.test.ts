@@ -8,6 +8,7 @@ import {
   Joints,
   LIMBS,
   Pose,
+  Shape,
   allFinite,
   readJoints,
   vec3,
@@ -185,5 +186,18 @@ describeWithData("a Quest's body tracking", () => {
     const solved = track(new Rehearsal(), frame, 'full').at(-1);
     expect(allFinite(solved.pose.data)).toBe(true);
     expect(Math.abs(soleHeight(solved))).toBeLessThan(0.02);
+  });
+});
+
+describeWithData('a rest line with the floor at the toe joint', () => {
+  test('gives as good a body as one with real soles', () => {
+    const truth = take('08_03');
+    const { shape, frames } = trackingOf(truth);
+    const soleless = new Shape(shape.data.with(1, shape.data[1] - shape.rest[Joint.leftToes][1]));
+    const [usual, other] = [shape, soleless].map(
+      (given) =>
+        new Score().add(truth, solveTracking({ shape: given, frames }, { engine })).report().meanErrorCm,
+    );
+    expect(other).toBeLessThan(usual + 0.4);
   });
 });

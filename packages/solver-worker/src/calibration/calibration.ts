@@ -24,8 +24,6 @@ const HIGHEST_SEATED_EYES = 1.42;
 const TOO_LONG_TO_STAND = 1.2;
 /** A full reach also brings the shoulder forward. */
 const REACH_PER_ARM = 1.03;
-/** Legs a little long leave the knees soft; a little short, and the heels would hover. */
-const KNEE_ALLOWANCE = 1.006;
 
 /** An estimate moves the body in steps this large and this often, too small to be seen. */
 const STEP = 0.012;
@@ -152,7 +150,7 @@ export class Calibration {
     if (told) return told;
     if (eyes === 0) return 1;
     const wasSeenStanding = !isLow || this.height.current < 0.85 * eyes;
-    if (!this.seated || (seated && wasSeenStanding)) return byEyes * KNEE_ALLOWANCE;
+    if (!this.seated || (seated && wasSeenStanding)) return byEyes;
     return seated ? byEyes / SEATED_SHARE : Math.min(byLimbs, byEyes / SEATED_SHARE);
   }
 

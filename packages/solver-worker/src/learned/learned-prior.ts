@@ -1,4 +1,15 @@
-import { Joint, LEGS, allFinite, clamp, quat, smoothstep, vec3, views, type Shape } from '@kinroom/core';
+import {
+  Joint,
+  LEGS,
+  allFinite,
+  clamp,
+  quat,
+  smoothstep,
+  vec3,
+  views,
+  DEFAULT_SHAPE,
+  Shape,
+} from '@kinroom/core';
 import { Placement, Tracker } from '../sample.ts';
 import type { BodyInput } from '../solver/body-input.ts';
 import { Guess, TRUNK_BONES } from '../solver/guess.ts';
@@ -22,6 +33,7 @@ const FEET_AT = 2 * TRUNK_BONES.length;
 const THICKEST_SOLE = 0.07;
 /** How much lower than their height someone on the move carries their head. */
 const STRIDE_DIP = 0.08;
+const ANKLE_PER_LEG = 0.09;
 /** In ticks: how long the floor's height is averaged over. */
 const FLOOR_TICKS = 45;
 
@@ -73,6 +85,8 @@ export class LearnedPrior {
   /** Where the network's planted feet are, on average, and how many ticks that is over. */
   private ownFloor = 0;
   private floorTicks = 0;
+  private given: Shape | undefined;
+  private soled = DEFAULT_SHAPE;
   /** The thickest soles that the head's height has given reason to believe in. */
   private thickestSole = 0;
 
@@ -110,7 +124,7 @@ export class LearnedPrior {
 
   private tick(shape: Shape, seated: boolean): void {
     const { points, features } = this;
-    const outputs = this.network.step(features.update(this.atTick, shape, seated));
+    const outputs = this.network.step(features.update(this.atTick, this.withUsualSoles(shape), seated));
     const newest = points[0];
     points[0] = points[1];
     points[1] = points[2];
@@ -132,6 +146,17 @@ export class LearnedPrior {
     if (this.ticks++ > 0) return;
     points[0].data.set(data);
     points[1].data.set(data);
+  }
+
+  /** Capture skeletons often put the floor at the toe joint. The network knows only ankles at a real height. */
+  private withUsualSoles(shape: Shape): Shape {
+    if (shape !== this.given) {
+      const ankle = shape.rest[Joint.leftFoot][1];
+      const lacking = ANKLE_PER_LEG * (shape.rest[Joint.leftUpperLeg][1] - ankle) - ankle;
+      this.given = shape;
+      this.soled = lacking > 0.01 ? new Shape(shape.data.with(1, shape.data[1] + lacking)) : shape;
+    }
+    return this.soled;
   }
 
   private allowForSoles(shape: Shape): void {
