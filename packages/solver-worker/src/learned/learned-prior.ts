@@ -34,6 +34,7 @@ const THICKEST_SOLE = 0.07;
 /** How much lower than their height someone on the move carries their head. */
 const STRIDE_DIP = 0.08;
 const ANKLE_PER_LEG = 0.09;
+const RAISE_A_TICK = 0.08;
 /** In ticks: how long the floor's height is averaged over. */
 const FLOOR_TICKS = 45;
 
@@ -86,6 +87,8 @@ export class LearnedPrior {
   private ownFloor = 0;
   private floorTicks = 0;
   private given: Shape | undefined;
+  private readonly raised = new Trackers();
+  private raisedBy = 0;
   private soled = DEFAULT_SHAPE;
   /** The thickest soles that the head's height has given reason to believe in. */
   private thickestSole = 0;
@@ -124,7 +127,9 @@ export class LearnedPrior {
 
   private tick(shape: Shape, seated: boolean): void {
     const { points, features } = this;
-    const outputs = this.network.step(features.update(this.atTick, this.withUsualSoles(shape), seated));
+    const soled = this.withUsualSoles(shape);
+    this.raiseTrackers(soled.data[1] - shape.data[1]);
+    const outputs = this.network.step(features.update(this.raised, soled, seated));
     const newest = points[0];
     points[0] = points[1];
     points[1] = points[2];
@@ -139,7 +144,7 @@ export class LearnedPrior {
     }
     for (let i = 0; i < VECTOR_COUNT; i++) vec3.rotate(vectors[i], features.frame, vectors[i]);
     this.allowForSoles(shape);
-    vec3.addScaled(ground, this.atTick.head.position, features.velocity, LEAD_TICKS)[1] = 0;
+    vec3.addScaled(ground, this.atTick.head.position, features.velocity, LEAD_TICKS)[1] = -this.raisedBy;
     for (let side = 0; side < 2; side++)
       this.plantFoot(side, newest, footFreedom(outputs[CONTACTS_AT + side]), shape);
 
@@ -157,6 +162,17 @@ export class LearnedPrior {
       this.soled = lacking > 0.01 ? new Shape(shape.data.with(1, shape.data[1] + lacking)) : shape;
     }
     return this.soled;
+  }
+
+  /** Soles that were added to the shape, and that the person turns out not to stand on, go under the trackers too. */
+  private raiseTrackers(added: number): void {
+    const { raised } = this;
+    const wanted =
+      this.floorTicks === 0 ? added / 2 : added - clamp(Math.min(this.ownFloor, this.thickestSole), 0, added);
+    this.raisedBy = this.ticks === 0 ? wanted : this.raisedBy + (wanted - this.raisedBy) * RAISE_A_TICK;
+    raised.blend(raised, this.atTick, 1);
+    raised.head.position[1] += this.raisedBy;
+    for (let side = 0; side < 2; side++) raised.wrists[side].position[1] += this.raisedBy;
   }
 
   private allowForSoles(shape: Shape): void {
