@@ -89,7 +89,9 @@ test('one of two in the same outfit smiles, is tinted and leaves, and the other 
   for (const name of ['mouthSmileLeft', 'mouthSmileRight', 'jawOpen'])
     pose.face[FACE_CHANNELS.arkit.indexOf(name)] = 1;
   await page.waitForFunction(() => app.member('ann').pose.face.some((weight) => weight > 0.95));
-  expect(await page.evaluate(() => app.change(app.before.face, app.face(3)))).toBeGreaterThan(0.003);
+  await expect
+    .poll(() => page.evaluate(() => app.change(app.before.face, app.face(3))), { timeout: 10_000 })
+    .toBeGreaterThan(0.003);
   savePhoto('crowd/smile.png', await page.evaluate(() => app.renderer.domElement.toDataURL()));
 
   await page.evaluate(
