@@ -11,12 +11,22 @@ export default defineConfig({
       },
       {
         extends: true,
+        // Real servers and sockets with no browser. They mostly wait, so many share the machine.
+        test: {
+          name: 'sockets',
+          include: ['tests/sockets/**/*.test.ts'],
+          maxWorkers: 6,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        extends: true,
         // These run in real time against servers and browsers, so each gets the machine to itself.
         test: {
           name: 'live',
           include: ['tests/live/**/*.test.ts'],
           fileParallelism: false,
-          sequence: { groupOrder: 1 },
+          sequence: { groupOrder: 2 },
         },
       },
     ],

@@ -5,7 +5,7 @@ import { castFromFolder, generatedCast } from '../packages/cli/src/loadtest/cast
 import { rounded } from '../packages/cli/src/loadtest/measurement.ts';
 import type { Part } from '../packages/cli/src/loadtest/part.ts';
 import { measureBaseline, measureCrowd, withCrowd } from './room/loads.ts';
-import { startProxy, type Network } from './room/proxy.ts';
+import { startProxy, type Network } from './support/proxy.ts';
 import { withServer } from './room/server-process.ts';
 import { measureShown } from './room/shown.ts';
 

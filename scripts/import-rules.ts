@@ -5,9 +5,25 @@ const CLIENT = ['three', 'comlink'];
 /** What each workspace's source may import: other workspaces, and packages by name or scope. */
 const ALLOWED: Record<string, readonly string[]> = {
   core: [],
-  'solver-worker': ['@kinroom/core', '@colyseus/sdk', 'comlink'],
-  'room-server': ['@kinroom/core', 'node:', '@colyseus', 'express'],
-  'web-client': ['@kinroom/core', '@kinroom/solver-worker', '@pixiv/three-vrm', ...CLIENT],
+  'solver-worker': ['@kinroom/core', '@colyseus/sdk', '@colyseus/schema', 'comlink'],
+  'room-server': [
+    '@kinroom/core',
+    'node:',
+    '@colyseus',
+    'express',
+    'jose',
+    'pino',
+    'prom-client',
+    'proxy-addr',
+    'ioredis',
+  ],
+  'web-client': [
+    '@kinroom/core',
+    '@kinroom/solver-worker',
+    '@pixiv/three-vrm',
+    '@colyseus/schema',
+    ...CLIENT,
+  ],
   lobby: ['@kinroom/core', '@kinroom/web-client', 'three'],
   cli: [
     '@kinroom/core',

@@ -23,6 +23,7 @@ export * from './protocol/bundle.ts';
 export * from './protocol/bytes.ts';
 export * from './protocol/messages.ts';
 export * from './protocol/place.ts';
+export * from './protocol/refusals.ts';
 export * from './protocol/uplink.ts';
 
 export * from './motion/bvh.ts';

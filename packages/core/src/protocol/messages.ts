@@ -7,9 +7,15 @@ export const PROTOCOL_VERSION = 1;
 /** The Colyseus room type that clients ask for. The room's own name is a join option. */
 export const ROOM_TYPE = 'kinroom';
 
+/** A server's defaults. */
 export const MAX_NAME_LENGTH = 64;
-
 export const MAX_PINS = 100;
+
+/** Identities that one client may block. */
+export const MAX_BLOCKS = 100;
+
+export const ROLES = ['member', 'moderator'] as const;
+export type Role = (typeof ROLES)[number];
 
 /** How much of a member a listener gets. The first three are streams; `place` is only where they stand and face. */
 export const TIER_NAMES = ['near', 'mid', 'far', 'place'] as const;
@@ -25,11 +31,17 @@ export interface JoinRequest {
   /** Starts with everyone pinned to the near tier, up to `MAX_PINS`. */
   pinAll?: boolean;
   appearance?: AppearanceWish;
+  /** A secret from which a server that asks for no token makes the client's identity. */
+  guestKey?: string;
+  /** A secret that the client keeps across its own rejoins. A seat that was taken with it is given up. */
+  seatKey?: string;
+  /** Identities, blocked from the first tick. */
+  blocks?: string[];
 }
 
 /** Colyseus message types. They are numbers, which cost one byte, and leave all strings to the app. */
 export const Message = {
-  /** Down, once: a `Welcome`. */
+  /** Down, on joining and on each return after a drop: a `Welcome`. Both streams then start anew. */
   welcome: 100,
   /** Up, bytes: one frame of the sender's stream. */
   pose: 101,
@@ -47,6 +59,12 @@ export const Message = {
   speaking: 107,
   /** Down: send only every so many frames, because the room is overloaded. */
   pace: 108,
+  /** Up: `[identity, isBlocked]`. Down, to each in turn: a `Reply`. */
+  block: 109,
+  /** Down: the ids of all the members that a block, by either side, keeps from the client, in place of the last list. */
+  hidden: 110,
+  /** Up: a `Moderation`. Down, to each in turn: a `Reply`. */
+  moderate: 111,
   /** Up: an `AppearanceWish`. Down, to each in turn: a `WearReply`. */
   wear: 119,
 } as const;
@@ -54,6 +72,8 @@ export const Message = {
 export interface Welcome {
   /** The client's own id, as in the roster and in bundles. */
   id: number;
+  /** How many members the client may pin, its largest message, and how long its place is kept after a drop. */
+  limits: { pins: number; messageBytes: number; graceSeconds: number };
   /** Near, mid and far. */
   tables: StreamTables[];
   wardrobe?: RoomWardrobe;
@@ -70,6 +90,17 @@ export interface RoomWardrobe {
   origins: string[];
 }
 
+export type Moderation =
+  | { action: 'kick'; id: number; reason?: string }
+  | { action: 'mute' | 'unmute'; id: number }
+  | { action: 'ban'; id: number; reason?: string; seconds?: number }
+  | { action: 'unban'; identity: string };
+
+/** Empty if it was done. */
+export interface Reply {
+  refusal?: string;
+}
+
 export type WearReply = { appearance: Appearance } | { refusal: string };
 
 /** Milliseconds. A tick's cost is a recent mean of the time that the room spends on one. */
@@ -80,6 +111,13 @@ export interface RosterEntry {
   /** Never reused within a room. */
   id: number;
   name: string;
+  /** Stable for a person: a token's subject, or `guest:` and a hash of their guest key. */
+  identity: string;
+  role: Role;
+  /** Their connection has dropped, and their place is being kept. */
+  away: boolean;
+  /** By a moderator. */
+  muted: boolean;
   /** In the state it is text for `readAppearance`. */
   appearance: Appearance;
 }

@@ -1,0 +1,33 @@
+/**
+ * Why a room would not admit a client, or sent one away. Each has the code that a refused join carries as its
+ * status; a socket that is closed for it gets that code plus `CLOSE_CODE_BASE`.
+ */
+export const REFUSAL_CODES = {
+  /** The join request or a message was malformed or too large. */
+  request: 400,
+  /** The token was absent, expired, for another room or wrongly signed, or the app's own check said no. */
+  token: 401,
+  banned: 403,
+  /** The page's origin is not allowed. */
+  origin: 406,
+  /** The room has as many members as it takes. */
+  full: 409,
+  kicked: 410,
+  /** The same client has joined again, and this was its old seat. */
+  replaced: 423,
+  protocol: 426,
+  /** Too many joins or messages. */
+  rate: 429,
+  /** The server has no space for another room, is shutting down or cannot reach its Redis. */
+  unavailable: 503,
+} as const;
+
+export type RefusalReason = keyof typeof REFUSAL_CODES;
+
+export const CLOSE_CODE_BASE = 4000;
+
+/** From a refused join's status or a socket's close code. */
+export function refusalReason(code: unknown): RefusalReason | undefined {
+  const reasons = Object.keys(REFUSAL_CODES) as RefusalReason[];
+  return reasons.find((reason) => [0, CLOSE_CODE_BASE].some((base) => base + REFUSAL_CODES[reason] === code));
+}

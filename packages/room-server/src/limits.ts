@@ -1,0 +1,61 @@
+import { MAX_NAME_LENGTH, MAX_PINS } from '@kinroom/core';
+
+export interface Limits {
+  /** The largest WebSocket message from a client. */
+  messageBytes: number;
+  /** From one client, sustained. */
+  messagesPerSecond: number;
+  /** How many seconds' worth of messages may come at once, as they do after a stall. */
+  burstSeconds: number;
+  /** From one address. Loopback is exempt unless a proxy is declared. */
+  joinsPerMinute: number;
+  /** In one room, with observers and those who are away. */
+  members: number;
+  /** Members that one listener may pin to the near tier. */
+  pins: number;
+  /** In one process. */
+  rooms: number;
+  /** Characters in a room's or a member's name. */
+  nameLength: number;
+  /** How long a dropped member's place is kept. 0 keeps none. */
+  graceSeconds: number;
+}
+
+export const DEFAULT_LIMITS: Readonly<Limits> = {
+  messageBytes: 4096,
+  messagesPerSecond: 200,
+  burstSeconds: 10,
+  joinsPerMinute: 120,
+  members: 1024,
+  pins: MAX_PINS,
+  rooms: 200,
+  nameLength: MAX_NAME_LENGTH,
+  graceSeconds: 30,
+};
+
+/** The least and the most that each may be set to. */
+export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
+  messageBytes: [2048, 1 << 20],
+  messagesPerSecond: [50, 10_000],
+  burstSeconds: [1, 60],
+  joinsPerMinute: [1, 1_000_000],
+  members: [1, 3000],
+  pins: [0, 1000],
+  rooms: [1, 100_000],
+  nameLength: [1, 256],
+  graceSeconds: [0, 3600],
+};
+
+export function checkedLimits(given: Partial<Limits> = {}): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given) as [keyof Limits, number | undefined][]) {
+    if (!Object.hasOwn(LIMIT_RANGES, name))
+      throw new RangeError(`there is no limit named ${JSON.stringify(name)}`);
+    if (value === undefined) continue;
+    const [least, most] = LIMIT_RANGES[name];
+    if (!Number.isInteger(value) || value < least || value > most)
+      throw new RangeError(`the limit ${name} must be a whole number from ${least} to ${most}, not ${value}`);
+    limits[name] = value;
+  }
+  return limits;
+}
