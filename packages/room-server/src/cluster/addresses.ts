@@ -1,0 +1,29 @@
+import type { AddressInfo } from 'node:net';
+import { networkInterfaces } from 'node:os';
+
+/** The error never quotes the URL, which may hold a password. */
+export function checkRedisUrl(url: string): void {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed?.hostname || !/^rediss?:$/.test(parsed.protocol) || !/^\/?\d*$/.test(parsed.pathname))
+    throw new Error(
+      'the Redis URL must look like redis://[user:password@]host:6379[/0], or rediss:// for TLS',
+    );
+}
+
+/** As Colyseus's clients take it: `host[:port][/path]`. They keep the scheme that they came by. */
+export function readPublicAddress(text: string): string {
+  const bare = text.replace(/^(http|ws)s?:\/\//i, '').replace(/\/+$/, '');
+  if (!/^[^\s/?#@\\]+(\/[^\s/?#\\]+)*$/.test(bare) || !URL.canParse(`http://${bare}`))
+    throw new Error(`the public address must look like a.example.com:2567, not ${JSON.stringify(text)}`);
+  return bare;
+}
+
+/** A process that listens on every interface gives the first one that others may be able to reach. */
+export function listeningAddress({ address, family, port }: AddressInfo): string {
+  if (address !== '0.0.0.0' && address !== '::')
+    return `${family === 'IPv6' ? `[${address}]` : address}:${port}`;
+  const outward = Object.values(networkInterfaces())
+    .flat()
+    .find((entry) => entry?.family === 'IPv4' && !entry.internal);
+  return `${outward?.address ?? '127.0.0.1'}:${port}`;
+}

@@ -1,0 +1,127 @@
+import { ErrorCode, matchMaker, type IRoomCache, type ISeatReservation } from '@colyseus/core';
+import { CLOSE_CODE_BASE, REFUSAL_CODES, ROOM_TYPE } from '@kinroom/core';
+import type { Monitor } from '../monitor.ts';
+import { ignore } from './connection.ts';
+import type { Directory } from './directory.ts';
+
+const NAMES_A_SCRIPT = 500;
+
+export interface SeatRequest {
+  options: { room: string };
+  auth: unknown;
+}
+
+/** A refusal travels as a value, because Colyseus drops the code of an error that crosses processes. */
+export type SeatAnswer =
+  | { seat: ISeatReservation }
+  | { refusal: { code: number; message: string } }
+  /** The name is not, or no longer, this process's. */
+  | { askAgain: true };
+
+interface Hosted {
+  since: number;
+  opening: Promise<IRoomCache | undefined>;
+  listing?: IRoomCache;
+}
+
+/** This process's rooms by name. */
+export class HostedRooms {
+  /** Where clients reach this process. */
+  address = '';
+  isDraining = false;
+  private readonly rooms = new Map<string, Hosted>();
+  private readonly names = new Map<string, string>();
+  private readonly directory: Directory;
+  private readonly maxRooms: number;
+  private readonly monitor: Monitor;
+
+  constructor(directory: Directory, maxRooms: number, monitor: Monitor) {
+    this.directory = directory;
+    this.maxRooms = maxRooms;
+    this.monitor = monitor;
+  }
+
+  get count(): number {
+    return this.rooms.size;
+  }
+
+  get hasSpace(): boolean {
+    return this.isOpen && this.rooms.size < this.maxRooms;
+  }
+
+  private get isOpen(): boolean {
+    return !this.isDraining && matchMaker.state === matchMaker.MatchMakerState.READY;
+  }
+
+  async seat(request: SeatRequest): Promise<SeatAnswer> {
+    const name = request.options.room;
+    if (!this.rooms.has(name)) {
+      if (this.hasSpace) this.rooms.set(name, this.beginOpening(request));
+      else this.directory.release(name).catch(ignore);
+    }
+    try {
+      const listing = await this.rooms.get(name)?.opening;
+      if (!listing || !this.isOpen || !this.names.has(listing.roomId)) return { askAgain: true };
+      return await this.reserve(listing, request);
+    } catch (error) {
+      const { code = ErrorCode.MATCHMAKE_UNHANDLED, message } = error as Error & { code?: number };
+      return { refusal: { code, message } };
+    }
+  }
+
+  /** Call when a room begins to close. */
+  forget({ roomId }: IRoomCache): void {
+    const name = this.names.get(roomId);
+    if (name === undefined) return;
+    this.names.delete(roomId);
+    this.giveUp(name);
+  }
+
+  /** Renews the names, and closes each room that has an older twin elsewhere, so that its members go there. */
+  async holdNames(): Promise<void> {
+    const running = [...this.rooms].filter(([, { listing }]) => listing);
+    for (let start = 0; start < running.length; start += NAMES_A_SCRIPT) {
+      const batch = new Map(
+        running.slice(start, start + NAMES_A_SCRIPT).filter(([name, room]) => this.rooms.get(name) === room),
+      );
+      for (const name of await this.directory.hold(Array.from(batch, ([name, { since }]) => [name, since]))) {
+        this.monitor.log('warn', 'closing a room that also runs on another process', { room: name });
+        const room = matchMaker.getLocalRoomById(batch.get(name)!.listing!.roomId);
+        room?.disconnect(CLOSE_CODE_BASE + REFUSAL_CODES.unavailable).catch(ignore);
+      }
+    }
+  }
+
+  private beginOpening({ options }: SeatRequest): Hosted {
+    const name = options.room;
+    const since = Date.now();
+    const open = async (): Promise<IRoomCache | undefined> => {
+      try {
+        // The name may have moved on while the request was on its way.
+        if (!(await this.directory.claim(name, since).catch(() => false))) return undefined;
+        const listing = await matchMaker.handleCreateRoom(ROOM_TYPE, options);
+        listing.publicAddress = this.address;
+        this.names.set(listing.roomId, name);
+        return (hosted.listing = listing);
+      } finally {
+        if (!hosted.listing) this.giveUp(name);
+      }
+    };
+    const hosted: Hosted = { since, opening: open() };
+    return hosted;
+  }
+
+  private async reserve(listing: IRoomCache, { options, auth }: SeatRequest): Promise<SeatAnswer> {
+    const seat = listing.locked
+      ? undefined
+      : await matchMaker.reserveSeatFor(listing, options, auth).catch(ignore);
+    if (seat) return { seat };
+    this.monitor.refused('full');
+    return { refusal: { code: REFUSAL_CODES.full, message: 'the room is full' } };
+  }
+
+  private giveUp(name: string): void {
+    this.rooms.delete(name);
+    this.directory.release(name).catch(ignore);
+  }
+}
