@@ -1,6 +1,7 @@
 // `npm test`: formatting, lint, imports, types, then every test. Arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
 import { ensureChromium } from './chromium.ts';
+import { ensureRedis } from './redis.ts';
 
 const STEPS = [
   'prettier --check --log-level warn .',
@@ -14,6 +15,7 @@ const STEPS = [
 ];
 
 ensureChromium();
+ensureRedis();
 for (const step of STEPS) {
   console.log(`> ${step}`);
   const { status } = spawnSync(step, { shell: true, stdio: 'inherit' });

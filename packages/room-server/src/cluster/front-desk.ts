@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ErrorCode, ServerError, matchMaker, type AuthContext, type ISeatReservation } from '@colyseus/core';
+import { ErrorCode, ServerError, matchMaker, type AuthContext, type Room } from '@colyseus/core';
 import { REFUSAL_CODES, ROOM_TYPE } from '@kinroom/core';
 import type { Monitor } from '../monitor.ts';
 import type { Location } from './directory.ts';
@@ -18,7 +18,7 @@ export interface Processes {
 }
 
 /** `peers` are where a client may ask when its own URL fails, the room's process first. */
-type Seat = ISeatReservation & { peers: string[] };
+type Seat = matchMaker.ISeatReservation & { peers: string[] };
 
 /**
  * Answers clients in place of Colyseus's `joinOrCreate`, whose lock gives way after a second and then makes a
@@ -68,7 +68,8 @@ export class FrontDesk {
   private async authenticate(options: unknown, context: AuthContext): Promise<unknown> {
     let auth: unknown;
     try {
-      auth = await matchMaker.getRoomClass(ROOM_TYPE).onAuth(context.token, options, context);
+      const roomClass = matchMaker.getRoomClass(ROOM_TYPE) as unknown as typeof Room;
+      auth = await roomClass.onAuth(context.token!, options, context);
     } catch (error) {
       if (error instanceof ServerError) throw error;
       if (!this.processes.isConnected) this.refuse(NO_REDIS);
@@ -78,7 +79,7 @@ export class FrontDesk {
     return auth === true ? undefined : auth;
   }
 
-  private async resume(answer: Promise<ISeatReservation>): Promise<Seat> {
+  private async resume(answer: Promise<matchMaker.ISeatReservation>): Promise<Seat> {
     try {
       return withPeers(await answer, this.processes.peers);
     } catch (error) {
@@ -94,7 +95,7 @@ export class FrontDesk {
   }
 }
 
-function withPeers(seat: ISeatReservation, peers: readonly string[]): Seat {
+function withPeers(seat: matchMaker.ISeatReservation, peers: readonly string[]): Seat {
   return {
     ...seat,
     peers: [...new Set([seat.publicAddress, ...peers])].filter((peer) => typeof peer === 'string'),

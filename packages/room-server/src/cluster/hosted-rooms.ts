@@ -1,4 +1,4 @@
-import { ErrorCode, matchMaker, type IRoomCache, type ISeatReservation } from '@colyseus/core';
+import { ErrorCode, matchMaker, type IRoomCache } from '@colyseus/core';
 import { CLOSE_CODE_BASE, REFUSAL_CODES, ROOM_TYPE } from '@kinroom/core';
 import type { Monitor } from '../monitor.ts';
 import { ignore } from './connection.ts';
@@ -13,7 +13,7 @@ export interface SeatRequest {
 
 /** A refusal travels as a value, because Colyseus drops the code of an error that crosses processes. */
 export type SeatAnswer =
-  | { seat: ISeatReservation }
+  | { seat: matchMaker.ISeatReservation }
   | { refusal: { code: number; message: string } }
   /** The name is not, or no longer, this process's. */
   | { askAgain: true };
