@@ -35,6 +35,7 @@ const ALLOWED: Record<string, readonly string[]> = {
     'meshoptimizer',
     'draco3dgltf',
     '@colyseus/sdk',
+    '@colyseus/schema',
   ],
 };
 
