@@ -5,6 +5,7 @@ import { castFromFolder, generatedCast } from '../packages/cli/src/loadtest/cast
 import { rounded } from '../packages/cli/src/loadtest/measurement.ts';
 import type { Part } from '../packages/cli/src/loadtest/part.ts';
 import { measureBaseline, measureCrowd, withCrowd } from './room/loads.ts';
+import { measureSmallRooms } from './room/small-rooms.ts';
 import { startProxy, type Network } from './support/proxy.ts';
 import { withServer } from './room/server-process.ts';
 import { measureShown } from './room/shown.ts';
@@ -17,6 +18,8 @@ const OVERLOAD_SETTLING_MS = 10_000;
 const SHOWN_MS = 15_000;
 /** A listener and the senders that it watches. */
 const WATCHERS = 7;
+const SMALL_ROOMS = 25;
+const SMALL_ROOM_SIZE = 16;
 const NETWORKS: Record<string, Network | undefined> = {
   loopback: undefined,
   jitter: { delay: 80, jitter: 30, stall: 0, stallEvery: 5000 },
@@ -27,7 +30,7 @@ function crowded(parts: Part[], settlingMs: number, stolenShare = 0) {
   return withServer(
     'kinroom',
     (server) => withCrowd(server.url, parts, (crowd) => measureCrowd(server, crowd, settlingMs)),
-    stolenShare,
+    { stolenShare },
   );
 }
 
@@ -63,6 +66,7 @@ const PARTS: Record<string, (cast: Cast) => Promise<object>> = {
   1000: async (cast) => crowded(await cast(1000), OVERLOAD_SETTLING_MS),
   slowed: async (cast) => crowded(await cast(500), OVERLOAD_SETTLING_MS, 0.6),
   shown,
+  small: async (cast) => measureSmallRooms(await cast(SMALL_ROOMS * SMALL_ROOM_SIZE), SMALL_ROOM_SIZE),
 };
 
 export default async function room(args: string[]): Promise<object> {

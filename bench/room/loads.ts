@@ -15,7 +15,7 @@ const MEASURED_MS = 8000;
 const BASELINE_SETTLING_MS = 2000;
 const BASELINE_MS = 5000;
 
-const kbit = (bytesASecond: number): number => Math.round(bytesASecond / 125);
+export const kbit = (bytesASecond: number): number => Math.round(bytesASecond / 125);
 
 export async function withCrowd<T>(
   url: string,
@@ -60,7 +60,7 @@ export function measureBaseline(kind: 'floor' | 'schema', parts: Part[]) {
     const clients: LightClient[] = [];
     for (const { take } of parts) {
       take.stream(NEAR, 1);
-      clients.push(await LightClient.join({ url: server.url, room: ROOM }, 'Bot'));
+      clients.push(await LightClient.join({ url: server.url, room: ROOM }, { name: 'Bot' }));
     }
     const pose = new Pose();
     const floats = new Float32Array(PoseAt.stretch);

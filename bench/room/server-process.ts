@@ -1,45 +1,45 @@
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
+import type { ServerOptions } from '@kinroom/room-server';
+import { startChild } from '../support/child.ts';
+import type { ServerApi, ServerKind } from './server.ts';
 
-export interface Usage {
-  at: number;
-  /** Of all the process's threads, user and system. */
-  cpuMs: number;
-  peakMB: number;
-}
+export type Memory = ReturnType<ServerApi['memory']>;
 
 export interface ServerProcess {
   url: string;
   /** Runs `work`, and gives the server's share of a core during it and its peak memory so far. */
   during(work: () => Promise<unknown>): Promise<{ cpuPercent: number; peakMB: number }>;
+  /** After a forced garbage collection. */
+  memory(): Promise<Memory>;
 }
 
-/** `stolenShare` of the server's time goes to a busy loop. `ROOM_PROFILE=DIR` writes its CPU profile there. */
+interface Setup {
+  /** Of the server's time: it goes to a busy loop. */
+  stolenShare?: number;
+  options?: ServerOptions;
+}
+
+/** `ROOM_PROFILE=DIR` writes the server's CPU profile there. */
 export async function withServer<T>(
-  kind: 'kinroom' | 'floor' | 'schema',
+  kind: ServerKind,
   use: (server: ServerProcess) => Promise<T>,
-  stolenShare = 0,
+  { stolenShare = 0, options = {} }: Setup = {},
 ): Promise<T> {
   const folder = process.env.ROOM_PROFILE;
-  const child = fork(join(import.meta.dirname, 'server.ts'), [kind, String(stolenShare)], {
-    execArgv: folder ? ['--cpu-prof', `--cpu-prof-dir=${folder}`] : [],
-    stdio: ['ignore', 2, 2, 'ipc'],
-  });
-  const exit = once(child, 'exit');
-  const answer = async (): Promise<unknown> => {
-    const [message] = await Promise.race([once(child, 'message'), exit.then(() => [])]);
-    if (message === undefined) throw new Error(`the ${kind} server ended`);
-    return message;
-  };
-  const usage = (): Promise<Usage> => (child.send('usage'), answer() as Promise<Usage>);
+  const child = await startChild<ServerApi>(`the ${kind} server`, join(import.meta.dirname, 'server.ts'), [
+    '--expose-gc',
+    ...(folder ? ['--cpu-prof', `--cpu-prof-dir=${folder}`] : []),
+  ]);
   try {
+    const url = await child.call('listen', kind, options);
+    if (stolenShare > 0) await child.call('steal', stolenShare);
     return await use({
-      url: (await answer()) as string,
+      url,
+      memory: () => child.call('memory'),
       async during(work) {
-        const before = await usage();
+        const before = await child.call('usage');
         await work();
-        const after = await usage();
+        const after = await child.call('usage');
         return {
           cpuPercent: Math.round((100 * (after.cpuMs - before.cpuMs)) / (after.at - before.at)),
           peakMB: Math.round(after.peakMB),
@@ -47,7 +47,6 @@ export async function withServer<T>(
       },
     });
   } finally {
-    if (child.connected) child.disconnect();
-    await exit;
+    await child.end();
   }
 }

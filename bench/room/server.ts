@@ -1,23 +1,51 @@
-// One of the benchmark's servers, in a process of its own. It sends its URL, then answers each message with its usage.
-import { createServer } from '@kinroom/room-server';
+// One of the benchmarks' servers, in a process of its own.
+import { registerHooks } from 'node:module';
+import { createServer, type ServerOptions } from '@kinroom/room-server';
+import { answerParent } from '../support/child.ts';
 import { serveBaseline } from './baselines.ts';
-import type { Usage } from './server-process.ts';
 
-const [kind, stolenShare] = process.argv.slice(2);
+export type ServerKind = 'kinroom' | 'floor' | 'schema';
+export type ServerApi = typeof api;
+
 const STEAL_INTERVAL_MS = 10;
+const MB = 1 << 20;
 
-const url =
-  kind === 'floor' || kind === 'schema' ? await serveBaseline(kind) : await createServer().listen(0);
-if (Number(stolenShare) > 0) {
-  setInterval(() => {
-    const until = performance.now() + Number(stolenShare) * STEAL_INTERVAL_MS;
-    while (performance.now() < until);
-  }, STEAL_INTERVAL_MS);
-}
-process.on('message', () => {
-  const { user, system } = process.cpuUsage();
-  const peakMB = process.resourceUsage().maxRSS / 1024;
-  process.send!({ at: performance.now(), cpuMs: (user + system) / 1000, peakMB } satisfies Usage);
+// Colyseus loads this if it is there, as in a checkout. It would add its own load, and hide unhandled rejections.
+registerHooks({
+  resolve(specifier, context, next) {
+    if (specifier === '@pm2/io') throw new Error('@pm2/io is left out of benchmarks');
+    return next(specifier, context);
+  },
 });
-process.on('disconnect', () => process.exit());
-process.send!(url);
+
+const api = {
+  listen: (kind: ServerKind, options?: ServerOptions) =>
+    kind === 'kinroom' ? createServer(options).listen(0) : serveBaseline(kind),
+
+  steal(share: number) {
+    setInterval(() => {
+      const until = performance.now() + share * STEAL_INTERVAL_MS;
+      while (performance.now() < until);
+    }, STEAL_INTERVAL_MS);
+  },
+
+  /** CPU is of all the process's threads, user and system. */
+  usage() {
+    const { user, system } = process.cpuUsage();
+    return {
+      at: performance.now(),
+      cpuMs: (user + system) / 1000,
+      peakMB: process.resourceUsage().maxRSS / 1024,
+    };
+  },
+
+  memory() {
+    // Buffers are freed behind a collection, and the next waits for that.
+    gc!();
+    gc!();
+    const { heapUsed, external, rss } = process.memoryUsage();
+    return { heapMB: heapUsed / MB, externalMB: external / MB, rssMB: rss / MB };
+  },
+};
+
+answerParent(api);

@@ -1,6 +1,8 @@
-import { ROOM_FLAGS, type Command } from '../command.ts';
+import { randomBytes } from 'node:crypto';
+import { ROOM_FLAGS, type Args, type Command } from '../command.ts';
 import { castFromFolder, generatedCast } from '../loadtest/cast.ts';
 import { Crowd } from '../loadtest/crowd.ts';
+import type { Destination } from '../loadtest/matchmaking.ts';
 import { Measurement, type Report } from '../loadtest/measurement.ts';
 import { progressText, reportText } from '../loadtest/report-text.ts';
 import { THRESHOLDS, readThresholds } from '../loadtest/thresholds.ts';
@@ -11,6 +13,26 @@ const DEFAULT_PROBES = 3;
 const SETTLING_MS = 1000;
 const WATCH_MS = 250;
 
+async function destinationOf(args: Args): Promise<Destination> {
+  const [url, room] = [args.text('url')!, args.text('room') ?? 'loadtest'];
+  const [secret, token] = [args.text('secret'), args.text('token')];
+  if (token !== undefined) {
+    if (secret !== undefined && args.source('secret') === '--secret')
+      throw new Error('give --secret or --token, not both');
+    return { url, room, tokenFor: () => token };
+  }
+  if (secret === undefined) return { url, room };
+  if (secret === '') throw new Error('--secret is empty');
+  const { createToken } = await import('@kinroom/room-server');
+  // Tests that run at once, from several machines, share no identity.
+  const run = randomBytes(4).toString('hex');
+  return {
+    url,
+    room,
+    tokenFor: (name) => createToken({ secret, room, name, identity: `loadtest:${run}:${name}` }),
+  };
+}
+
 export const loadtest: Command = {
   summary: 'Fills one room with moving bots, and reports what they receive.',
   flags: {
@@ -18,7 +40,12 @@ export const loadtest: Command = {
     clients: { value: 'N', help: 'how many bots', required: true },
     seconds: { value: 'S', help: 'how long to measure, once all have joined', required: true },
     room: { value: 'R', help: '"loadtest" by default' },
-    token: ROOM_FLAGS.token,
+    secret: {
+      value: 'S',
+      help: "the server's secret, to give each bot a token and an identity",
+      environment: true,
+    },
+    token: { value: 'T', help: 'one join token for all the bots, in place of a secret' },
     motion: { value: 'DIR', help: 'a folder of motion files to perform; by default motion is generated' },
     probes: { value: 'N', help: `how many of the bots decode everything; ${DEFAULT_PROBES} by default` },
     json: { help: 'print the report as one JSON object' },
@@ -29,11 +56,7 @@ export const loadtest: Command = {
     const seconds = args.positive('seconds', 86_400)!;
     const probes = args.whole('probes', 1, clients) ?? Math.min(DEFAULT_PROBES, Math.ceil(clients / 2));
     const missesIn = readThresholds(args);
-    const destination = {
-      url: args.text('url')!,
-      room: args.text('room') ?? 'loadtest',
-      token: args.text('token'),
-    };
+    const destination = await destinationOf(args);
     const [first, ...others] = args.has('motion')
       ? await castFromFolder(args.text('motion')!, clients, (cause) => warn(`skipped ${cause}`))
       : generatedCast(clients);

@@ -1,7 +1,8 @@
 import { Tier } from '@kinroom/core';
 import { withDeadline, type Connection } from '@kinroom/solver-worker';
 import { pause } from '../terminal.ts';
-import { LightClient, type Destination } from './light-client.ts';
+import { LightClient } from './light-client.ts';
+import type { Destination } from './matchmaking.ts';
 import type { Part } from './part.ts';
 import { Probe } from './probe.ts';
 import { Replayers } from './replayers.ts';
@@ -34,7 +35,7 @@ export class Crowd {
 
   /** Joins the first bot, a probe, and rejects if that fails. */
   static async open(destination: Destination, part: Part): Promise<Crowd> {
-    return new Crowd(destination, await Probe.join({ ...destination, name: 'Bot 1' }, part));
+    return new Crowd(destination, await Probe.join(destination, 'Bot 1', part));
   }
 
   /** A probe's connection; a live one if there is any. */
@@ -61,8 +62,8 @@ export class Crowd {
         const name = `Bot ${index + 2}`;
         try {
           if (performance.now() > deadline) throw new Error('joining took too long');
-          if (probed.has(index)) this.probes.push(await Probe.join({ ...this.destination, name }, part));
-          else this.replayers.add(await LightClient.join(this.destination, name, stop), part);
+          if (probed.has(index)) this.probes.push(await Probe.join(this.destination, name, part));
+          else this.replayers.add(await LightClient.join(this.destination, { name }, stop), part);
         } catch (error) {
           if (!stop.aborted) this.failures.push((error as Error).message);
         }

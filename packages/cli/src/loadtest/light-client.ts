@@ -1,17 +1,26 @@
+import { decode } from '@colyseus/schema';
 import { Protocol } from '@colyseus/sdk';
 import {
   ByteWriter,
   Message,
-  PROTOCOL_VERSION,
-  ROOM_TYPE,
+  refusalReason,
   writePoseMessage,
   type Frame,
-  type JoinRequest,
+  type RefusalReason,
 } from '@kinroom/core';
+import {
+  JoinError,
+  reclaimSeat,
+  reserveSeat,
+  type BotRequest,
+  type Destination,
+  type Seat,
+} from './matchmaking.ts';
 import { SkimmingSocket } from './web-socket.ts';
 
 const JOIN_TIMEOUT_MS = 10_000;
-const LEAVE_TIMEOUT_MS = 1000;
+/** Long enough for a busy server to read the word to leave. A bot that just hung up would be listed as away. */
+const LEAVE_TIMEOUT_MS = 5000;
 /** As a real client: it reads the room's clock this often, and gives up when this many requests go unanswered. */
 const CLOCK_INTERVAL_MS = 2000;
 const MAX_UNANSWERED = 5;
@@ -21,27 +30,21 @@ const MSGPACK_UINT8 = 0xcc;
 
 const message = new ByteWriter();
 
-export interface Destination {
-  url: string;
-  room: string;
-  token?: string;
-}
-
-interface Reservation {
-  processId: string;
-  roomId: string;
-  sessionId: string;
-  publicAddress?: string;
-  error?: string;
-}
-
 /** A member that costs the server what any does, but decodes nothing: no roster, no tables and no poses. */
 export class LightClient {
-  socket!: SkimmingSocket;
+  readonly socket: SkimmingSocket;
   /** Why the connection ended. */
   lost: string | undefined;
+  /** If the server sent it away. */
+  refusal: RefusalReason | undefined;
+  /** Whether it takes a server that does not answer to be stalled, and then gone. */
+  mindsSilence = true;
   /** The room refused a pose message, and wants a key frame. */
   onRestart = (): void => {};
+  /** The start of any other typed message's payload, valid during the call. */
+  onMessage: ((type: number, payload: Buffer) => void) | undefined;
+  private readonly seat: Seat;
+  private reconnectionToken = '';
   private settleJoin: (failure?: string) => void = () => {};
   private clockTimer: NodeJS.Timeout | undefined;
   private unanswered = 0;
@@ -50,36 +53,26 @@ export class LightClient {
   private sequence = 0;
   private sentTime = -1;
 
+  private constructor(seat: Seat) {
+    this.seat = seat;
+    this.socket = new SkimmingSocket(seat.address, {
+      message: (bytes, from, end) => this.hear(bytes, from, end),
+      closed: (cause, code) => this.end(cause, code),
+    });
+  }
+
   /** Rejects within ten seconds. */
-  static async join(
-    { url, room, token }: Destination,
-    name: string,
-    stop?: AbortSignal,
-  ): Promise<LightClient> {
+  static async join(destination: Destination, request: BotRequest, stop?: AbortSignal): Promise<LightClient> {
     const signal = AbortSignal.any([AbortSignal.timeout(JOIN_TIMEOUT_MS), ...(stop ? [stop] : [])]);
-    const base = new URL(url.replace(/^ws/i, 'http').replace(/\/?$/, '/'));
-    const response = await fetch(new URL(`matchmake/joinOrCreate/${ROOM_TYPE}`, base), {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) },
-      body: JSON.stringify({ protocol: PROTOCOL_VERSION, room, name } satisfies JoinRequest),
-      signal,
-    });
-    const seat = (await response.json().catch(() => ({}))) as Reservation;
-    if (!seat.sessionId) throw new Error(seat.error ?? `the server answered HTTP ${response.status}`);
-    const host = seat.publicAddress ? `${base.protocol}//${seat.publicAddress}/` : base;
-    const address = new URL(`${seat.processId}/${seat.roomId}?sessionId=${seat.sessionId}`, host);
-    if (token) address.searchParams.set('_authToken', token);
-    const client = new LightClient();
-    client.socket = new SkimmingSocket(address, {
-      message: (bytes, from) => client.hear(bytes[from], bytes[from + 1]),
-      closed: (cause) => client.end(cause),
-    });
-    const giveUp = (): void => client.socket.close(`no answer in ${JOIN_TIMEOUT_MS / 1000} s`);
-    signal.addEventListener('abort', giveUp);
-    const failure = await new Promise<string | undefined>((resolve) => (client.settleJoin = resolve));
-    signal.removeEventListener('abort', giveUp);
-    if (failure) throw new Error(failure);
-    return client;
+    const seat = await reserveSeat(destination, request, signal);
+    // A seat that has been reserved is taken even after `stop`, so that it can be given up.
+    return new LightClient(seat).admission();
+  }
+
+  /** Takes this client's seat with a new connection, as after a drop. */
+  async resume({ url }: Destination): Promise<LightClient> {
+    const signal = AbortSignal.timeout(JOIN_TIMEOUT_MS);
+    return new LightClient(await reclaimSeat(url, this.seat, this.reconnectionToken, signal)).admission();
   }
 
   /** Whether the server has not answered for a few seconds. */
@@ -103,15 +96,33 @@ export class LightClient {
     clearTimeout(timer);
   }
 
-  private hear(code: number, type: number): void {
+  private async admission(): Promise<LightClient> {
+    const giveUp = (): void => this.socket.close(`no answer in ${JOIN_TIMEOUT_MS / 1000} s`);
+    const timer = setTimeout(giveUp, JOIN_TIMEOUT_MS);
+    const failure = await new Promise<string | undefined>((resolve) => (this.settleJoin = resolve));
+    clearTimeout(timer);
+    if (failure) throw new JoinError(failure, this.refusal);
+    return this;
+  }
+
+  private hear(bytes: Buffer, from: number, end: number): void {
+    const code = bytes[from];
+    const type = bytes[from + 1];
     if (code === Protocol.ROOM_DATA_BYTES && type === Message.bundle) {
       if (++this.bundles - this.acknowledged >= BUNDLES_PER_ACK) this.acknowledge();
     } else if (code === Protocol.ROOM_DATA && type === Message.clock) this.unanswered = 0;
     else if (code === Protocol.ROOM_DATA && type === Message.restart) this.onRestart();
-    else if (code === Protocol.JOIN_ROOM) {
+    else if (code === Protocol.ROOM_DATA) this.onMessage?.(type, bytes.subarray(from + 2, end));
+    else if (code === Protocol.ERROR) {
+      const [error, cursor] = [bytes.subarray(from, end), { offset: 1 }];
+      this.refusal = refusalReason(decode.number(error, cursor));
+      this.socket.close(decode.string(error, cursor) || 'the server gave an error');
+    } else if (code === Protocol.JOIN_ROOM) {
+      this.reconnectionToken = bytes.toString('utf8', from + 2, from + 2 + bytes[from + 1]);
       this.socket.send([Protocol.JOIN_ROOM]);
       this.acknowledge();
       this.clockTimer = setInterval(() => {
+        if (!this.mindsSilence) this.unanswered = 0;
         if (this.unanswered++ < MAX_UNANSWERED) this.socket.send([Protocol.ROOM_DATA, Message.clock, 0]);
         else this.socket.close('the server stopped answering');
       }, CLOCK_INTERVAL_MS);
@@ -124,7 +135,8 @@ export class LightClient {
     this.socket.send([Protocol.ROOM_DATA, Message.heard, MSGPACK_UINT8, this.bundles & 255]);
   }
 
-  private end(cause: string): void {
+  private end(cause: string, closeCode: number | undefined): void {
+    this.refusal ??= refusalReason(closeCode);
     clearInterval(this.clockTimer);
     this.lost = cause;
     this.settleJoin(cause);

@@ -6,6 +6,7 @@ import { Tally } from './probe.ts';
 const SERVER_SAMPLE_MS = 250;
 /** Above this share, the load generator's own queues are in every figure. */
 const GENERATOR_TOO_BUSY = 0.85;
+const CAUSES_SHOWN = 5;
 
 /** Figures that nothing was heard for are null. */
 export interface TierReport {
@@ -21,6 +22,16 @@ export type Report = ReturnType<Measurement['report']>;
 
 export const rounded = (value: number, digits = 1): number => Number(value.toFixed(digits));
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** A line for each of the commonest causes. */
+function byCause(causes: readonly string[], what: string): string[] {
+  const counts = new Map<string, number>();
+  for (const cause of causes) counts.set(cause, (counts.get(cause) ?? 0) + 1);
+  return [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, CAUSES_SHOWN)
+    .map(([cause, count]) => `${count} ${what}: ${cause}`);
+}
 
 /** Watches a crowd from when it is made. */
 export class Measurement {
@@ -88,9 +99,8 @@ export class Measurement {
       slowestPace: server.pace,
       generatorBusy,
       warnings: [
-        crowd.failures.length > 0 &&
-          `${crowd.failures.length} could not join; the first: ${crowd.failures[0]}`,
-        drops.length > 0 && `${drops.length} dropped; the first: ${drops[0]}`,
+        ...byCause(crowd.failures, 'could not join'),
+        ...byCause(drops, 'dropped'),
         generatorBusy > GENERATOR_TOO_BUSY &&
           `the load generator was ${Math.round(100 * generatorBusy)} % busy, so it may be the bottleneck; ` +
             'use fewer clients, or a machine of its own',

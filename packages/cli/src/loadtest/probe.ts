@@ -1,6 +1,7 @@
 import { Pose, TIER_NAMES, Tier, type BundleReader } from '@kinroom/core';
-import { Session, type ConnectOptions, type Peer } from '@kinroom/solver-worker';
+import { Session, type Peer } from '@kinroom/solver-worker';
 import { Histogram } from './histogram.ts';
+import type { Destination } from './matchmaking.ts';
 import type { Part } from './part.ts';
 
 /** How late a pose is shown does not depend on how often it is looked at. */
@@ -10,12 +11,17 @@ const pose = new Pose();
 
 /** What all probes have heard and shown in one stretch of time. */
 export class Tally {
-  readonly age = new Histogram();
-  readonly tiers = TIER_NAMES.map(() => ({ frames: 0, memberSeconds: 0, shownAge: new Histogram() }));
+  readonly age: Histogram;
+  readonly tiers: { frames: number; memberSeconds: number; shownAge: Histogram }[];
   probeSeconds = 0;
   unseenSeconds = 0;
   tierChanges = 0;
   longestSilence = 0;
+
+  constructor(stepsPerMs = 1) {
+    this.age = new Histogram(stepsPerMs);
+    this.tiers = TIER_NAMES.map(() => ({ frames: 0, memberSeconds: 0, shownAge: new Histogram(stepsPerMs) }));
+  }
 }
 
 interface Watch {
@@ -28,6 +34,8 @@ export class Probe {
   session!: Session;
   tally = new Tally();
   lost: string | undefined;
+  /** Whose poses go into the tally. */
+  isWatched: (peer: Peer) => boolean = () => true;
   private readonly part: Part;
   private readonly watches = new WeakMap<Peer, Watch>();
   private shownAt = NaN;
@@ -36,8 +44,15 @@ export class Probe {
     this.part = part;
   }
 
-  static async join(options: ConnectOptions, part: Part): Promise<Probe> {
+  static async join(destination: Destination, name: string, part: Part): Promise<Probe> {
     const probe = new Probe(part);
+    const options = {
+      url: destination.url,
+      room: destination.room,
+      name,
+      token: await destination.tokenFor?.(name),
+      reconnect: false,
+    };
     probe.session = await Session.open(options, {
       frame: (peer, entry) => probe.hear(peer, entry),
       lost: (cause) => (probe.lost = cause),
@@ -60,6 +75,7 @@ export class Probe {
     const { tally } = this;
     tally.probeSeconds += seconds;
     for (const peer of this.session.peers.values()) {
+      if (!this.isWatched(peer)) continue;
       const watch = this.watches.get(peer);
       if (!watch || !peer.playout?.sample(now, 0, pose)) {
         tally.unseenSeconds += seconds;
@@ -72,6 +88,7 @@ export class Probe {
   }
 
   private hear(peer: Peer, { tier, time, isKey }: BundleReader): void {
+    if (!this.isWatched(peer)) return;
     const { tally } = this;
     const now = this.session.connection.clock.now();
     const watch = this.watches.get(peer);

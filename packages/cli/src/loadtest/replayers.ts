@@ -39,6 +39,11 @@ export class Replayers {
     this.bots.push({ client, part });
   }
 
+  remove(client: LightClient): void {
+    const index = this.bots.findIndex((bot) => bot.client === client);
+    if (index >= 0) this.bots.splice(index, 1);
+  }
+
   stop(): void {
     clearTimeout(this.timer);
   }

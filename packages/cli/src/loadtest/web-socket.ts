@@ -6,7 +6,7 @@ const Opcode = { binary: 2, close: 8, ping: 9, pong: 10 } as const;
 const FINAL = 0x80;
 const MASKED = 0x80;
 /** A message's first bytes say what it is. The rest is counted and passed over. */
-const KEPT_BYTES = 125;
+const KEPT_BYTES = 512;
 const LONGEST_HEADER = 10;
 const LONGEST_RESPONSE = 16_384;
 const readBuffer = Buffer.allocUnsafe(1 << 16);
@@ -14,7 +14,8 @@ const readBuffer = Buffer.allocUnsafe(1 << 16);
 export interface SkimmerEvents {
   /** The start of a binary message, valid during the call. */
   message(bytes: Buffer, from: number, end: number): void;
-  closed(cause: string): void;
+  /** `code` is the server's, if it closed the WebSocket. */
+  closed(cause: string, code: number | undefined): void;
 }
 
 /** A WebSocket client that only skims what it gets. Stock clients copy every message, and cost more than the server. */
@@ -23,7 +24,8 @@ export class SkimmingSocket {
   private readonly events: SkimmerEvents;
   private readonly mask = randomBytes(4);
   private isUpgraded = false;
-  private cause = 'the server closed the connection';
+  private cause: string | undefined;
+  private closeCode: number | undefined;
   /** The start of a frame that the last read cut short, and how much of a long one is still to come. */
   private rest: Buffer | undefined;
   private toSkip = 0;
@@ -39,8 +41,10 @@ export class SkimmingSocket {
       ? connectTls({ ...options, servername: isIP(host) ? undefined : host })
       : connect(options);
     this.tcp.setNoDelay();
-    this.tcp.on('error', (error) => (this.cause = error.message));
-    this.tcp.on('close', () => events.closed(this.cause));
+    this.tcp.on('error', (error) => (this.cause ??= error.message));
+    this.tcp.on('close', () =>
+      events.closed(this.cause ?? 'the server closed the connection', this.closeCode),
+    );
     this.tcp.write(
       `GET ${url.pathname}${url.search} HTTP/1.1\r\nHost: ${url.host}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n` +
         `Sec-WebSocket-Key: ${randomBytes(16).toString('base64')}\r\nSec-WebSocket-Version: 13\r\n\r\n`,
@@ -64,8 +68,16 @@ export class SkimmingSocket {
   }
 
   close(cause: string): void {
-    this.cause = cause;
+    this.cause ??= cause;
     this.tcp.destroy();
+  }
+
+  private answerClose(payload: Buffer): void {
+    this.closeCode = payload.length < 2 ? undefined : payload.readUInt16BE(0);
+    const why = payload.toString('utf8', 2) || (this.closeCode && `code ${this.closeCode}`);
+    this.cause ??= `the server closed the connection${why ? ` (${why})` : ''}`;
+    this.send(payload.subarray(0, 2), [], Opcode.close);
+    this.tcp.destroySoon();
   }
 
   private read(length: number): void {
@@ -83,10 +95,7 @@ export class SkimmingSocket {
       const opcode = bytes[at] & 15;
       if (opcode === Opcode.binary) this.events.message(bytes, from, kept);
       else if (opcode === Opcode.ping) this.send(bytes.subarray(from, kept), [], Opcode.pong);
-      else if (opcode === Opcode.close)
-        this.close(
-          `the server closed the connection${size < 2 ? '' : ` (code ${bytes.readUInt16BE(from)})`}`,
-        );
+      else if (opcode === Opcode.close) this.answerClose(bytes.subarray(from, kept));
       at = from + size;
     }
     this.toSkip = Math.max(0, at - end);

@@ -1,0 +1,70 @@
+// Many small rooms in one process, as most deployments have.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Crowd } from '../../packages/cli/src/loadtest/crowd.ts';
+import { Measurement, rounded, type Report } from '../../packages/cli/src/loadtest/measurement.ts';
+import type { Part } from '../../packages/cli/src/loadtest/part.ts';
+import { ROOM, kbit } from './loads.ts';
+import { withServer } from './server-process.ts';
+
+const SETTLING_MS = 6000;
+const MEASURED_MS = 8000;
+
+/** Each `size` of the parts get a room, and one of them is a probe. */
+export function measureSmallRooms(parts: Part[], size: number) {
+  return withServer('kinroom', async (server) => {
+    const idle = await server.memory();
+    const crowds: Crowd[] = [];
+    try {
+      for (let at = 0; at < parts.length; at += size) {
+        const crowd = await Crowd.open({ url: server.url, room: `${ROOM} ${crowds.length}` }, parts[at]);
+        crowds.push(crowd);
+        await crowd.fill(parts.slice(at + 1, at + size), 0, new AbortController().signal);
+      }
+      await sleep(SETTLING_MS);
+      const measurements = crowds.map((crowd) => new Measurement(crowd));
+      const usage = await server.during(() => sleep(MEASURED_MS));
+      const reports = measurements.map((measurement) => (measurement.stop(), measurement.report()));
+      const { heapMB, externalMB, rssMB } = await server.memory();
+      const total = (read: (report: Report) => number | null): number =>
+        reports.reduce((sum, report) => sum + (read(report) ?? NaN), 0);
+      const mean = (read: (report: Report) => number | null): number =>
+        rounded(total(read) / reports.length, 2);
+      const down = mean((report) => report.bytesDownPerClientSecond);
+      return {
+        rooms: crowds.length,
+        peopleEach: size,
+        server: {
+          ...usage,
+          cpuPercentEachRoom: rounded(usage.cpuPercent / crowds.length, 2),
+          serverTickMs: mean((report) => report.serverTickMs),
+          tickIntervalMs: mean((report) => report.tickIntervalMs),
+        },
+        memoryMB: {
+          idleRss: rounded(idle.rssMB),
+          rss: rounded(rssMB),
+          liveEachRoom: rounded((heapMB + externalMB - idle.heapMB - idle.externalMB) / crowds.length, 2),
+        },
+        bots: {
+          joins: total((report) => report.joins),
+          failedJoins: total((report) => report.failedJoins),
+          drops: total((report) => report.drops),
+          generatorBusy: mean((report) => report.generatorBusy),
+        },
+        kbit: {
+          up: kbit(mean((report) => report.bytesUpPerClientSecond)),
+          down: kbit(down),
+          downInAll: kbit(down * parts.length),
+        },
+        heard: {
+          poseAgeP50Ms: mean((report) => report.poseAgeP50Ms),
+          poseAgeP99Ms: mean((report) => report.poseAgeP99Ms),
+          nearMembers: mean((report) => report.tiers.near.members),
+          nearHz: mean((report) => report.tiers.near.framesPerSecond),
+          nearShownAgeP50Ms: mean((report) => report.tiers.near.shownAgeP50Ms),
+        },
+      };
+    } finally {
+      await Promise.all(crowds.map((crowd) => crowd.leave()));
+    }
+  });
+}

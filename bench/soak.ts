@@ -1,0 +1,152 @@
+// A room of 100 that is never left in peace, against the same room when it is. `--seconds N`, `--seed N`.
+import { randomUUID } from 'node:crypto';
+import { loadavg } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { clamp } from '@kinroom/core';
+import { Args, type Command } from '../packages/cli/src/command.ts';
+import { generatedCast } from '../packages/cli/src/loadtest/cast.ts';
+import { Crowd } from '../packages/cli/src/loadtest/crowd.ts';
+import { rounded } from '../packages/cli/src/loadtest/measurement.ts';
+import { withServer, type ServerProcess } from './room/server-process.ts';
+import { ROSTER_LAG_MS } from './soak/ledger.ts';
+import { memoryReport, memoryRow, type MemorySample } from './soak/memory.ts';
+import { readMetrics } from './soak/metrics.ts';
+import { GRACE_SECONDS, MEMBERS, STEADY, destinationAt } from './soak/plan.ts';
+import type { UnrulyApi } from './soak/unruly.ts';
+import { Witness, agesIn } from './soak/witness.ts';
+import { startChild, type Child } from './support/child.ts';
+
+const FLAGS: Command['flags'] = { seconds: { value: 'N', help: '' }, seed: { value: 'N', help: '' } };
+const PROBES = 3;
+const SETTLING_MS = 5000;
+const CHECKPOINT_MS = 1000;
+const MEMORY_SAMPLES = 30;
+const LEAST_SAMPLE_SECONDS = 5;
+/** For the poses that a forced collection held up to arrive. */
+const AFTER_COLLECTION_MS = 500;
+/** The seat of a join that was refused late may be reserved for 15 s. */
+const CLOSING_MS = 20_000;
+const MOST_AGE_RATIO = 1.2;
+const NAMES_SHOWN = 10;
+
+async function watchRoster(witness: Witness, seconds: number): Promise<void> {
+  const until = performance.now() + 1000 * seconds;
+  while (performance.now() < until) {
+    await sleep(Math.min(CHECKPOINT_MS, until - performance.now()));
+    await witness.checkRoster();
+  }
+}
+
+async function quietRun(server: ServerProcess, witness: Witness, seconds: number) {
+  await sleep(SETTLING_MS);
+  witness.countInto(witness.quiet);
+  const { cpuPercent } = await server.during(() => watchRoster(witness, seconds));
+  witness.countInto();
+  return cpuPercent;
+}
+
+async function soakRun(server: ServerProcess, witness: Witness, seconds: number): Promise<MemorySample[]> {
+  const count = clamp(Math.floor(seconds / LEAST_SAMPLE_SECONDS), 2, MEMORY_SAMPLES);
+  const start = performance.now();
+  const elapsed = (): number => (performance.now() - start) / 1000;
+  const samples: MemorySample[] = [];
+  while (samples.length < count) {
+    witness.countInto(witness.soak);
+    await watchRoster(witness, (seconds * (samples.length + 1)) / count - elapsed());
+    witness.countInto();
+    samples.push({ seconds: elapsed(), ...(await server.memory()) });
+    await sleep(AFTER_COLLECTION_MS);
+  }
+  return samples;
+}
+
+/** What the server still holds once it has had time to close the room. */
+async function whenClosed(url: string) {
+  const until = performance.now() + CLOSING_MS;
+  let metrics = await readMetrics(url);
+  while (metrics.rooms > 0 && performance.now() < until)
+    metrics = await sleep(250).then(() => readMetrics(url));
+  return metrics;
+}
+
+async function run(server: ServerProcess, crowd: Crowd, unruly: Child<UnrulyApi>, seconds: number) {
+  const witness = new Witness(crowd, unruly);
+  const quietSeconds = clamp(seconds / 10, 5, 30);
+  const quietBefore = await quietRun(server, witness, quietSeconds);
+  await unruly.call('misbehave');
+  let samples: MemorySample[] = [];
+  const { cpuPercent } = await server.during(async () => (samples = await soakRun(server, witness, seconds)));
+  await unruly.call('calm');
+  const quietAfter = await quietRun(server, witness, quietSeconds);
+
+  const { done, faults } = await unruly.call('leave');
+  await witness.checkRoster();
+  for (const { lost } of crowd.members) {
+    const fault = `dropped a steady member: ${lost}`;
+    if (lost) faults[fault] = (faults[fault] ?? 0) + 1;
+  }
+  await crowd.leave();
+  await sleep(ROSTER_LAG_MS);
+  const { refusals, skippedListeners, ...left } = await whenClosed(server.url);
+
+  const [quiet, soak] = [agesIn(witness.quiet), agesIn(witness.soak)];
+  const figures = Object.keys(quiet) as (keyof typeof quiet)[];
+  const ratios = Object.fromEntries(
+    figures.map((name) => [name, rounded((soak[name] ?? NaN) / (quiet[name] ?? NaN), 2)]),
+  );
+  const { isFlat, ...memory } = memoryReport(samples);
+  const { checkpoints, mostListed, mostAway, ghosts, missing } = witness;
+  return {
+    met: {
+      noCrash: true,
+      noGhosts: ghosts.size + missing.size === 0,
+      roomClosed: Object.values(left).every((count) => count === 0),
+      noFaults: Object.keys(faults).length === 0,
+      memoryFlat: isFlat,
+      medianAge: Math.max(ratios.arrivalP50, ratios.shownP50) <= MOST_AGE_RATIO,
+      p99Age: Math.max(ratios.arrivalP99, ratios.shownP99) <= MOST_AGE_RATIO,
+    },
+    poseAgeMs: { quiet, soak, ratios },
+    serverCpuPercent: { quietBefore, soak: cpuPercent, quietAfter },
+    roster: { checkpoints, mostListed, mostAway, ghosts: ghosts.size, missing: missing.size },
+    ...(ghosts.size > 0 && { firstGhosts: [...ghosts].slice(0, NAMES_SHOWN).join() }),
+    ...(missing.size > 0 && { firstMissing: [...missing].slice(0, NAMES_SHOWN).join() }),
+    whenAllHadGone: { ...left, ...memoryRow(await server.memory()) },
+    memory,
+    done,
+    refusals,
+    skippedListeners,
+    faults,
+  };
+}
+
+/** If the server's process ends, so does the benchmark, with an error that says so. */
+export default async function soak(argv: string[]): Promise<object> {
+  const args = new Args({ flags: FLAGS } as Command, argv);
+  const seconds = args.whole('seconds', 10, 86_400) ?? 600;
+  const seed = args.whole('seed', 0, 2 ** 31) ?? 1;
+  const heading = { seconds, seed, members: MEMBERS, loadAverageBefore: loadavg()[0] };
+  const secret = randomUUID();
+  const [first, ...others] = generatedCast(MEMBERS).slice(0, STEADY);
+  const use = async (server: ServerProcess): Promise<object> => {
+    const crowd = await Crowd.open(destinationAt(server.url, secret), first);
+    let unruly: Child<UnrulyApi> | undefined;
+    try {
+      await crowd.fill(others, PROBES - 1, new AbortController().signal);
+      if (crowd.failures.length > 0) throw new Error(`a steady member could not join: ${crowd.failures[0]}`);
+      unruly = await startChild<UnrulyApi>(
+        "the unruly members' process",
+        join(import.meta.dirname, 'soak/unruly.ts'),
+      );
+      await unruly.call('join', server.url, secret, seed);
+      return { ...heading, ...(await run(server, crowd, unruly, seconds)) };
+    } finally {
+      await unruly?.end();
+      await crowd.leave();
+    }
+  };
+  return withServer('kinroom', use, {
+    options: { secret, publicMetrics: true, limits: { graceSeconds: GRACE_SECONDS } },
+  });
+}

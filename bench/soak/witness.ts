@@ -1,0 +1,65 @@
+// What the steady members' probes make of the room.
+import { Tier } from '@kinroom/core';
+import type { Crowd } from '../../packages/cli/src/loadtest/crowd.ts';
+import { Tally } from '../../packages/cli/src/loadtest/probe.ts';
+import type { Child } from '../support/child.ts';
+import { Ledger, type Listing } from './ledger.ts';
+import { STEADY } from './plan.ts';
+import type { UnrulyApi } from './unruly.ts';
+
+/** Ages on loopback are a few milliseconds. */
+const STEPS_PER_MS = 10;
+
+const isSteady = ({ name }: { name: string }): boolean => name.startsWith('Bot ');
+
+export class Witness {
+  readonly quiet = new Tally(STEPS_PER_MS);
+  readonly soak = new Tally(STEPS_PER_MS);
+  readonly ghosts = new Set<string>();
+  readonly missing = new Set<string>();
+  checkpoints = 0;
+  mostListed = 0;
+  mostAway = 0;
+  private readonly uncounted = new Tally();
+  private readonly steady = new Ledger();
+  private readonly crowd: Crowd;
+  private readonly unruly: Child<UnrulyApi>;
+
+  constructor(crowd: Crowd, unruly: Child<UnrulyApi>) {
+    this.crowd = crowd;
+    this.unruly = unruly;
+    for (const probe of crowd.probes) probe.isWatched = isSteady;
+    for (let bot = 1; bot <= STEADY; bot++) this.steady.present(`Bot ${bot}`);
+  }
+
+  /** Where ages go from now on; nowhere if no tally is given. */
+  countInto(tally = this.uncounted): void {
+    for (const probe of this.crowd.probes) probe.tally = tally;
+  }
+
+  /** Holds one probe's roster against the truth. */
+  async checkRoster(): Promise<void> {
+    const { peers } = this.crowd.probes[0].session;
+    const roster: Listing[] = Array.from(peers.values(), ({ name, away }) => ({ name, away }));
+    roster.push({ name: 'Bot 1', away: false });
+    const time = Date.now();
+    const others = roster.filter((listing) => !isSteady(listing));
+    for (const { ghosts, missing } of [
+      this.steady.audit(roster.filter(isSteady), time),
+      await this.unruly.call('audit', others, time),
+    ]) {
+      for (const name of ghosts) this.ghosts.add(name);
+      for (const name of missing) this.missing.add(name);
+    }
+    this.checkpoints++;
+    this.mostListed = Math.max(this.mostListed, roster.length);
+    this.mostAway = Math.max(this.mostAway, roster.filter(({ away }) => away).length);
+  }
+}
+
+export const agesIn = ({ age, tiers }: Tally) => ({
+  arrivalP50: age.percentile(0.5),
+  arrivalP99: age.percentile(0.99),
+  shownP50: tiers[Tier.near].shownAge.percentile(0.5),
+  shownP99: tiers[Tier.near].shownAge.percentile(0.99),
+});

@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { Ledger, ROSTER_LAG_MS } from '../../bench/soak/ledger.ts';
+import { memoryReport } from '../../bench/soak/memory.ts';
+
+const listed = (name, away = false) => ({ name, away });
+
+test('the soak finds ghosts and missing members, and allows for the grace', () => {
+  const ledger = new Ledger();
+  for (const name of ['here', 'twice', 'unlisted', 'wrongly away']) ledger.present(name, 0);
+  ledger.gone('left', 0, 0);
+  ledger.gone('dropped', 10_000, 0);
+  ledger.unsure('joining');
+  const roster = [
+    ...['here', 'twice', 'twice', 'left', 'joining', 'stranger'].map((name) => listed(name)),
+    listed('wrongly away', true),
+    listed('dropped', true),
+  ];
+  expect(ledger.audit(roster, ROSTER_LAG_MS - 1)).toEqual({ ghosts: ['stranger'], missing: [] });
+  expect(ledger.audit(roster, ROSTER_LAG_MS + 1)).toEqual({
+    ghosts: ['twice', 'left', 'stranger'],
+    missing: ['unlisted', 'wrongly away'],
+  });
+  expect(ledger.audit(roster, ledger.clearBy + 1).ghosts).toContain('dropped');
+});
+
+test('the soak tells a leak from a warm-up', () => {
+  const report = (heapAt) =>
+    memoryReport(
+      Array.from({ length: 31 }, (_, i) => ({
+        seconds: 20 * i,
+        heapMB: heapAt(20 * i),
+        externalMB: 5,
+        rssMB: 99,
+      })),
+    );
+  expect(report((seconds) => 30 + Math.min(seconds, 120) / 10).isFlat).toBe(true);
+  expect(report((seconds) => 30 + seconds / 120)).toMatchObject({
+    isFlat: false,
+    slopeMBAMinute: { heap: 0.5, external: 0, rss: 0 },
+  });
+});
