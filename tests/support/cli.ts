@@ -7,9 +7,10 @@ import { onTestFinished } from 'vitest';
 
 const SCRIPT = resolve(import.meta.dirname, '../../scripts/kinroom.ts');
 
-/** Starts the command in its own process. `done` resolves when it exits. */
+/** Starts the command in its own process. `done` resolves when it exits. A last argument may be `{ env }`. */
 export function startKinroom(...args) {
-  const child = spawn(process.execPath, [SCRIPT, ...args.map(String)]);
+  const { env } = args.at(-1)?.env ? args.pop() : {};
+  const child = spawn(process.execPath, [SCRIPT, ...args.map(String)], { env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   child.stdout.on('data', (data) => (output.stdout += data));
   child.stderr.on('data', (data) => (output.stderr += data));
@@ -23,7 +24,7 @@ export async function startServer(...args) {
   await Promise.race([once(child.stdout, 'data'), done]);
   const url = /http\S+/.exec(output.stdout)?.[0];
   if (!url) throw new Error(`the server did not start: ${output.stderr}`);
-  return { url, stop: (signal = 'SIGTERM') => (child.kill(signal), done) };
+  return { url, child, output, done, stop: (signal = 'SIGTERM') => (child.kill(signal), done) };
 }
 
 /** An empty folder that lasts as long as the test. */

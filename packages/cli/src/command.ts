@@ -7,6 +7,25 @@ export interface Flag {
   required?: boolean;
   /** Whether it may be given more than once. */
   repeats?: boolean;
+  /** Whether its variable, like KINROOM_PORT for --port, stands in when it is not given. */
+  environment?: boolean;
+}
+
+export const variableOf = (flag: string): string => `KINROOM_${flag.toUpperCase().replaceAll('-', '_')}`;
+
+const SWITCH_WORDS = new Map([
+  ['1', true],
+  ['true', true],
+  ['0', undefined],
+  ['false', undefined],
+]);
+
+function readVariable(name: string, flag: Flag, text: string): string | boolean | string[] | undefined {
+  if (text.trim() === '') throw new Error(`${name} is empty; give it a value or unset it`);
+  if (flag.repeats) return text.split(',').map((item) => item.trim());
+  if (flag.value) return text;
+  if (!SWITCH_WORDS.has(text.toLowerCase())) throw new Error(`${name} must be 1, true, 0 or false`);
+  return SWITCH_WORDS.get(text.toLowerCase());
 }
 
 export interface Command {
@@ -23,12 +42,13 @@ export const ROOM_FLAGS = {
   token: { value: 'T', help: 'a join token, for a server that asks for one' },
 } satisfies Record<string, Flag>;
 
-/** One command's parsed arguments. Each getter throws an error that names the flag. */
+/** One command's parsed arguments. Each getter throws an error that names the flag or variable. */
 export class Args {
   readonly operands: readonly string[];
   private readonly values: Record<string, string | boolean | (string | boolean)[] | undefined>;
+  private readonly fromEnvironment = new Set<string>();
 
-  constructor(command: Command, argv: string[]) {
+  constructor(command: Command, argv: string[], environment = process.env) {
     const options = Object.fromEntries(
       Object.entries(command.flags).map(([name, flag]) => [
         name,
@@ -52,6 +72,11 @@ export class Args {
       throw new Error(`${JSON.stringify(positionals[operands.length])} is one argument too many; see --help`);
     }
     for (const [name, flag] of Object.entries(command.flags)) {
+      const text = flag.environment ? environment[variableOf(name)] : undefined;
+      if (text !== undefined && values[name] === undefined) {
+        values[name] = readVariable(variableOf(name), flag, text) as string;
+        this.fromEnvironment.add(name);
+      }
       if (flag.required && values[name] === undefined) throw new Error(`--${name} is missing; see --help`);
     }
     this.values = values;
@@ -60,6 +85,11 @@ export class Args {
 
   has(name: string): boolean {
     return this.values[name] !== undefined;
+  }
+
+  /** The flag or the variable, whichever gave the value. */
+  source(name: string): string {
+    return this.fromEnvironment.has(name) ? variableOf(name) : `--${name}`;
   }
 
   text(name: string): string | undefined {
@@ -98,7 +128,7 @@ export class Args {
   }
 
   private invalid(name: string, wanted: string): Error {
-    return new Error(`--${name} must be ${wanted}, not ${JSON.stringify(this.text(name))}`);
+    return new Error(`${this.source(name)} must be ${wanted}, not ${JSON.stringify(this.text(name))}`);
   }
 }
 
@@ -107,12 +137,15 @@ export function columns(rows: readonly (readonly [string, string])[]): string {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`.trimEnd()).join('\n');
 }
 
+const MAX_FLAGS_IN_USAGE = 20;
+
 export function helpFor(name: string, { summary, operands = [], flags }: Command): string {
-  const spelt = Object.entries(flags).map(([flag, { value, help, required }]) => ({
+  const spelt = Object.entries(flags).map(([flag, { value, help, required, environment }]) => ({
     text: value ? `--${flag} ${value}` : `--${flag}`,
-    help,
+    help: environment ? `${help} [${variableOf(flag)}]` : help,
     required,
   }));
-  const usage = [name, ...operands, ...spelt.map(({ text, required }) => (required ? text : `[${text}]`))];
+  const shown = spelt.map(({ text, required }) => (required ? text : `[${text}]`));
+  const usage = [name, ...operands, ...(shown.length > MAX_FLAGS_IN_USAGE ? ['[FLAGS]'] : shown)];
   return `Usage: kinroom ${usage.join(' ')}\n\n${summary}\n\n${columns(spelt.map(({ text, help }) => [text, help]))}`;
 }

@@ -4,6 +4,7 @@ import { oneLine } from './terminal.ts';
 /** Loaded on use, so that converting a file does not wait for the server's code. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
   serve: async () => (await import('./commands/serve.ts')).serve,
+  token: async () => (await import('./commands/token.ts')).token,
   play: async () => (await import('./commands/play.ts')).play,
   record: async () => (await import('./commands/record.ts')).record,
   convert: async () => (await import('./commands/convert.ts')).convert,

@@ -1,103 +1,153 @@
-import { once } from 'node:events';
-import { createServer as createHttpServer, type RequestListener, type Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Server, matchMaker } from '@colyseus/core';
-import { WebSocketTransport } from '@colyseus/ws-transport';
-import { ROOM_TYPE, readOrigin } from '@kinroom/core';
-import express from 'express';
+import { ROOM_TYPE } from '@kinroom/core';
 import { AvatarRoom } from './avatar-room.ts';
-import { WARDROBE_PATH, openWardrobeFolder } from './wardrobe-folder.ts';
+import { connectCluster, type Cluster } from './cluster/index.ts';
+import { isLoopback } from './host/addresses.ts';
+import { Gate } from './host/gate.ts';
+import { openListener, type Listener } from './host/listener.ts';
+import { colyseusLogger, createLog, writeToStderr } from './host/log.ts';
+import { createMetrics, joinMonitors } from './host/metrics.ts';
+import { checkedOptions, roomSettingsOf, type ServerOptions } from './host/options.ts';
+import { RoomQuota } from './host/room-quota.ts';
+import { createRoutes, type Health } from './host/routes.ts';
+import { GuardedTransport } from './host/transport.ts';
+import { openWardrobeFolder } from './wardrobe-folder.ts';
 
 export const DEFAULT_PORT = 2567;
 const LOOPBACK = '127.0.0.1';
-/** A larger WebSocket message closes its sender's connection. */
-const MAX_MESSAGE_BYTES = 4096;
-const MAX_JOIN_BYTES = 16_384;
-
-export interface ServerOptions {
-  /** A folder of files to serve at `/`. */
-  staticDir?: string;
-  /** A folder from `kinroom pack`, to dress members from and serve at `/wardrobe`. */
-  wardrobeDir?: string;
-  /** Origins, like `https://example.com`, from which members may wear whole avatars by URL. */
-  avatarOrigins?: readonly string[];
-}
+const POLL_MS = 20;
+/** For rooms to be disposed of, which waits on the app's code and on Redis. */
+const SHUTDOWN_MS = 3000;
+/** For clients to hear why they are closed. */
+const GOODBYE_MS = 500;
 
 export interface RoomServer {
   /** Listens on loopback unless given a host. Port 0 picks a free one. Resolves to the server's URL. */
   listen(port?: number, host?: string): Promise<string>;
+  /** After `listen`: a second, plain port on loopback, for bots that would not get past TLS or a proxy's rules. */
+  listenLocally(): Promise<string>;
+  /** Takes no more joins, lets those present stay for at most `seconds`, and then closes. */
+  drain(seconds: number): Promise<void>;
   /** Disconnects everyone and frees the port. */
   close(): Promise<void>;
 }
 
 /** Rooms, `/healthz` and `/metrics` on one port. Colyseus keeps its rooms per process, so run one at a time. */
-export function createServer({ staticDir, wardrobeDir, avatarOrigins = [] }: ServerOptions = {}): RoomServer {
+export function createServer(given: ServerOptions = {}): RoomServer {
+  const options = checkedOptions(given);
+  const { room: Base = AvatarRoom, redis, publicAddress, wardrobeDir, staticDir } = options;
   const hosted = wardrobeDir === undefined ? undefined : openWardrobeFolder(wardrobeDir);
-  const origins = avatarOrigins.map(readOrigin);
-  class DressedRoom extends AvatarRoom {
-    override wardrobe = hosted?.wardrobe;
-    override avatarOrigins = origins;
-  }
-  const http = createHttpServer();
-  const colyseus = new Server({
-    transport: new WebSocketTransport({ server: http, maxPayload: MAX_MESSAGE_BYTES }),
-    greet: false,
-    gracefullyShutdown: false,
-    express: (app) => {
-      app.disable('x-powered-by');
-      app.get('/healthz', (_, response) => void response.json({ status: 'ok' }));
-      app.get('/metrics', (_, response) => void response.type('text/plain').send(metrics()));
-      if (hosted) app.use(WARDROBE_PATH, hosted.serve);
-      if (staticDir) app.use(express.static(staticDir, { extensions: ['html'] }));
-    },
+  const log = createLog(options.logLevel ?? 'warn', options.writeLog ?? writeToStderr);
+  const metrics = createMetrics({
+    rooms: () => quota.size,
+    connections: () => transport?.connections ?? 0,
+    ...(redis && { redis: () => cluster?.isConnected ?? false }),
   });
-  colyseus.define(ROOM_TYPE, DressedRoom).filterBy(['room'] as never);
-  // With `create`, a client could make a second room of the same name.
-  matchMaker.controller.exposedMethods = ['joinOrCreate'];
+  const monitor = joinMonitors({ ...metrics, log: log.write }, options.monitor ?? Base.settings.monitor);
+  const Room = Base.configure({
+    ...roomSettingsOf(options),
+    ...(hosted && { wardrobe: hosted.wardrobe }),
+    monitor,
+  });
+  const { settings } = Room;
+  const { limits } = settings;
+  const quota: RoomQuota = new RoomQuota(limits.rooms);
+  const gate = new Gate(options, limits.joinsPerMinute, monitor);
+  const listeners: Listener[] = [];
+  let transport: GuardedTransport | undefined;
+  let colyseus: Server | undefined;
+  let cluster: Cluster | undefined;
+  let phase: Health = 'starting';
+  let starting: Promise<string> | undefined;
+  let closing: Promise<void> | undefined;
+
+  const health = (): Health => (phase === 'ok' && cluster?.isConnected === false ? 'degraded' : phase);
+  const { registry } = metrics;
+  const routes = createRoutes({ gate, monitor, registry, health, wardrobe: hosted?.serve, staticDir });
+
+  function adopt(listener: Listener): Listener {
+    listeners.push(listener);
+    listener.http
+      .on('request', routes)
+      .on('error', (error) => monitor.log('error', 'a connection could not be accepted', { error }))
+      .on('upgrade', (request, socket, head) => {
+        if (transport && phase !== 'starting') transport.upgrade(request, socket, head);
+        else socket.destroy();
+      });
+    return listener;
+  }
+
+  async function start(port: number, host: string): Promise<string> {
+    const listener = adopt(await openListener(port, host, options));
+    if (redis !== undefined)
+      cluster = await connectCluster({ url: redis, publicAddress, maxRooms: limits.rooms, monitor });
+    transport = new GuardedTransport(gate, monitor, limits.messageBytes);
+    const logger = colyseusLogger(monitor);
+    colyseus = new Server({ ...cluster?.serverOptions, transport, logger, gracefullyShutdown: false });
+    colyseus.define(ROOM_TYPE, quota.applyTo(Room)).filterBy(['room'] as never);
+    await matchMaker.accept();
+    await cluster?.start(listener.http.address() as AddressInfo);
+    if (phase === 'starting') phase = 'ok';
+
+    const { url, address } = listener;
+    monitor.log('info', 'listening', { url, publicAddress: matchMaker.publicAddress, limits });
+    const isReachable = !isLoopback(address) || options.trustProxy?.length || publicAddress;
+    if (isReachable && settings.secret === undefined && !settings.authenticate) {
+      const notice = 'this server is open: it has no secret, so anyone who reaches it can join any room';
+      monitor.log('warn', notice, { url });
+    }
+    return url;
+  }
+
+  async function stopAdmitting(): Promise<void> {
+    if (phase === 'draining') return;
+    phase = 'draining';
+    quota.isClosed = true;
+    await cluster?.drain();
+  }
+
+  async function untilEmpty(ms: number): Promise<void> {
+    const end = performance.now() + ms;
+    while (transport?.connections && performance.now() < end) await sleep(POLL_MS);
+  }
+
+  async function release(): Promise<void> {
+    if (colyseus)
+      await Promise.race([colyseus.gracefullyShutdown(false), sleep(SHUTDOWN_MS, null, { ref: false })]);
+    await untilEmpty(GOODBYE_MS);
+    transport?.shutdown();
+    await Promise.all([cluster?.close(), ...listeners.splice(0).map((listener) => listener.close())]);
+    colyseus = transport = cluster = undefined;
+    log.flush();
+  }
+
+  function close(): Promise<void> {
+    return (closing ??= Promise.allSettled([starting, stopAdmitting()]).then(release));
+  }
 
   return {
     async listen(port = DEFAULT_PORT, host = LOOPBACK) {
-      // Colyseus only logs a failure to listen, and would leave its promise pending.
-      http.removeAllListeners('error');
-      const failure = once(http, 'error').then(([error]) => Promise.reject(error as Error));
-      await Promise.race([colyseus.listen(port, host), failure]);
-      guardRequests(http);
-      const { address, family, port: boundPort } = http.address() as AddressInfo;
-      return `http://${family === 'IPv6' ? `[${address}]` : address}:${boundPort}`;
+      if (starting || closing) throw new Error('a server listens only once; create another');
+      return (starting = start(port, host).catch(async (error: unknown) => {
+        await release();
+        starting = undefined;
+        throw error;
+      }));
     },
-    async close() {
-      await colyseus.gracefullyShutdown(false);
-      http.closeAllConnections();
+    async listenLocally() {
+      if (phase !== 'ok') throw new Error('the server is not listening');
+      const { port, url } = adopt(await openListener(0, LOOPBACK, {}));
+      gate.localPort = port;
+      return url;
     },
+    async drain(seconds) {
+      await stopAdmitting();
+      monitor.log('info', 'draining', { connections: transport?.connections, seconds });
+      await untilEmpty(seconds * 1000);
+      await close();
+    },
+    close,
   };
-}
-
-function metrics(): string {
-  const { roomCount, ccu } = matchMaker.stats.local;
-  return Object.entries({ kinroom_rooms: roomCount, kinroom_connections: ccu })
-    .map(([name, value]) => `# TYPE ${name} gauge\n${name} ${value}\n`)
-    .join('');
-}
-
-/** Colyseus builds a URL from the headers outside any handler, and reads a body of any size. */
-function guardRequests(http: HttpServer): void {
-  const listeners = http.listeners('request') as RequestListener[];
-  http.removeAllListeners('request');
-  http.on('request', (request, response) => {
-    const { headers, method, url = '' } = request;
-    const base = `${String(headers['x-forwarded-proto'] ?? 'http')}://${headers.host}`;
-    if (!url.startsWith('/') || !URL.canParse(base + url) || base.includes('@')) {
-      response.writeHead(400).end('The request has no valid URL.\n');
-    } else if (method === 'POST' && !(Number(headers['content-length']) <= MAX_JOIN_BYTES)) {
-      response
-        .writeHead(413, { connection: 'close' })
-        .end(`Give a Content-Length of at most ${MAX_JOIN_BYTES}.\n`);
-    } else {
-      try {
-        for (const listener of listeners) listener(request, response);
-      } catch {
-        response.writeHead(400).end('The request has invalid headers.\n');
-      }
-    }
-  });
 }

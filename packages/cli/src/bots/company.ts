@@ -4,12 +4,17 @@ import { Performer } from './performer.ts';
 import { Wanderer } from './wanderer.ts';
 
 /** Company for a lone visitor. Resolves, once all have joined, to what makes them leave. */
-export async function hostBots(url: string, room: string, count: number): Promise<() => Promise<unknown>> {
+export async function hostBots(
+  url: string,
+  room: string,
+  count: number,
+  token?: string,
+): Promise<() => Promise<unknown>> {
   const floor = new Floor(count);
   const leaving = new AbortController();
   const performers: Performer[] = [];
   for (let bot = 1; bot <= count; bot++) {
-    const performer = await Performer.join({ url, room, name: `Bot ${bot}` });
+    const performer = await Performer.join({ url, room, token, name: `Bot ${bot}` });
     performers.push(performer);
     void perform(
       performer,

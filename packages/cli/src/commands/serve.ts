@@ -1,16 +1,39 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { DEFAULT_PORT, createServer } from '@kinroom/room-server';
+import {
+  DEFAULT_PORT,
+  createServer,
+  createToken,
+  type RoomServer,
+  type ServerOptions,
+} from '@kinroom/room-server';
+import { OptionError, createLog, writeToStderr } from '@kinroom/room-server/settings';
 import { hostBots } from '../bots/company.ts';
-import type { Command } from '../command.ts';
+import type { Args, Command } from '../command.ts';
+import {
+  DEFAULT_DRAIN_SECONDS,
+  SERVE_FLAGS,
+  readOptions,
+  sourceOf,
+  unknownVariables,
+} from '../serving/settings.ts';
 import { interruption } from '../terminal.ts';
 
 const LISTEN_CAUSES: Record<string, string> = {
   EADDRINUSE: 'the port is in use; choose another with --port',
   EACCES: 'permission denied; choose a port above 1023',
-  EADDRNOTAVAIL: 'this machine has no such address',
+  EADDRNOTAVAIL: 'this machine has no such address; see --host',
+  ENOTFOUND: 'there is no such host; see --host',
 };
+const BOT_ROOM = 'lobby';
+/** Bots rejoin with it for as long as the process lives, and it never leaves the process but to join. */
+const BOT_TOKEN_SECONDS = 365 * 86_400;
+/** RFC 7518 asks for this many bytes of key for HS256. */
+const SOUND_SECRET_BYTES = 32;
+const EXIT_MS = 1000;
+/** One signal can arrive twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 300;
 
 /** Beside this code once it is built, and in the build's folder when it runs from source. */
 function lobbyFolder(): string | undefined {
@@ -19,45 +42,83 @@ function lobbyFolder(): string | undefined {
     .find((folder) => existsSync(resolve(folder, 'index.html')));
 }
 
-export const serve: Command = {
-  summary: 'Hosts rooms, the lobby at /, /healthz and /metrics on one port, until Ctrl-C.',
-  flags: {
-    port: { value: 'N', help: `${DEFAULT_PORT} by default; 0 picks a free one` },
-    host: {
-      value: 'H',
-      help: 'the address to listen on; by default 127.0.0.1, which only this machine reaches',
-    },
-    wardrobe: { value: 'DIR', help: 'a folder from kinroom pack, in place of the built-in wardrobe' },
-    'avatar-origin': {
-      value: 'O',
-      help: 'lets members wear avatars by URL from an origin, like https://example.com; give it once for each',
-      repeats: true,
-    },
-    bots: { value: 'N', help: 'how many bots keep the room "lobby" company; none by default' },
-  },
-  async run(args) {
-    const port = args.whole('port', 0, 65_535) ?? DEFAULT_PORT;
-    const host = args.text('host') || undefined;
-    const bots = args.whole('bots', 0, 50) ?? 0;
-    const stop = interruption();
-    const server = createServer({
-      staticDir: lobbyFolder(),
-      wardrobeDir: args.text('wardrobe'),
-      avatarOrigins: args.texts('avatar-origin'),
-    });
-    const url = await server.listen(port, host).catch((error: NodeJS.ErrnoException) => {
-      throw new Error(
-        `cannot listen on ${host ?? '127.0.0.1'}:${port}: ${LISTEN_CAUSES[error.code ?? ''] ?? error.message}`,
-      );
-    });
-    const dismissBots = await hostBots(
-      url.replace('//0.0.0.0', '//127.0.0.1').replace('[::]', '[::1]'),
-      'lobby',
-      bots,
-    );
-    console.log(`kinroom is serving at ${url}`);
-    if (!stop.aborted) await once(stop, 'abort');
-    await dismissBots();
+function checkedServer(args: Args, options: ServerOptions): RoomServer {
+  try {
+    return createServer(options);
+  } catch (cause) {
+    if (!(cause instanceof OptionError)) throw cause;
+    throw new Error(`${sourceOf(args, cause.option)} ${cause.problem}`, { cause });
+  }
+}
+
+async function listen(server: RoomServer, args: Args): Promise<string> {
+  const port = args.whole('port', 0, 65_535) ?? DEFAULT_PORT;
+  const host = args.text('host') ?? '127.0.0.1';
+  try {
+    return await server.listen(port, host);
+  } catch (cause) {
+    const { code = '', syscall, message } = cause as NodeJS.ErrnoException;
+    if (syscall === 'listen' || syscall === 'getaddrinfo')
+      throw new Error(`cannot listen on ${host}:${port}: ${LISTEN_CAUSES[code] ?? message}`, { cause });
+    throw args.has('redis') || args.has('redis-file')
+      ? new Error(`${sourceOf(args, 'redis')}: ${message}`, { cause })
+      : cause;
+  }
+}
+
+async function inviteBots(server: RoomServer, url: string, count: number, options: ServerOptions) {
+  const { secret, tls, trustProxy, redis } = options;
+  const isDirect = url.startsWith('http://127.0.0.1:') && !tls && !trustProxy && !redis;
+  const token =
+    secret && (await createToken({ secret, room: BOT_ROOM, identity: 'bots', seconds: BOT_TOKEN_SECONDS }));
+  try {
+    return await hostBots(isDirect ? url : await server.listenLocally(), BOT_ROOM, count, token);
+  } catch (cause) {
     await server.close();
+    throw new Error(`--bots: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** As a container's first process, Node would ignore a signal that has no handler. */
+function endOnNextSignal(): void {
+  const end = (): never => process.exit(0);
+  setTimeout(() => process.once('SIGINT', end).once('SIGTERM', end), ECHO_MS).unref();
+}
+
+export const serve: Command = {
+  summary: 'Hosts rooms, the lobby at /, /healthz and /metrics on one port, until Ctrl-C or SIGTERM.',
+  flags: SERVE_FLAGS,
+  async run(args) {
+    const options = readOptions(args);
+    const bots = args.whole('bots', 0, 50) ?? 0;
+    const drainSeconds = args.whole('drain-seconds', 0, 86_400) ?? DEFAULT_DRAIN_SECONDS;
+    // The log waits until the start has succeeded, so that a failed one prints only its cause.
+    let held: string[] | undefined = [];
+    const writeLog = (line: string): void => void (held ? held.push(line) : writeToStderr(line));
+    const log = createLog(options.logLevel ?? 'info', writeLog);
+    if (options.secret && Buffer.byteLength(options.secret) < SOUND_SECRET_BYTES)
+      log.write(
+        'warn',
+        `the secret is short enough to guess from a token; use ${SOUND_SECRET_BYTES} random bytes`,
+      );
+    for (const name of unknownVariables())
+      log.write('warn', 'a variable names no setting', { variable: name });
+
+    const server = checkedServer(args, { ...options, staticDir: lobbyFolder(), writeLog });
+    const stop = interruption();
+    const url = await listen(server, args);
+    const dismissBots = bots > 0 ? await inviteBots(server, url, bots, options) : undefined;
+    // Rooms outlive whatever was reading the log.
+    process.stderr.on('error', () => {});
+    console.log(`kinroom is serving at ${url}`);
+    held.forEach(writeToStderr);
+    held = undefined;
+
+    if (!stop.aborted) await once(stop, 'abort');
+    endOnNextSignal();
+    await Promise.all([dismissBots?.(), server.drain(drainSeconds)]);
+    log.write('info', 'stopped');
+    // A log that nobody reads would never be flushed.
+    setTimeout(() => process.exit(), EXIT_MS).unref();
   },
 };

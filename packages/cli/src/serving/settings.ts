@@ -1,0 +1,127 @@
+import { DEFAULT_PORT, type ServerOptions } from '@kinroom/room-server';
+import {
+  DEFAULT_BUDGET,
+  DEFAULT_LIMITS,
+  LIMIT_RANGES,
+  LOG_LEVELS,
+  type Limits,
+} from '@kinroom/room-server/settings';
+import { variableOf, type Args, type Flag } from '../command.ts';
+import { fileText, readSecret, secretFlags, secretSource } from './secrets.ts';
+
+export const DEFAULT_DRAIN_SECONDS = 2;
+
+const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> = {
+  messageBytes: ['max-message-bytes', 'the largest message from a client'],
+  messagesPerSecond: ['max-messages-per-second', 'from one client, sustained'],
+  burstSeconds: ['burst-seconds', "how many seconds' worth of messages may come at once"],
+  joinsPerMinute: ['max-joins-per-minute', 'from one address; loopback is exempt without --trust-proxy'],
+  members: ['max-members', 'in one room'],
+  pins: ['max-pins', 'members that one listener may pin to near'],
+  rooms: ['max-rooms', 'in this process'],
+  nameLength: ['max-name-length', "characters in a room's or a member's name"],
+  graceSeconds: ['grace-seconds', "how long a dropped member's place is kept"],
+};
+const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
+
+const FLAGS: Record<string, Flag> = {
+  port: { value: 'N', help: `${DEFAULT_PORT} by default; 0 picks a free one` },
+  host: {
+    value: 'H',
+    help: 'the address to listen on; by default 127.0.0.1, which only this machine reaches',
+  },
+  ...secretFlags('secret', 'S', 'only tokens signed with it admit; without one, anyone may join'),
+  origin: {
+    value: 'O',
+    help: "an origin whose pages may join, beside the server's own; once for each; by default any",
+    repeats: true,
+  },
+  wardrobe: { value: 'DIR', help: 'a folder from kinroom pack, in place of the built-in wardrobe' },
+  'avatar-origin': {
+    value: 'O',
+    help: 'lets members wear avatars by URL from an origin, like https://example.com; once for each',
+    repeats: true,
+  },
+  bots: { value: 'N', help: 'how many bots keep the room "lobby" company; none by default' },
+  ...secretFlags('redis', 'URL', 'shares rooms with the other processes that use this Redis'),
+  'public-address': {
+    value: 'A',
+    help: 'with --redis, the host[:port][/path] at which clients reach this process',
+  },
+  'tls-cert': { value: 'FILE', help: 'serves HTTPS with this PEM certificate chain' },
+  'tls-key': { value: 'FILE', help: 'its PEM private key' },
+  'trust-proxy': {
+    value: 'A',
+    help: 'a proxy whose X-Forwarded-For is believed: an address, a subnet, loopback or uniquelocal; once for each',
+    repeats: true,
+  },
+  ...secretFlags('metrics-token', 'T', 'a bearer token that opens /metrics beyond loopback'),
+  'public-metrics': { help: 'opens /metrics to everyone' },
+  'log-level': { value: 'L', help: `${LOG_LEVELS.join(', ')}; info by default` },
+  'drain-seconds': {
+    value: 'N',
+    help: `how long members may stay after SIGTERM; ${DEFAULT_DRAIN_SECONDS} by default`,
+  },
+  'request-seconds': { value: 'N', help: 'how long an HTTP request may take to arrive; 10 by default' },
+  ...Object.fromEntries(
+    LIMITS.map(([limit, [flag, help]]) => [
+      flag,
+      { value: 'N', help: `${help}; ${DEFAULT_LIMITS[limit]} by default` },
+    ]),
+  ),
+  'listener-budget': {
+    value: 'N',
+    help: `bytes a second for one listener, pinned members aside; ${DEFAULT_BUDGET} by default`,
+  },
+};
+
+export const SERVE_FLAGS = Object.fromEntries(
+  Object.entries(FLAGS).map(([name, flag]) => [name, { ...flag, environment: true }]),
+);
+
+/** A misspelt KINROOM_SECRET would leave a server open. */
+export function unknownVariables(): string[] {
+  const known = Object.keys(FLAGS).map(variableOf);
+  return Object.keys(process.env).filter((name) => name.startsWith('KINROOM_') && !known.includes(name));
+}
+
+/** The flag or variable behind one of `createServer`'s options. */
+export function sourceOf(args: Args, option: string): string {
+  const flag = option
+    .replace(/\.|(?=[A-Z])/g, '-')
+    .toLowerCase()
+    .replace('origins', 'origin');
+  return args.source(secretSource(args, flag));
+}
+
+export function readOptions(args: Args): ServerOptions {
+  for (const name of Object.keys(FLAGS)) {
+    if (args.text(name) === '') throw new Error(`${args.source(name)} is empty`);
+  }
+  if (args.has('tls-cert') !== args.has('tls-key')) {
+    const [given, missing] = args.has('tls-cert') ? ['tls-cert', 'tls-key'] : ['tls-key', 'tls-cert'];
+    throw new Error(`${args.source(given)} needs --${missing} too`);
+  }
+  const list = (name: string): string[] | undefined =>
+    args.has(name) ? args.texts(name).flatMap((text) => text.split(/\s*,\s*/)) : undefined;
+  return {
+    secret: readSecret(args, 'secret'),
+    origins: list('origin'),
+    wardrobeDir: args.text('wardrobe'),
+    avatarOrigins: list('avatar-origin'),
+    redis: readSecret(args, 'redis'),
+    publicAddress: args.text('public-address'),
+    tls: args.has('tls-cert')
+      ? { cert: fileText(args, 'tls-cert')!, key: fileText(args, 'tls-key')! }
+      : undefined,
+    trustProxy: list('trust-proxy'),
+    metricsToken: readSecret(args, 'metrics-token'),
+    publicMetrics: args.has('public-metrics'),
+    logLevel: args.choice('log-level', LOG_LEVELS) ?? 'info',
+    requestSeconds: args.positive('request-seconds', 3600),
+    limits: Object.fromEntries(
+      LIMITS.map(([limit, [flag]]) => [limit, args.whole(flag, ...LIMIT_RANGES[limit])]),
+    ),
+    listenerBudget: args.whole('listener-budget', 1000, 10_000_000),
+  };
+}

@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer, type Server } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
+import type { ServerOptions } from './options.ts';
+
+/** A download may stall this many times as long as a request may take. */
+const STALL_FACTOR = 3;
+const BACKLOG = 2048;
+
+export interface Listener {
+  http: Server;
+  address: string;
+  port: number;
+  url: string;
+  /** Frees the port, and ends every connection, whatever state it is in. */
+  close(): Promise<void>;
+}
+
+/** A port on which no connection can linger without making progress. WebSockets have pings for that. */
+export async function openListener(
+  port: number,
+  host: string,
+  { tls, requestSeconds = 10 }: Pick<ServerOptions, 'tls' | 'requestSeconds'>,
+): Promise<Listener> {
+  const patienceMs = Math.ceil(requestSeconds * 1000);
+  const timeouts = {
+    headersTimeout: patienceMs,
+    requestTimeout: patienceMs,
+    keepAliveTimeout: patienceMs,
+    connectionsCheckingInterval: Math.min(1000, patienceMs),
+  };
+  const http = tls
+    ? createHttpsServer({ ...timeouts, cert: tls.cert, key: tls.key, handshakeTimeout: patienceMs })
+    : createHttpServer(timeouts);
+  http.setTimeout(STALL_FACTOR * patienceMs);
+  const sockets = new Set<Socket>();
+  http.on('connection', (socket: Socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+  });
+  await once(http.listen({ port, host, backlog: BACKLOG }), 'listening');
+
+  const { address, family, port: boundPort } = http.address() as AddressInfo;
+  return {
+    http,
+    address,
+    port: boundPort,
+    url: `${tls ? 'https' : 'http'}://${family === 'IPv6' ? `[${address}]` : address}:${boundPort}`,
+    close: () =>
+      new Promise((resolve) => {
+        http.close(() => resolve());
+        for (const socket of sockets) socket.destroy();
+      }),
+  };
+}
