@@ -3,6 +3,7 @@ import { Redis } from 'ioredis';
 
 const ANSWER_TIMEOUT_MS = 2500;
 const RETRY_INTERVAL_MS = 250;
+const COLYSEUS_STATS_KEY = 'roomcount';
 
 export function ignore(): void {}
 
@@ -33,6 +34,11 @@ export async function connectRedis(url: string): Promise<Redis> {
     const why = message.startsWith('Socket timeout') ? 'it does not answer' : message || code;
     throw new Error(`cannot use Redis at ${new URL(url).host}: ${why}`, { cause: error });
   }
+}
+
+/** Any other write, such as a ban, must tell its caller that it failed. */
+function forgivingStats(key: string, write: Promise<boolean>): Promise<boolean> {
+  return key === COLYSEUS_STATS_KEY ? write.catch(() => false) : write;
 }
 
 /** Colyseus calls these methods where nothing catches, so that a failure in one would end the process. */
@@ -70,11 +76,11 @@ export class SteadyPresence extends RedisPresence {
   }
 
   override hset(key: string, field: string, value: string): Promise<boolean> {
-    return super.hset(key, field, value).catch(() => false);
+    return forgivingStats(key, super.hset(key, field, value));
   }
 
   override hdel(key: string, field: string): Promise<boolean> {
-    return super.hdel(key, field).catch(() => false);
+    return forgivingStats(key, super.hdel(key, field));
   }
 
   /** The cluster closes both connections, after its last word. */

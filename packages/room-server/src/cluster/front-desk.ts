@@ -46,6 +46,7 @@ export class FrontDesk {
   }
 
   private async join(options: unknown, context: AuthContext): Promise<Seat> {
+    if (!this.processes.isConnected) this.refuse(NO_REDIS);
     const request = { auth: await this.authenticate(options, context), options } as SeatRequest;
     const deadline = performance.now() + PATIENCE_MS;
     do {
@@ -72,7 +73,6 @@ export class FrontDesk {
       auth = await roomClass.onAuth(context.token!, options, context);
     } catch (error) {
       if (error instanceof ServerError) throw error;
-      if (!this.processes.isConnected) this.refuse(NO_REDIS);
       throw new ServerError(ErrorCode.MATCHMAKE_UNHANDLED, (error as Error).message);
     }
     if (!auth) throw new ServerError(ErrorCode.AUTH_FAILED, 'onAuth failed');
