@@ -1,171 +1,173 @@
-import { Protocol, Room, type Client } from '@colyseus/core';
-import {
-  MAX_PINS,
-  Message,
-  NEAR,
-  StreamError,
-  readPoseMessage,
-  type ClockReply,
-  type Welcome,
-} from '@kinroom/core';
-import { dropClientsThatThrow, guardOutput } from './client-guards.ts';
-import { Dresser, type HostedWardrobe } from './dresser.ts';
-import { Governor } from './governor.ts';
-import { checkJoinRequest } from './join-request.ts';
-import { BOOKS } from './relay/feed.ts';
-import { DEFAULT_BUDGET, Relay, type Seat } from './relay/relay.ts';
-import { Member, Roster } from './roster.ts';
-import { startTicker } from './ticker.ts';
+import { Room, logger, type AuthContext, type Client } from '@colyseus/core';
+import { JOINT_NAMES, Joints, Pose, type JointName } from '@kinroom/core';
+import { isIdentity } from './credentials.ts';
+import { SILENT_MONITOR } from './monitor.ts';
+import type { Credentials, RoomSettings } from './room-settings.ts';
+import { admit } from './room/admission.ts';
+import type { Guest } from './room/guest.ts';
+import { Lifecycle } from './room/lifecycle.ts';
+import type { BanOptions } from './room/moderator.ts';
+import { filterByRoomName } from './room/one-per-name.ts';
+import { DEFAULT_SETTINGS, withSettings, type Settings } from './room/settings.ts';
+import type { Venue } from './room/venue.ts';
+import { Roster } from './roster.ts';
 
-const MAX_MESSAGES_A_SECOND = 600;
-const RESTART_NOTICE_INTERVAL_MS = 250;
-/** In ticks. */
-const TICK_COST_MEMORY = 30;
+/** A client, or its session id. */
+export type Who = Pick<Client, 'sessionId'> | string;
 
-interface Guest extends Seat {
-  lastNoticeTime: number;
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
 }
 
-/** A Colyseus room that relays poses. Define it as `kinroom`, filtered by `room`. */
-export class AvatarRoom extends Room<{ state: Roster }> {
+/** Patches go out with each tick. With no rate at all, Colyseus would upset a subclass's time steps. */
+const IDLE_PATCH_MS = 60_000;
+
+const pose = new Pose();
+const joints = new Joints();
+
+/**
+ * A Colyseus room that relays poses. Define it as `kinroom`. A subclass may have its own state, which extends
+ * `Roster`, and its own messages and hooks, which need not call `super`.
+ */
+export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string } }> {
+  static readonly settings: Readonly<Settings> = DEFAULT_SETTINGS;
+
   override state = new Roster();
-  override maxMessagesPerSecond = MAX_MESSAGES_A_SECOND;
-  /** Bytes of poses a second for one listener, pinned members aside. */
-  listenerBudget = DEFAULT_BUDGET;
-  /** What members may wear; the built-in wardrobe if none is given. */
-  wardrobe: HostedWardrobe | undefined;
-  /** Origins, like `https://example.com`, from which members may wear whole avatars by URL. */
-  avatarOrigins: readonly string[] = [];
-  private dresser!: Dresser;
-  private readonly guests = new Map<string, Guest>();
-  /** Those who have left since the last tick. Their last frames go out before the roster says so. */
-  private readonly leavers = new Map<string, Guest>();
-  private readonly relay = new Relay(Uint8Array.of(Protocol.ROOM_DATA_BYTES, Message.bundle));
-  private readonly governor = new Governor();
-  private readonly createdAt = performance.now();
-  private lastId = 0;
-  private tickCost = 0;
-  private stopTicking: (() => void) | undefined;
+  override patchRate: number | null = IDLE_PATCH_MS;
+  readonly #settings = (this.constructor as typeof AvatarRoom).settings;
+  readonly #lifecycle = new Lifecycle(this, this.#settings);
+
+  /** A subclass with these settings on top of this class's. */
+  static configure<T extends typeof AvatarRoom>(this: T, given: RoomSettings): T {
+    const settings = withSettings(this.settings, given);
+    let owner: object = this.prototype.constructor;
+    while (!Object.hasOwn(owner, 'onAuth')) owner = Object.getPrototypeOf(owner) as object;
+    if (!Object.hasOwn(owner, 'settings'))
+      throw new TypeError(
+        'configure would replace the static onAuth of this class: configure first, and extend the result',
+      );
+    return class ConfiguredRoom extends (this as typeof AvatarRoom) {
+      static override readonly settings = settings;
+
+      // Colyseus calls it unbound.
+      static override onAuth(_token: string, options: unknown, context: AuthContext): Promise<unknown> {
+        return authorise(settings, options, context);
+      }
+    } as T;
+  }
 
   /** Runs before a room is found or made. */
-  static override onAuth(_token: string, options: unknown): Promise<unknown> {
-    checkJoinRequest(options);
-    return Promise.resolve(true);
+  static override onAuth(_token: string, options: unknown, context: AuthContext): Promise<unknown> {
+    return authorise(DEFAULT_SETTINGS, options, context);
   }
 
-  override onCreate(): void {
-    // Patches go out with each tick, ahead of its bundles, so a member is always listed before their frames.
-    this.patchRate = null;
-    dropClientsThatThrow(this);
-    this.onMessageBytes(Message.pose, (client: Client, bytes: Uint8Array) => this.receivePose(client, bytes));
-    this.onMessage(Message.heard, (client, count: unknown) => {
-      if (typeof count === 'number')
-        this.guests.get(client.sessionId)?.downlink.link.acknowledge(count, this.roomTime());
-    });
-    this.onMessage(Message.clock, (client, sent: unknown) => {
-      if (typeof sent !== 'number') return;
-      client.send(Message.clock, [
-        sent,
-        this.roomTime(),
-        this.tickCost,
-        this.tickInterval(),
-      ] satisfies ClockReply);
-    });
-    this.onMessage(Message.pin, (client, ids: unknown) => {
-      if (Array.isArray(ids))
-        this.guests.get(client.sessionId)?.downlink.pin(ids.slice(0, MAX_PINS).filter(Number.isInteger));
-    });
-    this.onMessage(Message.speaking, (client, speaking: unknown) => {
-      const feed = this.guests.get(client.sessionId)?.feed;
-      if (feed) feed.speaking = speaking === true;
-    });
-    this.dresser = new Dresser(this.wardrobe, this.avatarOrigins);
-    this.onMessage(Message.wear, (client, wish: unknown) => {
-      const member = this.state.members.get(client.sessionId);
-      client.send(Message.wear, this.dresser.swap(member, wish, this.roomTime()));
-    });
-    this.stopTicking = startTicker(
-      () => this.tickInterval(),
-      () => this.roomTime(),
-      () => this.tick(),
-    );
+  // Empty, for subclasses that do call `super`.
+  override onCreate(_options?: unknown): void | Promise<unknown> {}
+  override onJoin(_client: Client, _options?: unknown, _auth?: unknown): void | Promise<unknown> {}
+  override onDrop(_client: Client, _code?: number): void | Promise<unknown> {}
+  override onReconnect(_client: Client): void | Promise<unknown> {}
+  override onLeave(_client: Client, _code?: number): void | Promise<unknown> {}
+  override onDispose(): void | Promise<unknown> {}
+
+  /** With this, Colyseus catches what handlers and timers throw. Without it, the process would end. */
+  override onUncaughtException(error: Error, method: string): void {
+    if (this.#lifecycle.venue?.mayReportError() === false) return;
+    const { monitor } = this.#settings;
+    const cause = error.cause ?? error;
+    const stack = cause instanceof Error ? cause.stack : error.message;
+    if (monitor === SILENT_MONITOR) logger.error(`${method} threw:`, cause);
+    else monitor.log('error', 'a handler threw', { room: this.metadata?.room, method, stack });
   }
 
-  override onJoin(client: Client, options: unknown): void {
-    const { name, observer, pinAll, appearance: wish } = checkJoinRequest(options);
-    const id = ++this.lastId;
-    const appearance = observer ? undefined : this.dresser.admit(wish, id);
-    guardOutput(client);
-    const seat = this.relay.join(observer ? undefined : id, (bundle) => client.raw(bundle));
-    this.guests.set(client.sessionId, Object.assign(seat, { lastNoticeTime: -Infinity }));
-    if (pinAll) seat.downlink.pin('all');
-    if (appearance)
-      this.state.members.set(
-        client.sessionId,
-        new Member({ id, name, appearance: this.dresser.textOf(appearance) }),
-      );
-    client.send(Message.welcome, {
-      id,
-      tables: BOOKS.map((book) => book.tables),
-      ...this.dresser.offer,
-      ...(appearance && { appearance }),
-    } satisfies Welcome);
-    if (this.governor.load.pace > 1) client.send(Message.pace, this.governor.load.pace);
+  /** Who a member or observer is, also while they are away. */
+  credentialsOf(who: Who): Readonly<Required<Credentials>> | undefined {
+    return this.#guest(who)?.credentials;
   }
 
-  override onLeave({ sessionId }: Client): void {
-    const guest = this.guests.get(sessionId);
-    if (!guest) return;
-    this.guests.delete(sessionId);
-    this.relay.stopListening(guest);
-    if (guest.feed) this.leavers.set(sessionId, guest);
+  /**
+   * Where a joint was in a member's latest frame, in metres: in the world, or in the space of the platform that
+   * they ride. Nothing before their first frame.
+   */
+  jointPosition(who: Who, joint: JointName): Point | undefined;
+  jointPosition<T extends Point>(who: Who, joint: JointName, out: T): T | undefined;
+  jointPosition(who: Who, joint: JointName, out: Point = { x: 0, y: 0, z: 0 }): Point | undefined {
+    const index = JOINT_NAMES.indexOf(joint);
+    if (index < 0) throw new RangeError(`there is no joint named ${JSON.stringify(joint)}`);
+    if (!this.#readPose(who)) return undefined;
+    [out.x, out.y, out.z] = joints.update(pose, 0, index + 1).positions[index];
+    return out;
   }
 
-  override onDispose(): void {
-    this.stopTicking?.();
+  /** The app's number for the platform that a member's joints are relative to; 0 for the world. */
+  platformOf(who: Who): number | undefined {
+    return this.#readPose(who)?.platform;
   }
 
-  /** Milliseconds on the clock that clients synchronise to. */
-  private roomTime(): number {
-    return performance.now() - this.createdAt;
+  /** They may join again. False if there is no such client, as for `mute` and `block`. */
+  kick(who: Who, reason?: string): boolean {
+    const guest = this.#guest(who);
+    if (guest) this.#venue.moderator.kick(guest, reason);
+    return guest !== undefined;
   }
 
-  private tickInterval(): number {
-    return NEAR.frameMs * this.governor.load.tickFrames;
+  /** It holds for their identity while the room lives. */
+  mute(who: Who, isMuted = true): boolean {
+    const guest = this.#guest(who);
+    if (guest) this.#venue.moderator.setMuted(guest.identity, isMuted);
+    return guest !== undefined;
   }
 
-  private receivePose(client: Client, bytes: Uint8Array): void {
-    const guest = this.guests.get(client.sessionId);
-    if (!guest?.feed) return;
-    const now = this.roomTime();
-    try {
-      const message = readPoseMessage(bytes);
-      guest.downlink.link.acknowledge(message.heard, now);
-      guest.feed.uplink.accept(message, now);
-    } catch (error) {
-      if (!(error instanceof StreamError)) throw error;
-      guest.feed.uplink.awaitKey();
-      if (now - guest.lastNoticeTime < RESTART_NOTICE_INTERVAL_MS) return;
-      guest.lastNoticeTime = now;
-      client.send(Message.restart, `a pose message was refused: ${error.message}`);
-    }
+  isMuted(who: Who): boolean {
+    const guest = this.#guest(who);
+    return guest !== undefined && this.#venue.moderator.isMuted(guest.identity);
   }
 
-  private tick(): void {
-    const { relay, governor } = this;
-    const start = this.roomTime();
-    const { pace } = governor.load;
-    governor.watch(start, relay.size);
-    if (governor.load.pace !== pace) this.broadcast(Message.pace, governor.load.pace);
-    this.broadcastPatch();
-    relay.budget = this.listenerBudget * governor.load.budgetShare;
-    relay.thrift = governor.load.thrift;
-    relay.run(Math.round(start));
-    for (const [sessionId, guest] of this.leavers) {
-      relay.leave(guest);
-      this.state.members.delete(sessionId);
-    }
-    this.leavers.clear();
-    this.tickCost += (this.roomTime() - start - this.tickCost) / TICK_COST_MEMORY;
+  /** Sends all their seats away at once. Resolves when the ban is stored. */
+  async ban(who: Who | { identity: string }, options: BanOptions = {}): Promise<void> {
+    const identity = typeof who === 'object' && 'identity' in who ? who.identity : this.#guest(who)?.identity;
+    if (!isIdentity(identity))
+      throw new Error('ban needs a client in the room, its session id, or { identity }');
+    await this.#venue.moderator.ban(identity, options);
   }
+
+  unban(identity: string): Promise<void> {
+    return this.#venue.moderator.unban(identity);
+  }
+
+  /** As if `who` had blocked or unblocked `other`. */
+  block(who: Who, other: Who, isBlocked = true): boolean {
+    const [guest, target] = [this.#guest(who), this.#guest(other)];
+    if (!guest || !target) return false;
+    const refusal = this.#venue.seats.blocks.set(guest, target.identity, isBlocked);
+    if (refusal) throw new Error(refusal);
+    return true;
+  }
+
+  /** Whether either has blocked the other. */
+  areBlocked(a: Who, b: Who): boolean {
+    const [one, other] = [this.#guest(a), this.#guest(b)];
+    return !!one && !!other && this.#venue.seats.blocks.between(one.identity, other.identity);
+  }
+
+  get #venue(): Venue {
+    const { venue } = this.#lifecycle;
+    if (!venue) throw new Error('the room is not open until onCreate');
+    return venue;
+  }
+
+  #guest(who: Who): Guest | undefined {
+    return this.#venue.seats.get(typeof who === 'string' ? who : who.sessionId);
+  }
+
+  #readPose(who: Who): Pose | undefined {
+    const decoder = this.#guest(who)?.seat.feed?.uplink.decoder;
+    return decoder?.started ? decoder.state.toPose(pose) : undefined;
+  }
+}
+
+function authorise(settings: Settings, options: unknown, context: AuthContext): Promise<unknown> {
+  filterByRoomName(AvatarRoom);
+  return admit(settings, options, context);
 }

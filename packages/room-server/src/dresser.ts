@@ -1,4 +1,3 @@
-import { ServerError } from '@colyseus/core';
 import {
   DEFAULT_MANIFEST,
   WardrobeError,
@@ -15,9 +14,9 @@ import {
   type RoomWardrobe,
   type WearReply,
 } from '@kinroom/core';
+import { refusal } from './refusal.ts';
 import type { Member } from './roster.ts';
 
-const BAD_REQUEST = 400;
 /** Each swap goes to everyone, and may make them download. */
 const SWAP_BURST = 10;
 const SWAPS_A_SECOND = 2;
@@ -50,7 +49,7 @@ export class Dresser {
   /** Throws an error for the client that names what is wrong. */
   admit(wish: unknown, id: number): Appearance {
     const reply = this.consider(wish, id);
-    if ('refusal' in reply) throw new ServerError(BAD_REQUEST, reply.refusal);
+    if ('refusal' in reply) throw refusal('request', reply.refusal);
     return reply.appearance;
   }
 

@@ -1,45 +1,47 @@
-import { ServerError } from '@colyseus/core';
-import { MAX_NAME_LENGTH, PROTOCOL_VERSION, type JoinRequest } from '@kinroom/core';
+import { MAX_BLOCKS, PROTOCOL_VERSION, type JoinRequest } from '@kinroom/core';
+import { isIdentity, isText } from './credentials.ts';
+import { refusal } from './refusal.ts';
 
-const BAD_REQUEST = 400;
-const UPGRADE_REQUIRED = 426;
+const MAX_KEY_LENGTH = 128;
 
-/** Throws an error for the client that names what is wrong. The room checks `appearance`. */
-export function checkJoinRequest(options: unknown): JoinRequest {
-  const {
-    protocol,
-    room,
-    name = '',
-    observer,
-    pinAll,
-    appearance,
-  } = (options ?? {}) as Record<string, unknown>;
+/** Throws a refusal that names what is wrong. The room checks `appearance`. */
+export function checkJoinRequest(options: unknown, nameLength: number): JoinRequest {
+  const given = (options ?? {}) as Record<string, unknown>;
+  const { protocol } = given;
   if (protocol !== PROTOCOL_VERSION) {
     const theirs = typeof protocol === 'number' ? `version ${protocol}` : 'no version';
-    throw new ServerError(
-      UPGRADE_REQUIRED,
+    throw refusal(
+      'protocol',
       `this server speaks kinroom protocol version ${PROTOCOL_VERSION}, and the client gave ${theirs}`,
     );
   }
-  if (!isName(room) || room === '') {
-    throw new ServerError(BAD_REQUEST, `a room's name must be text of 1 to ${MAX_NAME_LENGTH} characters`);
-  }
-  if (!isName(name)) {
-    throw new ServerError(
-      BAD_REQUEST,
-      `a member's name must be text of at most ${MAX_NAME_LENGTH} characters`,
-    );
-  }
+  const room = checkRoomName(given.room, nameLength);
+  const name = given.name ?? '';
+  if (!isText(name, nameLength))
+    throw refusal('request', `a member's name must be text of at most ${nameLength} characters`);
+  const blocks = given.blocks ?? [];
+  if (!Array.isArray(blocks) || blocks.length > MAX_BLOCKS || !blocks.every(isIdentity))
+    throw refusal('request', `blocks must be a list of at most ${MAX_BLOCKS} identities`);
   return {
     protocol,
     room,
     name,
-    observer: observer === true,
-    pinAll: pinAll === true,
-    appearance: appearance as JoinRequest['appearance'],
+    observer: given.observer === true,
+    pinAll: given.pinAll === true,
+    appearance: given.appearance as JoinRequest['appearance'],
+    guestKey: checkKey('guestKey', given.guestKey),
+    seatKey: checkKey('seatKey', given.seatKey),
+    blocks,
   };
 }
 
-function isName(value: unknown): value is string {
-  return typeof value === 'string' && Array.from(value).length <= MAX_NAME_LENGTH && !/\p{Cs}/u.test(value);
+export function checkRoomName(room: unknown, nameLength: number): string {
+  if (isText(room, nameLength) && room !== '') return room;
+  throw refusal('request', `a room's name must be text of 1 to ${nameLength} characters`);
+}
+
+function checkKey(option: string, key: unknown): string | undefined {
+  if (key === undefined || key === null) return undefined;
+  if (isText(key, MAX_KEY_LENGTH) && key !== '') return key;
+  throw refusal('request', `${option} must be text of 1 to ${MAX_KEY_LENGTH} characters`);
 }

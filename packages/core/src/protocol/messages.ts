@@ -53,7 +53,7 @@ export const Message = {
   clock: 104,
   /** Down: a pose message was refused, with the cause. The sender goes on from a snapshot. */
   restart: 105,
-  /** Up: the ids of the members to get at the near tier whatever the budget, in place of the last list. */
+  /** Up: the ids of the members to get at the near tier whatever the budget, in place of the last list. Down, if it was too long: a `Reply`. */
   pin: 106,
   /** Up: whether the client is speaking, which makes them count as nearer. */
   speaking: 107,

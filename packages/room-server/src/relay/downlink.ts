@@ -1,4 +1,4 @@
-import { MAX_PINS, Tier, type ByteWriter } from '@kinroom/core';
+import { Tier, type ByteWriter } from '@kinroom/core';
 import { TIER_COUNT, type Feed } from './feed.ts';
 import { Interest, MAX_SLOTS, NO_TIER } from './interest.ts';
 import { Link } from './link.ts';
@@ -12,6 +12,7 @@ const MAX_SNAPSHOTS_A_TICK = 8;
 const STREAMS_SHARE = 0.85;
 
 const picked = new Int32Array(MAX_SLOTS);
+const visible: (Feed | undefined)[] = [];
 const copier = new SpanCopier();
 
 /** One tick's entries for all feeds and tiers. */
@@ -34,7 +35,10 @@ export interface Tick {
 
 /** What one listener gets. The work here is per pair of members, so it only picks tiers and copies bytes. */
 export class Downlink {
-  readonly link = new Link();
+  link = new Link();
+  private readonly maxPins: number;
+  /** Those whom a block keeps from the listener. They are left out of plans, so a tick never looks at this. */
+  private readonly hidden = new Set<Feed>();
   private readonly own: Feed | undefined;
   private readonly interest = new Interest();
   private pins: ReadonlySet<number> | 'all' = new Set();
@@ -49,12 +53,34 @@ export class Downlink {
   private nextPlan = 0;
   private isFollowing = false;
 
-  constructor(own: Feed | undefined) {
+  constructor(own: Feed | undefined, maxPins: number) {
+    this.maxPins = maxPins;
     this.own = own;
   }
 
   get hasPins(): boolean {
     return this.pins === 'all' || this.pins.size > 0;
+  }
+
+  get hiddenIds(): number[] {
+    return Array.from(this.hidden, (feed) => feed.id);
+  }
+
+  /** From this tick on. Returns whether that is a change. */
+  hide(feed: Feed, feeds: Tick['feeds'], isHidden: boolean): boolean {
+    if (this.hidden.has(feed) === isHidden) return false;
+    const slot = feeds.indexOf(feed);
+    if (slot < this.tiers.length && this.tiers[slot] !== NO_TIER) feed.followers[this.tiers[slot]]--;
+    this.forget(slot, feed);
+    if (isHidden) this.hidden.add(feed);
+    else this.planNow();
+    return true;
+  }
+
+  /** Nothing is sent until the listener says, on a new connection, that it is listening. */
+  restart(feeds: Tick['feeds']): void {
+    this.dropAll(feeds);
+    this.link = new Link();
   }
 
   pin(ids: readonly number[] | 'all'): void {
@@ -68,6 +94,7 @@ export class Downlink {
 
   forget(slot: number, feed: Feed): void {
     this.pinned.delete(feed);
+    this.hidden.delete(feed);
     if (slot < this.tiers.length) this.tiers[slot] = this.wanted[slot] = NO_TIER;
   }
 
@@ -119,18 +146,19 @@ export class Downlink {
     return pinnedBytes;
   }
 
-  private plan({ feeds, time, thrift }: Tick, budget: number): void {
+  private plan({ feeds: everyone, time, thrift }: Tick, budget: number): void {
+    const feeds = this.hidden.size > 0 ? this.withoutHidden(everyone) : everyone;
     if (this.tiers.length < feeds.length) this.grow(2 * feeds.length);
     const { tiers, wanted, changes, pins, pinned } = this;
     pinned.clear();
-    for (let slot = 0; slot < feeds.length && this.hasPins && pinned.size < MAX_PINS; slot++) {
+    for (let slot = 0; slot < feeds.length && this.hasPins && pinned.size < this.maxPins; slot++) {
       const feed = feeds[slot];
       if (feed && feed !== this.own && (pins === 'all' ? tiers[slot] === Tier.near : pins.has(feed.id)))
         pinned.add(feed);
     }
     // With everyone pinned, those who are near already keep their pins, and newcomers get what is left.
     for (const feed of pins === 'all' ? feeds : [])
-      if (feed && feed !== this.own && pinned.size < MAX_PINS) pinned.add(feed);
+      if (feed && feed !== this.own && pinned.size < this.maxPins) pinned.add(feed);
 
     const forStreams = STREAMS_SHARE * budget + Math.min(0, this.link.credit) / 2;
     const count = this.interest.plan(this.own, feeds, this.isPinned, tiers, forStreams, wanted, changes);
@@ -140,6 +168,12 @@ export class Downlink {
     // Listeners drift apart, so that they do not all plan in one tick.
     const interval = PLAN_INTERVAL_MS * thrift * Math.max(1, count / PROMPTLY_PLANNED);
     this.nextPlan = time + interval * (0.75 + 0.5 * ((0.618 * (this.own?.id ?? 0) + time / 997) % 1));
+  }
+
+  private withoutHidden(feeds: Tick['feeds']): Tick['feeds'] {
+    visible.length = feeds.length;
+    feeds.forEach((feed, slot) => (visible[slot] = feed && this.hidden.has(feed) ? undefined : feed));
+    return visible;
   }
 
   /** The old tier flows until its successor's snapshot can be paid for. Returns the bytes spent on pinned members. */

@@ -54,7 +54,7 @@ function encodeSafely(encoder: StreamEncoder): Frame {
 /** What the room makes of one sender, once, for all listeners: each tier's entries, snapshots and cost. */
 export class Feed {
   readonly id: number;
-  readonly uplink = new Uplink(NEAR);
+  readonly uplink: Uplink;
   /** Where the head is and which way it faces, in the space of `platform`; and where it last was in the world. */
   readonly position = vec3.create();
   readonly facing = vec3.create();
@@ -77,8 +77,9 @@ export class Feed {
   private lookedAt = -Infinity;
   private staleSince: number | undefined;
 
-  constructor(id: number) {
+  constructor(id: number, burstSeconds: number) {
     this.id = id;
+    this.uplink = new Uplink(NEAR, burstSeconds);
   }
 
   get hasPose(): boolean {

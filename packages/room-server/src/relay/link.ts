@@ -37,6 +37,11 @@ export class Link {
   private queuedAt = NaN;
   private queuedTotal = 0;
 
+  /** Whether the listener had begun, and has fallen behind. */
+  get isStalled(): boolean {
+    return this.isBehind && this.heard >= 0;
+  }
+
   /** `count` is modulo 256. */
   acknowledge(count: number, now: number): void {
     const heard = this.sent - ((this.sent - count) & 255);

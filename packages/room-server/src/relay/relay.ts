@@ -1,4 +1,5 @@
 import { ByteWriter } from '@kinroom/core';
+import { DEFAULT_LIMITS, type Limits } from '../limits.ts';
 import { Downlink, type Tick } from './downlink.ts';
 import { Feed, TIER_COUNT } from './feed.ts';
 
@@ -22,6 +23,9 @@ export class Relay {
   budget = DEFAULT_BUDGET;
   /** Above 1, tiers change this many times less often, which saves time. */
   thrift = 1;
+  /** How many listeners were too far behind to be sent the last tick. */
+  skipped = 0;
+  private readonly limits: Limits;
   private readonly seats = new Set<Seat>();
   private readonly feeds: (Feed | undefined)[] = [];
   private readonly prefix: Uint8Array;
@@ -38,7 +42,8 @@ export class Relay {
   };
 
   /** Each bundle starts with `prefix`, which saves the transport a copy. */
-  constructor(prefix: Uint8Array = new Uint8Array(0)) {
+  constructor(prefix: Uint8Array = new Uint8Array(0), limits = DEFAULT_LIMITS) {
+    this.limits = limits;
     this.prefix = prefix;
   }
 
@@ -48,12 +53,25 @@ export class Relay {
 
   /** With no id, the seat only listens. */
   join(id: number | undefined, send: Seat['send']): Seat {
-    const feed = id === undefined ? undefined : new Feed(id);
-    const seat = { feed, downlink: new Downlink(feed), send };
+    const feed = id === undefined ? undefined : new Feed(id, this.limits.burstSeconds);
+    const seat = { feed, downlink: new Downlink(feed, this.limits.pins), send };
     const free = this.feeds.indexOf(undefined);
     if (feed) this.feeds[free < 0 ? this.feeds.length : free] = feed;
     this.seats.add(seat);
     return seat;
+  }
+
+  /** Keeps a sender from a listener at every tier, or no longer. Returns whether that is a change. */
+  hide(listener: Seat, { feed }: Seat, isHidden: boolean): boolean {
+    return feed !== undefined && listener.downlink.hide(feed, this.feeds, isHidden);
+  }
+
+  /** The seat's connection has ended. Both its streams start anew on the next. */
+  interrupt({ feed, downlink }: Seat): void {
+    downlink.restart(this.feeds);
+    if (!feed) return;
+    feed.uplink.restart();
+    feed.speaking = false;
   }
 
   /** Nothing more is sent to the seat. Its frames still go out with the next tick. */
@@ -81,6 +99,7 @@ export class Relay {
     if (tick.spans.length < feeds.length * (TIER_COUNT + 1))
       tick.spans = new Int32Array(2 * feeds.length * (TIER_COUNT + 1));
     tick.entries.clear();
+    this.skipped = 0;
     let hasNewcomer = false;
     for (let slot = 0; slot < feeds.length; slot++) {
       const feed = feeds[slot];
@@ -93,6 +112,7 @@ export class Relay {
       if (hasNewcomer && (this.size <= SMALL_ROOM || downlink.hasPins)) downlink.planNow();
       bundle.clear().bytes(this.prefix).whole(time);
       if (downlink.write(bundle, tick)) send(bundle.view());
+      else if (downlink.link.isStalled) this.skipped++;
     }
   }
 }

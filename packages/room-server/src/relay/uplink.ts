@@ -2,7 +2,7 @@ import { SEQUENCE_COUNT, StreamDecoder, StreamError, type Codebook, type PoseMes
 
 /** A sender may spend twice the stream's rate, and save up for the burst that follows a stall. */
 const ALLOWANCE_A_MS = 0.06;
-const MAX_ALLOWANCE = 180;
+const LEAST_BURST = 180;
 const KEY_COST = 6;
 const MAX_AHEAD_MS = 1000;
 
@@ -15,27 +15,39 @@ export class Uplink {
   time = -1;
   /** The sequence number that must come next; -1 while only a snapshot will do. */
   private expected = -1;
-  private allowance = MAX_ALLOWANCE;
+  /** The newest frame's time as its sender gave it. */
+  private claimedTime = -1;
+  private readonly burst: number;
+  private allowance: number;
   private allowanceTime = 0;
 
-  constructor(book: Codebook) {
+  constructor(book: Codebook, burstSeconds: number) {
+    this.allowance = this.burst = Math.max(LEAST_BURST, 1000 * burstSeconds * ALLOWANCE_A_MS);
     this.decoder = new StreamDecoder(book);
   }
 
   /** Throws `StreamError` with the cause if the message is refused. Listeners then keep the last good pose. */
   accept(message: PoseMessage, now: number): void {
     if (!message.isKey && message.sequence !== this.expected) throw new StreamError('it is out of order');
-    if (message.time <= this.time) throw new StreamError('its time is not after the last');
+    if (message.time <= this.claimedTime) throw new StreamError('its time is not after the last');
     if (message.time > now + MAX_AHEAD_MS) throw new StreamError('its time is in the future');
-    this.allowance = Math.min(MAX_ALLOWANCE, this.allowance + (now - this.allowanceTime) * ALLOWANCE_A_MS);
+    this.allowance = Math.min(this.burst, this.allowance + (now - this.allowanceTime) * ALLOWANCE_A_MS);
     this.allowanceTime = now;
     const cost = message.isKey ? KEY_COST : 1;
     if (this.allowance < cost) throw new StreamError('poses are coming too fast');
     this.allowance -= cost;
     if (!this.decoder.decode(message.isKey, message.bytes)) throw new StreamError('it holds no valid pose');
     this.expected = (message.sequence + 1) % SEQUENCE_COUNT;
-    this.time = message.time;
+    this.claimedTime = message.time;
+    // For listeners, time never goes back.
+    this.time = message.time = Math.max(message.time, this.time + 1);
     this.arrived.push(message);
+  }
+
+  /** The sender starts a new stream, on a clock that it has set again. */
+  restart(): void {
+    this.claimedTime = -1;
+    this.awaitKey();
   }
 
   /** After a refusal, the stream can only go on from a snapshot. */

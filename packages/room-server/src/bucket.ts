@@ -1,0 +1,26 @@
+/** A token bucket: `burst` at once, then `perSecond`. */
+export class Bucket {
+  private readonly burst: number;
+  private readonly perSecond: number;
+  private tokens: number;
+  private filledAt = performance.now();
+
+  constructor(burst: number, perSecond: number) {
+    this.tokens = this.burst = burst;
+    this.perSecond = perSecond;
+  }
+
+  /** For a refusal's message. */
+  get limit(): string {
+    return `the limit is ${this.burst} at once, then ${this.perSecond} a second`;
+  }
+
+  take(): boolean {
+    const now = performance.now();
+    this.tokens = Math.min(this.burst, this.tokens + ((now - this.filledAt) * this.perSecond) / 1000);
+    this.filledAt = now;
+    if (this.tokens < 1) return false;
+    this.tokens--;
+    return true;
+  }
+}

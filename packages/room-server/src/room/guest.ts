@@ -1,0 +1,67 @@
+import type { Client } from '@colyseus/core';
+import { MAX_BLOCKS, type JoinRequest } from '@kinroom/core';
+import { Bucket } from '../bucket.ts';
+import type { Limits } from '../limits.ts';
+import type { Relay, Seat } from '../relay/relay.ts';
+import type { Credentials } from '../room-settings.ts';
+import type { Member } from '../roster.ts';
+
+/** A member or an observer, from joining to leaving. It outlasts a dropped connection. */
+export class Guest {
+  readonly id: number;
+  readonly credentials: Readonly<Required<Credentials>>;
+  /** With the identity in it, so that only the same person can claim the seat. */
+  readonly seatKey: string | undefined;
+  readonly seat: Seat;
+  /** An observer has none. */
+  member: Member | undefined;
+  /** The latest connection. */
+  client: Client;
+  /** Set while they are away. It gives up their place. */
+  stopWaiting: (() => void) | undefined;
+  readonly blocks: Set<string>;
+
+  // A return does not refill these.
+  readonly messages: Bucket;
+  /** Each of these makes the room log, or write to others. */
+  readonly returns = new Bucket(10, 0.2);
+  readonly blockChanges = new Bucket(2 * MAX_BLOCKS, 2);
+  readonly moderations = new Bucket(50, 5);
+  readonly failedRequests = new Bucket(20, 0.2);
+
+  /** Of the message being handled. */
+  messageBytes = 0;
+  lastNoticeTime = -Infinity;
+  /** When their connection last took all that it was sent. */
+  clearAt = performance.now();
+
+  constructor(
+    id: number,
+    client: Client,
+    credentials: Required<Credentials>,
+    request: JoinRequest,
+    relay: Relay,
+    limits: Limits,
+  ) {
+    this.id = id;
+    this.client = client;
+    const { identity, name, role } = credentials;
+    this.credentials = Object.freeze({ identity, name, role });
+    this.seatKey = seatKeyOf(identity, request);
+    this.blocks = new Set(request.blocks);
+    this.messages = new Bucket(limits.messagesPerSecond * limits.burstSeconds, limits.messagesPerSecond);
+    this.seat = relay.join(request.observer ? undefined : id, (bundle) => this.client.raw(bundle));
+  }
+
+  get identity(): string {
+    return this.credentials.identity;
+  }
+
+  get isAway(): boolean {
+    return this.stopWaiting !== undefined;
+  }
+}
+
+export function seatKeyOf(identity: string, { seatKey }: JoinRequest): string | undefined {
+  return seatKey && JSON.stringify([identity, seatKey]);
+}

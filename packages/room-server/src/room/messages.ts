@@ -1,0 +1,85 @@
+// What a room does with each of kinroom's own messages.
+import type { Client } from '@colyseus/core';
+import { Message, StreamError, readPoseMessage, type Reply } from '@kinroom/core';
+import { isIdentity } from '../credentials.ts';
+import type { Guest } from './guest.ts';
+import type { RosterRoom } from './seats.ts';
+import type { Venue } from './venue.ts';
+
+const RESTART_NOTICE_INTERVAL_MS = 250;
+
+export function handleMessages(room: RosterRoom, venue: Venue): void {
+  const { seats, moderator, dresser } = venue;
+  const { limits } = venue.settings;
+  /** An app's transport may take larger messages than kinroom's own should be. */
+  const from =
+    <T>(handle: (guest: Guest, message: T) => void) =>
+    (client: Client, message: T): void => {
+      const guest = seats.of(client);
+      if (!guest) return;
+      if (guest.messageBytes <= limits.messageBytes) handle(guest, message);
+      else seats.sendAway(guest, 'request', `a message may be at most ${limits.messageBytes} bytes`);
+    };
+  const on = (type: number, handle: (guest: Guest, message: unknown) => void): void =>
+    void room.onMessage(type, from(handle));
+
+  room.onMessageBytes(
+    Message.pose,
+    from((guest, bytes: Uint8Array) => receivePose(guest, bytes, venue.now())),
+  );
+  on(Message.heard, ({ seat }, count) => {
+    if (typeof count === 'number') seat.downlink.link.acknowledge(count, venue.now());
+  });
+  on(Message.clock, ({ client }, sent) => {
+    if (typeof sent === 'number') client.send(Message.clock, venue.clockReply(sent));
+  });
+  on(Message.pin, ({ client, seat }, ids) => {
+    if (!Array.isArray(ids)) return;
+    seat.downlink.pin(ids.slice(0, limits.pins).filter(Number.isInteger));
+    if (ids.length > limits.pins)
+      client.send(Message.pin, { refusal: `at most ${limits.pins} members can be pinned` } satisfies Reply);
+  });
+  on(Message.speaking, ({ seat: { feed }, identity }, speaking) => {
+    if (feed) feed.speaking = speaking === true && !moderator.isMuted(identity);
+  });
+  on(Message.wear, ({ client, member }, wish) =>
+    client.send(Message.wear, dresser.swap(member, wish, venue.now())),
+  );
+  on(Message.block, (guest, message) => {
+    const [identity, isBlocked] = Array.isArray(message) ? (message as unknown[]) : [];
+    let refusal;
+    if (!isIdentity(identity) || typeof isBlocked !== 'boolean')
+      refusal = 'a block is an identity, and true or false';
+    else if (!guest.blockChanges.take()) refusal = `too many blocks: ${guest.blockChanges.limit}`;
+    else refusal = seats.blocks.set(guest, identity, isBlocked);
+    if (!refusal) seats.blocks.tell(guest);
+    guest.client.send(Message.block, (refusal ? { refusal } : {}) satisfies Reply);
+  });
+
+  // A ban's reply waits for the store, and replies must keep their order.
+  const lastReplies = new WeakMap<Client, Promise<void>>();
+  on(Message.moderate, (guest, message) => {
+    const { client } = guest;
+    const replies = Promise.all([moderator.hear(guest, message), lastReplies.get(client)]);
+    lastReplies.set(
+      client,
+      replies.then(([reply]) => void (seats.of(client) && client.send(Message.moderate, reply))),
+    );
+  });
+}
+
+function receivePose(guest: Guest, bytes: Uint8Array, now: number): void {
+  const { feed, downlink } = guest.seat;
+  if (!feed) return;
+  try {
+    const message = readPoseMessage(bytes);
+    downlink.link.acknowledge(message.heard, now);
+    feed.uplink.accept(message, now);
+  } catch (error) {
+    if (!(error instanceof StreamError)) throw error;
+    feed.uplink.awaitKey();
+    if (now - guest.lastNoticeTime < RESTART_NOTICE_INTERVAL_MS) return;
+    guest.lastNoticeTime = now;
+    guest.client.send(Message.restart, `a pose message was refused: ${error.message}`);
+  }
+}
