@@ -65,13 +65,13 @@ export class BenchWorker extends RoomWorker {
   protected override async open(_: unknown, events: SessionEvents): Promise<Session> {
     this.events = events;
     const connection = {
-      id: AVATARS,
-      appearance: appearanceOf(AVATARS),
+      pins: { ids: new Set() },
       wardrobe: { origins: [] },
       clock: { fromShared: (time: number) => time },
     };
     const sender = { push: (pose: Pose) => this.ownEncoder.encode(pose) };
-    return { connection, sender, peers: this.peers, close() {} } as unknown as Session;
+    const own = { id: AVATARS, name: '', appearance: appearanceOf(AVATARS) };
+    return { connection, sender, own, peers: this.peers, close() {} } as unknown as Session;
   }
 
   private hear(tick: number): void {

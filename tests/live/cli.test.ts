@@ -103,7 +103,7 @@ test('play says so when the server goes away', async () => {
   const file = join(scratchFolder(), 'long.kin');
   writeFileSync(file, writeKin(wavingMotion({ seconds: 40 }), NEAR));
   const witness = await joinAs(doomed.url, 'a', 'witness');
-  const playing = kinroom('play', file, '--url', doomed.url, '--room', 'a');
+  const playing = kinroom('play', file, '--url', doomed.url, '--room', 'a', '--reconnect', 1);
   await expect.poll(() => witness.heard.long, { timeout: 20_000 }).toBeDefined();
   await doomed.stop('SIGKILL');
   expectFailure(await playing, 'connection to the room was lost');

@@ -23,7 +23,7 @@ const closeTo = (values, digits) => values.map((value) => expect.closeTo(value, 
 test('members appear at their true place, with parts that share one master pose', async () => {
   const ann = await joinAs(harness.url, 'a', 'ann');
   const page = await joinedPage('a');
-  expect(await page.evaluate(() => [app.member('ann').hasPose, app.member('ann').object.visible])).toEqual([
+  expect(await page.evaluate(() => [app.member('ann').hasPose, app.member('ann').object.isDrawn])).toEqual([
     false,
     false,
   ]);
@@ -106,11 +106,11 @@ test.each([
 
 test('a lost server gives a state and an error, and the wearer keeps their body', async () => {
   const server = await startServer();
-  const page = await joinedPage('e', { url: server.url });
-  await server.stop();
+  const page = await joinedPage('e', { url: server.url, reconnect: false });
+  await server.stop('SIGKILL');
   await page.waitForFunction(() => app.events.length === 2);
   expect(await page.evaluate(() => app.events)).toEqual([
-    'state disconnected',
+    'connection disconnected',
     expect.stringMatching('^error .*was lost'),
   ]);
   await page.keyboard.down('w');

@@ -30,7 +30,7 @@ const app = {
 
   async join(options) {
     const room = await kinroom.joinRoom({ url: location.origin, renderer, scene, camera, ...options });
-    for (const type of ['join', 'leave', 'state', 'error']) {
+    for (const type of ['join', 'leave', 'connection', 'error']) {
       room.on(type, (value) => app.events.push(`${type} ${value.message ?? value.name ?? value}`));
     }
     room.on('hand', ({ side, source }) => app.handEvents.push(`${side} ${source}`));

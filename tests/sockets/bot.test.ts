@@ -1,15 +1,20 @@
 import { once } from 'node:events';
 import { Bot } from '@kinroom/cli';
+import { createServer, createToken } from '@kinroom/room-server';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../support/cli.ts';
+import { Game } from '../support/game-room.ts';
 import { standingAt, wavingMotion } from '../support/poses.ts';
 
-let server;
-beforeAll(async () => (server = await startServer()));
-afterAll(async () => server.stop());
+const secret = 'a secret';
+const server = createServer({ secret, room: Game, logLevel: 'silent' });
+let url;
+beforeAll(async () => (url = await server.listen(0)));
+afterAll(() => server.close());
 
-async function join(room, name, options = {}) {
-  const bot = await Bot.join({ url: server.url, room, name, ...options });
+async function join(room, name, { role, ...options } = {}) {
+  const token = () => createToken({ secret, room, identity: name, role });
+  const bot = await Bot.join({ url, room, name, token, ...options });
   onTestFinished(() => bot.leave());
   return bot;
 }
@@ -56,8 +61,60 @@ test('a performance replaces the last, and a pin brings someone far away near', 
 
 test('a lost connection is an event, and rejects the performance', async () => {
   const doomed = await startServer();
-  const bot = await join('a', 'Ann', { url: doomed.url });
+  const bot = await join('a', 'Ann', { url: doomed.url, reconnect: 1 });
   const outcomes = Promise.all([once(bot, 'lost'), expect(bot.wander()).rejects.toThrow('was lost')]);
   await doomed.stop('SIGKILL');
   await outcomes;
+});
+
+test('a block hides both ways, and an unblock shows the place that was reached meanwhile', async () => {
+  const ann = await join('blocks', 'Ann');
+  const bob = await join('blocks', 'Bob');
+  let x = 1;
+  const performing = [ann, bob].map((bot) => bot.perform(() => standingAt(x)));
+  const seen = () =>
+    [ann, bob].map(({ members }) => members[0]?.pose() && Math.round(members[0].pose().hips[0]));
+  await patiently(seen).toEqual([1, 1]);
+  await ann.block(ann.members[0]);
+  expect([ann.blocks, ann.members[0].blocked, bob.members[0].blocked]).toEqual([['Bob'], true, false]);
+  await patiently(seen).toEqual([undefined, undefined]);
+  x = 3;
+  await ann.unblock('Bob');
+  await patiently(seen).toEqual([3, 3]);
+  for (const bot of [ann, bob]) bot.stop();
+  await Promise.all(performing);
+});
+
+test('a moderator mutes, bans and unbans, and a member may not', async () => {
+  const ann = await join('rules', 'Ann', { role: 'moderator' });
+  const bob = await join('rules', 'Bob');
+  await expect(bob.moderation.kick(bob.members[0])).rejects.toThrow(/moderator/);
+  await patiently(() => ann.members.length).toBe(1);
+  const [member] = ann.members;
+  await Promise.all([once(ann, 'status'), ann.moderation.mute(member)]);
+  expect(member.muted).toBe(true);
+  const [[loss]] = await Promise.all([once(bob, 'lost'), ann.moderation.ban(member, { reason: 'too loud' })]);
+  expect([loss.reason, loss.message, bob.connection]).toEqual([
+    'banned',
+    expect.stringMatching('too loud'),
+    'disconnected',
+  ]);
+  await expect(join('rules', 'Bob')).rejects.toMatchObject({ reason: 'banned' });
+  await ann.moderation.unban(member);
+  await join('rules', 'Bob');
+  await expect(ann.moderation.kick(member)).rejects.toThrow('not in the room');
+});
+
+test("a bot reaches an app's messages, from the first, and is kept from sending what would end it", async () => {
+  const bot = await join('app', 'Ann');
+  const heard = [];
+  bot.onMessage('hello', (payload) => heard.push(payload));
+  bot.onMessage('*', (type, bytes) => heard.push([type, ...bytes]));
+  expect(() => bot.send('score', 'x'.repeat(5000))).toThrow('at most 4096');
+  expect(() => bot.sendBytes('echo', new Uint8Array(4096))).toThrow('at most 4096');
+  for (const type of [100, 119, '101']) expect(() => bot.send(type)).toThrow("kinroom's own");
+  bot.sendBytes('echo', Uint8Array.of(1, 2));
+  expect(await bot.request('double', 21)).toBe(42);
+  await expect(bot.request('cheat')).rejects.toMatchObject({ reason: 'not allowed' });
+  await patiently(() => heard).toEqual([{ big: 1234567890123 }, ['echo', 1, 2]]);
 });

@@ -18,7 +18,7 @@ export function savePhoto(name, dataUrl) {
 }
 
 /** A real server that also serves the test page, and a Chromium to open it in. */
-export async function startHarness() {
+export async function startHarness(serverOptions = {}) {
   const outDir = resolve(ROOT, `.cache/test-pages-${process.pid}`);
   await build({
     configFile: false,
@@ -27,7 +27,7 @@ export async function startHarness() {
     worker: { format: 'es' },
     build: { outDir, emptyOutDir: true, minify: false },
   });
-  const server = createServer({ staticDir: outDir });
+  const server = createServer({ ...serverOptions, staticDir: outDir });
   const url = await server.listen(0);
   const browser = await launchChromium();
   const pageErrors = [];

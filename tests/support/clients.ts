@@ -15,23 +15,27 @@ import { onTestFinished } from 'vitest';
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** A headless member that keeps every pose it hears, by sender's name, and leaves when the test ends. */
-export async function joinAs(url, room, name, options = {}) {
+export async function joinAs(url, room, name, options = {}, whenFinished = onTestFinished) {
   const heard = {};
   const events = [];
+  const loss = {};
   const session = await Session.open(
     { url, room, name, ...options },
     {
       frame: (peer, _, pose) => (heard[peer.name] ??= []).push(new Pose().copy(pose)),
       join: (peer) => events.push(`join ${peer.name}`),
       leave: (peer) => events.push(`leave ${peer.name}`),
-      lost: () => events.push('lost'),
+      reconnecting: () => events.push('reconnecting'),
+      reconnected: (isResumed) => events.push(isResumed ? 'resumed' : 'rejoined'),
+      lost: (message, reason) => (events.push('lost'), Object.assign(loss, { message, reason })),
     },
   );
-  onTestFinished(() => session.close());
+  whenFinished(() => session.close());
   return {
     session,
     heard,
     events,
+    loss,
     send: (pose) => session.sender.send(pose, session.connection.clock.now()),
     lastX: (sender) => heard[sender]?.at(-1).hips[0],
   };

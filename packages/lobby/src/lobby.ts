@@ -64,10 +64,12 @@ try {
   });
   offerOutfits(document.querySelector('#outfit')!, room, say);
   const { members, me } = room;
-  const count = (): void => say(`${members.size + 1} in “${roomName}”`);
+  const count = (): void =>
+    say(room?.connection === 'reconnecting' ? 'Reconnecting…' : `${members.size + 1} in “${roomName}”`);
   count();
   room.on('join', count);
   room.on('leave', count);
+  room.on('connection', count);
   // Another's avatar that fails has a stand-in, and is no news to this visitor.
   room.on('error', (error) => {
     if (!error.member || error.member === me) say(`${error.message}. Reload to try again.`);

@@ -1,5 +1,6 @@
-import { visibleParts, type Appearance, type Binding, type RosterEntry } from '@kinroom/core';
-import { RowWriter, type RoomSkeleton } from '@kinroom/solver-worker';
+import { visibleParts, type Appearance, type Binding } from '@kinroom/core';
+import { RowWriter, type PeerEntry, type RoomSkeleton } from '@kinroom/solver-worker';
+import { Group } from 'three';
 import { Crowd } from './crowd/crowd.ts';
 import { createMannequin } from './crowd/mannequin.ts';
 import type { CrowdPart } from './crowd/part-draws.ts';
@@ -32,6 +33,8 @@ export class Cast implements Dresser {
   private readonly skeleton: RoomSkeleton;
   private readonly mannequin: CrowdPart;
   private readonly wholeAvatars: number;
+  /** Holds the objects of those who are withheld, and so hides whatever the app has attached to them. */
+  private readonly backstage = Object.assign(new Group(), { name: 'withheld members', visible: false });
   private readonly looks: Look[] = [];
   private readonly readied = new Map<CrowdPart, Promise<void>>();
   private ownWriter: RowWriter | undefined;
@@ -54,14 +57,14 @@ export class Cast implements Dresser {
     this.skeleton = plain;
     this.mannequin = createMannequin(binding, plain.bones);
     this.crowd = new Crowd({ binding, bones: plain.bones });
-    scene.add(this.crowd);
+    scene.add(this.crowd, this.backstage);
     link.tell(() => link.api.useSkeleton(plain));
   }
 
-  add(entry: RosterEntry, isOwn: boolean): ShownMember {
+  add(entry: PeerEntry, isOwn: boolean): ShownMember {
     const member = new ShownMember(entry, this.crowd.createAvatar());
     member.object.firstPerson = isOwn;
-    this.stage.scene.add(member.object);
+    this.backstage.add(member.object);
     const look = new Look(member, this, [this.mannequin]);
     look.mayBeWhole = isOwn;
     this.looks.push(look);
@@ -98,6 +101,7 @@ export class Cast implements Dresser {
 
   update(seconds: number): void {
     const { looks } = this;
+    for (let i = 0; i < looks.length; i++) this.place(looks[i].member);
     this.crowd.update(this.stage.camera);
     if (this.frame++ % FRAMES_A_REVIEW === 0) this.shareWholeAvatars();
     for (let i = 0; i < looks.length; i++) looks[i].update(seconds);
@@ -107,6 +111,7 @@ export class Cast implements Dresser {
     this.isDisposed = true;
     while (this.looks.length > 0) this.remove(this.looks.at(-1)!.member);
     this.crowd.dispose();
+    this.backstage.removeFromParent();
   }
 
   async loadParts(appearance: Appearance): Promise<readonly CrowdPart[]> {
@@ -147,6 +152,12 @@ export class Cast implements Dresser {
     return part;
   }
 
+  private place({ object, hasPose, intruding }: ShownMember): void {
+    if (object.isWithheld === (!hasPose || intruding)) return;
+    object.isWithheld = !object.isWithheld;
+    (object.isWithheld ? this.backstage : this.stage.scene).add(object);
+  }
+
   private lookOf(member: Member): Look | undefined {
     return this.looks.find((look) => look.member === member);
   }
@@ -167,6 +178,6 @@ function competes({ member, wantsWhole, asSkeleton }: Look): boolean {
 }
 
 function nearness({ member, mayBeWhole }: Look): number {
-  if (!member.object.visible) return Number.MAX_VALUE;
+  if (!member.object.isShown) return Number.MAX_VALUE;
   return member.object.distance * (mayBeWhole ? INCUMBENCY : 1);
 }

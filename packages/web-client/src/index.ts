@@ -2,14 +2,11 @@ export type { BoneName, JointName } from '@kinroom/core';
 export { OWN_HEAD_LAYER } from './parts/first-person.ts';
 export type { CrowdBudget } from './crowd/levels.ts';
 export type { Member } from './member.ts';
-export {
-  joinRoom,
-  type AvatarWish,
-  type ConnectionState,
-  type JoinOptions,
-  type Room,
-  type RoomEvents,
-} from './room.ts';
+export { joinRoom } from './join.ts';
+export type { AvatarWish, JoinOptions } from './join-options.ts';
+export type { Room } from './room.ts';
+export type { RoomEvents } from './room-events.ts';
+export { RoomError, type ConnectionState, type RoomErrorReason } from '@kinroom/solver-worker';
 export type { BodySettings, SavedCalibration } from '@kinroom/solver-worker';
 export type { OwnBody } from './own-body.ts';
 export type { GripOffset } from './tracking/xr-controller.ts';

@@ -64,7 +64,7 @@ export class Look {
   update(seconds: number): void {
     const { figure, object, pose } = this.member;
     if (!figure) return;
-    figure.visible = object.visible;
+    figure.visible = object.isShown;
     if (figure.visible) figure.update(pose, seconds);
   }
 

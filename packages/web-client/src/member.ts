@@ -9,20 +9,34 @@ import {
   type Appearance,
   type BoneName,
   type JointName,
-  type RosterEntry,
+  type Role,
   type TierName,
 } from '@kinroom/core';
-import { SlotReader, type Placement } from '@kinroom/solver-worker';
+import { SlotReader, type PeerEntry, type Placement } from '@kinroom/solver-worker';
 import { Object3D, Quaternion, Vector3 } from 'three';
 import type { CrowdAvatar } from './crowd/crowd-avatar.ts';
 import type { Figure } from './parts/figure.ts';
 
 /** One person in a room. Positions and rotations are in world space, as last shown. */
 export interface Member {
+  /** The wearer's changes with a fresh join. */
   readonly id: number;
+  /** Colyseus's, by which an app's own state knows them. It changes with `id`. */
+  readonly sessionId: string;
+  /** Stable for a person, so blocks and bans go by it. */
+  readonly identity: string;
+  readonly role: Role;
+  /** Their connection has dropped, and their place is being kept. */
+  readonly away: boolean;
+  /** By a moderator. */
+  readonly muted: boolean;
+  /** By the wearer. */
+  readonly blocked: boolean;
+  /** Inside the wearer's personal space, and so not drawn. */
+  readonly intruding: boolean;
   /** As they gave it: any text, not unique. */
   readonly name: string;
-  /** False until their first pose has come. They are not drawn before that. */
+  /** False until their first pose has come, and while a block hides them. They are not drawn without one. */
   readonly hasPose: boolean;
   /** Their canonical pose, reused from frame to frame. */
   readonly pose: Pose;
@@ -32,7 +46,7 @@ export interface Member {
   readonly tier: TierName;
   /** What the room has them wearing. It shows once it has loaded. */
   readonly appearance: Appearance;
-  /** Follows their hips. Its `visible` turns true with their first pose; after that, it hides them. */
+  /** Follows their hips. Its `visible` is the app's own: set it false to hide them. */
   readonly object: Object3D;
   /** Their plain three.js skeleton and meshes, while they are not drawn with the crowd. */
   readonly figure: Figure | undefined;
@@ -53,8 +67,17 @@ function indexOf(joint: string): number {
 }
 
 export class ShownMember implements Member {
-  readonly id: number;
-  readonly name: string;
+  id = 0;
+  sessionId = '';
+  name = '';
+  identity = '';
+  role: Role = 'member';
+  away = false;
+  muted = false;
+  blocked = false;
+  /** By a block on either side. */
+  hidden = false;
+  intruding = false;
   readonly object: CrowdAvatar;
   appearance: Appearance;
   figure: Figure | undefined;
@@ -73,12 +96,17 @@ export class ShownMember implements Member {
   private jointsAreCurrent = false;
   private readonly anchors: { joint: number; object: Object3D }[] = [];
 
-  constructor({ id, name, appearance }: RosterEntry, avatar: CrowdAvatar) {
-    this.id = id;
-    this.name = name;
-    this.appearance = appearance;
+  constructor(entry: PeerEntry, avatar: CrowdAvatar) {
+    this.appearance = entry.appearance;
     this.object = avatar;
-    avatar.visible = false;
+    avatar.isWithheld = true;
+    this.setStatus(entry);
+  }
+
+  /** Takes all but the appearance. */
+  setStatus(entry: PeerEntry): void {
+    Object.assign(this, entry, { appearance: this.appearance });
+    if (this.hidden) this.hasPose = this.isRiding = false;
   }
 
   jointPosition(joint: JointName | 'eyes', out = new Vector3()): Vector3 {
@@ -107,7 +135,6 @@ export class ShownMember implements Member {
     if (platform) this.pose.transform(platform.position, platform.rotation);
     quat.copy(this.turn, platform?.rotation ?? quat.IDENTITY);
     this.object.quaternion.fromArray(this.turn);
-    if (!this.hasPose) this.object.visible = true;
     this.hasPose = true;
     this.jointsAreCurrent = false;
     this.object.position.fromArray(this.pose.hips);
@@ -128,7 +155,7 @@ export class ShownMember implements Member {
   }
 
   /** Drawing needs no joints, so they are worked out only for an app that asks. */
-  private currentJoints(): Joints {
+  currentJoints(): Joints {
     this.joints ??= new Joints();
     if (!this.jointsAreCurrent) this.joints.update(this.pose);
     this.jointsAreCurrent = true;

@@ -34,19 +34,28 @@ export async function perform(
   act: Act,
   stop: AbortSignal,
 ): Promise<void> {
-  const { clock, books } = connection;
-  const { frameMs, tables } = books[Tier.near];
+  const { frameMs, tables } = connection.books[Tier.near];
+  let { clock } = connection;
   // In phase with the server, so that each frame arrives just before a tick.
-  const lead = clock.roundTrip / 2 + TICK_MARGIN_MS;
-  const start = Math.ceil((clock.now() + lead) / frameMs) * frameMs - lead;
+  const inPhase = (time: number): number => {
+    const lead = clock.roundTrip / 2 + TICK_MARGIN_MS;
+    return Math.ceil((time + lead) / frameMs) * frameMs - lead;
+  };
+  let start = inPhase(clock.now());
   for (let tick = 0; ; tick += connection.pace) {
     await pause(start + tick * frameMs - clock.now(), stop);
     if (stop.aborted) return;
+    if (clock !== connection.clock) {
+      const elapsed = clock.now() - start;
+      clock = connection.clock;
+      start = inPhase(clock.now() - elapsed);
+    }
     const late = clock.now() - start - tick * frameMs;
     if (late > LONGEST_CAUGHT_UP_MS) tick += Math.floor(late / frameMs);
     const pose = act(tick / tables.rate);
     if (!pose) return;
-    if (!connection.isStalled) sender.send(pose, start + tick * frameMs);
+    if (connection.isStalled) sender.keep(pose);
+    else sender.send(pose, start + tick * frameMs);
   }
 }
 

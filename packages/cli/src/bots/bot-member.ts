@@ -1,12 +1,20 @@
-import { JOINT_NAMES, Joints, Pose, TIER_NAMES, type TierName } from '@kinroom/core';
+import { JOINT_NAMES, Joints, Pose, TIER_NAMES, type Role, type TierName } from '@kinroom/core';
 import type { Peer, RoomClock } from '@kinroom/solver-worker';
 
 export type JointPositions = Record<(typeof JOINT_NAMES)[number], [x: number, y: number, z: number]>;
 
-/** Someone else in a bot's room. What depends on their pose is undefined until the first has come. */
+/** Someone else in a bot's room. What depends on their pose is undefined until the first has come, and while a block hides them. */
 export interface BotMember {
   readonly id: number;
+  readonly sessionId: string;
   readonly name: string;
+  readonly identity: string;
+  readonly role: Role;
+  /** Their connection has dropped, and their place is being kept. */
+  readonly away: boolean;
+  readonly muted: boolean;
+  /** By this bot. */
+  readonly blocked: boolean;
   /** How much of them the bot gets. */
   readonly tier: TierName | undefined;
   /** A copy of the pose that a page would show now. */
@@ -24,7 +32,21 @@ export function memberFor(peer: Peer, clock: () => RoomClock): BotMember {
   };
   return {
     id: peer.id,
+    sessionId: peer.sessionId,
     name: peer.name,
+    identity: peer.identity,
+    get role() {
+      return peer.role;
+    },
+    get away() {
+      return peer.away;
+    },
+    get muted() {
+      return peer.muted;
+    },
+    get blocked() {
+      return peer.blocked;
+    },
     get tier() {
       return peer.playout && TIER_NAMES[peer.playout.tier];
     },

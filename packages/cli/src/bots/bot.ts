@@ -1,6 +1,16 @@
 import { EventEmitter } from 'node:events';
 import { Pose, Tier, type Motion } from '@kinroom/core';
-import { Session } from '@kinroom/solver-worker';
+import {
+  Inbox,
+  RoomError,
+  Session,
+  createModerator,
+  identityOf,
+  type AccessOptions,
+  type ConnectionState,
+  type MessageType,
+  type Moderator,
+} from '@kinroom/solver-worker';
 import { readMotion } from '../motion-files.ts';
 import { pause } from '../terminal.ts';
 import { LINGER_MS, motionAct, perform, scriptedAct, wanderingAct, type Act, type Tracked } from './acts.ts';
@@ -8,12 +18,11 @@ import { memberFor, type BotMember } from './bot-member.ts';
 import { Floor } from './floor.ts';
 import { Wanderer } from './wanderer.ts';
 
-export interface BotOptions {
+export interface BotOptions extends AccessOptions {
   /** Like `http://127.0.0.1:2567`. */
   url: string;
   room: string;
   name?: string;
-  token?: string;
   /** Hears the room without appearing in it, and cannot perform. */
   observer?: boolean;
 }
@@ -28,8 +37,11 @@ export interface PerformOptions {
 export interface BotEvents {
   join: [member: BotMember];
   leave: [member: BotMember];
-  /** The connection ended by itself. */
-  lost: [cause: Error];
+  /** Their role has changed, or whether they are away, muted or blocked. */
+  status: [member: BotMember];
+  connection: [state: ConnectionState];
+  /** The connection has ended by itself, for good. */
+  lost: [cause: RoomError];
 }
 
 /** The people that a wandering bot's floor has room for: 8 by 8 metres. */
@@ -44,9 +56,18 @@ function floorFor({ url, room }: BotOptions): Floor {
 
 /**
  * A member run by a script. It does one performance at a time: each resolves when it ends, is replaced or is
- * stopped, and rejects if the connection is lost.
+ * stopped, and rejects if the connection is lost for good.
  */
 export class Bot extends EventEmitter<BotEvents> {
+  readonly moderation: Moderator<BotMember> = createModerator(
+    (moderation) => this.session.connection.moderate(moderation),
+    (member) => this.others.get(member.id) === member,
+  );
+  private readonly inbox = new Inbox((error) =>
+    queueMicrotask(() => {
+      throw error;
+    }),
+  );
   private readonly options: BotOptions;
   private readonly others = new Map<number, BotMember>();
   private readonly loss = new AbortController();
@@ -77,14 +98,40 @@ export class Bot extends EventEmitter<BotEvents> {
         others.delete(id);
         bot.emit('leave', member);
       },
-      lost(cause) {
-        bot.loss.abort(new Error(cause));
-        bot.emit('lost', bot.loss.signal.reason as Error);
+      status: ({ id }) => bot.emit('status', others.get(id)!),
+      message: (type, payload) => bot.inbox.deliver(type, payload),
+      reconnecting: () => bot.emit('connection', 'reconnecting'),
+      reconnected: () => bot.emit('connection', 'connected'),
+      lost(cause, reason) {
+        const error = new RoomError(reason, cause);
+        bot.loss.abort(error);
+        bot.emit('connection', 'disconnected');
+        bot.emit('lost', error);
       },
     });
+    bot.inbox.openSoon();
     return bot;
   }
 
+  get connection(): ConnectionState {
+    return this.session.connection.state;
+  }
+
+  get sessionId(): string {
+    return this.session.connection.sessionId;
+  }
+
+  /** Undefined for an observer. */
+  get identity(): string | undefined {
+    return this.session.own?.identity;
+  }
+
+  /** The identities that the bot blocks. */
+  get blocks(): string[] {
+    return [...this.session.connection.blocks.identities];
+  }
+
+  /** Another after a fresh join. */
   get id(): number {
     return this.session.connection.id;
   }
@@ -97,6 +144,40 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Gets these members in full however far they are, in place of any pinned before. */
   pin(members: readonly { id: number }[]): void {
     this.session.connection.pin(members.map(({ id }) => id));
+  }
+
+  /** Neither gets the other's poses. */
+  block(member: BotMember | string): Promise<void> {
+    return this.session.connection.blocks.set(identityOf(member), true);
+  }
+
+  unblock(member: BotMember | string): Promise<void> {
+    return this.session.connection.blocks.set(identityOf(member), false);
+  }
+
+  /** To an app's own room. Throws for a message that is too large. */
+  send(type: MessageType, payload?: unknown): void {
+    this.session.connection.outbox.send(type, payload);
+  }
+
+  sendBytes(type: MessageType, bytes: Uint8Array): void {
+    this.session.connection.outbox.sendBytes(type, bytes);
+  }
+
+  /** Resolves to what the room's handler returns. */
+  request<Reply = unknown>(
+    type: MessageType,
+    payload?: unknown,
+    options?: { timeout?: number },
+  ): Promise<Reply> {
+    return this.session.connection.outbox.request(type, payload, options) as Promise<Reply>;
+  }
+
+  /** Returns a function that removes the listener. */
+  onMessage(type: '*', listener: (type: MessageType, payload: unknown) => void): () => void;
+  onMessage<Payload = unknown>(type: MessageType, listener: (payload: Payload) => void): () => void;
+  onMessage(type: MessageType, listener: (...values: never[]) => void): () => void {
+    return this.inbox.on(type, listener);
   }
 
   /** Performs a motion, or the motion file at a path, in real time. */
@@ -134,7 +215,8 @@ export class Bot extends EventEmitter<BotEvents> {
   async leave(): Promise<void> {
     this.stop();
     this.hasLeft = true;
-    await pause(this.sentAt + LINGER_MS - performance.now(), this.loss.signal);
+    if (this.connection === 'connected')
+      await pause(this.sentAt + LINGER_MS - performance.now(), this.loss.signal);
     await this.session.close();
   }
 

@@ -9,6 +9,7 @@ export class Performer {
   private constructor() {
     this.connection = new Connection({
       restart: () => this.sender.restart(),
+      reconnected: () => this.sender.begin(),
       lost: (cause) => this.loss.abort(new Error(cause)),
     });
   }
@@ -20,7 +21,7 @@ export class Performer {
     return performer;
   }
 
-  /** Aborts, with the cause, if the connection ends by itself. */
+  /** Aborts, with the cause, if the connection ends by itself, for good. */
   get lost(): AbortSignal {
     return this.loss.signal;
   }

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { basename } from 'node:path';
 import { MAX_NAME_LENGTH, Tier } from '@kinroom/core';
 import { LINGER_MS, motionAct, perform } from '../bots/acts.ts';
 import { Performer } from '../bots/performer.ts';
+import { RECONNECT_FLAG, reconnectSeconds } from '../bots/reconnect-flag.ts';
 import { ROOM_FLAGS, type Command } from '../command.ts';
 import { SCALE_FLAG, readMotion } from '../motion-files.ts';
 import { interruption, pause } from '../terminal.ts';
@@ -13,6 +15,7 @@ export const play: Command = {
     ...ROOM_FLAGS,
     name: { value: 'N', help: "the performer's name; by default the file's" },
     scale: SCALE_FLAG,
+    reconnect: RECONNECT_FLAG,
   },
   async run(args) {
     const [file] = args.operands;
@@ -24,11 +27,15 @@ export const play: Command = {
       room: args.text('room')!,
       name,
       token: args.text('token'),
+      reconnect: reconnectSeconds(args),
     });
     const stop = AbortSignal.any([interruption(), performer.lost]);
     try {
       await perform(performer, motionAct(motion, performer.connection.books[Tier.near].tables.rate), stop);
-      if (!stop.aborted) await Promise.all([pause(LINGER_MS, stop), performer.connection.flush()]);
+      if (!stop.aborted) {
+        const ending = Promise.all([pause(LINGER_MS, stop), performer.connection.flush()]);
+        await Promise.race([ending, once(stop, 'abort')]);
+      }
       performer.lost.throwIfAborted();
     } finally {
       await performer.connection.close();

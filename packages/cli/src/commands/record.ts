@@ -1,7 +1,8 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MAX_PINS, Tier } from '@kinroom/core';
-import { Session } from '@kinroom/solver-worker';
+import { Tier } from '@kinroom/core';
+import { Session, sharedNow, type Peer } from '@kinroom/solver-worker';
+import { RECONNECT_FLAG, reconnectSeconds } from '../bots/reconnect-flag.ts';
 import { ROOM_FLAGS, type Command } from '../command.ts';
 import { about, safeFileStem, writeWhole } from '../files.ts';
 import { Recorder } from '../recorder.ts';
@@ -13,34 +14,41 @@ export const record: Command = {
   summary:
     'Listens to a room unseen, and writes DIR/<name>.kin for each member heard. Ctrl-C stops early and saves.',
   operands: ['DIR'],
-  flags: { ...ROOM_FLAGS, seconds: { value: 'N', help: 'how long to record', required: true } },
+  flags: {
+    ...ROOM_FLAGS,
+    seconds: { value: 'N', help: 'how long to record', required: true },
+    reconnect: RECONNECT_FLAG,
+  },
   async run(args) {
     const [folder] = args.operands;
     const seconds = args.positive('seconds', MAX_SECONDS)!;
-    const recorders = new Map<number, Recorder>();
-    const unpinned = new Set<number>();
+    const recorders = new Map<Peer, Recorder>();
+    const unpinned = new Set<Peer>();
     const loss = new AbortController();
     const session: Session = await Session.open(
       {
         url: args.text('url')!,
         room: args.text('room')!,
         token: args.text('token'),
+        reconnect: reconnectSeconds(args),
         observer: true,
         pinAll: true,
       },
       {
-        frame({ id, name }, entry) {
-          if (entry.tier !== Tier.near) return void unpinned.add(id);
-          if (!recorders.has(id)) recorders.set(id, new Recorder(name, session.connection.books[Tier.near]));
-          recorders.get(id)!.add(entry, start);
+        frame(peer, entry) {
+          const { books, clock } = session.connection;
+          if (entry.tier !== Tier.near) return void unpinned.add(peer);
+          if (!recorders.has(peer)) recorders.set(peer, new Recorder(peer.name, books[Tier.near]));
+          recorders.get(peer)!.add(entry, clock.fromShared(start));
         },
         lost: (cause) => loss.abort(cause),
       },
     );
-    const start = session.connection.clock.now();
+    const start = sharedNow();
     try {
       await about(folder, () => mkdir(folder, { recursive: true }));
       await pause(seconds * 1000, AbortSignal.any([interruption(), loss.signal]));
+      if (session.connection.state === 'reconnecting') loss.abort('the connection to the room was lost');
     } finally {
       await session.close();
     }
@@ -48,8 +56,11 @@ export const record: Command = {
     if (loss.signal.aborted && recorders.size === 0) throw new Error(String(loss.signal.reason));
     await save(folder, recorders.values());
     if (loss.signal.aborted) warn(`${String(loss.signal.reason)}; the recording ends there`);
-    const missed = [...unpinned].filter((id) => !recorders.has(id)).length;
-    if (missed > 0) warn(`${missed} members were left out: a room sends at most ${MAX_PINS} at near quality`);
+    const missed = [...unpinned].filter((peer) => !recorders.has(peer)).length;
+    if (missed > 0)
+      warn(
+        `${missed} members were left out: the room sends at most ${session.connection.limits.pins} at near quality`,
+      );
     if (recorders.size === 0) warn('nobody was heard');
   },
 };

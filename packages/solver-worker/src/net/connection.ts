@@ -1,107 +1,130 @@
-import { Client, type Room } from '@colyseus/sdk';
 import {
   BundleReader,
-  Codebook,
-  MAX_PINS,
   Message,
-  PROTOCOL_VERSION,
-  ROOM_TYPE,
   type Appearance,
   type AppearanceWish,
-  type ClockReply,
-  type JoinRequest,
+  type Codebook,
+  type Moderation,
+  type Reply,
   type RoomWardrobe,
-  type RosterEntry,
-  type WearReply,
   type Welcome,
 } from '@kinroom/core';
-import { withDeadline } from './deadline.ts';
-import { RoomClock, sharedNow } from './room-clock.ts';
-import { Wearing, type ListedMember } from './wearing.ts';
+import { Blocks } from './blocks.ts';
+import { Dialer } from './dialer.ts';
+import type { MessageType } from './inbox.ts';
+import type { Line } from './line.ts';
+import { faultOf, type ConnectOptions } from './options.ts';
+import { Outbox } from './outbox.ts';
+import type { PeerEntry } from './peer.ts';
+import { Pins } from './pins.ts';
+import type { RoomClock } from './room-clock.ts';
+import { RoomError, isPassing, type RoomErrorReason } from './room-error.ts';
+import type { StateBytes } from './sdk.ts';
+import { Wearing } from './wearing.ts';
 
-const JOIN_TIMEOUT_MS = 10_000;
-const LEAVE_TIMEOUT_MS = 1000;
-const CLOCK_INTERVAL_MS = 2000;
-/** This many clock requests with no answer mean that the server is gone, though the socket may not know. */
-const MAX_UNANSWERED = 5;
-const FIRST_CLOCK_SAMPLES = 3;
-const BUNDLES_PER_ACK = 6;
-
-export interface ConnectOptions {
-  /** Like `http://127.0.0.1:2567`. */
-  url: string;
-  room: string;
-  name?: string;
-  token?: string;
-  /** Hear the room without appearing in it. */
-  observer?: boolean;
-  /** Get everyone at the near tier, up to 100 of them, until `pin` says otherwise. */
-  pinAll?: boolean;
-  /** What to wear. The room chooses whatever this leaves out. */
-  appearance?: AppearanceWish;
-}
+export type ConnectionState = 'connected' | 'reconnecting' | 'disconnected' | 'left';
 
 export interface ConnectionEvents {
-  /** Everyone else in the room, after each change. Their frames never come before they are listed. */
-  roster?(members: readonly RosterEntry[]): void;
+  /** After each change. Others' frames never come before they are listed. An observer has no entry. */
+  roster?(others: readonly PeerEntry[], own: PeerEntry | undefined): void;
   bundle?(bundle: BundleReader): void;
   /** The room refused a pose message, and takes no more until a snapshot. */
   restart(cause: string): void;
-  /** The connection ended by itself. */
-  lost(cause: string): void;
+  /** One of the app's own. */
+  message?(type: MessageType, payload: unknown): void;
+  /** Only from a room with state of its own. */
+  state?(state: StateBytes): void;
+  reconnecting?(cause: string): void;
+  /** Both streams start anew, on a new `clock`. Unless it is `isResumed`, the client has a new id. */
+  reconnected?(isResumed: boolean): void;
+  /** The connection has ended by itself, for good. */
+  lost(cause: string, reason: RoomErrorReason): void;
 }
 
-interface RoomState {
-  members?: ReadonlyMap<string, ListedMember>;
-}
-
-/** The Colyseus side of a client: joining, the roster, the clock, and raw pose bytes both ways. */
+/** A client's place in a room, which outlasts its sockets. What it tells of the room is known once `open` resolves. */
 export class Connection {
-  readonly clock = new RoomClock();
-  /** Known once `open` resolves. */
-  id = 0;
-  /** Near, mid and far. */
-  books: readonly Codebook[] = [];
-  /** An overloaded room has senders send one frame in this many. */
-  pace = 1;
-  /** Milliseconds that the room spends on a tick, and between two. */
-  tickCost = 0;
-  tickInterval = 0;
+  state: ConnectionState = 'disconnected';
+  /** The socket now, or the last. */
+  line!: Line;
   /** Pose bytes only. */
   bytesUp = 0;
   bytesDown = 0;
+  readonly outbox = new Outbox(this);
+  readonly blocks = new Blocks(() => this.reportRoster());
+  readonly pins = new Pins();
   private readonly events: ConnectionEvents;
   private readonly wearing = new Wearing();
-  private room: Room<unknown, RoomState> | undefined;
-  private clockTimer: ReturnType<typeof setInterval> | undefined;
-  private ended = false;
-  private bundles = 0;
-  private acknowledged = 0;
-  private unanswered = 0;
-  private readonly waiting: { since: number; resolve: () => void }[] = [];
+  private dialer: Dialer | undefined;
+  private patienceSeconds = Infinity;
+  private rejoining: Promise<void> | undefined;
+  private isSpeaking = false;
 
   constructor(events: ConnectionEvents) {
     this.events = events;
   }
 
-  /** Resolves with the roster known and the clock set, or rejects within ten seconds. */
+  /** Resolves with the roster known and the clock set, or rejects with a `RoomError` within ten seconds. */
   async open(options: ConnectOptions): Promise<void> {
+    const { url, room, observer, blocks = [], reconnect = true } = options;
     try {
-      await withDeadline(this.join(options), JOIN_TIMEOUT_MS, `no answer in ${JOIN_TIMEOUT_MS / 1000} s`);
+      const fault = faultOf(options);
+      if (fault) throw new RoomError('request', fault);
+      this.patienceSeconds = reconnect === true ? Infinity : Number(reconnect);
+      for (const identity of blocks) this.blocks.identities.add(identity);
+      this.dialer = new Dialer(options, () => ({
+        appearance: this.line && !observer ? this.appearance : options.appearance,
+        blocks: [...this.blocks.identities],
+      }));
+      this.adopt(await this.dialer.join());
     } catch (error) {
       await this.close();
-      throw new Error(`could not join ${JSON.stringify(options.room)} at ${options.url}: ${causeOf(error)}`, {
-        cause: error,
-      });
+      const { reason = 'request', message } = error as RoomError;
+      throw new RoomError(reason, `could not join ${JSON.stringify(room)} at ${url}: ${message}`);
     }
   }
 
-  /** Whether the server has not answered for a few seconds. */
-  get isStalled(): boolean {
-    return this.unanswered > 1;
+  get id(): number {
+    return this.line.welcome.id;
   }
 
-  /** Known once `open` resolves. Its `url` is absolute. */
+  get sessionId(): string {
+    return this.line.room.sessionId;
+  }
+
+  get limits(): Welcome['limits'] {
+    return this.line.welcome.limits;
+  }
+
+  /** Another after each reconnection. */
+  get clock(): RoomClock {
+    return this.line.clock;
+  }
+
+  /** Near, mid and far. */
+  get books(): readonly Codebook[] {
+    return this.line.books;
+  }
+
+  /** An overloaded room has senders send one frame in this many. */
+  get pace(): number {
+    return this.line.pace;
+  }
+
+  /** Milliseconds that the room spends on a tick. */
+  get tickCost(): number {
+    return this.line.tickCost;
+  }
+
+  get tickInterval(): number {
+    return this.line.tickInterval;
+  }
+
+  /** Whether the server has not answered for a few seconds, or there is no socket. */
+  get isStalled(): boolean {
+    return this.line.isStalled;
+  }
+
+  /** Its `url` is absolute. */
   get wardrobe(): RoomWardrobe {
     return this.wearing.wardrobe;
   }
@@ -113,140 +136,125 @@ export class Connection {
 
   /** Resolves to the whole new appearance. A refusal names its cause and changes nothing. */
   wear(wish: AppearanceWish): Promise<Appearance> {
-    const { room, ended } = this;
-    if (!room || ended) return Promise.reject(new Error('there is no connection to a room'));
-    return this.wearing.ask(wish, (plain) => room.send(Message.wear, plain));
+    if (this.state !== 'connected') return Promise.reject(new Error('there is no connection to a room'));
+    return this.wearing.ask(this.line, wish);
   }
 
-  /** The count of bundles heard, for a message that will tell the room. */
+  /** Rejects with the room's refusal. */
+  async moderate(moderation: Moderation): Promise<void> {
+    if (this.line.room.packedSize(moderation) + 2 > this.limits.messageBytes)
+      throw new RangeError('the reason is too long');
+    const reply = await this.line.ask<Reply>(Message.moderate, moderation);
+    if (!reply) throw new Error('there is no connection to the room');
+    if (reply.refusal !== undefined) throw new Error(reply.refusal);
+  }
+
   takeHeard(): number {
-    return (this.acknowledged = this.bundles) & 255;
+    return this.line.takeHeard();
   }
 
   /** Gets these members at the near tier, in place of any pinned before. */
   pin(ids: readonly number[]): void {
-    if (ids.length > MAX_PINS) throw new RangeError(`at most ${MAX_PINS} members can be pinned`);
-    if (!this.ended) this.room?.send(Message.pin, ids);
+    this.pins.set(this.line, ids);
   }
 
   setSpeaking(speaking: boolean): void {
-    if (!this.ended) this.room?.send(Message.speaking, speaking);
+    this.line.send(Message.speaking, (this.isSpeaking = speaking));
   }
 
   sendPose(message: Uint8Array): void {
-    if (this.ended) return;
+    if (this.state !== 'connected') return;
     this.bytesUp += message.length;
-    this.room?.sendBytes(Message.pose, message);
+    this.line.sendBytes(Message.pose, message);
   }
 
-  /** Resolves once the server has had everything sent so far, or the connection has ended. */
-  flush(): Promise<void> {
-    if (this.ended) return Promise.resolve();
-    const since = sharedNow();
-    this.room?.send(Message.clock, since);
-    return new Promise((resolve) => this.waiting.push({ since, resolve }));
+  /** Resolves once the server has answered what was sent last, or the connection has ended. */
+  async flush(): Promise<void> {
+    do {
+      await this.rejoining;
+      await this.line.flush();
+    } while (this.state === 'reconnecting');
+  }
+
+  /** The network has changed: tests the link now, or tries again now. */
+  check(): void {
+    if (this.state === 'reconnecting') this.dialer?.hurry();
+    else this.line.probe();
   }
 
   async close(): Promise<void> {
-    const { room, ended } = this;
-    this.end();
-    if (!room || ended) return;
-    await withDeadline(room.leave(), LEAVE_TIMEOUT_MS, '').catch(() => room.connection.close());
+    if (this.state === 'left') return;
+    this.state = 'left';
+    this.dialer?.stop();
+    await this.line?.leave();
   }
 
-  private async join({
-    url,
-    room: name,
-    name: memberName = '',
-    token,
-    observer,
-    pinAll,
-    appearance,
-  }: ConnectOptions): Promise<void> {
-    if (!/^(http|ws)s?:\/\/[^/]/i.test(url)) throw new Error('the URL must look like http://127.0.0.1:2567');
-    const client = new Client(url);
-    if (token) client.http.authToken = token;
-    const request: JoinRequest = {
-      protocol: PROTOCOL_VERSION,
-      room: name,
-      name: memberName,
-      observer,
-      pinAll,
-      appearance,
-    };
-    const room = await client.joinOrCreate<RoomState>(ROOM_TYPE, request);
-    room.reconnection.enabled = false;
-    if (this.ended) return void room.leave();
-    this.room = room;
-    room.onMessage<Welcome>(Message.welcome, (welcome) => this.wearing.begin(welcome, url));
-    room.onMessage<WearReply>(Message.wear, (reply) => this.wearing.hear(reply));
-    await new Promise<void>((resolve, reject) => this.listen(room, resolve, reject));
-    this.clockTimer = setInterval(() => {
-      if (this.unanswered++ < MAX_UNANSWERED) return room.send(Message.clock, sharedNow());
-      this.lose('the server stopped answering');
-      room.connection.close();
-    }, CLOCK_INTERVAL_MS);
-    room.send(Message.heard, 0);
-  }
-
-  private listen(room: Room<unknown, RoomState>, ready: () => void, fail: (error: unknown) => void): void {
-    let clockSamples = 0;
-    const reportRoster = (): void => {
-      if (!this.wearing.hasBegun) return;
-      const others = [...(room.state.members ?? [])].filter(([session]) => session !== room.sessionId);
-      if (!this.ended) this.events.roster?.(others.map(([, member]) => this.wearing.entryOf(member)));
-    };
-    if (this.events.roster) room.onStateChange(reportRoster);
-    // The first roster can come before the welcome.
-    if (this.events.roster) room.onMessage(Message.welcome, reportRoster);
-    room.onMessage<Welcome>(Message.welcome, ({ id, tables }) => {
-      this.id = id;
-      try {
-        this.books = tables.map((tier) => new Codebook(tier));
-      } catch (error) {
-        return fail(error);
-      }
-      room.send(Message.clock, sharedNow());
+  private adopt(line: Line): void {
+    const { events, line: old } = this;
+    if (this.state === 'left' || (old && this.state === 'disconnected')) return void line.leave();
+    const isResumed = old?.room.sessionId === line.room.sessionId;
+    this.line = line;
+    this.state = 'connected';
+    this.wearing.begin(line);
+    this.pins.begin(line);
+    // Before bundles start, so that none comes from someone who was blocked meanwhile.
+    this.blocks.begin(line);
+    this.outbox.begin(isResumed);
+    if (old) this.setSpeaking(this.isSpeaking);
+    line.start({
+      roster: () => this.reportRoster(),
+      bundle: (bytes) => {
+        this.bytesDown += bytes.length;
+        events.bundle?.(new BundleReader(bytes));
+      },
+      restart: (cause) => events.restart(cause),
+      message: (type, payload) => events.message?.(type, payload),
+      state: (state) => events.state?.(state),
+      dropped: (error) => this.drop(error),
     });
-    room.onMessage<ClockReply>(Message.clock, ([sent, roomTime, tickCost, tickInterval]) => {
-      this.tickCost = tickCost;
-      this.tickInterval = tickInterval;
-      this.clock.add(sent, roomTime, sharedNow());
-      this.unanswered = 0;
-      while (this.waiting[0]?.since <= sent) this.waiting.shift()!.resolve();
-      if (++clockSamples < FIRST_CLOCK_SAMPLES) room.send(Message.clock, sharedNow());
-      else ready();
-    });
-    room.onMessage<Uint8Array>(Message.bundle, (bytes) => {
-      if (this.ended) return;
-      this.bytesDown += bytes.length;
-      if (++this.bundles - this.acknowledged >= BUNDLES_PER_ACK) room.send(Message.heard, this.takeHeard());
-      this.events.bundle?.(new BundleReader(bytes));
-    });
-    room.onMessage<number>(Message.pace, (pace) => (this.pace = pace));
-    room.onMessage<string>(Message.restart, (cause) => this.events.restart(cause));
-    room.onLeave((code, reason) => {
-      const why = reason || `code ${code}`;
-      if (this.clockTimer === undefined) fail(new Error(`the server closed the connection (${why})`));
-      else this.lose(why);
-    });
+    this.reportRoster();
+    for (const state of line.early.states.splice(0)) events.state?.(state);
+    if (old) events.reconnected?.(isResumed);
+    for (const [type, payload] of line.early.messages.splice(0)) events.message?.(type, payload);
   }
 
-  private lose(why: string): void {
-    if (this.ended) return;
-    this.end();
-    this.events.lost(`the connection to the room was lost (${why})`);
+  private reportRoster(): void {
+    const { line, events } = this;
+    if (this.state === 'left' || this.state === 'disconnected') return;
+    this.pins.follow(line);
+    if (!events.roster) return;
+    const others: PeerEntry[] = [];
+    let own: PeerEntry | undefined;
+    line.room.state.members?.forEach((member, sessionId) => {
+      const { id, name, identity, role, away = false, muted = false } = member;
+      const appearance = this.wearing.appearanceOf(member);
+      const blocked = this.blocks.identities.has(identity);
+      const hidden = blocked || line.hidden.has(id);
+      const entry = { id, sessionId, name, identity, role, away, muted, blocked, hidden, appearance };
+      if (sessionId === this.sessionId) own = { ...entry, blocked: false, hidden: false };
+      else others.push(entry);
+    });
+    events.roster(others, own);
   }
 
-  private end(): void {
-    this.ended = true;
-    this.wearing.end();
-    clearInterval(this.clockTimer);
-    for (const { resolve } of this.waiting.splice(0)) resolve();
+  private drop(cause: RoomError): void {
+    if (this.patienceSeconds === 0 || !isPassing(cause.reason)) return this.lose(cause);
+    this.state = 'reconnecting';
+    const giveUp = (): void =>
+      this.lose(new RoomError(cause.reason, `${cause.message}; no way back in ${this.patienceSeconds} s`));
+    const patienceMs = 1000 * this.patienceSeconds;
+    const timer = patienceMs < 2 ** 31 ? setTimeout(giveUp, patienceMs) : undefined;
+    this.rejoining = this.dialer!.rejoin(this.line, cause).then(
+      (line) => (clearTimeout(timer), this.adopt(line)),
+      (error: RoomError) => (clearTimeout(timer), this.lose(error)),
+    );
+    this.events.reconnecting?.(cause.message);
   }
-}
 
-function causeOf(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  return /fetch|network|load failed/i.test(message) || !message ? 'the server cannot be reached' : message;
+  private lose({ message, reason }: RoomError): void {
+    if (this.state === 'left' || this.state === 'disconnected') return;
+    this.state = 'disconnected';
+    this.dialer?.stop();
+    this.events.lost(`the connection to the room was lost (${message})`, reason);
+  }
 }

@@ -7,6 +7,7 @@ import {
   type Appearance,
   type BundleReader,
   type Codebook,
+  type Role,
   type RosterEntry,
   type Shape,
 } from '@kinroom/core';
@@ -16,20 +17,54 @@ import { poseAtPlace } from '../playout/stand-in.ts';
 const decoded = new Pose();
 const place = new Place();
 
+/** A member as this client knows them. */
+export interface PeerEntry extends RosterEntry {
+  /** Colyseus's, by which an app's own state knows them. */
+  sessionId: string;
+  /** By this client. */
+  blocked: boolean;
+  /** By a block on either side. */
+  hidden: boolean;
+}
+
+const STATUS_FIELDS = ['role', 'away', 'muted', 'blocked', 'hidden'] as const;
+
+export function isSameStatus(a: PeerEntry, b: PeerEntry): boolean {
+  return STATUS_FIELDS.every((field) => a[field] === b[field]);
+}
+
+export function isSameAppearance(a: Appearance, b: Appearance): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
 /** Someone else in the room. */
-export class Peer implements RosterEntry {
+export class Peer implements PeerEntry {
   readonly id: number;
   readonly name: string;
+  readonly sessionId: string = '';
+  readonly identity: string = '';
   appearance: Appearance;
+  role: Role = 'member';
+  away = false;
+  muted = false;
+  blocked = false;
+  hidden = false;
   /** Made when their first frame comes. */
   playout: Playout | undefined;
   private readonly decoders: (StreamDecoder | undefined)[] = [];
   private shape: Shape | undefined;
 
-  constructor({ id, name, appearance }: RosterEntry) {
-    this.id = id;
-    this.name = name;
-    this.appearance = appearance;
+  constructor(entry: Pick<PeerEntry, 'id' | 'name' | 'appearance'> & Partial<PeerEntry>) {
+    this.id = entry.id;
+    this.name = entry.name;
+    this.appearance = entry.appearance;
+    Object.assign(this, entry);
+  }
+
+  /** Their next frame is a snapshot, perhaps on another clock and with other tables. */
+  forgetStreams(): void {
+    this.playout = undefined;
+    this.decoders.length = 0;
   }
 
   /** Decodes one entry of a bundle. The pose is valid until any peer's next. */

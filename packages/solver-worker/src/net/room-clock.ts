@@ -26,6 +26,11 @@ export class RoomClock {
     this.roundTrip = best.roundTrip;
   }
 
+  /** The next sample sets the clock afresh. */
+  forget(): void {
+    this.samples.length = 0;
+  }
+
   fromShared(time: number): number {
     return time + this.offset;
   }

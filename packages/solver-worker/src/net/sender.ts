@@ -12,10 +12,12 @@ const WAIT_FORGETTING_MS = 0.1;
 /** A member's own stream. Times are on the room's clock, and poses in the world or on their platform. */
 export class Sender {
   private readonly connection: Connection;
-  private readonly encoder: StreamEncoder;
+  private encoder: StreamEncoder;
   private readonly message = new ByteWriter();
   private readonly last = new Pose();
   private readonly between = new Pose();
+  /** What the room is shown first after a reconnection. */
+  private latest: Pose | undefined;
   private lastTime = -Infinity;
   private dueTime = 0;
   private sentTime = -1;
@@ -31,7 +33,8 @@ export class Sender {
   push(pose: Pose, time: number): void {
     const { last, lastTime, connection } = this;
     // What waits in a stalled socket would be stale when it arrived.
-    if (!(time > lastTime) || connection.isStalled) return;
+    if (connection.isStalled) return this.keep(pose);
+    if (!(time > lastTime)) return;
     const isGap = time - lastTime > LONGEST_FILLED_MS;
     if (isGap) this.dueTime = time;
     while (this.dueTime <= time) {
@@ -49,6 +52,26 @@ export class Sender {
   /** Sends exactly this pose as the next frame. */
   send(pose: Pose, time: number): void {
     this.sendFrame(this.encoder.encode(pose), time);
+    this.keep(pose);
+  }
+
+  /** Notes a pose that cannot be sent now. */
+  keep(pose: Pose): void {
+    (this.latest ??= new Pose()).copy(pose);
+  }
+
+  /** Starts a new stream after a reconnection, so that even someone who holds still is seen again. */
+  begin(): void {
+    const { books, clock } = this.connection;
+    this.encoder = new StreamEncoder(books[Tier.near]);
+    this.lastTime = this.longestWait = -Infinity;
+    this.sentTime = -1;
+    this.sequence = 0;
+    try {
+      if (this.latest) this.send(this.latest, clock.now());
+    } catch {
+      // Whoever gives poses that cannot travel is told so by the next one.
+    }
   }
 
   /** Sends a frame that was encoded earlier. The first, and the first after the room asks for a restart, must be a key. */

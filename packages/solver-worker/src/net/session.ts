@@ -1,16 +1,20 @@
-import { type Pose, type BundleReader, type RosterEntry } from '@kinroom/core';
-import { Connection, type ConnectOptions } from './connection.ts';
-import { Peer } from './peer.ts';
+import type { BundleReader, Pose } from '@kinroom/core';
+import { Connection, type ConnectionEvents } from './connection.ts';
+import type { ConnectOptions } from './options.ts';
+import { Peer, isSameAppearance, isSameStatus, type PeerEntry } from './peer.ts';
 import { Sender } from './sender.ts';
 
-export interface SessionEvents {
+export interface SessionEvents extends Partial<Omit<ConnectionEvents, 'roster' | 'bundle' | 'restart'>> {
   join?(peer: Peer): void;
   leave?(peer: Peer): void;
   /** The peer wears something else. */
   appearance?(peer: Peer): void;
   /** A frame has been decoded into `pose`. Both arguments are reused. */
   frame?(peer: Peer, entry: BundleReader, pose: Pose): void;
-  lost?(cause: string): void;
+  /** Their role has changed, or whether they are away, muted, blocked or hidden. */
+  status?(peer: Peer): void;
+  /** The client's own entry has changed: its status, or after a fresh join its ids. */
+  own?(entry: PeerEntry): void;
 }
 
 /** Frames this much older than a round trip sat out a stall. They keep a stream whole, but are not shown. */
@@ -21,15 +25,29 @@ export class Session {
   readonly connection: Connection;
   readonly peers = new Map<number, Peer>();
   sender!: Sender;
+  /** Undefined for an observer. */
+  own: PeerEntry | undefined;
   private readonly events: SessionEvents;
 
   private constructor(events: SessionEvents) {
     this.events = events;
     this.connection = new Connection({
-      roster: (members) => this.updateRoster(members),
+      ...events,
+      roster: (others, own) => {
+        this.updateOwn(own);
+        this.updateRoster(others);
+      },
       bundle: (bundle) => this.hear(bundle),
       restart: () => this.sender.restart(),
-      lost: (cause) => events.lost?.(cause),
+      reconnecting: (cause) => {
+        for (const peer of this.peers.values()) peer.forgetStreams();
+        events.reconnecting?.(cause);
+      },
+      reconnected: (isResumed) => {
+        this.sender.begin();
+        events.reconnected?.(isResumed);
+      },
+      lost: (cause, reason) => events.lost?.(cause, reason),
     });
   }
 
@@ -45,24 +63,39 @@ export class Session {
     return this.connection.close();
   }
 
-  private updateRoster(members: readonly RosterEntry[]): void {
-    const present = new Set(members.map((member) => member.id));
+  private updateOwn(own: PeerEntry | undefined): void {
+    const old = this.own;
+    this.own = own ?? old;
+    if (old && own && (old.sessionId !== own.sessionId || !isSameStatus(old, own))) this.events.own?.(own);
+  }
+
+  private updateRoster(members: readonly PeerEntry[]): void {
+    // A room that has been made anew gives out the same ids again.
+    const present = new Set(members.map((member) => member.sessionId));
     for (const peer of this.peers.values()) {
-      if (present.has(peer.id)) continue;
+      if (present.has(peer.sessionId)) continue;
       this.peers.delete(peer.id);
       this.events.leave?.(peer);
     }
     for (const member of members) {
       const known = this.peers.get(member.id);
-      if (known && known.appearance !== member.appearance) {
-        known.appearance = member.appearance;
-        this.events.appearance?.(known);
+      if (known) this.updatePeer(known, member);
+      else {
+        const peer = new Peer(member);
+        this.peers.set(peer.id, peer);
+        this.events.join?.(peer);
       }
-      if (known) continue;
-      const peer = new Peer(member);
-      this.peers.set(peer.id, peer);
-      this.events.join?.(peer);
     }
+  }
+
+  private updatePeer(peer: Peer, entry: PeerEntry): void {
+    const hasChanged = !isSameStatus(peer, entry);
+    const isRedressed = !isSameAppearance(peer.appearance, entry.appearance);
+    // The decoders stay: the room may never have stopped the stream.
+    if (entry.hidden) peer.playout = undefined;
+    Object.assign(peer, entry);
+    if (isRedressed) this.events.appearance?.(peer);
+    if (hasChanged) this.events.status?.(peer);
   }
 
   private hear(bundle: BundleReader): void {
@@ -72,7 +105,7 @@ export class Session {
     while (bundle.next()) {
       const peer = this.peers.get(bundle.id);
       const pose = peer?.decode(bundle, books);
-      if (!peer || !pose) continue;
+      if (!peer || !pose || peer.hidden) continue;
       if (!isStale || !peer.playout || bundle.isKey) peer.play(pose, bundle, books, pace, now);
       this.events.frame?.(peer, bundle, pose);
     }

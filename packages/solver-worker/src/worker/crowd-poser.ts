@@ -51,7 +51,7 @@ class SeatedMember {
 /** Plays out and retargets everyone else into the room's palette, less often and less finely with distance. */
 export class CrowdPoser {
   /** These are posed in full wherever they are. */
-  pinned = new Set<number>();
+  pinned: ReadonlySet<number> = new Set();
   private readonly skeleton: RoomSkeleton;
   private readonly binding: Binding;
   private readonly rowSize: number;

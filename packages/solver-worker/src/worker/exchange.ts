@@ -16,6 +16,8 @@ export const COUNT_AT = EMOTE_WEIGHT_AT + 1;
 
 /** Within one member's slot. The wearer's pose is in the player rig's space. */
 export const ID_AT = 0;
+/** In place of the wearer's id, which a fresh join changes. */
+export const WEARER_ID = -1;
 export const POSE_TIME_AT = 1;
 export const TIER_AT = 2;
 /** Equal numbers stand for one shape, so that the page need not compare them. */

@@ -1,12 +1,7 @@
-import {
-  Pose,
-  type Appearance,
-  type AppearanceWish,
-  type RoomWardrobe,
-  type RosterEntry,
-} from '@kinroom/core';
+import { Pose, type Appearance, type AppearanceWish, type Moderation } from '@kinroom/core';
 import { proxy, transfer, type ProxyMarked } from 'comlink';
-import type { ConnectOptions } from '../net/connection.ts';
+import type { MessageType } from '../net/inbox.ts';
+import type { ConnectOptions } from '../net/options.ts';
 import { sharedNow } from '../net/room-clock.ts';
 import { Session, type SessionEvents } from '../net/session.ts';
 import { TrackingSample } from '../sample.ts';
@@ -15,28 +10,15 @@ import {
   COUNT_AT,
   DISPLAY_TIME_AT,
   EMOTE_WEIGHT_AT,
+  WEARER_ID,
   copyOut,
   slotStart,
   writeSlot,
   type Exchange,
 } from './exchange.ts';
+import { entryOf, forwardEvents, type Joined, type WorkerEvent } from './events.ts';
+import { settle, type Outcome } from './outcome.ts';
 import { Wearer } from './wearer.ts';
-
-export type WorkerEvent =
-  | { type: 'join'; member: RosterEntry }
-  | { type: 'appearance'; member: RosterEntry }
-  | { type: 'leave'; id: number }
-  | { type: 'lost' | 'error'; cause: string };
-
-export interface Joined {
-  id: number;
-  appearance: Appearance;
-  wardrobe: RoomWardrobe;
-  /** Those already there. */
-  members: RosterEntry[];
-}
-
-const entryOf = ({ id, name, appearance }: RosterEntry): RosterEntry => ({ id, name, appearance });
 
 /** What a page's worker does: solve the wearer, send them, and pose everyone else. Times are `sharedNow()`'s. */
 export class RoomWorker {
@@ -53,21 +35,33 @@ export class RoomWorker {
     return true;
   }
 
-  /** Changes after it resolves go to `notify`. */
-  async join(options: ConnectOptions, notify: (event: WorkerEvent) => void): Promise<Joined> {
-    const session = await this.open(options, {
-      join: (peer) => this.notify({ type: 'join', member: entryOf(peer) }),
-      appearance: (peer) => this.notify({ type: 'appearance', member: entryOf(peer) }),
-      leave: ({ id }) => this.notify({ type: 'leave', id }),
-      lost: (cause) => this.notify({ type: 'lost', cause }),
+  /** Changes after it resolves go to `notify`. A function cannot cross inside the options, so `token` is apart. */
+  join(
+    options: ConnectOptions,
+    notify: (event: WorkerEvent) => void,
+    token?: ConnectOptions['token'],
+  ): Promise<Outcome<Joined>> {
+    return settle(async () => {
+      const early: WorkerEvent[] = [];
+      this.notify = (event) => void (['state', 'message'].includes(event.type) && early.push(event));
+      const events = forwardEvents(
+        (event) => this.notify(event),
+        () => this.joined().connection,
+      );
+      const session = (this.session = await this.open({ ...options, token }, events));
+      this.notify = notify;
+      this.wearer.loadPrior().catch((error: Error) => {
+        notify({ type: 'error', cause: `the body is solved without its learned prior: ${error.message}` });
+      });
+      const { wardrobe, limits } = session.connection;
+      return {
+        own: session.own!,
+        wardrobe,
+        limits,
+        members: Array.from(session.peers.values(), entryOf),
+        early,
+      };
     });
-    this.session = session;
-    this.notify = notify;
-    this.wearer.loadPrior().catch((error: Error) => {
-      notify({ type: 'error', cause: `the body is solved without its learned prior: ${error.message}` });
-    });
-    const { id, appearance, wardrobe } = session.connection;
-    return { id, appearance, wardrobe, members: Array.from(session.peers.values(), entryOf) };
   }
 
   /** Nobody else is posed until there is a skeleton, and they have a seat. */
@@ -101,24 +95,51 @@ export class RoomWorker {
     poses[EMOTE_WEIGHT_AT] = wearer.emoteWeight;
     poses[COUNT_AT] = 0;
     if (wearer.started) {
-      writeSlot(poses, slotStart(poses[COUNT_AT]++), session.connection.id, sample.time, wearer.pose);
+      writeSlot(poses, slotStart(poses[COUNT_AT]++), WEARER_ID, sample.time, wearer.pose);
       const { position, rotation } = sample.platform === 0 ? sample.rig : sample.rigOnGround;
       pose.copy(wearer.pose).transform(position, rotation).platform = sample.platform;
-      this.send(session, pose);
+      this.sendPose(session, pose);
     }
 
     const lead = Math.max(0, poses[DISPLAY_TIME_AT] - sharedNow());
+    if (this.crowd) this.crowd.pinned = session.connection.pins.ids;
     this.crowd?.write(session, wearer.started ? pose : undefined, lead, exchange);
     return transfer(exchange, [poses.buffer, palette.buffer]);
   }
 
   pin(ids: number[]): void {
     this.session?.connection.pin(ids);
-    if (this.crowd) this.crowd.pinned = new Set(ids);
   }
 
   setSpeaking(speaking: boolean): void {
     this.session?.connection.setSpeaking(speaking);
+  }
+
+  /** Resolves to all the identities that are now blocked. */
+  async block(identity: string, isBlocked: boolean): Promise<string[]> {
+    const { blocks } = this.joined().connection;
+    await blocks.set(identity, isBlocked);
+    return [...blocks.identities];
+  }
+
+  moderate(moderation: Moderation): Promise<void> {
+    return this.joined().connection.moderate(moderation);
+  }
+
+  send(type: MessageType, payload: unknown): void {
+    this.joined().connection.outbox.send(type, payload);
+  }
+
+  sendBytes(type: MessageType, bytes: Uint8Array): void {
+    this.joined().connection.outbox.sendBytes(type, bytes);
+  }
+
+  request(type: MessageType, payload: unknown, options?: { timeout?: number }): Promise<Outcome<unknown>> {
+    return settle(() => this.joined().connection.outbox.request(type, payload, options));
+  }
+
+  checkConnection(): void {
+    this.session?.connection.check();
   }
 
   async leave(): Promise<void> {
@@ -135,7 +156,7 @@ export class RoomWorker {
   }
 
   /** A pose that cannot travel, such as one under a broken player rig, is reported once and skipped. */
-  private send(session: Session, pose: Pose): void {
+  private sendPose(session: Session, pose: Pose): void {
     try {
       session.sender.push(pose, session.connection.clock.fromShared(this.sample.time));
       this.lastError = '';

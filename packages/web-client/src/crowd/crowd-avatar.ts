@@ -22,6 +22,8 @@ export class CrowdAvatar extends Group {
   readonly row: number;
   /** The wearer: their head shows only in shadows and to cameras with `OWN_HEAD_LAYER`. */
   firstPerson = false;
+  /** Not drawn, whatever `visible` says, which is the app's to set. */
+  isWithheld = false;
   worn: readonly WornPart[] = [];
   /** How far the worn parts stand out from their bones, in the rig's units. */
   reach = 0;
@@ -31,11 +33,15 @@ export class CrowdAvatar extends Group {
   inView = true;
   /** False for someone hidden, undressed or beyond the triangle budget. */
   isDrawn = false;
-  /** `visible`, when the levels were last chosen. */
-  wasVisible = false;
+  /** `isShown`, when the levels were last chosen. */
+  wasShown = false;
 
   constructor(row: number) {
     super();
     this.row = row;
+  }
+
+  get isShown(): boolean {
+    return this.visible && !this.isWithheld;
   }
 }

@@ -128,7 +128,7 @@ export class Crowd extends Group implements BatchHost {
   update(camera: Camera): void {
     const { avatars, palette } = this;
     for (let i = 0; i < avatars.length; i++) {
-      if (avatars[i].visible !== avatars[i].wasVisible) this.framesToPlan = 0;
+      if (avatars[i].isShown !== avatars[i].wasShown) this.framesToPlan = 0;
     }
     if (this.framesToPlan-- <= 0) this.plan(camera);
     const origin = this.position;
@@ -181,7 +181,7 @@ export class Crowd extends Group implements BatchHost {
       const avatar = avatars[i];
       avatar.distance = avatar.firstPerson ? 0 : avatar.position.distanceTo(viewpoint);
       avatar.inView = this.sees(avatar);
-      avatar.wasVisible = avatar.visible;
+      avatar.wasShown = avatar.isShown;
       let at = i;
       for (; at > 0 && avatars[at - 1].distance > avatar.distance; at--) avatars[at] = avatars[at - 1];
       avatars[at] = avatar;

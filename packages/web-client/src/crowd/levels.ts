@@ -47,7 +47,7 @@ export class LevelChooser {
     avatar.wantedLevel = wanted;
     let triangles = this.triangles;
     for (let i = 0; i < worn.length; i++) triangles += worn[i].draws[worn[i].draws.length - 1].triangles;
-    avatar.isDrawn = avatar.visible && worn.length > 0 && triangles <= this.budget.triangles;
+    avatar.isDrawn = avatar.isShown && worn.length > 0 && triangles <= this.budget.triangles;
     if (avatar.isDrawn) for (let i = 0; i < worn.length; i++) this.enter(worn[i], worn[i].draws.length - 1);
   }
 

@@ -1,0 +1,148 @@
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { savePhoto, startHarness } from '../support/browser.ts';
+import { joinAs } from '../support/clients.ts';
+import { Game } from '../support/game-room.ts';
+import { standingAt } from '../support/poses.ts';
+import { startProxy } from '../support/proxy.ts';
+
+let harness;
+beforeAll(
+  async () => (harness = await startHarness({ room: Game, limits: { graceSeconds: 3 }, logLevel: 'silent' })),
+);
+afterEach(async () => {
+  await harness.closePages();
+  expect(harness.pageErrors).toEqual([]);
+});
+afterAll(() => harness.stop());
+
+const patiently = (read) => expect.poll(read, { timeout: 20_000 });
+
+test('blocks and personal space hide a member with all that hangs on them', async () => {
+  const [ann, bo] = [await joinAs(harness.url, 'a', 'ann'), await joinAs(harness.url, 'a', 'bo')];
+  const page = await harness.open();
+  await page.evaluate(async () => {
+    await app.join({ room: 'a', name: 'me', personalSpace: 0.6 });
+    app.member('bo').object.visible = false;
+    app.hat = new THREE.Mesh(
+      new THREE.ConeGeometry(0.15, 0.7),
+      new THREE.MeshBasicMaterial({ color: 'red' }),
+    );
+    app.member('ann').anchor('head').add(app.hat);
+    await app.room.showAsSkeleton(app.member('ann'));
+  });
+  const place = (member, x, z) => {
+    const pose = standingAt(x, z);
+    pose.cuts = member.cuts = (member.cuts ?? 0) + 1;
+    member.send(pose);
+  };
+  const shown = () =>
+    page.evaluate(() => {
+      const { figure, hasPose, intruding } = app.member('ann');
+      let hat = false;
+      app.scene.traverseVisible((object) => (hat ||= object === app.hat));
+      return { hasPose, intruding, figure: figure.visible, hat, bo: app.member('bo').object.isDrawn };
+    });
+  const photo = async (name) =>
+    savePhoto(`safety-${name}.png`, await page.evaluate(() => app.photo([3, 2, -6], [0, 1, -1])));
+  const standsAt = (z) =>
+    page.waitForFunction((at) => Math.abs(app.member('ann').pose.hips[2] - at) < 0.02, z);
+  const drawn = { hasPose: true, intruding: false, figure: true, hat: true, bo: true };
+  const unseen = { ...drawn, figure: false, hat: false };
+  place(bo, -2, -1);
+  place(ann, 0, -2);
+  await page.waitForFunction(() => app.member('bo').hasPose);
+  await patiently(shown).toEqual({ ...drawn, bo: false });
+  await page.evaluate(() => (app.member('bo').object.visible = true));
+  await patiently(shown).toEqual(drawn);
+  await photo('apart');
+
+  const { z } = await page.evaluate(() => app.room.me.jointPosition('hips'));
+  place(ann, 0, z - 0.4);
+  await patiently(shown).toEqual({ ...unseen, intruding: true });
+  await photo('intruding');
+  place(ann, 0, z - 0.68);
+  await standsAt(z - 0.68);
+  expect((await shown()).intruding).toBe(true);
+  await page.evaluate(() => void app.room.personalSpaceExempt.add(app.member('ann').identity));
+  await patiently(shown).toEqual(drawn);
+
+  await page.evaluate(() => app.room.block(app.member('ann')));
+  await bo.session.connection.blocks.set(await page.evaluate(() => app.room.me.identity), true);
+  await patiently(shown).toEqual({ ...unseen, hasPose: false, bo: false });
+  await photo('blocked');
+  expect(await page.evaluate(() => app.room.blocks)).toEqual([ann.session.own.identity]);
+  place(ann, 1, -3);
+  await page.evaluate(() => app.room.unblock(app.member('ann')));
+  await standsAt(-3);
+  await patiently(shown).toEqual({ ...drawn, bo: false });
+  await photo('unblocked');
+  await expect(page.evaluate(() => app.room.moderation.kick(app.member('ann')))).rejects.toThrow(/moderator/);
+});
+
+test("a page comes back by itself with the app's state, and a closed tab leaves at once", async () => {
+  const ann = await joinAs(harness.url, 'b', 'ann');
+  const proxy = await startProxy(harness.url);
+  const page = await harness.open();
+  const first = await page.evaluate(async (url) => {
+    app.tokens = 0;
+    await app.join({ url, room: 'b', name: 'me', token: async () => `token-${++app.tokens}` });
+    const { room } = app;
+    app.kept = [room.me, app.member('ann'), room.state];
+    app.heard = [];
+    app.scores = {};
+    room.onMessage('hello', ({ big }) => app.heard.push(big));
+    room.onMessage('echo', (bytes) => app.heard.push([...bytes]));
+    room.callbacks.onChange('scores', (key, points) => (app.scores[key] = points));
+    room.callbacks.onRemove('scores', (_, key) => setTimeout(() => delete app.scores[key]));
+    await room.sendBytes('echo', Uint8Array.of(1, 2));
+    const failures = [room.request('cheat'), room.send('score', 'x'.repeat(5000)), room.send(101)];
+    return {
+      round: room.state.round,
+      double: await room.request('double', 4),
+      failures: await Promise.all(failures.map((sent) => sent.catch((error) => error.reason ?? error.name))),
+    };
+  }, proxy.url);
+  expect(first).toEqual({ round: 1, double: 8, failures: ['not allowed', 'RangeError', 'RangeError'] });
+  await patiently(() => page.evaluate(() => app.heard)).toEqual([1234567890123, [1, 2]]);
+  const scored = (points) => page.waitForFunction((n) => app.scores[app.room.me.sessionId] === n, points);
+  const seenByAnn = () => [...ann.session.peers.values()][0];
+
+  proxy.cut();
+  await page.waitForFunction(() => app.room.connection === 'reconnecting');
+  await page.evaluate(() => app.room.send('score', 7));
+  proxy.restore();
+  await scored(7);
+  expect(ann.events).toEqual(['join me']);
+
+  proxy.cut();
+  await page.waitForFunction(() => app.room.connection === 'reconnecting');
+  await page.evaluate(() => (app.camera.position.x = 3));
+  await page.waitForFunction(() => app.room.me.pose.hips[0] > 2.5);
+  await patiently(() => ann.events).toContain('leave me');
+  proxy.restore();
+  await page.evaluate(() => dispatchEvent(new Event('online')));
+  await page.waitForFunction(() => app.room.connection === 'connected');
+  await page.evaluate(() => app.room.send('score', 9));
+  await scored(9);
+  await patiently(() => ann.lastX('me')).toBeGreaterThan(2.5);
+  expect(
+    await page.evaluate(() => ({
+      same: [app.room.me, app.member('ann'), app.room.state].every((now, i) => now === app.kept[i]),
+      id: app.room.me.id,
+      scores: app.room.state.scores.size,
+      tokens: app.tokens,
+      events: app.events.join(),
+    })),
+  ).toEqual({
+    same: true,
+    id: seenByAnn().id,
+    scores: 2,
+    tokens: 2,
+    events: 'connection reconnecting,connection connected,connection reconnecting,connection connected',
+  });
+
+  const last = seenByAnn();
+  await page.close();
+  await patiently(() => ann.session.peers.size).toBe(0);
+  expect(last.away).toBe(false);
+});
