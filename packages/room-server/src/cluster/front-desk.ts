@@ -40,7 +40,8 @@ export class FrontDesk {
     controller.invokeMethod = (method, target, options: unknown = {}, context) => {
       if (method === 'joinOrCreate' && target === ROOM_TYPE && context) return this.join(options, context);
       const answer = stock(method, target, options, context);
-      return method === 'reconnect' ? this.resume(answer) : answer;
+      const hasToken = Boolean((options as { reconnectionToken?: unknown } | null)?.reconnectionToken);
+      return method === 'reconnect' && hasToken ? this.resume(answer) : answer;
     };
     return () => void (controller.invokeMethod = stock);
   }

@@ -1,0 +1,76 @@
+import { NEAR, Pose } from '@kinroom/core';
+import { Session } from '@kinroom/solver-worker';
+
+interface Mover {
+  session: Session;
+  /** When each of the others' frames last came, by name. */
+  heardAt: Map<string, number>;
+}
+
+/** The members of one room, who all keep moving and note whom they hear. */
+export class Company {
+  readonly room: string;
+  /** Heard, by everyone together. */
+  frames = 0;
+  /** How many times a member has come back by a fresh join. */
+  rejoins = 0;
+  private readonly movers = new Map<string, Mover>();
+  private readonly pose = new Pose();
+  private readonly timer = setInterval(() => this.move(), NEAR.frameMs);
+
+  constructor(room: string) {
+    this.room = room;
+  }
+
+  get size(): number {
+    return this.movers.size;
+  }
+
+  async add(url: string, name = `member ${this.movers.size}`): Promise<Session> {
+    const heardAt = new Map<string, number>();
+    const session = await Session.open(
+      { url, room: this.room, name, pinAll: true },
+      {
+        reconnected: (isResumed) => {
+          if (!isResumed) this.rejoins++;
+          heardAt.clear();
+        },
+        frame: (peer) => {
+          this.frames++;
+          heardAt.set(peer.name, performance.now());
+        },
+      },
+    );
+    this.movers.set(name, { session, heardAt });
+    return session;
+  }
+
+  async remove(name: string): Promise<void> {
+    const { session } = this.movers.get(name)!;
+    this.movers.delete(name);
+    await session.close();
+  }
+
+  /** Whether each member lists exactly the others, and has heard every one of them since then. */
+  isTogetherSince(time: number): boolean {
+    const names = [...this.movers.keys()];
+    return [...this.movers].every(
+      ([name, { session, heardAt }]) =>
+        session.peers.size === names.length - 1 &&
+        names.every((other) => other === name || (heardAt.get(other) ?? -Infinity) > time),
+    );
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    await Promise.all(Array.from(this.movers.values(), ({ session }) => session.close()));
+  }
+
+  private move(): void {
+    let place = 0;
+    for (const { session } of this.movers.values()) {
+      this.pose.hips.set([place++ + Math.sin(performance.now() / 500), 1, 0]);
+      session.sender.push(this.pose, session.connection.clock.now());
+    }
+  }
+}
