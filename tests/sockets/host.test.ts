@@ -15,7 +15,7 @@ import { startProxy } from '../support/proxy.ts';
 
 const PATIENCE = { timeout: 15_000 };
 
-async function host(options = {}, address = undefined) {
+async function host(options = {}, address = '127.0.0.1') {
   const log = [];
   const server = createServer({ writeLog: (line) => log.push(JSON.parse(line)), ...options });
   onTestFinished(() => server.close());
@@ -160,7 +160,7 @@ test('malformed requests get short answers, and no stack', async () => {
 });
 
 test('connections that are silent, slow or idle are closed, and members are not', async () => {
-  const { url } = await host({ requestSeconds: 0.5 });
+  const { url } = await host({ requestSeconds: 2 });
   const ann = await joinRaw(url, 'a', 'ann');
   const head = `POST ${JOIN_PATH} HTTP/1.1\r\nHost: x\r\n`;
   const texts = [
@@ -225,8 +225,8 @@ test.each([
   [{ authenticate: () => undefined }, '0.0.0.0', false],
 ])('with %j on %s, it says that it is open: %s', async (options, address, isOpen) => {
   const { log } = await host(options, address);
-  expect(log).toEqual(
-    isOpen ? [expect.objectContaining({ level: 'warn', msg: expect.stringMatching(/is open/) })] : [],
+  expect(log.map(({ level, msg }) => `${level} ${msg.split(':')[0]}`)).toEqual(
+    isOpen ? ['warn this server is open'] : [],
   );
 });
 

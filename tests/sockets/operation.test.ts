@@ -12,9 +12,10 @@ import { Args, helpFor } from '../../packages/cli/src/command.ts';
 import { serve } from '../../packages/cli/src/commands/serve.ts';
 import { readOptions } from '../../packages/cli/src/serving/settings.ts';
 import { DEFAULT_LIMITS } from '../../packages/room-server/src/limits.ts';
+import { startRedis } from '../../scripts/redis.ts';
 import { kinroom, startKinroom, startServer } from '../support/cli.ts';
 import { joinAs, joinRaw } from '../support/clients.ts';
-import { askForSeat, openSocket } from '../support/host.ts';
+import { askForSeat, openSocket, socketPath, upgradeStatus } from '../support/host.ts';
 
 const PATIENCE = { timeout: 20_000 };
 const folder = mkdtempSync(join(tmpdir(), 'kinroom-'));
@@ -140,31 +141,27 @@ test('a token from the command admits, the log is JSON without secrets, and an e
   expect(stderr).not.toContain(token);
 });
 
-test('SIGTERM refuses joins, lets members stay for the time given, and then sends them on', async () => {
-  const server = await running('--drain-seconds', 3);
+test('SIGTERM refuses joins and lets members stay, until a second signal', async () => {
+  const server = await running('--drain-seconds', 3600);
   const ann = await joinRaw(server.url, 'a', 'ann');
   server.child.kill('SIGTERM');
   await expect.poll(async () => (await fetch(`${server.url}/healthz`)).status, PATIENCE).toBe(503);
-  expect(await askForSeat(server.url, 'a')).toMatchObject({
-    status: 503,
-    body: { error: expect.stringMatching(/shutting down/) },
-  });
+  const { status, body } = await askForSeat(server.url, 'a');
+  expect([status, body.error]).toEqual([503, 'the server is shutting down']);
   await new Promise((resolve) => ann.room.ping(resolve));
-  expect((await server.done).code).toBe(0);
-  await expect.poll(() => ann.closeCode, PATIENCE).toBe(4001);
+  await expect.poll(() => (server.child.kill('SIGTERM'), server.child.exitCode), PATIENCE).toBe(0);
 });
 
-test('a second signal ends a drain', async () => {
-  const server = await running('--drain-seconds', 3600);
-  await joinRaw(server.url, 'a', 'ann');
-  server.child.kill('SIGTERM');
-  await expect.poll(() => server.output.stderr, PATIENCE).toContain('draining');
-  await expect.poll(() => (server.child.kill('SIGTERM'), server.child.exitCode), PATIENCE).toBe(0);
+test('when the time to drain is over, members are told that the server is shutting down', async () => {
+  const server = await running('--drain-seconds', 1);
+  const ann = await joinRaw(server.url, 'a', 'ann');
+  expect((await server.stop()).code).toBe(0);
+  await expect.poll(() => ann.closeCode, PATIENCE).toBe(4001);
 });
 
 test('TLS carries pages and rooms, and bots get in past it and a secret', async () => {
   const tls = ['--tls-cert', ours.cert, '--tls-key', ours.key];
-  const server = await running(...tls, '--secret', 's', '--bots', 1, '--request-seconds', 3);
+  const server = await running(...tls, '--secret', 's', '--bots', 1, '--request-seconds', 4);
   expect(server.url).toMatch(/^https:/);
   const silent = await openSocket(server.url);
   const response = await new Promise((resolve) =>
@@ -181,4 +178,27 @@ test('TLS carries pages and rooms, and bots get in past it and a secret', async 
   expect(readFileSync(join(folder, 'takes', 'Bot 1.kin')).length).toBeGreaterThan(0);
   await silent.closed;
   expect((await server.stop()).code).toBe(0);
+});
+
+test("with Redis, one process's own page may open a socket to another, and health tells of an outage", async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.stop());
+  const flags = ['--redis', redis.url, '--origin', 'https://app.example'];
+  const servers = await Promise.all([running(...flags, '--bots', 1), running(...flags)]);
+  const { body: first } = await askForSeat(servers[0].url, 'lobby');
+  const home = servers.find(({ url }) => url.endsWith(first.publicAddress));
+  const front = servers.find((server) => server !== home);
+  const page = { origin: front.url };
+  const { body: seat } = await askForSeat(front.url, 'lobby', page);
+  expect(await upgradeStatus(home.url, socketPath(first), page)).toBe(406);
+  expect(await upgradeStatus(home.url, socketPath(seat), page)).toBe(101);
+
+  await redis.stop();
+  const health = async () => {
+    const response = await fetch(`${home.url}/healthz`);
+    return [response.status, (await response.json()).status];
+  };
+  await expect.poll(health, PATIENCE).toEqual([200, 'degraded']);
+  for (const { code, stderr } of await Promise.all(servers.map((server) => server.stop())))
+    expect([code, logOf(stderr).at(-1).msg]).toEqual([0, 'stopped']);
 });

@@ -94,7 +94,10 @@ export const serve: Command = {
     const drainSeconds = args.whole('drain-seconds', 0, 86_400) ?? DEFAULT_DRAIN_SECONDS;
     // The log waits until the start has succeeded, so that a failed one prints only its cause.
     let held: string[] | undefined = [];
-    const writeLog = (line: string): void => void (held ? held.push(line) : writeToStderr(line));
+    const writeLog = (line: string): void => {
+      if (held) held.push(line);
+      else writeToStderr(line);
+    };
     const log = createLog(options.logLevel ?? 'info', writeLog);
     if (options.secret && Buffer.byteLength(options.secret) < SOUND_SECRET_BYTES)
       log.write(

@@ -25,9 +25,9 @@ test('an allowance comes back with time, and refusals cost nothing', () => {
 test('an allowance has bounded memory, and does not forget who keeps asking', () => {
   const allowance = new Allowance(1);
   allowance.spend('eager', 0);
-  for (let other = 0; other < 200_000; other++) {
-    allowance.spend(String(other), 0);
-    if (other % 10_000 === 0) expect(allowance.spend('eager', 0)).toBe(60);
+  for (let wave = 0; wave < 20; wave++) {
+    for (let other = 0; other < 10_000; other++) allowance.spend(`${wave} ${other}`, 0);
+    expect(allowance.spend('eager', 0)).toBe(60);
   }
   expect(allowance.size).toBeLessThanOrEqual(40_000);
 });
