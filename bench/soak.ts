@@ -117,6 +117,7 @@ async function run(server: ServerProcess, crowd: Crowd, unruly: Child<UnrulyApi>
     done,
     refusals,
     skippedListeners,
+    logged: await server.logged(),
     faults,
   };
 }
@@ -147,6 +148,6 @@ export default async function soak(argv: string[]): Promise<object> {
     }
   };
   return withServer('kinroom', use, {
-    options: { secret, publicMetrics: true, limits: { graceSeconds: GRACE_SECONDS } },
+    options: { secret, publicMetrics: true, logLevel: 'info', limits: { graceSeconds: GRACE_SECONDS } },
   });
 }

@@ -11,6 +11,8 @@ export interface ServerProcess {
   during(work: () => Promise<unknown>): Promise<{ cpuPercent: number; peakMB: number }>;
   /** After a forced garbage collection. */
   memory(): Promise<Memory>;
+  /** A server that was given a `logLevel` counts its lines by event, and prints none. */
+  logged(): Promise<Record<string, number>>;
 }
 
 interface Setup {
@@ -36,6 +38,7 @@ export async function withServer<T>(
     return await use({
       url,
       memory: () => child.call('memory'),
+      logged: () => child.call('logged'),
       async during(work) {
         const before = await child.call('usage');
         await work();

@@ -18,9 +18,20 @@ registerHooks({
   },
 });
 
+const logged: Record<string, number> = {};
+
+function countLine(line: string): void {
+  const { level, msg } = JSON.parse(line) as Record<string, string>;
+  logged[`${level}: ${msg}`] = (logged[`${level}: ${msg}`] ?? 0) + 1;
+}
+
 const api = {
   listen: (kind: ServerKind, options?: ServerOptions) =>
-    kind === 'kinroom' ? createServer(options).listen(0) : serveBaseline(kind),
+    kind === 'kinroom'
+      ? createServer({ ...options, ...(options?.logLevel && { writeLog: countLine }) }).listen(0)
+      : serveBaseline(kind),
+
+  logged: () => logged,
 
   steal(share: number) {
     setInterval(() => {
