@@ -95,7 +95,7 @@ describe('a bad message affects only its sender', () => {
     'padded to 8 kB': (bad) => bad.send(new Uint8Array(8192)),
     'typed as a property of every object': (bad) => bad.room.send('constructor', 1),
     'cut inside its type': (bad) => bad.room.connection.send(Uint8Array.of(17, 0xcb)),
-    'a flood': (bad) => Array.from({ length: 2000 }, () => bad.room.send(Message.clock, 1)),
+    'a flood': (bad) => Array.from({ length: 6000 }, () => bad.room.send(Message.clock, 1)),
   };
 
   async function scene(misbehave) {

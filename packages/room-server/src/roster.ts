@@ -22,14 +22,14 @@ export type Member = SchemaType<typeof Member>;
 export const Roster = schema({ members: t.map(Member) }, 'KinroomRoster');
 export type Roster = SchemaType<typeof Roster>;
 
-/** Checks a subclass's state. Fields that ES2022 class fields have hidden from the encoder are given back to it. */
-export function checkRoster(state: unknown): void {
-  if (!(state instanceof Roster))
-    throw new TypeError("an AvatarRoom's state must extend Roster: make it with Roster.extend({ … })");
+/** ES2022 class fields hide a schema's accessors, and so stop it syncing. This undoes that, ahead of its encoder. */
+export function withFieldsTracked<T>(state: T): T {
+  if (!(state instanceof Roster)) return state;
   for (const field of Object.keys(Metadata.getFields(state.constructor))) {
     const own = Object.getOwnPropertyDescriptor(state, field);
     if (!own || !('value' in own)) continue;
     Reflect.deleteProperty(state, field);
     if (own.value !== undefined) Reflect.set(state, field, own.value);
   }
+  return state;
 }

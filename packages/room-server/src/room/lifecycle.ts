@@ -1,7 +1,7 @@
 // Runs kinroom's part of each Colyseus hook ahead of the subclass's, so that no subclass need call `super`.
 import { Room, type Client } from '@colyseus/core';
 import { checkRoomName } from '../join-request.ts';
-import { checkRoster } from '../roster.ts';
+import { Roster, withFieldsTracked } from '../roster.ts';
 import { reportRefusal } from './admission.ts';
 import { createOnce } from './one-per-name.ts';
 import type { RosterRoom } from './seats.ts';
@@ -25,7 +25,10 @@ export class Lifecycle {
     const internals = room as unknown as { __init(): void };
     const init = internals.__init.bind(room);
     internals.__init = () => {
+      withFieldsTracked(room.state);
       init();
+      const state = Object.getOwnPropertyDescriptor(room, 'state')!;
+      Object.defineProperty(room, 'state', { set: (value) => state.set!(withFieldsTracked(value)) });
       this.takeOverHooks();
     };
   }
@@ -81,7 +84,8 @@ export class Lifecycle {
       await createOnce(room, name, async () => {
         this.venue = new Venue(room, name, settings);
         await onCreate(options);
-        checkRoster(room.state);
+        if (!(room.state instanceof Roster))
+          throw new TypeError("an AvatarRoom's state must extend Roster: make it with Roster.extend({ … })");
         // The app may have replaced the metadata that rooms are found by.
         room.metadata = { ...room.metadata, room: name };
       });

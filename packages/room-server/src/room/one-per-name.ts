@@ -21,6 +21,8 @@ export function filterByRoomName(base: abstract new () => Room): void {
  * seats its client in the other.
  */
 export async function createOnce(room: Room, name: string, create: () => Promise<void>): Promise<void> {
+  // A driver with no `insert` discards nothing. kinroom's own for Redis is one, and keeps names apart by itself.
+  if (!matchMaker.driver.insert) return create();
   const key = JSON.stringify([room.roomName, name]);
   const first = unlisted.get(key);
   if (first) room.roomId = first.roomId;
