@@ -140,6 +140,14 @@ test('a message past the size limit closes its own socket, quietly', async () =>
   expect(log).toEqual([]);
 });
 
+test("a client's unreadable message is not logged as the server's error", async () => {
+  const { url, log } = await host();
+  const bad = await joinRaw(url, 'a', 'bad');
+  bad.room.connection.send(Uint8Array.of(13, Message.heard, 1, 2));
+  await expect.poll(() => bad.closeCode, PATIENCE).toBeDefined();
+  expect(log).toEqual([]);
+});
+
 test('malformed requests get short answers, and no stack', async () => {
   const { url, log } = await host({ staticDir: import.meta.dirname });
   const post = async (path, body) => {

@@ -83,7 +83,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     const listener = adopt(await openListener(port, host, options));
     if (redis !== undefined)
       cluster = await connectCluster({ url: redis, publicAddress, maxRooms: limits.rooms, monitor });
-    transport = new GuardedTransport(gate, monitor, limits.messageBytes);
+    transport = new GuardedTransport(gate, monitor, limits);
     const logger = colyseusLogger(monitor);
     colyseus = new Server({ ...cluster?.serverOptions, transport, logger, gracefullyShutdown: false });
     colyseus.define(ROOM_TYPE, quota.applyTo(Room)).filterBy(['room'] as never);

@@ -3,12 +3,14 @@ import type { Duplex } from 'node:stream';
 import { matchMaker } from '@colyseus/core';
 import { WebSocketTransport, type TransportOptions } from '@colyseus/ws-transport';
 import { REFUSAL_CODES } from '@kinroom/core';
+import type { Limits } from '../limits.ts';
 import type { Monitor } from '../monitor.ts';
 import type { Gate, Refusal } from './gate.ts';
 import { originPassKey } from './matchmaking.ts';
 
 /** How long a client that was told to go may take to agree. */
 const CLOSE_TIMEOUT_MS = 5000;
+const PING_SECONDS = 3;
 
 /** Colyseus's transport, behind the gate. */
 export class GuardedTransport extends WebSocketTransport {
@@ -16,8 +18,15 @@ export class GuardedTransport extends WebSocketTransport {
   private readonly passed = createServer();
   private readonly gate: Gate;
 
-  constructor(gate: Gate, monitor: Monitor, messageBytes: number) {
-    super({ noServer: true, maxPayload: messageBytes, closeTimeout: CLOSE_TIMEOUT_MS } as TransportOptions);
+  constructor(gate: Gate, monitor: Monitor, { messageBytes, burstSeconds }: Limits) {
+    super({
+      noServer: true,
+      maxPayload: messageBytes,
+      closeTimeout: CLOSE_TIMEOUT_MS,
+      pingInterval: PING_SECONDS * 1000,
+      // A stall that the rates allow for must not end the socket.
+      pingMaxRetries: Math.max(2, Math.ceil(burstSeconds / PING_SECONDS)),
+    } as TransportOptions);
     this.gate = gate;
     this.attachToServer(this.passed);
     this.wss.on('connection', (socket, request) => {
