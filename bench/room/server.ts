@@ -1,5 +1,4 @@
 // One of the benchmarks' servers, in a process of its own.
-import { registerHooks } from 'node:module';
 import { createServer, type ServerOptions } from '@kinroom/room-server';
 import { answerParent } from '../support/child.ts';
 import { serveBaseline } from './baselines.ts';
@@ -9,14 +8,6 @@ export type ServerApi = typeof api;
 
 const STEAL_INTERVAL_MS = 10;
 const MB = 1 << 20;
-
-// Colyseus loads this if it is there, as in a checkout. It would add its own load, and hide unhandled rejections.
-registerHooks({
-  resolve(specifier, context, next) {
-    if (specifier === '@pm2/io') throw new Error('@pm2/io is left out of benchmarks');
-    return next(specifier, context);
-  },
-});
 
 const logged: Record<string, number> = {};
 
