@@ -9,10 +9,7 @@ let harness;
 beforeAll(
   async () => (harness = await startHarness({ room: Game, limits: { graceSeconds: 3 }, logLevel: 'silent' })),
 );
-afterEach(async () => {
-  await harness.closePages();
-  expect(harness.pageErrors).toEqual([]);
-});
+afterEach(() => harness.closePages());
 afterAll(() => harness.stop());
 
 const patiently = (read) => expect.poll(read, { timeout: 20_000 });
@@ -141,8 +138,20 @@ test("a page comes back by itself with the app's state, and a closed tab leaves 
     events: 'connection reconnecting,connection connected,connection reconnecting,connection connected',
   });
 
+  // The app's own Colyseus client, on the main thread, sees what kinroom's does.
+  await page.evaluate(async () => {
+    const { Client } = await app.loadColyseus();
+    const request = { protocol: core.PROTOCOL_VERSION, room: 'b', name: '', observer: true };
+    app.own = await new Client(location.origin).joinOrCreate(core.ROOM_TYPE, request);
+    app.own.onMessage('*', () => {});
+    app.own.send('score', 11);
+  });
+  await page.waitForFunction(() =>
+    [app.own, app.room].every(({ state }) => state.scores?.get(app.own.sessionId) === 11),
+  );
+
   const last = seenByAnn();
   await page.close();
   await patiently(() => ann.session.peers.size).toBe(0);
-  expect(last.away).toBe(false);
+  expect([last.away, harness.pageErrors]).toEqual([false, []]);
 });

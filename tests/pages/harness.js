@@ -37,6 +37,8 @@ const app = {
     app.room = room;
   },
 
+  loadColyseus: () => import('@colyseus/sdk'),
+
   async enterVr() {
     app.device = new iwer.XRDevice(iwer.metaQuest3);
     app.device.installRuntime({ forceInstall: true });

@@ -11,17 +11,12 @@ import { standingAt, wavingMotion } from '../support/poses.ts';
 const secret = 'a secret';
 const GRACE_SECONDS = 5;
 const server = createServer({ secret, limits: { graceSeconds: GRACE_SECONDS, pins: 2 }, logLevel: 'silent' });
-const noise = ['warn', 'info', 'error'].map((level) => vi.spyOn(console, level));
+const noise = [];
+for (const level of ['warn', 'info', 'error'])
+  vi.spyOn(console, level).mockImplementation((text) => noise.push(text));
 let url;
 beforeAll(async () => (url = await server.listen(0)));
-afterAll(async () => {
-  await server.close();
-  expect(
-    noise
-      .flatMap((spy) => spy.mock.calls)
-      .filter(([text]) => /sdk|Room connection|reconnection\]/.test(text)),
-  ).toEqual([]);
-});
+afterAll(() => server.close());
 
 const until = (read) => vi.waitFor(() => expect(read()).toBeTruthy(), { timeout: 25_000 });
 const peerNamed = ({ session }, name) => [...session.peers.values()].find((peer) => peer.name === name);
@@ -31,10 +26,10 @@ async function meet({ task, onTestFinished: whenFinished }, options = {}) {
   const room = task.id;
   const proxy = await startProxy(url);
   const enter = (name, at = url, more = {}) => {
-    const token = vi.fn(() =>
-      createToken({ secret, room, identity: name, role: name === 'bo' ? 'moderator' : 'member' }),
-    );
-    return joinAs(at, room, name, { token, ...more }, whenFinished).then((member) => ({ ...member, token }));
+    const tokens = { asked: 0, secret };
+    const role = name === 'bo' ? 'moderator' : 'member';
+    const token = () => (tokens.asked++, createToken({ secret: tokens.secret, room, identity: name, role }));
+    return joinAs(at, room, name, { token, ...more }, whenFinished).then((member) => ({ ...member, tokens }));
   };
   whenFinished(() => proxy.close());
   const bo = await enter('bo');
@@ -62,7 +57,7 @@ test.concurrent.for(['cut', 'vanish'])(
       expect(now).toBe(before[i]),
     );
     expect([ann.events, bo.events]).toEqual([['join bo', 'reconnecting', 'resumed'], ['join ann']]);
-    expect(ann.token).toHaveBeenCalledTimes(1);
+    expect(ann.tokens.asked).toBe(1);
   },
 );
 
@@ -84,7 +79,7 @@ test.concurrent(
     expect(connection.id).not.toBe(id);
     expect(peerNamed(bo, 'ann')).toMatchObject({ id: connection.id, identity: 'ann', appearance: outfit });
     expect(ann.events).toEqual(['join bo', 'join cy', 'reconnecting', 'rejoined']);
-    expect(ann.token).toHaveBeenCalledTimes(2);
+    expect(ann.tokens.asked).toBe(2);
   },
 );
 
@@ -140,7 +135,7 @@ test.concurrent('someone kicked stays out, and is told why', async (context) => 
 
 test.concurrent('a token that no longer admits ends the tries', async (context) => {
   const { ann, bo, proxy } = await meet(context);
-  ann.token.mockResolvedValue('stale');
+  ann.tokens.secret = 'another';
   proxy.cut();
   await until(() => bo.events.includes('leave ann'));
   proxy.restore();
@@ -177,4 +172,5 @@ test('after a restart guests meet again with their identities and pins, and play
   expect([peerNamed(ann, 'bo').identity, ann.lastX('bo')]).toEqual([identity, expect.closeTo(500, 1)]);
   expect([(await playing).code, (await recording).code]).toEqual([0, 0]);
   expect(readdirSync(join(folder, 'takes'))).toContain('bo-2.kin');
+  expect(noise.filter((text) => /sdk|Room connection|reconnection\]/.test(text))).toEqual([]);
 });

@@ -1,4 +1,3 @@
-import type { ConnectOptions } from '@kinroom/solver-worker';
 import { perform, wanderingAct } from './acts.ts';
 import { Floor } from './floor.ts';
 import { Performer } from './performer.ts';

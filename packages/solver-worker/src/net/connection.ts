@@ -78,7 +78,7 @@ export class Connection {
       this.adopt(await this.dialer.join());
     } catch (error) {
       await this.close();
-      const { reason = 'request', message } = error as RoomError;
+      const { reason = 'request', message } = error as Partial<RoomError>;
       throw new RoomError(reason, `could not join ${JSON.stringify(room)} at ${url}: ${message}`);
     }
   }
@@ -226,11 +226,22 @@ export class Connection {
     const others: PeerEntry[] = [];
     let own: PeerEntry | undefined;
     line.room.state.members?.forEach((member, sessionId) => {
-      const { id, name, identity, role, away = false, muted = false } = member;
+      const { id, name, identity, role, away, muted } = member;
       const appearance = this.wearing.appearanceOf(member);
       const blocked = this.blocks.identities.has(identity);
       const hidden = blocked || line.hidden.has(id);
-      const entry = { id, sessionId, name, identity, role, away, muted, blocked, hidden, appearance };
+      const entry = {
+        id,
+        sessionId,
+        name,
+        identity,
+        role,
+        away: away === true,
+        muted: muted === true,
+        blocked,
+        hidden,
+        appearance,
+      };
       if (sessionId === this.sessionId) own = { ...entry, blocked: false, hidden: false };
       else others.push(entry);
     });

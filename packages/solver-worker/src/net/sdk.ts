@@ -4,7 +4,11 @@ import { Client, Room, SchemaSerializer, type SeatReservation } from '@colyseus/
 import type { RosterEntry } from '@kinroom/core';
 
 /** A member as the room's state holds them. */
-export type ListedMember = Omit<RosterEntry, 'appearance'> & { appearance?: string };
+export type ListedMember = Pick<RosterEntry, 'id' | 'name' | 'identity' | 'role'> & {
+  appearance?: string;
+  away?: boolean;
+  muted?: boolean;
+};
 
 /** The room's state as the wire carries it: its types, then all of it, then what changes. */
 export interface StateBytes {

@@ -43,7 +43,9 @@ export class RoomWorker {
   ): Promise<Outcome<Joined>> {
     return settle(async () => {
       const early: WorkerEvent[] = [];
-      this.notify = (event) => void (['state', 'message'].includes(event.type) && early.push(event));
+      this.notify = (event) => {
+        if (event.type === 'state' || event.type === 'message') early.push(event);
+      };
       const events = forwardEvents(
         (event) => this.notify(event),
         () => this.joined().connection,

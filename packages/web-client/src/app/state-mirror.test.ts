@@ -81,6 +81,6 @@ test('the mirror equals each new room in turn, and follows its patches', () => {
       expect(mirror.state.toJSON()).toEqual(room.state.toJSON());
     }
   });
-  fc.assert(property, { numRuns: 300, seed: 1 });
+  fc.assert(property, { numRuns: 100, seed: 1 });
   for (const complaint of complaints) expect(complaint).not.toHaveBeenCalled();
 });

@@ -49,7 +49,9 @@ export class StateMirror {
         }
       };
       list.push(guarded);
-      return () => void (list.includes(guarded) && list.splice(list.indexOf(guarded), 1));
+      return () => {
+        if (list.includes(guarded)) list.splice(list.indexOf(guarded), 1);
+      };
     };
   }
 
