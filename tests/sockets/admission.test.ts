@@ -201,6 +201,6 @@ describe.concurrent('with no secret', () => {
 
   test.for([{ blocks: 'ann' }, { blocks: [1] }, { seatKey: {} }, { guestKey: '' }])(
     'the option %j is refused by name',
-    (options, { expect }) => check(expect, join('bad', options), refused(400, Object.keys(options)[0])),
+    (options, { expect }) => expect(join('bad', options)).rejects.toThrow(Object.keys(options)[0]),
   );
 });

@@ -123,7 +123,8 @@ describe.concurrent('limits', { timeout: 30_000 }, () => {
 
 describe.concurrent('grace', { timeout: 30_000 }, () => {
   test('a member returns as themselves again and again, and both streams start anew', async ({ expect }) => {
-    let [ann, bo] = await gather('again', ['ann', 'bo']);
+    let ann = await join('again', 'ann');
+    const bo = await join('again', 'bo');
     const { id, welcome } = ann;
     ann.room.send(Message.pin, [bo.id]);
     bo.standAt(300);
@@ -166,6 +167,13 @@ describe.concurrent('grace', { timeout: 30_000 }, () => {
     const [ann, watcher] = [await join('none', 'ann'), await join('none', '', { observer: true })];
     await Promise.all([ann.room.leave(), watcher.drop()]);
     await expect.poll(() => monitor.events('none'), PATIENCE).toEqual(['joined', 'joined', 'left', 'left']);
+  });
+
+  test('a closed tab gets none', async ({ expect }) => {
+    const ann = await join('tab', 'ann');
+    // A page cannot send this code itself, but it echoes it.
+    app.roomOf(ann).clients[0].ref.close(1001);
+    await expect.poll(() => monitor.events('tab'), PATIENCE).toEqual(['joined', 'left']);
   });
 
   test('endless drops and returns end it', async ({ expect }) => {

@@ -50,7 +50,7 @@ const fail = () => {
 class Buggy extends Base {
   messages = { now: fail, later: async () => fail() };
   onCreate(options) {
-    super.onCreate(options);
+    void super.onCreate(options);
     this.setSimulationInterval(fail, 50);
     this.clock.setInterval(fail, 50);
   }
@@ -149,7 +149,8 @@ describe.concurrent('in a stock app', { timeout: 30_000 }, () => {
     ann.standAt(1);
     await expect.poll(() => bo.from(ann).length, PATIENCE).toBeGreaterThan(0);
     await ann.drop();
-    await Promise.all([(await returnBare(app.url, ann)).room.leave(), bo.room.leave()]);
+    await (await returnBare(app.url, ann)).room.leave();
+    await bo.room.leave();
     await expect.poll(() => app.countRooms('bugs'), PATIENCE).toBe(0);
     const errors = monitor.lines.filter(({ room, level }) => room === 'bugs' && level === 'error');
     expect(errors[0].stack).toMatch('a bug in the app');

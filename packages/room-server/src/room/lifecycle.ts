@@ -28,7 +28,11 @@ export class Lifecycle {
       withFieldsTracked(room.state);
       init();
       const state = Object.getOwnPropertyDescriptor(room, 'state')!;
-      Object.defineProperty(room, 'state', { set: (value) => state.set!(withFieldsTracked(value)) });
+      Object.defineProperty(room, 'state', {
+        set(value: unknown) {
+          state.set!(withFieldsTracked(value));
+        },
+      });
       this.takeOverHooks();
     };
   }
@@ -97,7 +101,9 @@ export class Lifecycle {
 
   private appHook(hook: Hook): (...args: unknown[]) => Promise<void> {
     const method = this.room[hook] as ((...args: unknown[]) => unknown) | undefined;
-    return async (...args) => void (await method?.apply(this.room, args));
+    return async (...args) => {
+      await method?.apply(this.room, args);
+    };
   }
 
   /** An error from one of these hooks would skip Colyseus's own cleanup, or end the process. */

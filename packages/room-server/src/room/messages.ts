@@ -63,7 +63,9 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
     const replies = Promise.all([moderator.hear(guest, message), lastReplies.get(client)]);
     lastReplies.set(
       client,
-      replies.then(([reply]) => void (seats.of(client) && client.send(Message.moderate, reply))),
+      replies.then(([reply]) => {
+        if (seats.of(client)) client.send(Message.moderate, reply);
+      }),
     );
   });
 }

@@ -35,9 +35,9 @@ export function withSettings(base: Settings, given: RoomSettings): Settings {
     throw new TypeError('give a secret or an authenticate function, not both');
   if (!Number.isFinite(listenerBudget) || listenerBudget <= 0)
     throw new RangeError(`listenerBudget must be a number of bytes above 0, not ${listenerBudget}`);
-  // It throws at a bad manifest or origin.
-  void new Dresser(settings.wardrobe, settings.avatarOrigins);
-  return settings;
+  // A dresser throws at a bad manifest or origin.
+  const { origins } = new Dresser(settings.wardrobe, settings.avatarOrigins).offer.wardrobe;
+  return { ...settings, avatarOrigins: origins };
 }
 
 function defined<T extends object>(values: T): T {
