@@ -83,9 +83,11 @@ export function guardConnection(guest: Guest, seats: Seats, traffic: Traffic): v
   // The socket answers pings by itself.
   client.ref.on('ping', () => isCurrent() && isWithinRate(guest, seats));
   // The socket is closing by itself at a frame that is broken or too large, and the host counts that.
-  client.ref.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+  const onError = ({ code, message }: NodeJS.ErrnoException): void => {
     if (isCurrent() && code?.startsWith('WS_ERR_')) seats.evict(guest, CloseCode.WITH_ERROR, message);
-  });
+  };
+  // After the host's transport has replaced a new socket's error listeners.
+  queueMicrotask(() => client.ref.on('error', onError));
 }
 
 /** Whether the client leaves what it is sent unread, by its own word or by its socket's. */
