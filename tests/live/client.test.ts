@@ -84,7 +84,7 @@ test('leave frees the avatars, their GPU memory and the worker', async () => {
   expect((await census()).textures).toBeGreaterThan(before.textures);
   await page.evaluate(() => Promise.all([app.room.leave(), app.room.leave()]));
   expect(await census()).toEqual(before);
-  expect(await page.evaluate(() => app.events)).toEqual(['leave ann', 'state left']);
+  expect(await page.evaluate(() => app.events)).toEqual(['leave ann', 'connection left']);
   await expect.poll(() => page.workers().length).toBe(0);
   await expect.poll(() => ann.events).toEqual(['join me', 'leave me']);
   expect(harness.pageErrors).toEqual([]);
@@ -277,7 +277,7 @@ test('the body can be configured, saved, and stood on the ground and on trackers
   await joint('rightToes').toBeCloseTo(0.325, 1);
   await page.evaluate(() => app.room.leave());
   await expect(page.evaluate(() => app.room.body.save())).rejects.toThrow('has been left');
-  expect(await page.evaluate(() => app.events)).toEqual(['state left']);
+  expect(await page.evaluate(() => app.events)).toEqual(['connection left']);
 });
 
 test('without its weights the body is still solved, and the app is told', async () => {

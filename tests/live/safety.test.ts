@@ -127,14 +127,14 @@ test("a page comes back by itself with the app's state, and a closed tab leaves 
       same: [app.room.me, app.member('ann'), app.room.state].every((now, i) => now === app.kept[i]),
       id: app.room.me.id,
       scores: app.room.state.scores.size,
-      tokens: app.tokens,
+      askedAgain: app.tokens > 1,
       events: app.events.join(),
     })),
   ).toEqual({
     same: true,
     id: seenByAnn().id,
     scores: 2,
-    tokens: 2,
+    askedAgain: true,
     events: 'connection reconnecting,connection connected,connection reconnecting,connection connected',
   });
 

@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DEFAULT_MANIFEST, NEAR, Tier, writeKin } from '@kinroom/core';
 import { createServer, createToken } from '@kinroom/room-server';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { startProxy } from '../../bench/support/proxy.ts';
-import { kinroom, scratchFolder, startServer } from '../support/cli.ts';
+import { kinroom, startServer } from '../support/cli.ts';
 import { joinAs, sleep } from '../support/clients.ts';
 import { standingAt, wavingMotion } from '../support/poses.ts';
 
@@ -39,6 +40,36 @@ async function meet({ task, onTestFinished: whenFinished }, options = {}) {
   await until(() => ann.heard.bo && bo.heard.ann);
   return { ann, bo, proxy, enter };
 }
+
+test.concurrent(
+  'after a restart guests meet again with their identities and pins, and play and record go on',
+  async ({ onTestFinished }) => {
+    const first = await startServer();
+    const folder = mkdtempSync(join(tmpdir(), 'kinroom-'));
+    onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+    const file = join(folder, 'dancer.kin');
+    writeFileSync(file, writeKin(wavingMotion({ seconds: 6 }), NEAR));
+    const flags = ['--url', first.url, '--room', 'a', '--reconnect', 60];
+    const recording = kinroom('record', join(folder, 'takes'), ...flags, '--seconds', 12);
+    const playing = kinroom('play', file, ...flags);
+    const [ann, bo] = await Promise.all(
+      ['ann', 'bo'].map((name) => joinAs(first.url, 'a', name, {}, onTestFinished)),
+    );
+    ann.send(standingAt(0));
+    bo.send(standingAt(500));
+    await until(() => ann.heard.dancer && ann.heard.bo && existsSync(join(folder, 'takes')));
+    const { id, identity } = peerNamed(ann, 'bo');
+    ann.session.connection.pin([id]);
+    await first.stop('SIGKILL');
+    const second = await startServer('--port', new URL(first.url).port);
+    onTestFinished(() => second.stop('SIGKILL'));
+    await until(() => ann.events.includes('rejoined') && peerNamed(ann, 'bo')?.playout?.tier === Tier.near);
+    expect([peerNamed(ann, 'bo').identity, ann.lastX('bo')]).toEqual([identity, expect.closeTo(500, 1)]);
+    expect([(await playing).code, (await recording).code]).toEqual([0, 0]);
+    expect(readdirSync(join(folder, 'takes'))).toContain('bo-2.kin');
+    expect(noise.filter((text) => /sdk|Room connection|reconnection\]/.test(text))).toEqual([]);
+  },
+);
 
 test.concurrent.for(['cut', 'vanish'])(
   'after a %s within the grace, the same member returns',
@@ -149,28 +180,4 @@ test.concurrent('a failed join gives its reason', async (context) => {
   await expect(enter('cy', url, { blocks: 'bo' })).rejects.toMatchObject({ reason: 'request' });
   proxy.cut();
   await expect(enter('cy', proxy.url)).rejects.toMatchObject({ reason: 'unreachable' });
-});
-
-test('after a restart guests meet again with their identities and pins, and play and record go on', async () => {
-  const first = await startServer();
-  const folder = scratchFolder();
-  const file = join(folder, 'dancer.kin');
-  writeFileSync(file, writeKin(wavingMotion({ seconds: 6 }), NEAR));
-  const flags = ['--url', first.url, '--room', 'a', '--reconnect', 60];
-  const recording = kinroom('record', join(folder, 'takes'), ...flags, '--seconds', 12);
-  const playing = kinroom('play', file, ...flags);
-  const [ann, bo] = [await joinAs(first.url, 'a', 'ann'), await joinAs(first.url, 'a', 'bo')];
-  ann.send(standingAt(0));
-  bo.send(standingAt(500));
-  await until(() => ann.heard.dancer && ann.heard.bo && existsSync(join(folder, 'takes')));
-  const { id, identity } = peerNamed(ann, 'bo');
-  ann.session.connection.pin([id]);
-  await first.stop('SIGKILL');
-  const second = await startServer('--port', new URL(first.url).port);
-  onTestFinished(() => second.stop('SIGKILL'));
-  await until(() => ann.events.includes('rejoined') && peerNamed(ann, 'bo')?.playout?.tier === Tier.near);
-  expect([peerNamed(ann, 'bo').identity, ann.lastX('bo')]).toEqual([identity, expect.closeTo(500, 1)]);
-  expect([(await playing).code, (await recording).code]).toEqual([0, 0]);
-  expect(readdirSync(join(folder, 'takes'))).toContain('bo-2.kin');
-  expect(noise.filter((text) => /sdk|Room connection|reconnection\]/.test(text))).toEqual([]);
 });
