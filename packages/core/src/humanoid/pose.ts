@@ -10,9 +10,13 @@ import { DEFAULT_SHAPE, type Shape } from './shape.ts';
 const ROTATIONS_AT = 3;
 const STRETCH_AT = ROTATIONS_AT + BONE_COUNT * 4;
 const FACE_AT = STRETCH_AT + 2;
-const FACE_SET_AT = FACE_AT + MAX_FACE_CHANNELS;
+const BLINK_AT = FACE_AT + MAX_FACE_CHANNELS;
+const FACE_SET_AT = BLINK_AT + 2;
 const CUTS_AT = FACE_SET_AT + 1;
 const PLATFORM_AT = CUTS_AT + 1;
+const FLAGS_AT = PLATFORM_AT + 1;
+
+const Flag = { tracksLids: 1, tracksGaze: 2, speaking: 4 } as const;
 
 /** Where the parts of a pose's `data` start. What comes before `discrete` can be interpolated. */
 export const PoseAt = {
@@ -22,10 +26,11 @@ export const PoseAt = {
   discrete: FACE_SET_AT,
   cuts: CUTS_AT,
   platform: PLATFORM_AT,
+  flags: FLAGS_AT,
 } as const;
 
 /** Numbers in a pose's `data`. */
-export const POSE_SIZE = PLATFORM_AT + 1;
+export const POSE_SIZE = FLAGS_AT + 1;
 
 export const MAX_PLATFORM = 65_535;
 
@@ -43,7 +48,9 @@ export class Pose {
   /** Left and right: a factor on the lengths of upper arm and forearm, 1 to `MAX_STRETCH`. */
   readonly stretch: Float64Array = this.data.subarray(STRETCH_AT, FACE_AT);
   /** Weights from 0 to 1, in the order of `faceSet`'s channels. */
-  readonly face: Float64Array = this.data.subarray(FACE_AT, FACE_SET_AT);
+  readonly face: Float64Array = this.data.subarray(FACE_AT, BLINK_AT);
+  /** Left and right: how far a made-up blink closes the lids, whatever the face's set. It does not travel. */
+  readonly blink: Float64Array = this.data.subarray(BLINK_AT, FACE_SET_AT);
   shape: Shape;
 
   constructor(shape = DEFAULT_SHAPE) {
@@ -79,6 +86,32 @@ export class Pose {
     this.data[PLATFORM_AT] = id;
   }
 
+  /** Whether the face's own weights say when the eyes close. If not, blinks are made up where it is shown. */
+  get tracksLids(): boolean {
+    return this.has(Flag.tracksLids);
+  }
+
+  set tracksLids(isSet: boolean) {
+    this.mark(Flag.tracksLids, isSet);
+  }
+
+  /** Whether the eye bones say where the person looks. If not, a gaze is made up where it is shown. */
+  get tracksGaze(): boolean {
+    return this.has(Flag.tracksGaze);
+  }
+
+  set tracksGaze(isSet: boolean) {
+    this.mark(Flag.tracksGaze, isSet);
+  }
+
+  get speaking(): boolean {
+    return this.has(Flag.speaking);
+  }
+
+  set speaking(isSet: boolean) {
+    this.mark(Flag.speaking, isSet);
+  }
+
   copy(other: Pose): this {
     this.data.set(other.data);
     this.shape = other.shape;
@@ -101,6 +134,7 @@ export class Pose {
     out[FACE_SET_AT] = b[FACE_SET_AT];
     out[CUTS_AT] = b[CUTS_AT];
     out[PLATFORM_AT] = b[PLATFORM_AT];
+    out[FLAGS_AT] = b[FLAGS_AT];
     this.shape = amount < 0.5 ? from.shape : to.shape;
     return this;
   }
@@ -110,5 +144,13 @@ export class Pose {
     vec3.transform(this.hips, position, rotation, this.hips);
     quat.multiply(this.rotations[0], rotation, this.rotations[0]);
     return this;
+  }
+
+  private has(flag: number): boolean {
+    return (this.data[FLAGS_AT] & flag) !== 0;
+  }
+
+  private mark(flag: number, isSet: boolean): void {
+    this.data[FLAGS_AT] = isSet ? this.data[FLAGS_AT] | flag : this.data[FLAGS_AT] & ~flag;
   }
 }
