@@ -12,6 +12,7 @@ const ALLOWED: Record<string, readonly string[]> = {
     '@colyseus',
     'express',
     'jose',
+    'msgpackr',
     'pino',
     'prom-client',
     'proxy-addr',

@@ -140,6 +140,17 @@ test('a message past the size limit closes its own socket, quietly', async () =>
   expect(log).toEqual([]);
 });
 
+test('a socket that names no seat is echoed only a little', async () => {
+  const { url } = await host();
+  const socket = new WebSocket(url.replace('http', 'ws'));
+  let echoes = 0;
+  socket.addEventListener('message', () => echoes++);
+  await new Promise((resolve) => socket.addEventListener('open', resolve));
+  for (let i = 0; i < 2000; i++) socket.send(Uint8Array.of(0));
+  await new Promise((resolve) => socket.addEventListener('close', resolve));
+  expect(echoes).toBeLessThan(200);
+});
+
 test("a client's unreadable message is not logged as the server's error", async () => {
   const { url, log } = await host();
   const bad = await joinRaw(url, 'a', 'bad');

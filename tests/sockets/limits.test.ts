@@ -1,16 +1,20 @@
 import { Message, Tier } from '@kinroom/core';
 import { AvatarRoom } from '@kinroom/room-server';
-import { defineRoom } from 'colyseus';
-import { describe, test } from 'vitest';
+import { Protocol, defineRoom, logger } from 'colyseus';
+import { Packr } from 'msgpackr';
+import { describe, test, vi } from 'vitest';
 import { startProxy } from '../../bench/support/proxy.ts';
 import { PATIENCE, joinBare, recordingMonitor, returnBare } from '../support/bare-client.ts';
 import { useStockApp } from '../support/stock-app.ts';
 
 const monitor = recordingMonitor();
+const strictMonitor = recordingMonitor();
 const limited = (limits) => defineRoom(AvatarRoom.configure({ limits, monitor }));
 const app = useStockApp(
   {
     kinroom: limited({}),
+    strict: defineRoom(AvatarRoom.configure({ secret: 's', monitor: strictMonitor })),
+    slow: limited({ messagesPerSecond: 50, burstSeconds: 20 }),
     small: limited({ members: 3, pins: 1, nameLength: 8 }),
     brief: limited({ graceSeconds: 1, burstSeconds: 1 }),
   },
@@ -78,6 +82,8 @@ describe.concurrent('limits', { timeout: 30_000 }, () => {
 
   test.for([
     ['at most 4096 bytes', 4400, ({ room }) => room.send(Message.wear, { url: 'x'.repeat(100_000) })],
+    ['need an answer', 4429, ({ room }) => repeat(1000, () => room.send(Message.clock, 0))],
+    ['250 at once', 4429, ({ room }) => repeat(1000, () => room.send(Message.wear, { build: 'none' }))],
     ['not registered', 4400, ({ room }) => repeat(50, () => room.send('é'.repeat(500)))],
     ['failed requests', 4429, ({ room }) => repeat(50, () => void room.request('unknown').catch(() => {}))],
   ])('a client is sent away once: %s', async ([cause, code, misbehave], { expect }) => {
@@ -87,6 +93,54 @@ describe.concurrent('limits', { timeout: 30_000 }, () => {
     expect(monitor.lines.filter(({ room, event }) => room === cause && event === 'sent away')).toMatchObject([
       { cause: expect.stringMatching(cause) },
     ]);
+  });
+
+  test('a flooder who joins again has no fresh burst', async ({ expect }) => {
+    const options = { type: 'slow', guestKey: 'flooder' };
+    const send = ({ room }, times) => repeat(times, () => room.send(Message.heard, 0));
+    const [bo, ann] = [
+      await join('again and again', 'bo', { type: 'slow' }),
+      await join('again and again', 'ann', options),
+    ];
+    send(ann, 3000);
+    await ann.closed;
+    const back = await join('again and again', 'ann', options);
+    [bo, back].forEach((member) => send(member, 900));
+    expect((await back.closed).code).toBe(4429);
+    await bo.sync();
+  });
+
+  test('broken payloads and those with references are refused, and no stack is logged', async ({
+    expect,
+  }) => {
+    const logged = vi.spyOn(logger, 'error');
+    const shared = [1];
+    const references = new Packr({ structuredClone: true }).pack([shared, shared]);
+    for (const start of [[Protocol.ROOM_DATA], [Protocol.ROOM_REQUEST, 1]]) {
+      for (const payload of [[1, 2], references]) {
+        const ann = await join('payloads', 'ann');
+        ann.room.connection.send(Uint8Array.of(...start, Message.wear, ...payload));
+        expect(await ann.closed).toEqual({ code: 4400, reason: 'a message could not be read' });
+      }
+    }
+    expect(logged).not.toHaveBeenCalled();
+  });
+
+  test('refused joins are all counted, and logged within a rate', async ({ expect }) => {
+    const start = performance.now();
+    await Promise.allSettled(repeat(200, () => join('strict', 'ann', { type: 'strict' })));
+    expect(strictMonitor.refusals).toHaveLength(200);
+    expect(strictMonitor.lines.length).toBeGreaterThanOrEqual(100);
+    expect(strictMonitor.lines.length).toBeLessThanOrEqual(100 + (performance.now() - start) / 200);
+  });
+
+  test('a flooder who will not close is no longer read', async ({ expect }) => {
+    const ann = await join('unclosed', 'ann');
+    const socket = app.roomOf(ann).clients[0].ref._socket;
+    const text = 'x'.repeat(1000);
+    repeat(8000, () => ann.room.send(Message.speaking, text));
+    await ann.closed;
+    expect(socket.bytesRead).toBeLessThan(5e6);
   });
 
   test('a listener that stops acknowledging is skipped, then dropped', async ({ expect, onTestFinished }) => {

@@ -159,6 +159,12 @@ test('when the time to drain is over, members are told that the server is shutti
   await expect.poll(() => ann.closeCode, PATIENCE).toBe(4001);
 });
 
+test('with a secret, each bot has its own identity', async () => {
+  const server = await running('--secret', 's', '--bots', 2);
+  const joined = logOf((await server.stop()).stderr).filter(({ msg }) => msg === 'joined');
+  expect(joined.map(({ identity }) => identity)).toEqual(['bot:1', 'bot:2']);
+});
+
 test('TLS carries pages and rooms, and bots get in past it and a secret', async () => {
   const tls = ['--tls-cert', ours.cert, '--tls-key', ours.key];
   const server = await running(...tls, '--secret', 's', '--bots', 1, '--request-seconds', 4);

@@ -81,7 +81,7 @@ describe.concurrent('blocks', { timeout: 30_000 }, () => {
     const ask = async (message) => (await ann.ask(Message.block, message)).refusal;
     expect(await ask('bo')).toMatch('an identity');
     expect(await ask(['ann', true])).toMatch('themselves');
-    const replies = await Promise.all(Array.from({ length: 400 }, (_, i) => ask([`u${i}`, true])));
+    const replies = await Promise.all(Array.from({ length: 240 }, (_, i) => ask([`u${i}`, true])));
     expect([replies[99], replies[100]]).toEqual([undefined, 'at most 100 people can be blocked']);
     expect(replies.at(-1)).toMatch('too many blocks');
   });

@@ -5,8 +5,10 @@ export class Bucket {
   private tokens: number;
   private filledAt = performance.now();
 
-  constructor(burst: number, perSecond: number) {
-    this.tokens = this.burst = burst;
+  /** It starts with `share` of its burst, and saves up the rest. */
+  constructor(burst: number, perSecond: number, share = 1) {
+    this.burst = burst;
+    this.tokens = burst * share;
     this.perSecond = perSecond;
   }
 

@@ -8,12 +8,13 @@ export async function hostBots(
   url: string,
   room: string,
   count: number,
-  token?: string,
+  tokenFor?: (bot: number) => Promise<string>,
 ): Promise<() => Promise<unknown>> {
   const floor = new Floor(count);
   const leaving = new AbortController();
   const performers: Performer[] = [];
   for (let bot = 1; bot <= count; bot++) {
+    const token = await tokenFor?.(bot);
     const performer = await Performer.join({ url, room, token, name: `Bot ${bot}` });
     performers.push(performer);
     void perform(

@@ -69,10 +69,13 @@ async function listen(server: RoomServer, args: Args): Promise<string> {
 async function inviteBots(server: RoomServer, url: string, count: number, options: ServerOptions) {
   const { secret, tls, trustProxy, redis } = options;
   const isDirect = url.startsWith('http://127.0.0.1:') && !tls && !trustProxy && !redis;
-  const token =
-    secret && (await createToken({ secret, room: BOT_ROOM, identity: 'bots', seconds: BOT_TOKEN_SECONDS }));
+  // Blocks and bans go by identity, so each has its own.
+  const tokenFor = secret
+    ? (bot: number) =>
+        createToken({ secret, room: BOT_ROOM, identity: `bot:${bot}`, seconds: BOT_TOKEN_SECONDS })
+    : undefined;
   try {
-    return await hostBots(isDirect ? url : await server.listenLocally(), BOT_ROOM, count, token);
+    return await hostBots(isDirect ? url : await server.listenLocally(), BOT_ROOM, count, tokenFor);
   } catch (cause) {
     await server.close();
     throw new Error(`--bots: ${(cause as Error).message}`, { cause });

@@ -62,17 +62,12 @@ function brief(value: unknown): unknown {
   return typeof plain === 'string' ? plain.slice(0, MAX_FIELD_LENGTH) : plain;
 }
 
-/** The stack of a message that could not be unpacked: the client's fault, and the room sends it away. */
-const UNREADABLE_MESSAGE = /\bat .*msgpackr[\\/]/;
-
 /** For Colyseus's `logger` option. Its notes are hints for developers, which any client can set off. */
 export function colyseusLogger(monitor: Monitor): Record<string, (...parts: unknown[]) => void> {
   const at =
     (level: LogLevel) =>
     (...parts: unknown[]): void => {
-      const text = format(...parts);
-      const fair = UNREADABLE_MESSAGE.test(text) ? 'debug' : level;
-      monitor.log(fair, `colyseus ${fair}`, { text });
+      monitor.log(level, `colyseus ${level}`, { text: format(...parts) });
     };
   return { trace: at('debug'), debug: at('debug'), info: at('debug'), warn: at('warn'), error: at('error') };
 }

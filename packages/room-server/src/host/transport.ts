@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import { matchMaker } from '@colyseus/core';
 import { WebSocketTransport, type TransportOptions } from '@colyseus/ws-transport';
 import { REFUSAL_CODES } from '@kinroom/core';
+import { stopReadingOnceClosing } from '../closing-socket.ts';
 import type { Limits } from '../limits.ts';
 import type { Monitor } from '../monitor.ts';
 import type { Gate, Refusal } from './gate.ts';
@@ -11,6 +12,8 @@ import { originPassKey } from './matchmaking.ts';
 /** How long a client that was told to go may take to agree. */
 const CLOSE_TIMEOUT_MS = 5000;
 const PING_SECONDS = 3;
+/** Colyseus echoes whatever comes on a socket that names no seat, for clients to measure latency by. */
+const MAX_SEATLESS_BYTES = 1024;
 
 /** Colyseus's transport, behind the gate. */
 export class GuardedTransport extends WebSocketTransport {
@@ -34,6 +37,12 @@ export class GuardedTransport extends WebSocketTransport {
       socket.removeAllListeners('error').on('error', ({ code, message }: NodeJS.ErrnoException) => {
         if (code?.startsWith('WS_ERR_')) gate.report(request, { reason: 'request', message });
         else monitor.log('debug', 'a socket failed', { message });
+      });
+      stopReadingOnceClosing(socket);
+      if (new URL(`ws://server${request.url}`).searchParams.get('sessionId')) return;
+      let bytes = 0;
+      request.socket.prependListener('data', (chunk: Buffer) => {
+        if ((bytes += chunk.length) > MAX_SEATLESS_BYTES) socket.removeAllListeners('message').terminate();
       });
     });
   }

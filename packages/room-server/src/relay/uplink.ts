@@ -26,6 +26,10 @@ export class Uplink {
     this.decoder = new StreamDecoder(book);
   }
 
+  get isAwaitingKey(): boolean {
+    return this.expected < 0;
+  }
+
   /** Throws `StreamError` with the cause if the message is refused. Listeners then keep the last good pose. */
   accept(message: PoseMessage, now: number): void {
     if (!message.isKey && message.sequence !== this.expected) throw new StreamError('it is out of order');

@@ -2,9 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { ServerError, type AuthContext } from '@colyseus/core';
 import { refusalReason, type JoinRequest } from '@kinroom/core';
+import { Bucket } from '../bucket.ts';
 import { faultIn, hashedIdentity } from '../credentials.ts';
 import { checkJoinRequest } from '../join-request.ts';
-import type { Monitor } from '../monitor.ts';
+import type { LogLevel, Monitor } from '../monitor.ts';
 import { refusal } from '../refusal.ts';
 import type { AuthRequest, Credentials } from '../room-settings.ts';
 import { readToken } from '../tokens.ts';
@@ -15,6 +16,9 @@ import type { Settings } from './settings.ts';
 /** Clients give a join ten seconds in all. */
 const HOOK_SECONDS = 5;
 const NOT_ADMITTED = "the app's own check did not admit this client";
+
+/** By monitor and event. Anyone can cause these lines, and an app's own log may have no cap. */
+const logAllowances = new WeakMap<Monitor, Map<string, Bucket>>();
 
 /** What Colyseus carries from the match-making process to the room, as `client.auth`. */
 export interface Admission extends Required<Credentials> {
@@ -57,7 +61,19 @@ export function reportRefusal(monitor: Monitor, error: unknown, room?: string): 
   const reason = error instanceof ServerError && refusalReason(error.code);
   if (!reason) return;
   monitor.refused(reason);
-  monitor.log('info', 'join refused', { room, reason, cause: error.message });
+  logWithinRate(monitor, 'info', 'join refused', { room, reason, cause: error.message });
+}
+
+function logWithinRate(
+  monitor: Monitor,
+  level: LogLevel,
+  event: string,
+  fields: Record<string, unknown>,
+): void {
+  const allowances = logAllowances.get(monitor) ?? new Map<string, Bucket>();
+  const allowance = allowances.get(event) ?? new Bucket(100, 5);
+  logAllowances.set(monitor, allowances.set(event, allowance));
+  if (allowance.take()) monitor.log(level, event, fields);
 }
 
 function admissionOf({ identity, name, role = 'member' }: Credentials, request: JoinRequest): Admission {
@@ -85,7 +101,7 @@ async function identify(
 async function askApp(settings: Settings, request: AuthRequest): Promise<Credentials> {
   const { token, room } = request;
   const logFailure = (cause: string): void =>
-    settings.monitor.log('error', 'authenticate failed', {
+    logWithinRate(settings.monitor, 'error', 'authenticate failed', {
       room,
       cause: token ? cause.replaceAll(token, '[token]') : cause,
     });

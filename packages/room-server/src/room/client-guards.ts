@@ -1,7 +1,9 @@
 // The ways in which stock Colyseus lets one client harm a room, and what stops each.
 import { ClientState, CloseCode, Protocol, type Client, type Room } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
+import { stopReadingOnceClosing } from '../closing-socket.ts';
 import type { Guest } from './guest.ts';
+import { checkPayload } from './payloads.ts';
 import type { Seats } from './seats.ts';
 
 type Dispatch = (client: Client, bytes: Uint8Array) => void;
@@ -40,7 +42,9 @@ export function guardInput(room: Room, seats: Seats, traffic: Traffic): void {
     if (!guest) return;
     traffic.bytesIn += guest.messageBytes = bytes.length;
     if (!isWithinRate(guest, seats)) return;
+    if (bytes[0] === Protocol.PING && !mayBeAnswered(guest, seats)) return;
     try {
+      checkPayload(bytes);
       dispatch(client, bytes);
     } catch {
       seats.sendAway(guest, 'request', 'a message could not be read');
@@ -81,7 +85,9 @@ export function guardConnection(guest: Guest, seats: Seats, traffic: Traffic): v
   };
 
   // The socket answers pings by itself.
-  client.ref.on('ping', () => isCurrent() && isWithinRate(guest, seats));
+  client.ref.on('ping', () => isCurrent() && mayBeAnswered(guest, seats));
+  client.ref.on('pong', () => isCurrent() && isWithinRate(guest, seats));
+  stopReadingOnceClosing(client.ref);
   // The socket is closing by itself at a frame that is broken or too large, and the host counts that.
   const onError = ({ code, message }: NodeJS.ErrnoException): void => {
     if (isCurrent() && code?.startsWith('WS_ERR_')) seats.evict(guest, CloseCode.WITH_ERROR, message);
@@ -114,6 +120,13 @@ export function closeConnection(client: Client, code: number, reason: string): v
   const socket = socketOf(client);
   client.leave(code, reason);
   setTimeout(() => socket.terminate?.(), CLOSING_MS).unref();
+}
+
+/** Sends the guest away if not. */
+export function mayBeAnswered(guest: Guest, seats: Seats): boolean {
+  if (guest.answered.take()) return true;
+  seats.sendAway(guest, 'rate', `too many messages that need an answer: ${guest.answered.limit}`);
+  return false;
 }
 
 function isWithinRate(guest: Guest, seats: Seats): boolean {

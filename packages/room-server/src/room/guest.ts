@@ -6,6 +6,9 @@ import type { Relay, Seat } from '../relay/relay.ts';
 import type { Credentials } from '../room-settings.ts';
 import type { Member } from '../roster.ts';
 
+/** Enough to lift a full list of blocks and set another. */
+const ANSWERED_BURST = 2 * MAX_BLOCKS + 50;
+
 /** A member or an observer, from joining to leaving. It outlasts a dropped connection. */
 export class Guest {
   readonly id: number;
@@ -23,6 +26,8 @@ export class Guest {
 
   // A return does not refill these.
   readonly messages: Bucket;
+  /** Those that the room answers cost it the most, and no stall saves up many. */
+  readonly answered: Bucket;
   /** Each of these makes the room log, or write to others. */
   readonly returns = new Bucket(10, 0.2);
   readonly blockChanges = new Bucket(2 * MAX_BLOCKS, 2);
@@ -42,6 +47,7 @@ export class Guest {
     request: JoinRequest,
     relay: Relay,
     limits: Limits,
+    hasFlooded: boolean,
   ) {
     this.id = id;
     this.client = client;
@@ -49,7 +55,11 @@ export class Guest {
     this.credentials = Object.freeze({ identity, name, role });
     this.seatKey = seatKeyOf(identity, request);
     this.blocks = new Set(request.blocks);
-    this.messages = new Bucket(limits.messagesPerSecond * limits.burstSeconds, limits.messagesPerSecond);
+    const { messagesPerSecond, burstSeconds } = limits;
+    // A second's worth. The rest builds up during a stall as at any other time.
+    const share = hasFlooded ? 1 / burstSeconds : 1;
+    this.messages = new Bucket(messagesPerSecond * burstSeconds, messagesPerSecond, share);
+    this.answered = new Bucket(ANSWERED_BURST, messagesPerSecond / 2, Math.max(share, 0.1));
     this.seat = relay.join(request.observer ? undefined : id, (bundle) => this.client.raw(bundle));
   }
 

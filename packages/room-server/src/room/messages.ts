@@ -2,6 +2,7 @@
 import type { Client } from '@colyseus/core';
 import { Message, StreamError, readPoseMessage, type Reply } from '@kinroom/core';
 import { isIdentity } from '../credentials.ts';
+import { mayBeAnswered } from './client-guards.ts';
 import type { Guest } from './guest.ts';
 import type { RosterRoom } from './seats.ts';
 import type { Venue } from './venue.ts';
@@ -22,6 +23,10 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
     };
   const on = (type: number, handle: (guest: Guest, message: unknown) => void): void =>
     void room.onMessage(type, from(handle));
+  const answer = (type: number, handle: (guest: Guest, message: unknown) => void): void =>
+    on(type, (guest, message) => {
+      if (mayBeAnswered(guest, seats)) handle(guest, message);
+    });
 
   room.onMessageBytes(
     Message.pose,
@@ -30,22 +35,23 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
   on(Message.heard, ({ seat }, count) => {
     if (typeof count === 'number') seat.downlink.link.acknowledge(count, venue.now());
   });
-  on(Message.clock, ({ client }, sent) => {
+  answer(Message.clock, ({ client }, sent) => {
     if (typeof sent === 'number') client.send(Message.clock, venue.clockReply(sent));
   });
-  on(Message.pin, ({ client, seat }, ids) => {
+  on(Message.pin, (guest, ids) => {
+    const { client, seat } = guest;
     if (!Array.isArray(ids)) return;
     seat.downlink.pin(ids.slice(0, limits.pins).filter(Number.isInteger));
-    if (ids.length > limits.pins)
+    if (ids.length > limits.pins && mayBeAnswered(guest, seats))
       client.send(Message.pin, { refusal: `at most ${limits.pins} members can be pinned` } satisfies Reply);
   });
   on(Message.speaking, ({ seat: { feed }, identity }, speaking) => {
     if (feed) feed.speaking = speaking === true && !moderator.isMuted(identity);
   });
-  on(Message.wear, ({ client, member }, wish) =>
+  answer(Message.wear, ({ client, member }, wish) =>
     client.send(Message.wear, dresser.swap(member, wish, venue.now())),
   );
-  on(Message.block, (guest, message) => {
+  answer(Message.block, (guest, message) => {
     const [identity, isBlocked] = Array.isArray(message) ? (message as unknown[]) : [];
     let refusal;
     if (!isIdentity(identity) || typeof isBlocked !== 'boolean')
@@ -58,7 +64,7 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
 
   // A ban's reply waits for the store, and replies must keep their order.
   const lastReplies = new WeakMap<Client, Promise<void>>();
-  on(Message.moderate, (guest, message) => {
+  answer(Message.moderate, (guest, message) => {
     const { client } = guest;
     const replies = Promise.all([moderator.hear(guest, message), lastReplies.get(client)]);
     lastReplies.set(
@@ -73,14 +79,17 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
 function receivePose(guest: Guest, bytes: Uint8Array, now: number): void {
   const { feed, downlink } = guest.seat;
   if (!feed) return;
+  const wasJustTold = now - guest.lastNoticeTime < RESTART_NOTICE_INTERVAL_MS;
   try {
     const message = readPoseMessage(bytes);
     downlink.link.acknowledge(message.heard, now);
+    // Frames that were on their way already. An error for each would cost more than decoding it.
+    if (wasJustTold && !message.isKey && feed.uplink.isAwaitingKey) return;
     feed.uplink.accept(message, now);
   } catch (error) {
     if (!(error instanceof StreamError)) throw error;
     feed.uplink.awaitKey();
-    if (now - guest.lastNoticeTime < RESTART_NOTICE_INTERVAL_MS) return;
+    if (wasJustTold) return;
     guest.lastNoticeTime = now;
     guest.client.send(Message.restart, `a pose message was refused: ${error.message}`);
   }

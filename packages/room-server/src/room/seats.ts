@@ -13,6 +13,7 @@ export type Log = (level: LogLevel, event: string, fields?: Record<string, unkno
 
 /** A connection may be backed up for this many times the longest stall that the limits allow for. */
 const BACKED_UP_BURSTS = 3;
+const REMEMBERED_FLOODERS = 1000;
 
 /** Who is in a room: present, away with their place kept, or just gone. */
 export class Seats {
@@ -25,6 +26,8 @@ export class Seats {
   private readonly guests = new Map<string, Guest>();
   /** Those who have left since the last tick. Their last frames go out before the roster says so. */
   private readonly leavers: Guest[] = [];
+  /** The identities that were sent away for rate, until they next join. */
+  private readonly flooders = new Set<string>();
 
   constructor(room: RosterRoom, relay: Relay, settings: Settings, log: Log) {
     this.room = room;
@@ -109,7 +112,14 @@ export class Seats {
   sendAway(guest: Guest, reason: RefusalReason, cause: string): void {
     this.settings.monitor.refused(reason);
     this.note('sent away', guest, { reason, cause });
+    if (reason === 'rate') this.flooders.add(guest.identity);
+    if (this.flooders.size > REMEMBERED_FLOODERS) this.flooders.delete(this.flooders.keys().next().value!);
     this.evict(guest, CLOSE_CODE_BASE + REFUSAL_CODES[reason], cause);
+  }
+
+  /** Returns whether they were last sent away for rate. */
+  forgetFlood(identity: string): boolean {
+    return this.flooders.delete(identity);
   }
 
   /** At once, whether or not the client answers, and with no place kept. */

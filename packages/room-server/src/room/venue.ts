@@ -91,7 +91,15 @@ export class Venue {
     this.lastId = id;
     if (old?.isAway) seats.remove(old);
     else if (old) seats.sendAway(old, 'replaced', 'the same client has joined again');
-    const guest = new Guest(id, client, credentials, request, this.relay, limits);
+    const guest = new Guest(
+      id,
+      client,
+      credentials,
+      request,
+      this.relay,
+      limits,
+      seats.forgetFlood(identity),
+    );
     if (appearance !== undefined)
       guest.member = new Member({
         id,
