@@ -29,6 +29,14 @@ const awayIn = (client) => () =>
     .filter(({ away }) => away)
     .map(({ name }) => name);
 const repeat = (times, act) => Array.from({ length: times }, (_, i) => act(i));
+const THOUSAND_ERRORS = Uint8Array.from([
+  Protocol.ROOM_DATA,
+  Message.heard,
+  0xdc,
+  3,
+  232,
+  ...repeat(1000, () => [0xd4, 0x65, 0, 0x90]).flat(),
+]);
 
 describe.concurrent('limits', { timeout: 30_000 }, () => {
   test('a full room refuses, counting observers and those away, and makes no second room', async ({
@@ -84,6 +92,7 @@ describe.concurrent('limits', { timeout: 30_000 }, () => {
     ['at most 4096 bytes', 4400, ({ room }) => room.send(Message.wear, { url: 'x'.repeat(100_000) })],
     ['need an answer', 4429, ({ room }) => repeat(1000, () => room.send(Message.clock, 0))],
     ['250 at once', 4429, ({ room }) => repeat(1000, () => room.send(Message.wear, { build: 'none' }))],
+    ['slow to unpack', 4429, ({ room }) => repeat(500, () => room.connection.send(THOUSAND_ERRORS))],
     ['not registered', 4400, ({ room }) => repeat(50, () => room.send('é'.repeat(500)))],
     ['failed requests', 4429, ({ room }) => repeat(50, () => void room.request('unknown').catch(() => {}))],
   ])('a client is sent away once: %s', async ([cause, code, misbehave], { expect }) => {

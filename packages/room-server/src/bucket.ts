@@ -17,12 +17,12 @@ export class Bucket {
     return `the limit is ${this.burst} at once, then ${this.perSecond} a second`;
   }
 
-  take(): boolean {
+  take(amount = 1): boolean {
     const now = performance.now();
     this.tokens = Math.min(this.burst, this.tokens + ((now - this.filledAt) * this.perSecond) / 1000);
     this.filledAt = now;
-    if (this.tokens < 1) return false;
-    this.tokens--;
+    if (this.tokens < amount) return false;
+    this.tokens -= amount;
     return true;
   }
 }

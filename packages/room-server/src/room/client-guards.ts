@@ -44,8 +44,8 @@ export function guardInput(room: Room, seats: Seats, traffic: Traffic): void {
     if (!isWithinRate(guest, seats)) return;
     if (bytes[0] === Protocol.PING && !mayBeAnswered(guest, seats)) return;
     try {
-      checkPayload(bytes);
-      dispatch(client, bytes);
+      if (guest.unpacking.take(checkPayload(bytes))) dispatch(client, bytes);
+      else seats.sendAway(guest, 'rate', 'too many messages that are slow to unpack');
     } catch {
       seats.sendAway(guest, 'request', 'a message could not be read');
     }

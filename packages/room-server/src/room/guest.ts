@@ -28,6 +28,8 @@ export class Guest {
   readonly messages: Bucket;
   /** Those that the room answers cost it the most, and no stall saves up many. */
   readonly answered: Bucket;
+  /** Milliseconds spent on unpacking, beyond what the payloads' sizes explain. */
+  readonly unpacking = new Bucket(100, 20);
   /** Each of these makes the room log, or write to others. */
   readonly returns = new Bucket(10, 0.2);
   readonly blockChanges = new Bucket(2 * MAX_BLOCKS, 2);

@@ -1,20 +1,31 @@
 import { Protocol } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
+import { clamp } from '@kinroom/core';
 import { Unpackr } from 'msgpackr';
 
 /** The rest of a message's first byte is modifiers. */
 const CODE_MASK = 0x1f;
 
+/** Plain data unpacks faster than this. A list of errors or regular expressions takes a hundred times as long. */
+const FAIR_MS_A_BYTE = 0.000_05;
+/** More may be a pause of the process, which is not the client's doing. */
+const MOST_CHARGED_MS = 10;
+
 /** With references, a few hundred bytes can stand for a value that takes hours to turn into text. */
 const plain = new Unpackr({ useRecords: false, structuredClone: false });
 
-/** Throws at a payload that Colyseus must not unpack: it follows references, and logs a stack for bad bytes. */
-export function checkPayload(message: Uint8Array): void {
+/**
+ * Throws at a payload that Colyseus must not unpack: it follows references, and logs a stack for bad bytes.
+ * Returns the milliseconds by which it was slower than its size explains.
+ */
+export function checkPayload(message: Uint8Array): number {
   const code = message[0] & CODE_MASK;
-  if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_REQUEST) return;
+  if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_REQUEST) return 0;
   const at = { offset: 1 };
   if (code === Protocol.ROOM_REQUEST) decode.number(message, at);
   if (decode.stringCheck(message, at)) decode.string(message, at);
   else decode.number(message, at);
+  const start = performance.now();
   if (at.offset < message.length) plain.unpack(message.subarray(at.offset));
+  return clamp(performance.now() - start - FAIR_MS_A_BYTE * message.length, 0, MOST_CHARGED_MS);
 }
