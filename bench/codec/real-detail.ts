@@ -1,6 +1,6 @@
 // Real fingers from a Quest and a real face from an iPhone, to lay over captured bodies.
 import { readFileSync } from 'node:fs';
-import { ARMS, FACE_CHANNELS, Joint, Motion, Pose, clamp, quat } from '@kinroom/core';
+import { ARMS, Joint, Motion, Pose, quat, readLiveLinkCsv } from '@kinroom/core';
 import { HandSample } from '@kinroom/solver-worker';
 import { HandJoints, XR_HAND_JOINTS } from '../../packages/web-client/src/tracking/xr-hand.ts';
 import { dataFile } from '../../tools/data/corpus.ts';
@@ -37,29 +37,8 @@ export function readFingers(): Motion {
   return motion;
 }
 
-/** A row a frame at 30 Hz, on a still body. */
 export function readFace(): Motion {
-  const [header, ...rows] = readFileSync(dataFile('face/live-link-face.csv'), 'utf8')
-    .trim()
-    .toLowerCase()
-    .split(/\r?\n/)
-    .map((line) => line.split(','));
-  const [pose, motion] = [new Pose(), new Motion()];
-  pose.faceSet = 'arkit';
-  rows.forEach((row, index) => {
-    const cell = (name: string): number => Number(row[header.indexOf(name.toLowerCase())]);
-    FACE_CHANNELS.arkit.forEach((name, channel) => (pose.face[channel] = clamp(cell(name), 0, 1)));
-    for (const eye of ['leftEye', 'rightEye'] as const) {
-      quat.fromYawPitchRoll(
-        pose.rotations[Joint[eye]],
-        cell(`${eye}Yaw`),
-        cell(`${eye}Pitch`),
-        cell(`${eye}Roll`),
-      );
-    }
-    motion.push(index / 30, pose);
-  });
-  return motion;
+  return readLiveLinkCsv(readFileSync(dataFile('face/live-link-face.csv'), 'utf8')).motion;
 }
 
 /** The recordings run on from one body to the next, forward and back so that they never jump. */

@@ -1,23 +1,60 @@
-import { readBvh, readKin, readTracking, type Motion } from '@kinroom/core';
+import {
+  readBvh,
+  readKin,
+  readLiveLinkCsv,
+  readTracking,
+  type HeadGain,
+  type Motion,
+  type Recording,
+} from '@kinroom/core';
 import { createEngine, loadWeights, solveTracking } from '@kinroom/solver-worker';
-import type { Flag } from './command.ts';
+import type { Args, Flag } from './command.ts';
 import { about, decodeText, readBytes } from './files.ts';
 import { warn } from './terminal.ts';
 
-export const SCALE_FLAG: Flag = {
-  value: 'N',
-  help: "metres per unit of a .bvh; by default guessed from the figure's height",
+export interface ReadOptions {
+  /** Of a .bvh. */
+  metresPerUnit?: number;
+  /** Of a .csv. */
+  headGain?: HeadGain;
+}
+
+export const HEAD_GAIN_FLAG: Flag = {
+  value: 'Y,P,R',
+  help: "factors on Live Link Face's head yaw, pitch and roll; 1,1,1 by default, and a negative one flips",
 };
 
-const READERS: Record<string, (bytes: Uint8Array, metresPerUnit?: number) => Motion | Promise<Motion>> = {
-  '.bvh': (bytes, metresPerUnit) => readBvh(decodeText(bytes), { metresPerUnit }),
+export const READ_FLAGS = {
+  scale: { value: 'N', help: "metres per unit of a .bvh; by default guessed from the figure's height" },
+  'head-gain': HEAD_GAIN_FLAG,
+} satisfies Record<string, Flag>;
+
+export function headGainOf(args: Args): HeadGain | undefined {
+  const text = args.text('head-gain');
+  if (text === undefined) return undefined;
+  const factors = text.split(',').map((part) => (part.trim() === '' ? NaN : Number(part)));
+  if (factors.length === 3 && factors.every(Number.isFinite)) return [factors[0], factors[1], factors[2]];
+  throw new Error(`--head-gain must be three numbers like 1,-1,1, not ${JSON.stringify(text)}`);
+}
+
+export function readOptionsOf(args: Args, path: string): ReadOptions {
+  const options = { metresPerUnit: args.positive('scale'), headGain: headGainOf(args) };
+  if (args.has('scale') && inputEndingOf(path) !== '.bvh') throw new Error('--scale is for a .bvh input');
+  if (options.headGain && inputEndingOf(path) !== '.csv') throw new Error('--head-gain is for a .csv input');
+  return options;
+}
+
+function warned({ motion, warning }: Recording): Motion {
+  if (warning) warn(warning);
+  return motion;
+}
+
+const READERS: Record<string, (bytes: Uint8Array, options: ReadOptions) => Motion | Promise<Motion>> = {
+  '.bvh': (bytes, { metresPerUnit }) => readBvh(decodeText(bytes), { metresPerUnit }),
+  '.csv': (bytes, { headGain }) => warned(readLiveLinkCsv(decodeText(bytes), { headGain })),
   '.tracking.jsonl': async (bytes) =>
     solveTracking(readTracking(decodeText(bytes)), { engine: createEngine(await loadWeights()) }),
-  '.kin': (bytes) => {
-    const { motion, warning } = readKin(bytes);
-    if (warning) warn(warning);
-    return motion;
-  },
+  '.kin': (bytes) => warned(readKin(bytes)),
 };
 
 export const INPUT_ENDINGS = Object.keys(READERS);
@@ -31,13 +68,13 @@ export function inputEndingOf(path: string): string | undefined {
   return endingOf(path.replace(/\.gz$/i, ''), INPUT_ENDINGS);
 }
 
-export function readMotion(path: string, metresPerUnit?: number): Promise<Motion> {
+export function readMotion(path: string, options: ReadOptions = {}): Promise<Motion> {
   return about(path, async () => {
     const ending = inputEndingOf(path);
     if (!ending)
       throw new Error(
         `a motion file to read must end in ${INPUT_ENDINGS.join(', ')}, or one of those and .gz`,
       );
-    return READERS[ending](await readBytes(path), metresPerUnit);
+    return READERS[ending](await readBytes(path), options);
   });
 }

@@ -5,6 +5,7 @@ export type { Vec3 } from './math/vec3.ts';
 export * from './math/scalar.ts';
 export * from './math/two-bone.ts';
 
+export * from './humanoid/at-ease.ts';
 export * from './humanoid/bones.ts';
 export * from './humanoid/face.ts';
 export * from './humanoid/kinematics.ts';
@@ -30,6 +31,8 @@ export * from './motion/bvh.ts';
 export * from './motion/bvh-writer.ts';
 export * from './motion/joints-jsonl.ts';
 export * from './motion/kin.ts';
+export * from './motion/live-link.ts';
+export * from './motion/live-link-csv.ts';
 export * from './motion/motion.ts';
 export { MotionFileError } from './motion/text.ts';
 export * from './motion/tracking-jsonl.ts';

@@ -3,7 +3,7 @@ import { FAR, MID, NEAR, RETARGET_MODES, writeBvh, writeJoints, writeKin, type M
 import { PROFILE_FLAG } from '../avatar/profile-flag.ts';
 import type { Args, Command } from '../command.ts';
 import { about, writeWhole } from '../files.ts';
-import { INPUT_ENDINGS, SCALE_FLAG, endingOf, inputEndingOf, readMotion } from '../motion-files.ts';
+import { INPUT_ENDINGS, READ_FLAGS, endingOf, readMotion, readOptionsOf } from '../motion-files.ts';
 
 type Contents = Uint8Array | Iterable<string>;
 type Writer = (motion: Motion, name: string) => Contents | Promise<Contents>;
@@ -21,18 +21,16 @@ export const convert: Command = {
   operands: ['IN', 'OUT'],
   flags: {
     tier: { value: 'near|mid|far', help: 'the quality of a .kin to write; near by default' },
-    scale: SCALE_FLAG,
+    ...READ_FLAGS,
     avatar: { value: 'FILE', help: 'a .glb, .gltf or .vrm to retarget to, for a .joints.jsonl or .glb' },
     mode: { value: 'M', help: `${RETARGET_MODES.join(', ')}; by default the profile's, or else the first` },
     profile: PROFILE_FLAG,
   },
   async run(args) {
     const [input, output] = args.operands;
-    const scale = args.positive('scale');
-    if (scale !== undefined && inputEndingOf(input) !== '.bvh')
-      throw new Error('--scale is for a .bvh input');
+    const options = readOptionsOf(args, input);
     const write = await writerFor(output, args);
-    const motion = await readMotion(input, scale);
+    const motion = await readMotion(input, options);
     const name = basename(input).split('.')[0];
     await about(output, async () => writeWhole(output, await write(motion, name)));
   },

@@ -5,7 +5,7 @@ import { LINGER_MS, motionAct, perform } from '../bots/acts.ts';
 import { Performer } from '../bots/performer.ts';
 import { RECONNECT_FLAG, reconnectSeconds } from '../bots/reconnect-flag.ts';
 import { ROOM_FLAGS, type Command } from '../command.ts';
-import { SCALE_FLAG, readMotion } from '../motion-files.ts';
+import { READ_FLAGS, readMotion, readOptionsOf } from '../motion-files.ts';
 import { interruption, pause } from '../terminal.ts';
 
 export const play: Command = {
@@ -14,12 +14,12 @@ export const play: Command = {
   flags: {
     ...ROOM_FLAGS,
     name: { value: 'N', help: "the performer's name; by default the file's" },
-    scale: SCALE_FLAG,
+    ...READ_FLAGS,
     reconnect: RECONNECT_FLAG,
   },
   async run(args) {
     const [file] = args.operands;
-    const motion = await readMotion(file, args.positive('scale'));
+    const motion = await readMotion(file, readOptionsOf(args, file));
     const name =
       args.text('name') ?? Array.from(basename(file).split('.')[0]).slice(0, MAX_NAME_LENGTH).join('');
     const performer = await Performer.join({

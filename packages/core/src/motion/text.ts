@@ -14,11 +14,12 @@ export interface Line {
 }
 
 /** The lines that hold something, trimmed, whatever the line endings. `trim` also removes a byte-order mark. */
-export function contentLines(text: string): Line[] {
+export function contentLines(text: string, { trims = true } = {}): Line[] {
   return text
     .split(/\r*\n|\r/)
-    .map((line, index) => ({ number: index + 1, text: line.replaceAll('\u001a', '').trim() }))
-    .filter((line) => line.text !== '');
+    .map((line, index) => ({ number: index + 1, text: line.replaceAll('\u001a', '') }))
+    .filter((line) => line.text.trim() !== '')
+    .map((line) => (trims ? { ...line, text: line.text.trim() } : line));
 }
 
 /** A piece of someone's file, safe to put in a one-line message. */

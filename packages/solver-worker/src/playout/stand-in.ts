@@ -7,6 +7,7 @@ import {
   Joint,
   LEGS,
   Pose,
+  lowerArms,
   quat,
   smoothstep,
   vec3,
@@ -16,10 +17,8 @@ import {
 import { RELAXED_CURLS, curlFingers } from '../solver/finger-poses.ts';
 
 /** Standing with loose arms and hands. */
-export const AT_EASE = new Pose();
-ARMS.forEach(({ upper, lower, firstFinger, sign }, side) => {
-  quat.fromAxisAngle(AT_EASE.rotations[upper], vec3.Z, -sign * 80 * DEGREE);
-  quat.fromAxisAngle(AT_EASE.rotations[lower], vec3.Y, -sign * 18 * DEGREE);
+export const AT_EASE = lowerArms(new Pose());
+ARMS.forEach(({ firstFinger }, side) => {
   curlFingers(AT_EASE.rotations.slice(firstFinger, firstFinger + FINGER_BONES_PER_HAND), side, RELAXED_CURLS);
 });
 
