@@ -1,11 +1,16 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { changedAt, filesIn, rebuild } from './shared-folder.ts';
 
 export const ROOT = resolve(import.meta.dirname, '..');
 const LOBBY = join(ROOT, 'packages/lobby');
 const BUILT = join(ROOT, 'dist/lobby');
 
-export async function buildLobby(): Promise<void> {
+export function buildLobby(): Promise<void> {
+  return rebuild(BUILT, bundle);
+}
+
+async function bundle(outDir: string): Promise<void> {
   const { build } = await import('vite');
   const pages = readdirSync(LOBBY).filter((file) => file.endsWith('.html'));
   await build({
@@ -15,7 +20,7 @@ export async function buildLobby(): Promise<void> {
     logLevel: 'error',
     worker: { format: 'es' },
     build: {
-      outDir: BUILT,
+      outDir,
       emptyOutDir: true,
       target: 'es2022',
       rolldownOptions: { input: pages.map((page) => join(LOBBY, page)) },
@@ -24,10 +29,8 @@ export async function buildLobby(): Promise<void> {
 }
 
 export async function buildLobbyIfStale(): Promise<void> {
-  const builtAt = statSync(join(BUILT, 'index.html'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const sources = readdirSync(join(ROOT, 'packages'), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
-  if ([...sources, join(ROOT, 'package-lock.json')].some((file) => statSync(file).mtimeMs > builtAt))
+  const builtAt = changedAt(join(BUILT, 'index.html'));
+  const sources = filesIn(join(ROOT, 'packages')).filter((file) => !file.endsWith('.test.ts'));
+  if ([...sources, join(ROOT, 'package-lock.json')].some((file) => changedAt(file) > builtAt))
     await buildLobby();
 }

@@ -18,7 +18,9 @@ export interface ServeProcess {
 /** `kinroom serve`, on a free port unless the arguments name one. */
 export async function serve(...args: string[]): Promise<ServeProcess> {
   const port = args.includes('--port') ? [] : ['--port', '0'];
-  const child = spawn(process.execPath, [SCRIPT, 'serve', ...port, '--drain-seconds', '0', ...args]);
+  const child = spawn(process.execPath, [SCRIPT, 'serve', ...port, '--drain-seconds', '0', ...args], {
+    env: { ...process.env, SKIP_LOBBY_BUILD: '1' },
+  });
   const exit = once(child, 'close').then(([code]) => code as number | null);
   let output = '';
   child.stderr.on('data', (data: Buffer) => (output += String(data)));

@@ -3,11 +3,13 @@ import { Joint } from '@kinroom/core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { artifactPath } from '../support/browser.ts';
-import { startServer } from '../support/cli.ts';
+import { startLobbyServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
 
 let server, browser;
-beforeAll(async () => ([server, browser] = await Promise.all([startServer('--bots', 3), launchChromium()])));
+beforeAll(
+  async () => ([server, browser] = await Promise.all([startLobbyServer('--bots', 3), launchChromium()])),
+);
 afterAll(() => Promise.all([server.stop(), browser.close()]));
 
 test('a lone visitor has company, and can enter VR', async () => {

@@ -3,14 +3,14 @@ import { readProfile } from '@kinroom/core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { artifactPath } from '../support/browser.ts';
-import { startServer } from '../support/cli.ts';
+import { startLobbyServer } from '../support/cli.ts';
 import { dataPath, describeWithData } from '../support/data.ts';
 import { TRUNK, figure } from '../support/figures.ts';
 import { glbOf } from '../support/glb.ts';
 
 describeWithData('the studio', () => {
   let server, browser;
-  beforeAll(async () => ([server, browser] = await Promise.all([startServer(), launchChromium()])));
+  beforeAll(async () => ([server, browser] = await Promise.all([startLobbyServer(), launchChromium()])));
   afterAll(() => Promise.all([server.stop(), browser.close()]));
 
   test(

@@ -11,6 +11,7 @@ import { connectCluster } from '../../packages/room-server/src/cluster/index.ts'
 import { createToken } from '../../packages/room-server/src/tokens.ts';
 import { freePort, startRedis } from '../../scripts/redis.ts';
 import { kinroom } from '../support/cli.ts';
+import { joinAs } from '../support/clients.ts';
 
 const PATIENTLY = { timeout: 30_000, interval: 100 };
 const NAMES = [
@@ -199,6 +200,45 @@ describe.concurrent('many processes', () => {
     await Promise.all(members.map((member) => member.leave()));
     await redis.stop();
     expect(await Promise.all(servers.map((server) => server.stop('SIGTERM')))).toEqual([0, 0]);
+  }, 120_000);
+
+  test('pass a resume on, and hold a ban on every one after its room has died', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const secret = 'a secret that is long enough for anyone';
+    const { redis, servers } = await startCluster(2, '--secret', secret);
+    const enter = async ({ url }, identity, role = 'member', room = 'stage') =>
+      joinAs(
+        url,
+        room,
+        identity,
+        { token: await createToken({ secret, room, identity, role }) },
+        onTestFinished,
+      );
+    const mo = await enter(servers[0], 'mo', 'moderator');
+    const { connection } = mo.session;
+    const host = servers.find(({ address }) => address === connection.line.room.peers[0]);
+    const other = servers.find((server) => server !== host);
+    const ann = await enter(other, 'ann');
+    ann.session.connection.line.room.connection.close();
+    await expect.poll(() => ann.events, PATIENTLY).toEqual(['join mo', 'reconnecting', 'resumed']);
+    expect(ann.session.connection.line.url).toBe(other.url);
+
+    await connection.moderate({ action: 'ban', id: ann.session.connection.id });
+    await expect.poll(() => ann.loss.reason, PATIENTLY).toBe('banned');
+    for (const server of servers)
+      await expect(enter(server, 'ann')).rejects.toMatchObject({ reason: 'banned' });
+    await enter(other, 'ann', 'member', 'elsewhere');
+
+    await mo.session.close();
+    await host.stop();
+    const fresh = await kept(serve('--redis', redis.url, '--secret', secret));
+    for (const server of [other, fresh])
+      await expect(enter(server, 'ann')).rejects.toMatchObject({ reason: 'banned' });
+    const { session } = await enter(fresh, 'mo', 'moderator');
+    await session.connection.moderate({ action: 'unban', identity: 'ann' });
+    expect((await enter(other, 'ann')).events).toEqual(['join mo']);
   }, 120_000);
 
   test('are not needed for one room a name', async (context) => {

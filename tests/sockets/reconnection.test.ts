@@ -114,6 +114,16 @@ test.concurrent(
   },
 );
 
+test.concurrent.for(['drop', 'leave'])('a request on a dead link rejects at the %s', async (end, context) => {
+  const { ann, proxy } = await meet(context);
+  const { connection } = ann.session;
+  proxy.vanish();
+  const outcome = connection.outbox.request('score', 1, { timeout: 50_000 }).catch(({ message }) => message);
+  if (end === 'leave') await connection.close();
+  else connection.check();
+  expect(await outcome).toMatch('connection closed');
+});
+
 test.concurrent('a block made while away holds on return', async (context) => {
   const { ann, bo, proxy } = await meet(context);
   proxy.cut();

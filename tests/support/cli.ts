@@ -10,7 +10,9 @@ const SCRIPT = resolve(import.meta.dirname, '../../scripts/kinroom.ts');
 /** Starts the command in its own process. `done` resolves when it exits. A last argument may be `{ env }`. */
 export function startKinroom(...args) {
   const { env } = args.at(-1)?.env ? args.pop() : {};
-  const child = spawn(process.execPath, [SCRIPT, ...args.map(String)], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [SCRIPT, ...args.map(String)], {
+    env: { ...process.env, SKIP_LOBBY_BUILD: '1', ...env },
+  });
   const output = { stdout: '', stderr: '' };
   child.stdout.on('data', (data) => (output.stdout += data));
   child.stderr.on('data', (data) => (output.stderr += data));
@@ -26,6 +28,9 @@ export async function startServer(...args) {
   if (!url) throw new Error(`the server did not start: ${output.stderr}`);
   return { url, child, output, done, stop: (signal = 'SIGTERM') => (child.kill(signal), done) };
 }
+
+/** A server whose pages are built from the sources as they are now. */
+export const startLobbyServer = (...args) => startServer(...args, { env: { SKIP_LOBBY_BUILD: '' } });
 
 /** An empty folder that lasts as long as the test. */
 export function scratchFolder() {

@@ -4,7 +4,9 @@ import type { Line } from './line.ts';
 /** The identities that a client blocks. A change holds here at once, and reaches the room when it can. */
 export class Blocks {
   readonly identities = new Set<string>();
-  private readonly unconfirmed = new Set<string>();
+  /** The number of each identity's latest change, until the room has answered that one. */
+  private readonly unconfirmed = new Map<string, number>();
+  private changes = 0;
   private readonly changed: () => void;
   private line: Line | undefined;
 
@@ -21,9 +23,10 @@ export class Blocks {
       throw new RangeError(`at most ${MAX_BLOCKS} people can be blocked`);
     const wasBlocked = identities.has(identity);
     this.mark(identity, isBlocked);
-    this.unconfirmed.add(identity);
+    const change = ++this.changes;
+    this.unconfirmed.set(identity, change);
     const reply = await this.line?.ask<Reply>(Message.block, [identity, isBlocked]);
-    if (!reply || identities.has(identity) !== isBlocked) return;
+    if (!reply || this.unconfirmed.get(identity) !== change) return;
     this.unconfirmed.delete(identity);
     if (reply.refusal === undefined) return;
     this.mark(identity, wasBlocked);
@@ -32,7 +35,7 @@ export class Blocks {
 
   begin(line: Line): void {
     this.line = line;
-    for (const identity of this.unconfirmed)
+    for (const identity of this.unconfirmed.keys())
       this.set(identity, this.identities.has(identity)).catch(() => {});
   }
 

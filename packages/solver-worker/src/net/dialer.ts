@@ -4,6 +4,7 @@ import { withDeadline } from './deadline.ts';
 import { Line, type Ticket } from './line.ts';
 import type { ConnectOptions } from './options.ts';
 import { RoomError, isPassing } from './room-error.ts';
+import { Routes } from './routes.ts';
 
 const JOIN_TIMEOUT_MS = 10_000;
 /** For a resume, and for a join when there are other addresses to try. */
@@ -70,20 +71,19 @@ export class Dialer {
     // A server that is shutting down keeps no seats.
     if (graceMs === 0 || cause.reason === 'unavailable') seat.token = '';
     if (droppedAt - this.openedAt > STEADY_MS) this.tries = 0;
-    const { url } = this.options;
-    const peers = old.room.peers
-      .map((address) => `${new URL(url).protocol}//${address}`)
-      .filter((peer) => URL.canParse(peer));
-    const timeoutMs = peers.length > 1 ? SHORT_TIMEOUT_MS : JOIN_TIMEOUT_MS;
+    const routes = new Routes(this.options.url, old.room.peers);
+    const timeoutMs = old.room.peers.length > 1 ? SHORT_TIMEOUT_MS : JOIN_TIMEOUT_MS;
     for (;;) {
       await this.wait(backOff(this.tries++, performance.now() - droppedAt));
-      // The room's own process can take a client back even while it has no Redis.
-      for (const address of new Set([peers[0] ?? url, url, ...peers])) {
-        const resumed = seat.token ? await this.resume(address, seat) : undefined;
-        if (resumed) return resumed;
+      for (const address of routes.inOrder) {
+        if (!seat.token) break;
+        const line = new Line(address);
+        if (await this.resume(line, seat)) return line;
+        // A URL may be another name for the process that went silent.
+        if (typeof line.refusedWith !== 'number') routes.putLast(address);
       }
       if (seat.token && performance.now() - droppedAt < graceMs) continue;
-      for (const address of new Set([url, ...peers])) {
+      for (const address of routes.inOrder) {
         try {
           return await this.joinAgain(address, timeoutMs);
         } catch (error) {
@@ -108,13 +108,10 @@ export class Dialer {
   }
 
   /** Empties the seat's token once the seat is known to be gone. */
-  private async resume(
-    url: string,
-    seat: { token: string; failedSockets: number },
-  ): Promise<Line | undefined> {
-    const line = new Line(url);
+  private async resume(line: Line, seat: { token: string; failedSockets: number }): Promise<boolean> {
     try {
-      return await this.open(line, { resume: seat.token }, SHORT_TIMEOUT_MS);
+      await this.open(line, { resume: seat.token }, SHORT_TIMEOUT_MS);
+      return true;
     } catch (error) {
       const { reason } = error as RoomError;
       if (this.isStopped || reason === 'kicked' || reason === 'banned' || reason === 'replaced') throw error;
@@ -124,7 +121,7 @@ export class Dialer {
       const isRefused = !isPassing(reason) && reason !== 'rate';
       if (isGone || isRefused || (line.room.connection && ++seat.failedSockets >= MAX_FAILED_SOCKETS))
         seat.token = '';
-      return undefined;
+      return false;
     }
   }
 

@@ -130,7 +130,7 @@ export class Line {
     const { isOpen, room } = this;
     this.end(new RoomError('unreachable', 'the room has been left'));
     if (isOpen) await withDeadline(room.leave(), LEAVE_TIMEOUT_MS, '').catch(() => {});
-    room.connection?.close();
+    room.hangUp();
   }
 
   private get isOpen(): boolean {
@@ -197,7 +197,7 @@ export class Line {
     if (this.ended.signal.aborted) return;
     const { events } = this;
     this.end(error);
-    this.room.connection?.close();
+    this.room.hangUp();
     events?.dropped(error);
   }
 

@@ -16,6 +16,8 @@ export interface StateBytes {
   bytes: Uint8Array;
 }
 
+const ABNORMAL_CLOSURE = 1006;
+
 /** Hands on the bytes of a state that holds more than the roster. */
 class TappedSerializer extends SchemaSerializer {
   tap: ((state: StateBytes) => void) | undefined;
@@ -57,6 +59,17 @@ export class SdkRoom extends Room<unknown, { members?: ReadonlyMap<string, Liste
     const { onclose } = events;
     events.onclose = (event: { code: number; reason: string }) =>
       this.joinedAtTime === 0 ? this.onError.invoke(event.code, event.reason) : void onclose?.(event);
+  }
+
+  /** On a dead link a socket takes minutes to finish closing, and the SDK's requests would wait for that. */
+  hangUp(): void {
+    const { connection } = this;
+    if (!connection) return;
+    const { isOpen, events } = connection;
+    connection.close();
+    if (!isOpen) return;
+    events.onclose?.({ code: ABNORMAL_CLOSURE, reason: '' });
+    events.onclose = undefined;
   }
 
   packedSize(payload: unknown): number {
