@@ -7,7 +7,6 @@ import {
   LIVE_LINK_CHANNELS,
   NEAR,
   Pose,
-  quat,
   readKin,
   readLiveLinkCsv,
   vec3,
@@ -34,6 +33,11 @@ function take(rows, names = LIVE_LINK_CHANNELS) {
 const poseOf = (text, options) => readLiveLinkCsv(text, options).motion.frame(0, new Pose());
 const facing = (pose, bone) =>
   Array.from(vec3.rotate(vec3.create(), new Joints().update(pose).rotations[Joint[bone]], vec3.Z));
+/** Each eye's yaw and pitch. */
+const eyeAngles = ({ rotations }) =>
+  [Joint.leftEye, Joint.rightEye]
+    .map((eye) => vec3.rotate(vec3.create(), rotations[eye], vec3.Z))
+    .flatMap(([x, y, z]) => [Math.atan2(x, z), Math.asin(-y)]);
 const near = (numbers) => numbers.map((value) => expect.closeTo(value, 4));
 const SHORT = take([
   ['10:00:00:58.500', { jawLeft: 0.25 }],
@@ -155,9 +159,7 @@ describeWithData('a real take', () => {
     const errors = motion.times.map((time, index) => {
       truth.sample(time, want);
       motion.frame(index, got);
-      const eyes = [Joint.leftEye, Joint.rightEye].map((eye) =>
-        quat.angle(want.rotations[eye], got.rotations[eye]),
-      );
+      const eyes = eyeAngles(want).map((angle, i) => Math.abs(angle - eyeAngles(got)[i]));
       return [...FACE_CHANNELS.arkit.map((_, i) => Math.abs(want.face[i] - got.face[i])), ...eyes];
     });
     const p99s = errors[0].map(
