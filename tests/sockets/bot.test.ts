@@ -102,6 +102,7 @@ test('a moderator mutes, bans and unbans, and a member may not', async () => {
   await expect(join('rules', 'Bob')).rejects.toMatchObject({ reason: 'banned' });
   await ann.moderation.unban(member);
   await join('rules', 'Bob');
+  await expect.poll(() => ann.members.includes(member), { timeout: 20_000 }).toBe(false);
   await expect(ann.moderation.kick(member)).rejects.toThrow('not in the room');
 });
 
