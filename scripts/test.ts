@@ -1,7 +1,9 @@
 // `npm test`: formatting, lint, imports, types, then every test. Arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
-import { ensureChromium } from './chromium.ts';
-import { ensureRedis } from './redis.ts';
+import { CHROMIUM } from './chromium.ts';
+import { ensurePrograms } from './programs.ts';
+import { REDIS } from './redis.ts';
+import { ESPEAK } from './speech.ts';
 
 const STEPS = [
   'prettier --check --log-level warn .',
@@ -14,8 +16,7 @@ const STEPS = [
   ['vitest run', ...process.argv.slice(2).map((word) => JSON.stringify(word))].join(' '),
 ];
 
-ensureChromium();
-ensureRedis();
+ensurePrograms(CHROMIUM, REDIS, ESPEAK);
 for (const step of STEPS) {
   console.log(`> ${step}`);
   const { status } = spawnSync(step, { shell: true, stdio: 'inherit' });

@@ -18,7 +18,7 @@ export function savePhoto(name, dataUrl) {
 }
 
 /** A real server that also serves the test page, and a Chromium to open it in. */
-export async function startHarness(serverOptions = {}) {
+export async function startHarness(serverOptions = {}, chromiumArgs = []) {
   const outDir = resolve(ROOT, `.cache/test-pages-${process.pid}`);
   await build({
     configFile: false,
@@ -29,7 +29,7 @@ export async function startHarness(serverOptions = {}) {
   });
   const server = createServer({ ...serverOptions, staticDir: outDir });
   const url = await server.listen(0);
-  const browser = await launchChromium();
+  const browser = await launchChromium(...chromiumArgs);
   const pageErrors = [];
   return {
     url,
