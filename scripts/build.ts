@@ -15,7 +15,7 @@ await buildLobby();
 await build({
   ...shared,
   base: './',
-  worker: { format: 'es', rolldownOptions: { output: { entryFileNames: 'worker.js' } } },
+  worker: { format: 'es', rolldownOptions: { output: { entryFileNames: '[name].js' } } },
   build: {
     outDir: 'dist/web',
     target: 'es2022',
@@ -24,15 +24,20 @@ await build({
     rolldownOptions: { external: [/^three($|\/)/] },
   },
 });
-// An app's bundler follows a worker's URL only in its plainest form.
-const client = join(ROOT, 'dist/web/client.js');
+// An app's bundler follows a URL only in its plainest form.
+const FILE_URL = /new URL\([^;()]*?"(?:\.\/)?([\w./-]+\.(?:js|bin))"[^;()]*?import\.meta\.url\s*\)/g;
 const WORKER_URL = /new Worker\(new URL\([^;]*?worker\.js[^;]*?, \{ type: "module" \}\)/;
-const code = readFileSync(client, 'utf8');
-if (!WORKER_URL.test(code)) throw new Error("the worker's URL was not found in the client bundle");
-writeFileSync(
-  client,
-  code.replace(WORKER_URL, 'new Worker(new URL("./worker.js", import.meta.url), { type: "module" })'),
-);
+const scripts = globSync(join(ROOT, 'dist/web/*.js'));
+if (!scripts.some((file) => WORKER_URL.test(readFileSync(file, 'utf8'))))
+  throw new Error("the worker's URL was not found in the client bundle");
+for (const file of scripts) {
+  const code = readFileSync(file, 'utf8')
+    .replace(WORKER_URL, 'new Worker(new URL("./worker.js", import.meta.url), { type: "module" })')
+    .replace(FILE_URL, 'new URL("./$1", import.meta.url)');
+  writeFileSync(file, code);
+}
+// The lobby's copy of the lip-sync worklet is minified, and the model has no room for a notice.
+copyFileSync(join(ROOT, 'node_modules/@met4citizen/headaudio/LICENSE'), join(ROOT, 'dist/LICENSE-headaudio.txt'));
 
 await build({
   ...shared,

@@ -6,10 +6,13 @@ export {
 } from './calibration/settings.ts';
 export * from './learned/engine.ts';
 export * from './learned/weights.ts';
+export { Liveliness } from './life/liveliness.ts';
+export { SocialLife } from './life/social-life.ts';
 export * from './sample.ts';
 export * from './solver/body-solver.ts';
 export { packEmote } from './solver/emote.ts';
 export * from './solver/finger-poses.ts';
+export * from './solver/given-face.ts';
 export * from './solver/late-latch.ts';
 export * from './solver/solve-tracking.ts';
 
@@ -27,7 +30,9 @@ export * from './net/session.ts';
 
 export * from './worker/exchange.ts';
 export type { RoomSkeleton, Seat } from './worker/crowd-poser.ts';
+export * from './worker/heard-lips.ts';
 export * from './worker/palette-row.ts';
 export type { Joined, WorkerEvent } from './worker/events.ts';
 export { unwrap } from './worker/outcome.ts';
+export { Wearer } from './worker/wearer.ts';
 export type { RoomWorker } from './worker/room-worker.ts';

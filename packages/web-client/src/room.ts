@@ -14,6 +14,8 @@ import {
 import type { Object3D } from 'three';
 import { AppChannel } from './app/app-channel.ts';
 import type { AppState } from './app/app-state.ts';
+import type { Microphone } from './audio/microphone.ts';
+import { RoomAudio, type VoiceOptions } from './audio/room-audio.ts';
 import { Cast } from './cast.ts';
 import type { CrowdBudget } from './crowd/levels.ts';
 import { FrameLoop } from './frame-loop.ts';
@@ -23,6 +25,8 @@ import { createOwnBody, type OwnBody } from './own-body.ts';
 import { PersonalSpace, checkedRadius } from './personal-space.ts';
 import type { Emit } from './room-events.ts';
 import { Roster } from './roster.ts';
+import type { Expressions } from './sources/expressions.ts';
+import type { Sources } from './sources/sources.ts';
 import { Tracking } from './tracking/tracking.ts';
 import type { Wardrobe } from './wardrobe/wardrobe.ts';
 import type { WorkerLink } from './worker-link.ts';
@@ -38,12 +42,19 @@ interface Arrival {
 
 export class Room<State = unknown> extends AppChannel<State> {
   readonly body: OwnBody;
+  readonly sources: Sources;
+  readonly microphone: Microphone;
+  /** The wearer's expressions, set by hand. */
+  readonly face: Expressions;
+  /** What of the wearer may leave the page. Each is off until it is turned on. */
+  readonly share: { face: boolean; gaze: boolean };
   /** Undefined if it did not load. Everyone is then a stand-in. */
   readonly wardrobe: Wardrobe | undefined;
   readonly moderation: Moderator<Member>;
   private linkState: ConnectionState = 'connected';
   private limits: Joined['limits'];
   private blocked: readonly string[];
+  private readonly audio: RoomAudio;
   private readonly cast: Cast;
   private readonly roster: Roster;
   private readonly tracking: Tracking;
@@ -66,8 +77,13 @@ export class Room<State = unknown> extends AppChannel<State> {
       dressed: (member) => emit('dressed', member),
       error: (error) => emit('error', error),
     }));
-    const tracking = (this.tracking = new Tracking(options));
+    const tracking = (this.tracking = new Tracking(options, emit));
+    this.sources = tracking.mixer.sources;
+    this.face = tracking.mixer.expressions;
+    this.share = Object.assign(tracking.mixer.share, options.share);
     const roster = (this.roster = new Roster(joined, cast, emit));
+    this.audio = new RoomAudio(this, roster, link, emit);
+    this.sources.add((this.microphone = this.audio.microphone));
     const space = (this.space = new PersonalSpace(options.personalSpace ?? 0));
     this.loop = new FrameLoop({ link, cast, tracking, roster, space, emit });
     this.body = createOwnBody(tracking.sources, link, options.calibration ?? {});
@@ -149,7 +165,12 @@ export class Room<State = unknown> extends AppChannel<State> {
 
   /** Others receive a speaker in more detail. */
   setSpeaking(speaking: boolean): void {
-    this.link.tell(() => this.link.api.setSpeaking(speaking));
+    this.tracking.mixer.isSpeaking = speaking;
+  }
+
+  /** Gives a member the sound of an app's own voice service, in place of any before. Returns a way to detach it. */
+  attachVoice(member: Member, stream: MediaStream, options?: VoiceOptions): () => void {
+    return this.audio.attach(member, stream, options);
   }
 
   /** Neither sees the other, in any seat that their identity holds. */
@@ -163,7 +184,9 @@ export class Room<State = unknown> extends AppChannel<State> {
 
   /** Call once a frame with the animation loop's arguments: after moving the player rig, before rendering. */
   update(time?: number, xrFrame?: XRFrame): void {
-    if (this.linkState !== 'left') this.loop.update(time, xrFrame);
+    if (this.linkState === 'left') return;
+    this.loop.update(time, xrFrame);
+    this.audio.update();
   }
 
   /** Plays a motion on the wearer, for everyone to see. Resolves when it has ended, been stopped or been replaced. */
@@ -190,6 +213,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.roster.removeOthers();
     this.cast.dispose();
     this.wardrobe?.dispose();
+    this.microphone.dispose();
     this.tracking.dispose();
     this.setConnection('left');
     this.removeAllListeners();

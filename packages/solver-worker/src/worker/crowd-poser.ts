@@ -7,8 +7,10 @@ import {
   type Rig,
   type RigProfile,
 } from '@kinroom/core';
+import { SocialLife } from '../life/social-life.ts';
 import type { Session } from '../net/session.ts';
 import { COUNT_AT, DISPLAY_TIME_AT, TIER_AT, slotStart, writeSlot, type Exchange } from './exchange.ts';
+import type { HeardLips } from './heard-lips.ts';
 import { RowWriter, rowSize } from './palette-row.ts';
 
 /** The wardrobe's skeleton, as it crosses to the worker. */
@@ -19,6 +21,8 @@ export interface RoomSkeleton {
   bones: readonly number[];
   /** By build's name; `undefined` is the skeleton's own. */
   inverseBinds: Map<string | undefined, Float64Array>;
+  /** False if no blinks or gaze are to be made up on it. */
+  lively?: boolean;
 }
 
 /** Where and how a member is posed. The page decides, as it knows what they are drawn with. */
@@ -31,6 +35,9 @@ export interface Seat {
 
 /** Metres beyond which fingers and eyes hold still and the face rests. */
 const DETAIL_DISTANCE = 10;
+/** Metres beyond which nobody whose eyes show could be looking at someone silent. */
+const NOTICED_DISTANCE = 15;
+const LONGEST_STEP_MS = 250;
 /** Metres beyond which someone is posed on every second, third and fourth frame. */
 const SLOWING_DISTANCES = [6, 12, 20];
 /** A page with longer frames than this skips fewer of them. */
@@ -39,10 +46,12 @@ const LONGEST_FRAME_MS = 18;
 class SeatedMember {
   readonly seat: Seat;
   readonly writer: RowWriter;
+  readonly life: SocialLife;
   posedAt = -Infinity;
   distance = 0;
 
-  constructor(seat: Seat, writer: RowWriter) {
+  constructor(seat: Seat, writer: RowWriter, life = new SocialLife(seat.id)) {
+    this.life = life;
     this.seat = seat;
     this.writer = writer;
   }
@@ -52,11 +61,16 @@ class SeatedMember {
 export class CrowdPoser {
   /** These are posed in full wherever they are. */
   pinned: ReadonlySet<number> = new Set();
+  /** By member's id, for those whose voice the app has attached. */
+  readonly lips = new Map<number, HeardLips>();
   private readonly skeleton: RoomSkeleton;
   private readonly binding: Binding;
   private readonly rowSize: number;
   private readonly members = new Map<number, SeatedMember>();
   private readonly pose = new Pose();
+  private readonly viewer = new SocialLife(0);
+  private lives = [this.viewer];
+  private readonly company = (): readonly SocialLife[] => this.lives;
   /** Kept here, since a row that is not posed must come back as it was. */
   private palette = new Float32Array(0);
   private frame = 0;
@@ -71,11 +85,13 @@ export class CrowdPoser {
     const { profile, bones, inverseBinds: builds } = this.skeleton;
     const inverseBinds = builds.get(seat.build) ?? builds.get(undefined)!;
     const writer = new RowWriter({ binding: this.binding, profile, bones, inverseBinds }, seat.mode);
-    this.members.set(seat.id, new SeatedMember(seat, writer));
+    this.members.set(seat.id, new SeatedMember(seat, writer, this.members.get(seat.id)?.life));
+    this.listLives();
   }
 
   unseat(id: number): void {
     this.members.delete(id);
+    this.listLives();
   }
 
   /** Fills the palette, and adds a slot for each who was posed. The display time lies `lead` ms ahead. */
@@ -89,13 +105,20 @@ export class CrowdPoser {
       (this.palette = new Float32Array(exchange.palette.length)).set(old);
     }
     this.frame++;
+    if (viewer) this.viewer.stand(viewer);
     for (const member of this.members.values()) {
       const { id, row } = member.seat;
-      const playout = this.isDue(member, displayTime) ? peers.get(id)?.playout : undefined;
-      if (!playout?.sample(roomTime, lead, pose)) continue;
+      if (!this.isDue(member, displayTime)) continue;
+      const playout = peers.get(id)?.playout;
+      if (!playout?.sample(roomTime, lead, pose)) {
+        member.life.vanish();
+        continue;
+      }
+      this.lips.get(id)?.apply(pose);
       // Only the page knows where platforms are.
       const isMeasurable = viewer?.platform === pose.platform && !this.pinned.has(id);
       member.distance = isMeasurable ? vec3.distance(pose.hips, viewer.hips) : 0;
+      if (this.skeleton.lively !== false) this.enliven(member, displayTime);
       member.posedAt = displayTime;
       const start = slotStart(poses[COUNT_AT]++);
       writeSlot(poses, start, id, displayTime - playout.delay, pose);
@@ -103,6 +126,17 @@ export class CrowdPoser {
       member.writer.write(pose, this.palette, row * this.rowSize, member.distance < DETAIL_DISTANCE);
     }
     exchange.palette.set(this.palette);
+  }
+
+  private enliven({ life, distance, posedAt }: SeatedMember, displayTime: number): void {
+    if (distance < DETAIL_DISTANCE)
+      life.apply(this.pose, Math.min(displayTime - posedAt, LONGEST_STEP_MS) / 1000, this.company);
+    else if (this.pose.speaking || distance < NOTICED_DISTANCE) life.stand(this.pose);
+    else life.vanish();
+  }
+
+  private listLives(): void {
+    this.lives = [this.viewer, ...Array.from(this.members.values(), ({ life }) => life)];
   }
 
   /** Rows take turns, so that every frame has the same work. */

@@ -17,6 +17,7 @@ import {
   type Exchange,
 } from './exchange.ts';
 import { entryOf, forwardEvents, type Joined, type WorkerEvent } from './events.ts';
+import { HeardLips } from './heard-lips.ts';
 import { settle, type Outcome } from './outcome.ts';
 import { Wearer } from './wearer.ts';
 
@@ -79,6 +80,13 @@ export class RoomWorker {
     this.crowd?.unseat(id);
   }
 
+  /** Moves a member's lips by the frames that come down a port, or stops. */
+  hearLips(id: number, port: MessagePort | undefined): void {
+    this.crowd?.lips.get(id)?.close();
+    if (port) this.crowd?.lips.set(id, new HeardLips(port));
+    else this.crowd?.lips.delete(id);
+  }
+
   wear(wish: AppearanceWish): Promise<Appearance> {
     return this.joined().connection.wear(wish);
   }
@@ -111,10 +119,6 @@ export class RoomWorker {
 
   pin(ids: number[]): void {
     this.session?.connection.pin(ids);
-  }
-
-  setSpeaking(speaking: boolean): void {
-    this.session?.connection.setSpeaking(speaking);
   }
 
   /** Resolves to all the identities that are now blocked. */

@@ -1,0 +1,57 @@
+const OPUS_RATE = 48_000;
+const GESTURES = ['pointerup', 'touchend', 'keydown'];
+
+let shared: AudioContext | undefined;
+let holders = 0;
+
+export interface ContextLease {
+  readonly context: AudioContext;
+  release(): void;
+}
+
+/** The page's one context for capture and playback. It is closed when the last lease is released. */
+export function leaseContext(): ContextLease {
+  const context = (shared ??= openContext());
+  let isHeld = true;
+  holders++;
+  resume();
+  return {
+    context,
+    release() {
+      if (!isHeld) return;
+      isHeld = false;
+      if (--holders === 0) closeContext();
+    },
+  };
+}
+
+function openContext(): AudioContext {
+  const context = atOpusRate(new AudioContext());
+  for (const type of GESTURES) addEventListener(type, resume, true);
+  return context;
+}
+
+/** A browser that cannot resample a MediaStream keeps its device's rate. */
+function atOpusRate(native: AudioContext): AudioContext {
+  if (native.sampleRate === OPUS_RATE) return native;
+  const resampled = new AudioContext({ sampleRate: OPUS_RATE });
+  try {
+    resampled.createMediaStreamSource(native.createMediaStreamDestination().stream);
+  } catch {
+    void resampled.close();
+    return native;
+  }
+  void native.close();
+  return resampled;
+}
+
+function closeContext(): void {
+  for (const type of GESTURES) removeEventListener(type, resume, true);
+  void shared?.close();
+  shared = undefined;
+}
+
+/** Browsers hold a context back until the person has done something on the page. */
+function resume(): void {
+  if (shared?.state !== 'running') shared?.resume().catch(() => {});
+}

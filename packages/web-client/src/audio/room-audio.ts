@@ -1,0 +1,72 @@
+import type { Member } from '../member.ts';
+import type { Emit } from '../room-events.ts';
+import type { Room } from '../room.ts';
+import type { Roster } from '../roster.ts';
+import type { WorkerLink } from '../worker-link.ts';
+import type { AttachedVoice } from './attached-voice.ts';
+import { audioTrackOf } from './audio-track.ts';
+import { Microphone } from './microphone.ts';
+
+export interface VoiceOptions {
+  /** Whether the sound is played, from the member's head. False moves only their lips. @default true */
+  play?: boolean;
+}
+
+/** `voice` is undefined while its code loads. */
+interface Attachment {
+  voice?: AttachedVoice;
+}
+
+/** A room's microphone and the voices that the app has attached, kept in step with its roster. */
+export class RoomAudio {
+  readonly microphone = new Microphone();
+  private readonly attachments = new Map<Member, Attachment>();
+  private readonly roster: Roster;
+  private readonly link: WorkerLink;
+  private readonly emit: Emit;
+
+  constructor(room: Pick<Room, 'on'>, roster: Roster, link: WorkerLink, emit: Emit) {
+    this.roster = roster;
+    this.link = link;
+    this.emit = emit;
+    this.microphone.setSilenced(roster.own.muted);
+    room.on('leave', (member) => this.detach(member));
+    room.on('status', (member) => {
+      if (member === roster.own) this.microphone.setSilenced(member.muted);
+      else this.attachments.get(member)?.voice?.applyStatus();
+    });
+  }
+
+  attach(member: Member, stream: MediaStream, { play = true }: VoiceOptions = {}): () => void {
+    if (member === this.roster.own) throw new Error("the wearer's own stream goes to room.microphone.start");
+    const shown = this.roster.others.get(member?.id);
+    if (!shown || shown !== member) throw new Error('the member is not in the room');
+    const track = audioTrackOf(stream);
+    const attachment: Attachment = {};
+    const isCurrent = (): boolean => this.attachments.get(member) === attachment;
+    this.detach(member);
+    this.attachments.set(member, attachment);
+    import('./attached-voice.ts')
+      .then(async ({ AttachedVoice }) => {
+        if (!isCurrent()) return;
+        attachment.voice = new AttachedVoice(shown, track, play);
+        await attachment.voice.moveLips(this.link);
+      })
+      .catch((error: Error) => {
+        if (isCurrent()) this.emit('error', Object.assign(new Error(error.message, { cause: error }), { member }));
+      });
+    return () => {
+      if (isCurrent()) this.detach(member);
+    };
+  }
+
+  update(): void {
+    if (this.attachments.size === 0) return;
+    for (const { voice } of this.attachments.values()) voice?.place(this.roster.own);
+  }
+
+  private detach(member: Member): void {
+    this.attachments.get(member)?.voice?.close();
+    this.attachments.delete(member);
+  }
+}

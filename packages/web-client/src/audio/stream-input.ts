@@ -1,0 +1,32 @@
+/** A stream's sound as a mono node that can be cut off. It leaves the stream itself alone. */
+export class StreamInput {
+  readonly output: GainNode;
+  private readonly source: MediaStreamAudioSourceNode;
+  private readonly element = new Audio();
+
+  constructor(context: AudioContext, track: MediaStreamTrack) {
+    const stream = new MediaStream([track]);
+    // Chromium gives Web Audio only silence from a remote WebRTC track that no media element plays.
+    this.element.muted = true;
+    this.element.srcObject = stream;
+    this.play();
+    context.addEventListener('statechange', this.play);
+    this.source = context.createMediaStreamSource(stream);
+    this.output = new GainNode(context, { channelCount: 1, channelCountMode: 'explicit' });
+    this.source.connect(this.output);
+  }
+
+  setMuted(isMuted: boolean): void {
+    this.output.gain.value = isMuted ? 0 : 1;
+  }
+
+  close(): void {
+    this.output.context.removeEventListener('statechange', this.play);
+    this.source.disconnect();
+    this.output.disconnect();
+    this.element.srcObject = null;
+  }
+
+  /** Where this is refused for want of a gesture, the gesture that starts the context brings it round again. */
+  private readonly play = (): void => void this.element.play().catch(() => {});
+}
