@@ -13,6 +13,21 @@ export * from './humanoid/limbs.ts';
 export * from './humanoid/pose.ts';
 export * from './humanoid/shape.ts';
 
+export * from './face/convert.ts';
+export * from './face/gaze.ts';
+export * from './face/names.ts';
+export * from './face/plan.ts';
+export {
+  DEFAULT_EYE_LIMITS,
+  DEFAULT_JAW_ANGLE,
+  EYE_DRIVES,
+  type ExpressionModifier,
+  type EyesProfile,
+  type FaceProfile,
+} from './face/profile.ts';
+export * from './face/reader.ts';
+export * from './face/report.ts';
+
 export { Codebook, StreamError, type StreamTables } from './codec/codebook.ts';
 export * from './codec/decoder.ts';
 export * from './codec/encoder.ts';
@@ -23,6 +38,7 @@ export { MAX_FRAME_BYTES, writeSnapshot } from './codec/snapshot.ts';
 export * from './protocol/bundle.ts';
 export * from './protocol/bytes.ts';
 export * from './protocol/messages.ts';
+export * from './protocol/pairing.ts';
 export * from './protocol/place.ts';
 export * from './protocol/refusals.ts';
 export * from './protocol/uplink.ts';
@@ -51,6 +67,7 @@ export {
   PROFILE_VERSION,
   TRANSLATION_MODES,
   bindRig,
+  checkProfile,
   nodeNamed,
   readProfile,
   writeProfile,

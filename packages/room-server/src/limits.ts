@@ -19,6 +19,8 @@ export interface Limits {
   nameLength: number;
   /** How long a dropped member's place is kept. 0 keeps none. */
   graceSeconds: number;
+  /** How long a code for pairing a bridge works. */
+  pairingSeconds: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -31,6 +33,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   rooms: 200,
   nameLength: MAX_NAME_LENGTH,
   graceSeconds: 30,
+  pairingSeconds: 120,
 };
 
 /** The least and the most that each may be set to. */
@@ -44,6 +47,7 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   rooms: [1, 100_000],
   nameLength: [1, 256],
   graceSeconds: [0, 3600],
+  pairingSeconds: [1, 3600],
 };
 
 export function checkedLimits(given: Partial<Limits> = {}): Limits {

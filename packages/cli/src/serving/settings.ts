@@ -21,6 +21,7 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   rooms: ['max-rooms', 'in this process'],
   nameLength: ['max-name-length', "characters in a room's or a member's name"],
   graceSeconds: ['grace-seconds', "how long a dropped member's place is kept"],
+  pairingSeconds: ['pairing-seconds', 'how long a code for pairing a bridge works'],
 };
 const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
 

@@ -55,8 +55,6 @@ export const Message = {
   restart: 105,
   /** Up: the ids of the members to get at the near tier whatever the budget, in place of the last list. Down, if it was too long: a `Reply`. */
   pin: 106,
-  /** Up: whether the client is speaking, which makes them count as nearer. */
-  speaking: 107,
   /** Down: send only every so many frames, because the room is overloaded. */
   pace: 108,
   /** Up: `[identity, isBlocked]`. Down, to each in turn: a `Reply`. */
@@ -65,6 +63,12 @@ export const Message = {
   hidden: 110,
   /** Up: a `Moderation`. Down, to each in turn: a `Reply`. */
   moderate: 111,
+  /** Up: a `PairingRequest`. Down, to each in turn: a `Reply`, a `PairingOffer`, or for a claim the member's `name`. */
+  pair: 112,
+  /** Down: a `PairingNotice`. */
+  pairing: 113,
+  /** Bytes: a frame from a bridge, up and then down to its member. Up from the member: the last one heard. */
+  feed: 114,
   /** Up: an `AppearanceWish`. Down, to each in turn: a `WearReply`. */
   wear: 119,
 } as const;

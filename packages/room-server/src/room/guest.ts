@@ -35,6 +35,7 @@ export class Guest {
   readonly blockChanges = new Bucket(2 * MAX_BLOCKS, 2);
   readonly moderations = new Bucket(50, 5);
   readonly failedRequests = new Bucket(20, 0.2);
+  readonly codeGuesses = new Bucket(3, 0.1);
 
   /** Of the message being handled. */
   messageBytes = 0;

@@ -45,9 +45,6 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
     if (ids.length > limits.pins && mayBeAnswered(guest, seats))
       client.send(Message.pin, { refusal: `at most ${limits.pins} members can be pinned` } satisfies Reply);
   });
-  on(Message.speaking, ({ seat: { feed }, identity }, speaking) => {
-    if (feed) feed.speaking = speaking === true && !moderator.isMuted(identity);
-  });
   answer(Message.wear, ({ client, member }, wish) =>
     client.send(Message.wear, dresser.swap(member, wish, venue.now())),
   );
@@ -61,6 +58,11 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
     if (!refusal) seats.blocks.tell(guest);
     guest.client.send(Message.block, (refusal ? { refusal } : {}) satisfies Reply);
   });
+  answer(Message.pair, (guest, message) => guest.client.send(Message.pair, seats.pairings.hear(guest, message)));
+  room.onMessageBytes(
+    Message.feed,
+    from((guest, bytes: Uint8Array) => seats.pairings.hearFeed(guest, bytes)),
+  );
 
   // A ban's reply waits for the store, and replies must keep their order.
   const lastReplies = new WeakMap<Client, Promise<void>>();

@@ -6,6 +6,7 @@ import type { Roster } from '../roster.ts';
 import { Blocks } from './blocks.ts';
 import { closeConnection, cutOff, isBackedUp, isOpen } from './client-guards.ts';
 import type { Guest } from './guest.ts';
+import { Pairings } from './pairings.ts';
 import type { Settings } from './settings.ts';
 
 export type RosterRoom = Room<{ state: Roster; metadata: { room: string } }>;
@@ -18,6 +19,7 @@ const REMEMBERED_FLOODERS = 1000;
 /** Who is in a room: present, away with their place kept, or just gone. */
 export class Seats {
   readonly blocks: Blocks;
+  readonly pairings: Pairings;
   private readonly room: RosterRoom;
   private readonly relay: Relay;
   private readonly settings: Settings;
@@ -35,6 +37,7 @@ export class Seats {
     this.settings = settings;
     this.log = log;
     this.blocks = new Blocks(relay);
+    this.pairings = new Pairings(relay, settings.limits);
   }
 
   get size(): number {
@@ -101,6 +104,7 @@ export class Seats {
     this.guests.delete(guest.client.sessionId);
     guest.stopWaiting?.();
     this.blocks.remove(guest);
+    this.pairings.remove(guest);
     this.relay.stopListening(guest.seat);
     if (guest.member) {
       this.leavers.push(guest);

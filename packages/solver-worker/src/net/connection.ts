@@ -15,6 +15,7 @@ import type { MessageType } from './inbox.ts';
 import type { Line } from './line.ts';
 import { faultOf, type ConnectOptions } from './options.ts';
 import { Outbox } from './outbox.ts';
+import { Pairing } from './pairing.ts';
 import type { PeerEntry } from './peer.ts';
 import { Pins } from './pins.ts';
 import type { RoomClock } from './room-clock.ts';
@@ -52,12 +53,12 @@ export class Connection {
   readonly outbox = new Outbox(this);
   readonly blocks = new Blocks(() => this.reportRoster());
   readonly pins = new Pins();
+  readonly pairing = new Pairing();
   private readonly events: ConnectionEvents;
   private readonly wearing = new Wearing();
   private dialer: Dialer | undefined;
   private patienceSeconds = Infinity;
   private rejoining: Promise<void> | undefined;
-  private isSpeaking = false;
 
   constructor(events: ConnectionEvents) {
     this.events = events;
@@ -158,10 +159,6 @@ export class Connection {
     this.pins.set(this.line, ids);
   }
 
-  setSpeaking(speaking: boolean): void {
-    this.line.send(Message.speaking, (this.isSpeaking = speaking));
-  }
-
   sendPose(message: Uint8Array): void {
     if (this.state !== 'connected') return;
     this.bytesUp += message.length;
@@ -200,7 +197,7 @@ export class Connection {
     // Before bundles start, so that none comes from someone who was blocked meanwhile.
     this.blocks.begin(line);
     this.outbox.begin(isResumed);
-    if (old) this.setSpeaking(this.isSpeaking);
+    this.pairing.begin(line);
     line.start({
       roster: () => this.reportRoster(),
       bundle: (bytes) => {
@@ -208,6 +205,7 @@ export class Connection {
         events.bundle?.(new BundleReader(bytes));
       },
       restart: (cause) => events.restart(cause),
+      pairing: (type, payload) => this.pairing.hear(type, payload),
       message: (type, payload) => events.message?.(type, payload),
       state: (state) => events.state?.(state),
       dropped: (error) => this.drop(error),

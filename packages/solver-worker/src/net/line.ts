@@ -18,6 +18,8 @@ export interface LineEvents {
   roster(): void;
   bundle(bytes: Uint8Array): void;
   restart(cause: string): void;
+  /** A notice, or a frame of a bridge's feed. */
+  pairing(type: number, payload: unknown): void;
   message(type: MessageType, payload: unknown): void;
   state(state: StateBytes): void;
   dropped(error: RoomError): void;
@@ -156,6 +158,7 @@ export class Line {
     else if (type === Message.welcome) this.hearWelcome(payload as Welcome);
     else if (type === Message.pace) this.pace = payload as number;
     else if (type === Message.restart) this.events?.restart(payload as string);
+    else if (type === Message.pairing || type === Message.feed) this.events?.pairing(type, payload);
     else if (type === Message.hidden) {
       this.hidden = new Set(payload as number[]);
       this.events?.roster();
