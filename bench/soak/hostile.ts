@@ -20,7 +20,6 @@ const TYPES = [
   Message.heard,
   Message.clock,
   Message.pin,
-  Message.speaking,
   Message.block,
   Message.moderate,
   Message.wear,

@@ -12,8 +12,9 @@ test.each(Object.entries({ NEAR, MID, FAR }))('a decoder that follows the manual
   for (const { isKey, bytes } of eventfulStream(book)) {
     expect(decoder.decode(isKey, bytes)).toBe(true);
     const pose = decoder.state.toPose(new Pose());
-    const { hips, rotations, stretch, face, faceSet, cuts, platform, offsets } = second(isKey, bytes);
-    expect([hips, rotations, stretch, face, faceSet, cuts, platform].join()).toBe(pose.data.join());
+    const { hips, rotations, stretch, face, faceSet, cuts, platform, flags, offsets } = second(isKey, bytes);
+    const blink = [0, 0];
+    expect([hips, rotations, stretch, face, blink, faceSet, cuts, platform, flags].join()).toBe(pose.data.join());
     expect(offsets.join()).toBe(pose.shape.data.subarray(0, offsets.length).join());
   }
 });

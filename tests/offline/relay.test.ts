@@ -142,13 +142,14 @@ test('being in view, speaking and being pinned each raise a tier', () => {
   const world = new World();
   const me = world.add(at(0, 0), { listens: true });
   const [ahead, behind, speaker, pinned] = [10, -10, 30, 500].map((z) => world.add(at(0, z)));
-  speaker.seat.feed.speaking = true;
+  speaker.act = (ms, pose) => Object.assign(at(0, 30)(ms, pose), { speaking: true });
   me.seat.downlink.pin([pinned.id]);
   world.run(2);
   expect([ahead, behind, speaker, pinned].map(me.tierOf)).toEqual(['near', 'mid', 'near', 'near']);
   me.seat.downlink.pin([]);
+  speaker.seat.feed.isMuted = true;
   world.run(1);
-  expect(me.tierOf(pinned)).toBe('place');
+  expect([speaker, pinned].map(me.tierOf)).toEqual(['mid', 'place']);
 });
 
 test("someone who paces across a tier's edge does not flap", () => {

@@ -132,8 +132,8 @@ test("an option left undefined does not undo a subclass's secret", async () => {
 test('a message past the size limit closes its own socket, quietly', async () => {
   const { url, log } = await host({ limits: { messageBytes: 8192 } });
   const [large, fits] = [await joinRaw(url, 'a', 'large'), await joinRaw(url, 'a', 'fits')];
-  large.room.send(Message.speaking, 'x'.repeat(9000));
-  fits.room.send(Message.speaking, 'x'.repeat(8000));
+  large.room.send(Message.heard, 'x'.repeat(9000));
+  fits.room.send(Message.heard, 'x'.repeat(8000));
   await expect.poll(() => large.closeCode, PATIENCE).toBe(1009);
   await new Promise((resolve) => fits.room.ping(resolve));
   expect(await refusals(url, 'request')).toBe(1);

@@ -147,7 +147,7 @@ describe.concurrent('limits', { timeout: 30_000 }, () => {
     const ann = await join('unclosed', 'ann');
     const socket = app.roomOf(ann).clients[0].ref._socket;
     const text = 'x'.repeat(1000);
-    repeat(8000, () => ann.room.send(Message.speaking, text));
+    repeat(8000, () => ann.room.send(Message.heard, text));
     await ann.closed;
     expect(socket.bytesRead).toBeLessThan(5e6);
   });

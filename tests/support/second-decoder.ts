@@ -91,7 +91,7 @@ export function secondDecoder(tables, faceNames) {
   const [frameTables, snapshotTables] = [tables.frequencies, tables.snapshotFrequencies].map((rows) =>
     rows.map(tableOfDigits),
   );
-  let value, change, earlier, level, offsets, faceSet, moving, cuts, platform;
+  let value, change, earlier, level, offsets, faceSet, moving, cuts, platform, flags;
 
   function channelsOf(group) {
     const end = GROUPS[group + 1] ?? 170 + faceNames[faceSet].length;
@@ -118,6 +118,7 @@ export function secondDecoder(tables, faceNames) {
     faceSet = tables.detailed ? reader.bits(2) : 0;
     moving = reader.bits(groupCount);
     cuts = reader.bits(8);
+    flags = reader.bits(3);
     platform = reader.bits(1) ? reader.bits(16) : 0;
     [value, change, earlier, level] = [0, 0, 0, 0].map(() => Array(240).fill(0));
     for (let group = 0; group < groupCount; group++) {
@@ -162,8 +163,10 @@ export function secondDecoder(tables, faceNames) {
     const reader = rangeReader(bytes);
     const unusual = reader.symbol([30720, 2048]);
     if (unusual) moving = reader.bits(groupCount);
-    const isCut = unusual && reader.bits(1);
+    const hasNews = unusual && reader.bits(1);
+    const isCut = hasNews && reader.bits(1);
     if (isCut) cuts = reader.bits(8);
+    if (hasNews) flags = reader.bits(3);
     for (let group = 0; group < groupCount; group++) {
       if ((moving >> group) & 1) readGroup(reader, group);
       else halt(group);
@@ -183,6 +186,6 @@ export function secondDecoder(tables, faceNames) {
     });
     const stretch = real.slice(3, 5).map((extra) => max(1, min(1.6, 1 + extra)));
     const face = real.slice(170).map((weight) => max(0, min(1, weight)));
-    return { hips: real.slice(0, 3), rotations, stretch, face, faceSet, cuts, platform, offsets };
+    return { hips: real.slice(0, 3), rotations, stretch, face, faceSet, cuts, platform, flags, offsets };
   };
 }

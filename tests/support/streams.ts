@@ -1,7 +1,7 @@
 import { ARMS, Pose, StreamEncoder, quat, writeSnapshot } from '@kinroom/core';
 import { wavingMotion } from './poses.ts';
 
-/** Frames with every feature of the format: pauses, teleports, a platform, each face set, and late snapshots. */
+/** Frames with every feature of the format: pauses, teleports, flags, a platform, each face set, and late snapshots. */
 export function eventfulStream(book) {
   const encoder = new StreamEncoder(book);
   return ['arkit', 'meta', 'visemes', 'none'].flatMap((faceSet, part) => {
@@ -12,6 +12,9 @@ export function eventfulStream(book) {
       if (tick > 40) pose.cuts = 200 + part;
       if (tick > 45)
         for (const finger of pose.rotations.slice(ARMS[1].firstFinger)) quat.copy(finger, quat.IDENTITY);
+      pose.speaking = tick % 23 > 6;
+      pose.tracksLids = tick > 40;
+      pose.tracksGaze = part % 2 === 1;
       pose.platform = 20_000 * part;
       const { isKey, bytes } = encoder.encode(pose);
       return tick % 11 === 10 || tick === 22

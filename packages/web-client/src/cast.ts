@@ -8,6 +8,7 @@ import { roomSkeleton } from './crowd/room-skeleton.ts';
 import { warmUp, type Stage } from './crowd/warm-up.ts';
 import { Look, type Dresser } from './look.ts';
 import { ShownMember, type Member } from './member.ts';
+import { OwnLife } from './own-life.ts';
 import { Figure } from './parts/figure.ts';
 import type { Wardrobe } from './wardrobe/wardrobe.ts';
 import type { WorkerLink } from './worker-link.ts';
@@ -38,11 +39,20 @@ export class Cast implements Dresser {
   private readonly looks: Look[] = [];
   private readonly readied = new Map<CrowdPart, Promise<void>>();
   private ownWriter: RowWriter | undefined;
+  private ownLife: OwnLife | undefined;
+  private readonly isLively: boolean;
+  private frameSeconds = 0;
   private frame = 0;
   private isDisposed = false;
 
   constructor(
-    { renderer, scene, camera, wholeAvatars = DEFAULT_WHOLE_AVATARS }: Stage & { wholeAvatars?: number },
+    {
+      renderer,
+      scene,
+      camera,
+      wholeAvatars = DEFAULT_WHOLE_AVATARS,
+      lively = true,
+    }: Stage & { wholeAvatars?: number; lively?: boolean },
     link: WorkerLink,
     wardrobe: Wardrobe | undefined,
     events: CastEvents,
@@ -50,6 +60,7 @@ export class Cast implements Dresser {
     const { binding, plain } = roomSkeleton(wardrobe);
     this.stage = { renderer, scene, camera };
     this.wholeAvatars = wholeAvatars;
+    this.isLively = lively;
     this.link = link;
     this.wardrobe = wardrobe;
     this.events = events;
@@ -58,12 +69,13 @@ export class Cast implements Dresser {
     this.mannequin = createMannequin(binding, plain.bones);
     this.crowd = new Crowd({ binding, bones: plain.bones });
     scene.add(this.crowd, this.backstage);
-    link.tell(() => link.api.useSkeleton(plain));
+    link.tell(() => link.api.useSkeleton({ ...plain, lively }));
   }
 
   add(entry: PeerEntry, isOwn: boolean): ShownMember {
     const member = new ShownMember(entry, this.crowd.createAvatar());
     member.object.firstPerson = isOwn;
+    if (isOwn && this.isLively) this.ownLife = new OwnLife(entry.id, this.looks);
     this.backstage.add(member.object);
     const look = new Look(member, this, [this.mannequin]);
     look.mayBeWhole = isOwn;
@@ -94,13 +106,15 @@ export class Cast implements Dresser {
     await look.refresh();
   }
 
-  /** The wearer is posed on the page, from this very frame's tracking. */
+  /** The wearer is posed on the page, from this very frame's tracking. It also makes up their blinks and gaze. */
   writeOwnRow({ pose, object }: ShownMember): void {
+    this.ownLife?.apply(pose, this.frameSeconds);
     this.ownWriter?.write(pose, this.crowd.palette, object.row * this.crowd.rowSize);
   }
 
   update(seconds: number): void {
     const { looks } = this;
+    this.frameSeconds = seconds;
     for (let i = 0; i < looks.length; i++) this.place(looks[i].member);
     this.crowd.update(this.stage.camera);
     if (this.frame++ % FRAMES_A_REVIEW === 0) this.shareWholeAvatars();

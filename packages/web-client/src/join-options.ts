@@ -18,10 +18,14 @@ export interface JoinOptions extends TrackingOptions, AccessOptions {
   wholeAvatars?: number;
   /** Metres around the wearer's head and torso. Whoever comes inside is not drawn. @default 0 */
   personalSpace?: number;
+  /** Whether blinks and gaze are made up for those who do not track their own. @default true */
+  lively?: boolean;
   /** Where the app serves kinroom's worker script, if its bundler does not find it. */
   workerUrl?: string | URL;
   /** What is known of the wearer's body, or what `room.body.save()` gave. */
   calibration?: BodySettings;
+  /** What of the wearer may leave the page from the start. @default nothing */
+  share?: { face?: boolean; gaze?: boolean };
 }
 
 export function wishOf(avatar: AvatarWish): AppearanceWish {

@@ -30,6 +30,8 @@ export interface Member {
   readonly away: boolean;
   /** By a moderator. */
   readonly muted: boolean;
+  /** By their microphone or their app's word. Never while they are muted or away. */
+  readonly speaking: boolean;
   /** By the wearer. */
   readonly blocked: boolean;
   /** Inside the wearer's personal space, and so not drawn. */
@@ -74,6 +76,7 @@ export class ShownMember implements Member {
   role: Role = 'member';
   away = false;
   muted = false;
+  speaking = false;
   blocked = false;
   /** By a block on either side. */
   hidden = false;

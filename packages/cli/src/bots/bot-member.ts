@@ -13,6 +13,8 @@ export interface BotMember {
   /** Their connection has dropped, and their place is being kept. */
   readonly away: boolean;
   readonly muted: boolean;
+  /** Never while they are muted or away. */
+  readonly speaking: boolean;
   /** By this bot. */
   readonly blocked: boolean;
   /** How much of them the bot gets. */
@@ -43,6 +45,9 @@ export function memberFor(peer: Peer, clock: () => RoomClock): BotMember {
     },
     get muted() {
       return peer.muted;
+    },
+    get speaking() {
+      return peer.speaking;
     },
     get blocked() {
       return peer.blocked;

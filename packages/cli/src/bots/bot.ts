@@ -37,7 +37,7 @@ export interface PerformOptions {
 export interface BotEvents {
   join: [member: BotMember];
   leave: [member: BotMember];
-  /** Their role has changed, or whether they are away, muted or blocked. */
+  /** Their role has changed, or whether they are away, muted, speaking or blocked. */
   status: [member: BotMember];
   connection: [state: ConnectionState];
   /** The connection has ended by itself, for good. */

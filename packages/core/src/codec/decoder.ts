@@ -1,6 +1,6 @@
 import { GROUP_STARTS, groupEnd } from './channels.ts';
 import type { Codebook } from './codebook.ts';
-import { UNUSUAL } from './frame.ts';
+import { FLAG_BITS, UNUSUAL } from './frame.ts';
 import { readInteger } from './integers.ts';
 import { RangeReader } from './range-coder.ts';
 import { readSnapshot } from './snapshot.ts';
@@ -42,7 +42,9 @@ function readFrame(state: StreamState, bytes: Uint8Array, from: number, end: num
   reader.start(bytes, from, end);
   const unusual = reader.symbol(UNUSUAL) === 1;
   if (unusual) state.setMoving(reader.bits(groupCount));
-  const cuts = unusual && reader.bits(1) === 1 ? reader.bits(8) : -1;
+  const hasNews = unusual && reader.bits(1) === 1;
+  const cuts = hasNews && reader.bits(1) === 1 ? reader.bits(8) : -1;
+  if (hasNews) state.flags = reader.bits(FLAG_BITS);
   for (let group = 0; group < groupCount; group++) {
     if (((state.moving >> group) & 1) === 0) continue;
     const last = groupEnd(group, state.faceSet);

@@ -1,6 +1,6 @@
 import { BODY_BONE_COUNT } from '../humanoid/bones.ts';
 import { FACE_SETS } from '../humanoid/face.ts';
-import { MAX_PLATFORM, type Pose } from '../humanoid/pose.ts';
+import { MAX_PLATFORM, PoseAt, type Pose } from '../humanoid/pose.ts';
 import type { Shape } from '../humanoid/shape.ts';
 import * as quat from '../math/quat.ts';
 import { allFinite, clamp } from '../math/scalar.ts';
@@ -20,7 +20,7 @@ import {
 } from './channels.ts';
 import { PRICED_RESIDUALS, StreamError, type Codebook } from './codebook.ts';
 import { MAX_OFFSET, codeShape, isCodedAs } from './coded-shape.ts';
-import { MAX_FRAME_BYTES, UNUSUAL, type Frame } from './frame.ts';
+import { FLAG_BITS, MAX_FRAME_BYTES, UNUSUAL, type Frame } from './frame.ts';
 import { writeInteger } from './integers.ts';
 import { RangeWriter } from './range-coder.ts';
 import { FRESH_LEVEL, writeSnapshot } from './snapshot.ts';
@@ -71,24 +71,31 @@ export class StreamEncoder {
     frame.isKey = this.startOverIfNeeded(pose);
     const cuts = pose.cuts & 255;
     const cut = cuts !== state.cuts;
+    const flags = pose.data[PoseAt.flags] & ((1 << FLAG_BITS) - 1);
+    const hasNews = cut || flags !== state.flags;
+    state.flags = flags;
 
     body.setPose(pose, state);
     let moving = frame.isKey || cut || !this.bodyHolds() ? 1 : 0;
     for (let group = 1; group < groupCount; group++) if (!this.holds(pose, group)) moving |= 1 << group;
-    if (moving === 0) {
+    if (moving === 0 && !hasNews) {
       state.halt(state.moving);
       frame.bytes = NOTHING;
       return frame;
     }
 
-    const unusual = cut || moving !== state.moving;
+    const unusual = hasNews || moving !== state.moving;
     state.setMoving(moving);
     writer.start();
     writer.symbol(UNUSUAL, Number(unusual));
     if (unusual) {
       writer.bits(moving, groupCount);
+      writer.bits(Number(hasNews), 1);
+    }
+    if (hasNews) {
       writer.bits(Number(cut), 1);
       if (cut) writer.bits(cuts, 8);
+      writer.bits(flags, FLAG_BITS);
     }
     if (moving & 1) this.writeBody();
     for (let group = 1; group < groupCount; group++) if ((moving >> group) & 1) this.writeGroup(group);

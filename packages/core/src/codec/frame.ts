@@ -10,5 +10,8 @@ export interface Frame {
 /** No frame or snapshot of a valid pose is longer. */
 export const MAX_FRAME_BYTES = 4096;
 
-/** A frame opens with one flag for "unusual". Only then follow the moving groups' bits and any teleport. */
+/** For the pose's `tracksLids`, `tracksGaze` and `speaking`. */
+export const FLAG_BITS = 3;
+
+/** A frame opens with one flag for "unusual". Only then follow the moving groups' bits and any teleport or new flags. */
 export const UNUSUAL = flagTails(16);

@@ -1,7 +1,7 @@
 // A snapshot is a stream's whole state. A stream starts with one, and a listener can enter by one at any frame.
 import { GROUP_STARTS, groupEnd } from './channels.ts';
 import { isCodedAs, readShape } from './coded-shape.ts';
-import { MAX_FRAME_BYTES } from './frame.ts';
+import { FLAG_BITS, MAX_FRAME_BYTES } from './frame.ts';
 import { readInteger, writeInteger } from './integers.ts';
 import { LEVEL_COUNT } from './levels.ts';
 import { RangeReader, RangeWriter } from './range-coder.ts';
@@ -47,6 +47,7 @@ export function writeSnapshot(state: StreamState): Uint8Array {
   if (book.tables.detailed) writer.bits(state.faceSet, 2);
   writer.bits(state.moving, book.groupCount);
   writer.bits(state.cuts, 8);
+  writer.bits(state.flags, FLAG_BITS);
   writer.bits(Number(state.platform !== 0), 1);
   if (state.platform !== 0) writer.bits(state.platform, PLATFORM_BITS);
   for (let group = 0; group < book.groupCount; group++) {
@@ -86,6 +87,7 @@ export function readSnapshot(state: StreamState, bytes: Uint8Array, from: number
   state.faceSet = book.tables.detailed ? reader.bits(2) : 0;
   state.moving = reader.bits(book.groupCount);
   state.cuts = reader.bits(8);
+  state.flags = reader.bits(FLAG_BITS);
   state.platform = reader.bits(1) === 1 ? reader.bits(PLATFORM_BITS) : 0;
   state.numbers.fill(0);
   for (let group = 0; group < book.groupCount; group++) if (!readGroup(state, group)) return false;

@@ -1,6 +1,6 @@
 import { BODY_BONE_COUNT, BONE_COUNT } from '../humanoid/bones.ts';
 import { FACE_SETS, MAX_FACE_CHANNELS } from '../humanoid/face.ts';
-import { MAX_STRETCH, type Pose } from '../humanoid/pose.ts';
+import { MAX_STRETCH, PoseAt, type Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
 import { clamp } from '../math/scalar.ts';
 import {
@@ -38,6 +38,8 @@ export class StreamState {
   /** The source's count of teleports, modulo 256. */
   cuts = 0;
   platform = 0;
+  /** The bits of `PoseFlag`. */
+  flags = 0;
   /** Within a group: how the last few channels' levels have moved. A jolt in one channel foretells others. */
   private trend = 0;
 
@@ -58,6 +60,7 @@ export class StreamState {
     this.moving = other.moving;
     this.cuts = other.cuts;
     this.platform = other.platform;
+    this.flags = other.flags;
   }
 
   /** Call before a group's first channel. Its channels then follow in order, with no other stream's between. */
@@ -141,6 +144,8 @@ export class StreamState {
     out.faceSet = FACE_SETS[this.faceSet];
     out.cuts = this.cuts;
     out.platform = this.platform;
+    out.data[PoseAt.flags] = this.flags;
+    out.blink[0] = out.blink[1] = 0;
     out.shape = this.codedShape.shape;
     return out;
   }

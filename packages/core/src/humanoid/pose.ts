@@ -16,7 +16,7 @@ const CUTS_AT = FACE_SET_AT + 1;
 const PLATFORM_AT = CUTS_AT + 1;
 const FLAGS_AT = PLATFORM_AT + 1;
 
-const Flag = { tracksLids: 1, tracksGaze: 2, speaking: 4 } as const;
+export const PoseFlag = { tracksLids: 1, tracksGaze: 2, speaking: 4 } as const;
 
 /** Where the parts of a pose's `data` start. What comes before `discrete` can be interpolated. */
 export const PoseAt = {
@@ -88,28 +88,28 @@ export class Pose {
 
   /** Whether the face's own weights say when the eyes close. If not, blinks are made up where it is shown. */
   get tracksLids(): boolean {
-    return this.has(Flag.tracksLids);
+    return this.has(PoseFlag.tracksLids);
   }
 
   set tracksLids(isSet: boolean) {
-    this.mark(Flag.tracksLids, isSet);
+    this.mark(PoseFlag.tracksLids, isSet);
   }
 
   /** Whether the eye bones say where the person looks. If not, a gaze is made up where it is shown. */
   get tracksGaze(): boolean {
-    return this.has(Flag.tracksGaze);
+    return this.has(PoseFlag.tracksGaze);
   }
 
   set tracksGaze(isSet: boolean) {
-    this.mark(Flag.tracksGaze, isSet);
+    this.mark(PoseFlag.tracksGaze, isSet);
   }
 
   get speaking(): boolean {
-    return this.has(Flag.speaking);
+    return this.has(PoseFlag.speaking);
   }
 
   set speaking(isSet: boolean) {
-    this.mark(Flag.speaking, isSet);
+    this.mark(PoseFlag.speaking, isSet);
   }
 
   copy(other: Pose): this {

@@ -9,6 +9,7 @@ import {
   PLACE_INTERVAL_MS,
   Place,
   Pose,
+  PoseFlag,
   StreamEncoder,
   StreamError,
   Tier,
@@ -60,7 +61,9 @@ export class Feed {
   readonly facing = vec3.create();
   readonly worldPosition = vec3.create();
   platform = 0;
+  /** By their stream, while it flows and they are not muted. */
   speaking = false;
+  isMuted = false;
   /** By tier: how many listeners follow it. A tier that nobody follows is not encoded. */
   readonly followers = new Int32Array(TIER_COUNT);
   /** By tier, in bytes a second. */
@@ -89,6 +92,10 @@ export class Feed {
   /** Appends each tier's entries for this tick to `out`, and their bounds to `spans` from `at`. */
   writeEntries(out: ByteWriter, spans: Int32Array, at: number, tickTime: number, elapsed: number): void {
     const { uplink, times } = this;
+    this.speaking =
+      (uplink.decoder.state.flags & PoseFlag.speaking) !== 0 &&
+      !this.isMuted &&
+      tickTime - uplink.time < STALE_MS;
     if (this.isWaitingForPresent(tickTime)) return void spans.fill(out.length, at, at + TIER_COUNT + 1);
     let isDecoded = uplink.time - this.lookedAt >= LOOK_INTERVAL_MS && uplink.decoder.started;
     if (isDecoded) this.look();

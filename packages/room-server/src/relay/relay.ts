@@ -69,9 +69,7 @@ export class Relay {
   /** The seat's connection has ended. Both its streams start anew on the next. */
   interrupt({ feed, downlink }: Seat): void {
     downlink.restart(this.feeds);
-    if (!feed) return;
-    feed.uplink.restart();
-    feed.speaking = false;
+    feed?.uplink.restart();
   }
 
   /** Nothing more is sent to the seat. Its frames still go out with the next tick. */

@@ -54,7 +54,7 @@ export class Moderator {
     this.muted[isMuted ? 'add' : 'delete'](identity);
     for (const { member, seat } of this.seats.blocks.seatsOf(identity)) {
       if (member) member.muted = isMuted;
-      if (seat.feed) seat.feed.speaking = false;
+      if (seat.feed) seat.feed.isMuted = isMuted;
     }
     this.log('info', isMuted ? 'muted' : 'unmuted', { identity, by });
   }

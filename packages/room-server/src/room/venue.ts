@@ -110,6 +110,7 @@ export class Venue {
         away: false,
         muted: moderator.isMuted(identity),
       });
+    if (guest.seat.feed) guest.seat.feed.isMuted = moderator.isMuted(identity);
     if (request.pinAll) guest.seat.downlink.pin('all');
     seats.add(guest);
     this.welcome(guest, false);

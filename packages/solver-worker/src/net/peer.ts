@@ -25,6 +25,8 @@ export interface PeerEntry extends RosterEntry {
   blocked: boolean;
   /** By a block on either side. */
   hidden: boolean;
+  /** The roster does not say: it comes from their stream. */
+  speaking?: boolean;
 }
 
 const STATUS_FIELDS = ['role', 'away', 'muted', 'blocked', 'hidden'] as const;
@@ -35,6 +37,11 @@ export function isSameStatus(a: PeerEntry, b: PeerEntry): boolean {
 
 export function isSameAppearance(a: Appearance, b: Appearance): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Milliseconds between a tier's frames. */
+export function intervalOf(tier: number, books: readonly Codebook[], pace: number): number {
+  return Math.max(books[tier]?.frameMs ?? PLACE_INTERVAL_MS, pace * books[Tier.near].frameMs);
 }
 
 /** Someone else in the room. */
@@ -49,6 +56,7 @@ export class Peer implements PeerEntry {
   muted = false;
   blocked = false;
   hidden = false;
+  speaking = false;
   /** Made when their first frame comes. */
   playout: Playout | undefined;
   private readonly decoders: (StreamDecoder | undefined)[] = [];
@@ -87,7 +95,7 @@ export class Peer implements PeerEntry {
     pace: number,
     now: number,
   ): void {
-    const intervalMs = Math.max(books[tier]?.frameMs ?? PLACE_INTERVAL_MS, pace * books[Tier.near].frameMs);
+    const intervalMs = intervalOf(tier, books, pace);
     const isEntry = isKey || (tier === Tier.place && this.playout?.tier !== Tier.place);
     (this.playout ??= new Playout()).add(pose, tier, intervalMs, time, now, isEntry);
   }

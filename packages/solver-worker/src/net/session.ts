@@ -1,8 +1,9 @@
 import type { BundleReader, Pose } from '@kinroom/core';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import type { ConnectOptions } from './options.ts';
-import { Peer, isSameAppearance, isSameStatus, type PeerEntry } from './peer.ts';
+import { Peer, intervalOf, isSameAppearance, isSameStatus, type PeerEntry } from './peer.ts';
 import { Sender } from './sender.ts';
+import { Speakers } from './speakers.ts';
 
 export interface SessionEvents extends Partial<Omit<ConnectionEvents, 'roster' | 'bundle' | 'restart'>> {
   join?(peer: Peer): void;
@@ -11,7 +12,7 @@ export interface SessionEvents extends Partial<Omit<ConnectionEvents, 'roster' |
   appearance?(peer: Peer): void;
   /** A frame has been decoded into `pose`. Both arguments are reused. */
   frame?(peer: Peer, entry: BundleReader, pose: Pose): void;
-  /** Their role has changed, or whether they are away, muted, blocked or hidden. */
+  /** Their role has changed, or whether they are away, muted, speaking, blocked or hidden. */
   status?(peer: Peer): void;
   /** The client's own entry has changed: its status, or after a fresh join its ids. */
   own?(entry: PeerEntry): void;
@@ -28,6 +29,7 @@ export class Session {
   /** Undefined for an observer. */
   own: PeerEntry | undefined;
   private readonly events: SessionEvents;
+  private readonly speakers = new Speakers((peer) => this.events.status?.(peer));
 
   private constructor(events: SessionEvents) {
     this.events = events;
@@ -60,6 +62,7 @@ export class Session {
   }
 
   close(): Promise<void> {
+    for (const peer of this.peers.values()) this.speakers.drop(peer);
     return this.connection.close();
   }
 
@@ -75,6 +78,7 @@ export class Session {
     for (const peer of this.peers.values()) {
       if (present.has(peer.sessionId)) continue;
       this.peers.delete(peer.id);
+      this.speakers.drop(peer);
       this.events.leave?.(peer);
     }
     for (const member of members) {
@@ -94,6 +98,7 @@ export class Session {
     // The decoders stay: the room may never have stopped the stream.
     if (entry.hidden) peer.playout = undefined;
     Object.assign(peer, entry);
+    if (peer.hidden || peer.muted || peer.away) this.speakers.drop(peer);
     if (isRedressed) this.events.appearance?.(peer);
     if (hasChanged) this.events.status?.(peer);
   }
@@ -106,7 +111,9 @@ export class Session {
       const peer = this.peers.get(bundle.id);
       const pose = peer?.decode(bundle, books);
       if (!peer || !pose || peer.hidden) continue;
+      if (peer.muted || peer.away) pose.speaking = false;
       if (!isStale || !peer.playout || bundle.isKey) peer.play(pose, bundle, books, pace, now);
+      if (!isStale) this.speakers.hear(peer, pose.speaking, intervalOf(bundle.tier, books, pace));
       this.events.frame?.(peer, bundle, pose);
     }
   }

@@ -11,6 +11,7 @@ import {
   quat,
 } from '@kinroom/core';
 import { Lateness, easeDelay } from './delay.ts';
+import { fadeExpression } from './expression.ts';
 import { AT_EASE, MadeUpWalk } from './stand-in.ts';
 import { Timeline, isCut } from './timeline.ts';
 
@@ -26,6 +27,10 @@ const GAP_INTERVALS = 2.5;
 const GAP_MS = 100;
 /** In intervals of the slower tier. */
 const LEAST_SPACING = 0.45;
+
+/** When the next frame is this late, the stream has stalled, and the face comes to rest over the second time. */
+const OVERDUE_MS = 70;
+const RESTING_MS = 100;
 
 const detailed = new Pose();
 const revised = new Float64Array(POSE_SIZE);
@@ -47,6 +52,8 @@ export class Playout {
   private readonly lastNear = new Pose();
   private detail = NaN;
   private walkWeight = 0;
+  /** How much of the face is shown: less than all in and just after a stall. */
+  private wakefulness = 1;
   /** What was last read from the timeline, with any mending, and at what times. */
   private readonly shown = new Float64Array(POSE_SIZE);
   private shownTime = NaN;
@@ -95,7 +102,8 @@ export class Playout {
         (1 + this.mendingFor / MEND_MS) *
         Math.exp(-this.mendingFor / MEND_MS) *
         (1 - this.mendingFor / MENDED_MS);
-      for (let i = 0; i < PoseAt.discrete; i++) shown[i] += left * mending[i];
+      // Mending the face's weights would keep lips and lids from meeting.
+      for (let i = 0; i < PoseAt.face; i++) shown[i] += left * mending[i];
     }
     this.shownTime = time;
     this.shownAt = displayTime;
@@ -103,6 +111,9 @@ export class Playout {
     out.data.set(shown);
     out.shape = timeline.shape!;
     tidy(out);
+    const overdue = time - timeline.newestTime - this.intervalMs - OVERDUE_MS;
+    this.wakefulness = clamp(Math.min(1 - overdue / RESTING_MS, this.wakefulness + elapsed / RESTING_MS), 0, 1);
+    if (this.wakefulness < 1) fadeExpression(out, this.wakefulness);
     this.walkWeight = clamp(
       this.walkWeight + (this.tier === Tier.place ? elapsed : -elapsed) / DETAIL_MS,
       0,
@@ -122,7 +133,7 @@ export class Playout {
     this.isContradicted = false;
     // After a gap the last time shown is not on the new frames' curve at all.
     this.timeline.read(time - this.shownTime > GAP_MS ? time : this.shownTime, this.intervalMs, revised);
-    for (let i = 0; i < PoseAt.discrete; i++) mending[i] = shown[i] - revised[i];
+    for (let i = 0; i < PoseAt.face; i++) mending[i] = shown[i] - revised[i];
     const isNear = mending[0] ** 2 + mending[1] ** 2 + mending[2] ** 2 < (FARTHEST_MEND * this.slowness) ** 2;
     this.mendingFor = isNear && !isCut(shown, revised) ? 0 : Infinity;
   }
@@ -136,6 +147,8 @@ export class Playout {
       : clamp(this.detail + (isNear ? step : -step) / DETAIL_MS, 0, 1);
     if (this.detail === 1) return pose;
     detailed.copy(pose).faceSet = this.detail > 0 ? lastNear.faceSet : 'none';
+    // What this tier does not carry is made up, even for someone who tracks it.
+    if (!isNear) detailed.tracksLids = detailed.tracksGaze = false;
     for (let bone = BODY_BONE_COUNT; bone < BONE_COUNT; bone++) {
       quat.nlerp(detailed.rotations[bone], AT_EASE.rotations[bone], lastNear.rotations[bone], this.detail);
     }

@@ -1,4 +1,5 @@
 import { BONE_COUNT, POSE_SIZE, PoseAt, views, type Pose, type Shape } from '@kinroom/core';
+import { blendFaces, copyExpression, haveOneFaceSet } from './expression.ts';
 
 const CAPACITY = 32;
 /** Past the newest frame, motion coasts to a stop: it goes on for this many milliseconds' worth in all. */
@@ -89,6 +90,9 @@ export class Timeline {
     for (let i = 0; i < PoseAt.discrete; i++)
       out[i] = weightA * rowA[i] + weightB * rowB[i] + weightC * rowC[i] + weightD * rowD[i];
     for (let i = PoseAt.discrete; i < POSE_SIZE; i++) out[i] = rowB[i];
+    // A face changes its mind too quickly to coast.
+    if (c === b) copyExpression(out, rowB);
+    else if (!haveOneFaceSet(rowA, rowB, rowC, rowD)) blendFaces(out, rowB, rowC, since / (times[c] - times[b]));
     for (let axis = 0; axis < 3; axis += 2) out[axis] += furtherTravel * (rowB[axis] - rowA[axis]);
     this.shape = this.shapes[b];
   }

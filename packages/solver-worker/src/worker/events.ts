@@ -29,8 +29,8 @@ export interface Joined {
 
 /** A peer without its streams. */
 export function entryOf(peer: PeerEntry): PeerEntry {
-  const { id, sessionId, name, identity, role, away, muted, blocked, hidden, appearance } = peer;
-  return { id, sessionId, name, identity, role, away, muted, blocked, hidden, appearance };
+  const { id, sessionId, name, identity, role, away, muted, blocked, hidden, speaking, appearance } = peer;
+  return { id, sessionId, name, identity, role, away, muted, blocked, hidden, speaking, appearance };
 }
 
 export function forwardEvents(
