@@ -1,3 +1,4 @@
+import type { EyesProfile } from '../face/profile.ts';
 import type { BoneName } from '../humanoid/bones.ts';
 import type { Degrees } from '../rig/binding.ts';
 
@@ -37,4 +38,5 @@ export interface RetargetOptions {
   mode?: RetargetMode;
   corrections?: Partial<Record<BoneName, Correction>>;
   ik?: Partial<Record<IkEnd, IkBlend>>;
+  eyes?: EyesProfile;
 }

@@ -1,3 +1,4 @@
+import { eyesFields, faceFields, type FaceProfile } from '../face/profile.ts';
 import { Joint, isBoneName, type BoneName } from '../humanoid/bones.ts';
 import {
   faultIn,
@@ -46,6 +47,7 @@ export interface RigProfile extends BindingOptions, RetargetOptions {
   /** Named proportions that clips for this skeleton were made on: rest translations by node name. */
   sources?: Record<string, Record<string, readonly [x: number, y: number, z: number]>>;
   virtualBones?: VirtualBone[];
+  face?: FaceProfile;
 }
 
 const triple = rule('three numbers', (value) => isNumbers(value, 3));
@@ -74,9 +76,12 @@ export const profileFields = record({
   ),
   sources: mapOf(() => mapOf(() => triple)),
   virtualBones: listOf(record({ name: text, parent: text, target: text }, ['name', 'parent', 'target'])),
+  face: faceFields,
+  eyes: eyesFields,
 });
 
-function checkProfile(value: unknown, check = profileFields): void {
+/** Throws `RigError`, naming the field at fault. */
+export function checkProfile(value: unknown, check = profileFields): void {
   const fault = faultIn(value, check);
   if (fault) throw new RigError(`in the profile, ${fault}`);
 }

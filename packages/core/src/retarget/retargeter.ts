@@ -1,4 +1,5 @@
-import { ARMS, BODY_BONE_COUNT, BONE_NAMES, JOINT_COUNT, LEGS } from '../humanoid/bones.ts';
+import { GazeLimits } from '../face/gaze.ts';
+import { ARMS, BODY_BONE_COUNT, BONE_NAMES, JOINT_COUNT, Joint, LEGS } from '../humanoid/bones.ts';
 import { Joints } from '../humanoid/kinematics.ts';
 import { LIMBS } from '../humanoid/limbs.ts';
 import type { Pose } from '../humanoid/pose.ts';
@@ -59,6 +60,7 @@ export class Retargeter {
   /** By node: what its parent's world scale times its growth must come to, with a unit of one metre; 0 to inherit. */
   private readonly sizes: Float64Array;
   private readonly rolls: Rolls;
+  private readonly gaze: GazeLimits;
   /** With the fit, everything that lasts from one frame to the next. */
   private readonly lasting: readonly Float64Array[];
   private readonly fromWorld: Quat;
@@ -76,6 +78,7 @@ export class Retargeter {
     this.options = options;
     this.mode = options.mode ?? 'positions';
     this.ik = options.ik;
+    this.gaze = new GazeLimits(options.eyes?.drive === 'morphs' ? { drive: 'none' } : options.eyes);
     this.fromWorld = quat.from(fromWorld);
     this.unitsPerMetre = 1 / binding.metresPerUnit;
     this.result = new RigPose(binding.rig);
@@ -160,6 +163,7 @@ export class Retargeter {
     const isTurned = fromWorld[0] !== 0 || fromWorld[1] !== 0 || fromWorld[2] !== 0;
     const isMoved = isTurned || unitsPerMetre !== 1 || origin[0] !== 0 || origin[1] !== 0 || origin[2] !== 0;
     targets.update(this.joints, this.fit!, this.ik, this.goals, !isHolding);
+    if (!isHolding) this.limitGaze();
     this.rolls.update(this.joints.rotations, targets.rotations);
     for (let i = 0; i < steps.length; i++) {
       const step = steps[i];
@@ -202,6 +206,17 @@ export class Retargeter {
       vec3.copy(result.positions[node], rest.positions[node]);
     }
     this.fit = fit;
+  }
+
+  private limitGaze(): void {
+    const { gaze, joints, targets } = this;
+    for (let side = 0; side < 2; side++) {
+      const eye = Joint.leftEye + side;
+      if (this.binding.nodes[eye] < 0 || !gaze.read(this.pose!, side)) continue;
+      quat.fromYawPitchRoll(rotation, gaze.yaw, gaze.pitch, 0);
+      quat.multiply(rotation, joints.rotations[Joint.head], rotation);
+      quat.multiply(targets.rotations[eye], rotation, this.fit!.bones[eye].turn);
+    }
   }
 
   private rolled({ bone, rollOf, rollShare }: Step): Quat {

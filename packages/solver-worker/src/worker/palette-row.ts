@@ -1,8 +1,6 @@
 // The room's palette has one row an avatar, laid out as the RGBA float texture that draws it.
 import {
-  FACE_CHANNELS,
-  FACE_SETS,
-  PoseAt,
+  FaceReader,
   RetargetMemory,
   Retargeter,
   type Binding,
@@ -10,28 +8,24 @@ import {
   type RigProfile,
 } from '@kinroom/core';
 
-/** Every set's channels in turn. A row names a channel by its place here. */
-export const ALL_FACE_CHANNELS: readonly string[] = FACE_SETS.flatMap((set) => FACE_CHANNELS[set]);
-const CHANNEL_COUNTS = FACE_SETS.map((set) => FACE_CHANNELS[set].length);
-const FIRST_CHANNELS = FACE_SETS.map((_, set) => CHANNEL_COUNTS.slice(0, set).reduce((a, b) => a + b, 0));
-
 /** Where things are in a row, in floats. */
 export const RowAt = {
   /** The page's to write: where the hips are, and how the avatar is turned about them. */
   origin: 0,
+  /** Also the page's: 1 if no part has a shape that opens the mouth. */
+  needsJaw: 3,
   turn: 4,
   /** How far the farthest bone is from the hips, and the most metres that a unit of the rig has become. */
   spread: 8,
   scale: 9,
   activeChannels: 10,
-  /** Pairs of a channel and its weight, for the active channels only. */
+  /** Radians that the jaw bone opens, where it is needed. */
+  jawAngle: 11,
+  /** Pairs of a place in `ALL_FACE_CHANNELS` and its weight, for the active channels only. */
   face: 12,
   /** Three rows of four a bone, relative to the hips so that 32 bits hold them anywhere in the world. */
   bones: 152,
 } as const;
-
-/** A weight that moves nothing visibly. */
-const INACTIVE = 0.002;
 
 export function rowSize(boneCount: number): number {
   return RowAt.bones + 12 * boneCount;
@@ -50,6 +44,7 @@ export interface PaletteSkeleton {
 /** What all the writers of one skeleton share. */
 class SharedRig {
   readonly retargeter: Retargeter;
+  readonly face: FaceReader;
   readonly bones: Int32Array;
   /** The nodes that no pose drives. They ride their parents. */
   readonly riders: Int32Array;
@@ -57,6 +52,7 @@ class SharedRig {
   constructor({ binding, profile, bones }: PaletteSkeleton) {
     const { driven, carriers } = (this.retargeter = new Retargeter(binding, profile));
     const posed = new Set([...driven.map(({ node }) => node), ...carriers]);
+    this.face = new FaceReader(profile);
     this.bones = Int32Array.from(bones);
     this.riders = Int32Array.from(binding.rig.nodes.keys()).filter((node) => !posed.has(node));
   }
@@ -84,7 +80,20 @@ export class RowWriter {
     const result = retargeter.applyFor(this.memory, pose);
     for (let i = 0; i < riders.length; i++) result.updateNode(riders[i]);
     this.writeBones(pose, out, start);
-    out[start + RowAt.activeChannels] = detail ? writeFace(pose, out, start + RowAt.face) : 0;
+    if (detail) this.writeFace(pose, out, start);
+    else out[start + RowAt.activeChannels] = out[start + RowAt.jawAngle] = 0;
+  }
+
+  /** Rewrites the face alone, a jaw bone's opening included. Any writer of the skeleton can do so for any row. */
+  writeFace(pose: Pose, out: Float32Array, start: number): void {
+    const { face } = this.rig;
+    face.read(pose);
+    out[start + RowAt.activeChannels] = face.count;
+    out[start + RowAt.jawAngle] = face.jawAngle;
+    for (let i = 0, at = start + RowAt.face; i < face.count; i++) {
+      out[at++] = face.channels[i];
+      out[at++] = face.weights[i];
+    }
   }
 
   private writeBones({ hips }: Pose, out: Float32Array, start: number): void {
@@ -133,15 +142,4 @@ export class RowWriter {
     out[start + RowAt.spread] = Math.sqrt(spread);
     out[start + RowAt.scale] = scale;
   }
-}
-
-function writeFace({ data, face }: Pose, out: Float32Array, start: number): number {
-  const set = data[PoseAt.discrete];
-  let active = 0;
-  for (let channel = 0; channel < CHANNEL_COUNTS[set]; channel++) {
-    if (face[channel] < INACTIVE) continue;
-    out[start + 2 * active] = FIRST_CHANNELS[set] + channel;
-    out[start + 2 * active++ + 1] = face[channel];
-  }
-  return active;
 }

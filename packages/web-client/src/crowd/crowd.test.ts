@@ -1,5 +1,5 @@
-import { DEFAULT_SHAPE, FACE_CHANNELS, Pose } from '@kinroom/core';
-import { ALL_FACE_CHANNELS, RowAt, RowWriter } from '@kinroom/solver-worker';
+import { ALL_FACE_CHANNELS, DEFAULT_SHAPE, FACE_CHANNELS, Pose } from '@kinroom/core';
+import { RowAt, RowWriter } from '@kinroom/solver-worker';
 import { BufferAttribute, BufferGeometry, MeshStandardMaterial, PerspectiveCamera } from 'three';
 import { expect, test, vi } from 'vitest';
 import { Crowd } from './crowd.ts';

@@ -1,4 +1,4 @@
-import { ALL_FACE_CHANNELS } from '@kinroom/solver-worker';
+import { ALL_FACE_CHANNELS } from '@kinroom/core';
 import {
   DataTexture,
   DataUtils,

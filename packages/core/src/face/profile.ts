@@ -1,0 +1,66 @@
+import { flag, mapOf, oneOf, record, rule, type Check } from '../json-checks.ts';
+import { expressionNamed } from './names.ts';
+
+/** The weight becomes weight × `multiplier`, kept between `min` and `max`. */
+export interface ExpressionModifier {
+  /** @default 0 */
+  min?: number;
+  /** @default 1 */
+  max?: number;
+  /** @default 1 */
+  multiplier?: number;
+}
+
+/** Expressions are named as in ARKit, Meta's set, the visemes or VRM. */
+export interface FaceProfile {
+  /** By expression: the morph targets or VRM expressions that show it. Null leaves it undriven. */
+  shapes?: Record<string, string | readonly string[] | null>;
+  /** Whether the expressions that `shapes` leaves out are found by name. @default true */
+  automatic?: boolean;
+  modifiers?: Record<string, ExpressionModifier>;
+  /** Degrees that the jaw bone opens, on a face with no shape that opens the mouth. @default 18 */
+  jawAngle?: number;
+}
+
+export const EYE_DRIVES = ['auto', 'bones', 'morphs', 'none'] as const;
+
+export interface EyesProfile {
+  /** What shows the gaze. @default 'auto' */
+  drive?: (typeof EYE_DRIVES)[number];
+  /** Degrees from straight ahead. `in` is toward the nose. */
+  limits?: { in?: number; out?: number; up?: number; down?: number };
+  /** A factor on the gaze's angles, before the limits. @default 1 */
+  multiplier?: number;
+}
+
+export const DEFAULT_JAW_ANGLE = 18;
+export const DEFAULT_EYE_LIMITS = { in: 40, out: 45, up: 35, down: 45 } as const;
+
+const upTo = (most: number): Check =>
+  rule(`a number from 0 to ${most}`, (value) => typeof value === 'number' && value >= 0 && value <= most);
+const byExpression = (check: Check): Check => mapOf((key) => (expressionNamed(key) ? check : undefined));
+
+const modifierFields = record({ min: upTo(1), max: upTo(1), multiplier: upTo(10) });
+const modifier: Check = (value, path) => {
+  modifierFields(value, path);
+  const { min = 0, max = 1 } = value as ExpressionModifier;
+  rule(`at most its max, ${max}`, () => min <= max)(min, `${path}.min`);
+};
+
+export const faceFields = record({
+  shapes: byExpression(
+    rule(
+      "a morph target's name, a list of names or null",
+      (value) => value === null || [value].flat().every((name) => typeof name === 'string'),
+    ),
+  ),
+  automatic: flag,
+  modifiers: byExpression(modifier),
+  jawAngle: upTo(60),
+});
+
+export const eyesFields = record({
+  drive: oneOf(EYE_DRIVES),
+  limits: record({ in: upTo(90), out: upTo(90), up: upTo(90), down: upTo(90) }),
+  multiplier: upTo(10),
+});

@@ -1,0 +1,70 @@
+import { FACE_CHANNELS } from '../humanoid/face.ts';
+import { ALL_FACE_CHANNELS, FACE_REGIONS, FIRST_FACE_CHANNEL } from './names.ts';
+import { planFace, shapesNamedIn, type FaceParts } from './plan.ts';
+import type { EyesProfile, FaceProfile } from './profile.ts';
+
+export interface FaceSetReport {
+  /** By channel: the morph targets and VRM expressions that it moves. */
+  driven: Record<string, string[]>;
+  /** The channels that move none. */
+  missing: string[];
+}
+
+export interface FaceReport {
+  sets: Record<'arkit' | 'meta' | 'visemes', FaceSetReport>;
+  mouth: 'morphs' | 'expressions' | 'jaw' | 'none';
+  blink: 'morphs' | 'expressions' | 'none';
+  gaze: 'bones' | 'morphs' | 'expressions' | 'none';
+  /** Morph targets and expressions that nothing drives, and so pass through. */
+  unused: string[];
+  /** Names in the profile that the face does not have. */
+  absent: string[];
+  warnings: string[];
+}
+
+/** What was found of a face, what drives it and what is missing. */
+export function describeFace(
+  parts: FaceParts,
+  { face, eyes = {} }: { face?: FaceProfile; eyes?: EyesProfile } = {},
+): FaceReport {
+  const { meshes, expressions = [] } = parts;
+  const plan = planFace(parts, face);
+  const links = [...plan.meshes, plan.expressions].flatMap((own, at) =>
+    own.map(({ channel, shape }) => ({
+      channel,
+      name: (meshes[at] ?? expressions)[shape],
+      kind: at < meshes.length ? ('morphs' as const) : ('expressions' as const),
+    })),
+  );
+  const ofSet = (set: keyof FaceReport['sets']): FaceSetReport => {
+    const rows = FACE_CHANNELS[set].map((name, at) => {
+      const own = links.filter(({ channel }) => channel === FIRST_FACE_CHANNEL[set] + at);
+      return [name, [...new Set(own.map((link) => link.name))]] as const;
+    });
+    return {
+      driven: Object.fromEntries(rows.filter(([, shapes]) => shapes.length > 0)),
+      missing: rows.flatMap(([name, shapes]) => (shapes.length > 0 || name === 'sil' ? [] : name)),
+    };
+  };
+  const kindOf = (test: (channel: number) => boolean): 'morphs' | 'expressions' | 'none' =>
+    links.find(({ channel }) => test(channel))?.kind ?? 'none';
+
+  const { drive = 'auto' } = eyes;
+  const jaw = parts.hasJaw && face?.jawAngle !== 0 ? 'jaw' : 'none';
+  const mouth = plan.needsJaw ? jaw : kindOf((channel) => /^(jawOpen|jawDrop|aa)$/.test(ALL_FACE_CHANNELS[channel]));
+  const blink = kindOf((channel) => FACE_REGIONS[channel] === 'lids');
+  const looks = drive === 'auto' || drive === 'morphs' ? kindOf((at) => FACE_REGIONS[at] === 'look') : 'none';
+  const gaze = parts.hasEyes && (drive === 'auto' || drive === 'bones') ? 'bones' : looks;
+  const all = new Set([...meshes.flat(), ...expressions]);
+  const used = new Set(links.map(({ name }) => name));
+  const absent = shapesNamedIn(face).filter((name) => !all.has(name));
+  const warnings = [
+    links.length === 0 && 'the face has no shapes that are known by name or that the profile names',
+    mouth === 'none' && 'nothing opens the mouth',
+    blink === 'none' && 'nothing closes the eyes',
+    gaze === 'none' && drive !== 'none' && 'nothing turns the eyes',
+    ...absent.map((name) => `the profile names the shape ${JSON.stringify(name)}, which the face does not have`),
+  ].filter((warning) => warning !== false);
+  const sets = { arkit: ofSet('arkit'), meta: ofSet('meta'), visemes: ofSet('visemes') };
+  return { sets, mouth, blink, gaze, unused: [...all].filter((name) => !used.has(name)), absent, warnings };
+}
