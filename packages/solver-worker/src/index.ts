@@ -32,6 +32,7 @@ export * from './worker/exchange.ts';
 export type { RoomSkeleton, Seat } from './worker/crowd-poser.ts';
 export * from './worker/heard-lips.ts';
 export * from './worker/palette-row.ts';
+export type { FeedFrame } from './worker/bridge-events.ts';
 export type { Joined, WorkerEvent } from './worker/events.ts';
 export { unwrap } from './worker/outcome.ts';
 export { Wearer } from './worker/wearer.ts';

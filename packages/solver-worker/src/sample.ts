@@ -1,6 +1,8 @@
 import {
   BODY_BONE_COUNT,
   FINGER_BONES_PER_HAND,
+  JOINT_COUNT,
+  POSE_SIZE,
   quat,
   vec3,
   views,
@@ -58,6 +60,8 @@ export const Source = {
   camera: 4,
   /** A tracker worn somewhere near its joint, at any angle. */
   strapped: 5,
+  /** A joint of a pose source, fitted to the wearer. It says nothing of their size. */
+  given: 6,
 } as const;
 export type Source = (typeof Source)[keyof typeof Source];
 
@@ -80,7 +84,8 @@ export class Tracker extends Placement {
   }
 
   get hasFingers(): boolean {
-    return this.data[7] === Source.controller || this.data[7] === Source.hand;
+    const { source } = this;
+    return source === Source.controller || source === Source.hand || source === Source.given;
   }
 
   /** Tracked, with numbers that mean something. */
@@ -120,10 +125,11 @@ export class HandSample {
 
 /** One frame of tracking. Trackers are in the player rig's space, which is WebXR's floor space. */
 export class TrackingSample {
-  static readonly SIZE = 4 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2;
+  static readonly SIZE =
+    5 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2 + POSE_SIZE + JOINT_COUNT * 3;
 
   readonly data = new Float64Array(TrackingSample.SIZE);
-  private used = 4;
+  private used = 5;
   /** Between the eyes, looking along -Z. */
   readonly head = new Tracker(this.take(Tracker.SIZE));
   /** Left, right. */
@@ -136,6 +142,9 @@ export class TrackingSample {
   readonly rig = new Placement(this.take(7));
   /** The player rig on whatever it stands on. When this moves, the player walks. */
   readonly rigOnGround = new Placement(this.take(7));
+  /** A pose's data: the wearer's face, gaze and flags, and a pose source's body, at the origin and facing +Z. */
+  readonly given = this.take(POSE_SIZE);
+  readonly givenShape = this.take(JOINT_COUNT * 3);
 
   /** Milliseconds, on any steady clock. */
   get time(): number {
@@ -171,6 +180,15 @@ export class TrackingSample {
 
   set platform(id: number) {
     this.data[3] = id;
+  }
+
+  /** How much the body in `given` counts, from 0 to 1. */
+  get givenWeight(): number {
+    return this.data[4];
+  }
+
+  set givenWeight(weight: number) {
+    this.data[4] = weight;
   }
 
   private take(count: number): Float64Array {

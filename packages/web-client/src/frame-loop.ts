@@ -11,6 +11,7 @@ import {
   TIER_AT,
   TrackingSample,
   WEARER_ID,
+  applyGivenFace,
   copyOut,
   createExchange,
   slotStart,
@@ -22,6 +23,7 @@ import type { ShownMember } from './member.ts';
 import type { PersonalSpace } from './personal-space.ts';
 import type { Emit } from './room-events.ts';
 import type { Roster } from './roster.ts';
+import type { Takes } from './takes/takes.ts';
 import type { Tracking } from './tracking/tracking.ts';
 import type { WorkerLink } from './worker-link.ts';
 
@@ -34,6 +36,7 @@ interface Parts {
   tracking: Tracking;
   roster: Roster;
   space: PersonalSpace;
+  takes: Takes;
   emit: Emit;
 }
 
@@ -45,6 +48,7 @@ export class FrameLoop {
   private readonly own: ShownMember;
   private readonly others: ReadonlyMap<number, ShownMember>;
   private readonly space: PersonalSpace;
+  private readonly takes: Takes;
   private readonly emit: Emit;
   private readonly latch = new LateLatch();
   /** The worker's last solve of the wearer, and the sample that it was made from. */
@@ -58,13 +62,14 @@ export class FrameLoop {
   /** Undefined while the worker has it. */
   private exchange: Exchange | undefined = createExchange();
 
-  constructor({ link, cast, tracking, roster, space, emit }: Parts) {
+  constructor({ link, cast, tracking, roster, space, takes, emit }: Parts) {
     this.link = link;
     this.cast = cast;
     this.tracking = tracking;
     this.own = roster.own;
     this.others = roster.others;
     this.space = space;
+    this.takes = takes;
     this.emit = emit;
   }
 
@@ -84,7 +89,9 @@ export class FrameLoop {
     for (const member of this.others.values()) if (member.isRiding) this.showOther(member);
     if (this.isSolved) this.showOwn(sample);
     this.guardSpace();
-    this.cast.update(Math.max(frameMs, 0) / 1000 || 0);
+    const seconds = Math.max(frameMs, 0) / 1000 || 0;
+    this.cast.update(seconds);
+    this.takes.update(seconds);
     this.reportTracking(sample);
   }
 
@@ -123,6 +130,11 @@ export class FrameLoop {
         source: source === Source.hand ? 'hand' : source === Source.lost ? 'lost' : 'controller',
       });
     }
+    const { own } = this;
+    if (own.speaking !== own.pose.speaking) {
+      own.speaking = own.pose.speaking;
+      this.emit('status', own);
+    }
     if (this.tracking.hasBody !== this.hadBody)
       this.emit('bodyTracking', (this.hadBody = this.tracking.hasBody));
   }
@@ -135,6 +147,10 @@ export class FrameLoop {
   private showOwn(sample: TrackingSample): void {
     const { own, solved, emoteWeight } = this;
     own.pose.copy(this.latch.apply(solved, this.solvedFrom, sample));
+    // A pose source's own head is not the camera's.
+    const givenWeight = this.solvedFrom.head.source === Source.camera ? this.solvedFrom.givenWeight : 0;
+    if (givenWeight > 0) own.pose.blend(own.pose, solved, givenWeight);
+    applyGivenFace(own.pose, sample);
     if (emoteWeight > 0) own.pose.blend(own.pose, solved, emoteWeight);
     own.pose.transform(sample.rig.position, sample.rig.rotation);
     this.cast.writeOwnRow(own);

@@ -24,8 +24,6 @@ export interface JoinOptions extends TrackingOptions, AccessOptions {
   workerUrl?: string | URL;
   /** What is known of the wearer's body, or what `room.body.save()` gave. */
   calibration?: BodySettings;
-  /** What of the wearer may leave the page from the start. @default nothing */
-  share?: { face?: boolean; gaze?: boolean };
 }
 
 export function wishOf(avatar: AvatarWish): AppearanceWish {

@@ -4,6 +4,8 @@ import { AppState } from './app/app-state.ts';
 import { wishOf, type JoinOptions } from './join-options.ts';
 import { checkedRadius } from './personal-space.ts';
 import { Room } from './room.ts';
+import { readPreset } from './sources/preset.ts';
+import { checkedShare } from './sources/share.ts';
 import { Wardrobe } from './wardrobe/wardrobe.ts';
 import { WorkerLink } from './worker-link.ts';
 
@@ -19,6 +21,8 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
   }
   checkedSettings(options.calibration ?? {});
   checkedRadius(options.personalSpace ?? 0);
+  checkedShare(options.share);
+  if (options.preset !== undefined) readPreset(options.preset);
   const { url, room: roomName, name, token, guestKey, blocks, reconnect } = options;
   const appearance = options.avatar === undefined ? undefined : wishOf(options.avatar);
   const link = await WorkerLink.start(options.workerUrl);

@@ -1,8 +1,9 @@
-import type { Side } from '@kinroom/core';
+import type { PairingNotice, Side } from '@kinroom/core';
 import type { ConnectionState, RoomErrorReason } from '@kinroom/solver-worker';
 import type { Member } from './member.ts';
+import type { SourceEvents } from './sources/sources.ts';
 
-export interface RoomEvents {
+export interface RoomEvents extends SourceEvents {
   /** Someone came after `joinRoom` resolved. Those before are in `members` already. */
   join: Member;
   leave: Member;
@@ -13,6 +14,8 @@ export interface RoomEvents {
   /** The member's `role`, `away`, `muted`, `blocked` or `intruding` has changed, or the wearer's ids. */
   status: Member;
   connection: ConnectionState;
+  /** `room.bridge.state` has changed. */
+  bridge: PairingNotice;
   /** An avatar that did not load names its `member`, and the end of the connection gives its `reason`. */
   error: Error & { member?: Member; reason?: RoomErrorReason };
   /** One of the wearer's hands was lost, found or swapped. */

@@ -16,6 +16,7 @@ import { AppChannel } from './app/app-channel.ts';
 import type { AppState } from './app/app-state.ts';
 import type { Microphone } from './audio/microphone.ts';
 import { RoomAudio, type VoiceOptions } from './audio/room-audio.ts';
+import { RoomBridge } from './bridge/room-bridge.ts';
 import { Cast } from './cast.ts';
 import type { CrowdBudget } from './crowd/levels.ts';
 import { FrameLoop } from './frame-loop.ts';
@@ -26,7 +27,11 @@ import { PersonalSpace, checkedRadius } from './personal-space.ts';
 import type { Emit } from './room-events.ts';
 import { Roster } from './roster.ts';
 import type { Expressions } from './sources/expressions.ts';
+import { Share, checkedShare } from './sources/share.ts';
 import type { Sources } from './sources/sources.ts';
+import type { Replay, ReplayOptions } from './takes/replay.ts';
+import type { Take } from './takes/take.ts';
+import { Takes, type Recording } from './takes/takes.ts';
 import { Tracking } from './tracking/tracking.ts';
 import type { Wardrobe } from './wardrobe/wardrobe.ts';
 import type { WorkerLink } from './worker-link.ts';
@@ -44,10 +49,10 @@ export class Room<State = unknown> extends AppChannel<State> {
   readonly body: OwnBody;
   readonly sources: Sources;
   readonly microphone: Microphone;
+  readonly bridge: RoomBridge;
   /** The wearer's expressions, set by hand. */
   readonly face: Expressions;
-  /** What of the wearer may leave the page. Each is off until it is turned on. */
-  readonly share: { face: boolean; gaze: boolean };
+  readonly share: Share;
   /** Undefined if it did not load. Everyone is then a stand-in. */
   readonly wardrobe: Wardrobe | undefined;
   readonly moderation: Moderator<Member>;
@@ -59,6 +64,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   private readonly roster: Roster;
   private readonly tracking: Tracking;
   private readonly space: PersonalSpace;
+  private readonly takes: Takes;
   private readonly loop: FrameLoop;
   private leaving: Promise<void> | undefined;
 
@@ -80,13 +86,18 @@ export class Room<State = unknown> extends AppChannel<State> {
     const tracking = (this.tracking = new Tracking(options, emit));
     this.sources = tracking.mixer.sources;
     this.face = tracking.mixer.expressions;
-    this.share = Object.assign(tracking.mixer.share, options.share);
     const roster = (this.roster = new Roster(joined, cast, emit));
     this.audio = new RoomAudio(this, roster, link, emit);
     this.sources.add((this.microphone = this.audio.microphone));
     const space = (this.space = new PersonalSpace(options.personalSpace ?? 0));
-    this.loop = new FrameLoop({ link, cast, tracking, roster, space, emit });
+    this.share = new Share(tracking.mixer.share, this.microphone, (error) => emit('error', error));
+    Object.assign(this.share, checkedShare(options.share));
+    const lively = options.lively !== false;
+    const takes = (this.takes = new Takes({ roster, stage: cast.stage, wardrobe, lively, pin: (ids) => this.sendPins(ids) }));
+    this.on('leave', takes.release);
+    this.loop = new FrameLoop({ link, cast, tracking, roster, space, takes, emit });
     this.body = createOwnBody(tracking.sources, link, options.calibration ?? {});
+    this.bridge = new RoomBridge(link, this.sources, emit);
     this.moderation = createModerator(
       (moderation) => link.ask(() => link.api.moderate(moderation)),
       (member) => member === roster.own || roster.others.get(member.id) === member,
@@ -157,10 +168,17 @@ export class Room<State = unknown> extends AppChannel<State> {
 
   /** Always receives these members in full, wherever they are, in place of any pinned before. */
   pin(members: Iterable<Member>): void {
-    const ids = Array.from(members, ({ id }) => id);
-    const { pins } = this.limits;
-    if (ids.length > pins) throw new RangeError(`at most ${pins} members can be pinned`);
-    this.link.tell(() => this.link.api.pin(ids));
+    this.takes.pin([...members]);
+  }
+
+  /** Records a member, or the wearer, to a .kin file of at most 600 s. They are pinned meanwhile. */
+  record(member: Member): Promise<Recording> {
+    return this.takes.record(member);
+  }
+
+  /** Plays a take on an avatar from the wardrobe, which only this page sees. */
+  replay(take: Take, options: ReplayOptions = {}): Promise<Replay> {
+    return this.takes.replay(take, options);
   }
 
   /** Others receive a speaker in more detail. */
@@ -210,6 +228,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     // Stopping the worker closes its socket, so a leave that failed has still left.
     this.leaving = left.catch(() => {}).then(() => this.link.stop());
     removeEventListener('online', this.checkConnection);
+    this.takes.dispose();
     this.roster.removeOthers();
     this.cast.dispose();
     this.wardrobe?.dispose();
@@ -221,6 +240,12 @@ export class Room<State = unknown> extends AppChannel<State> {
   }
 
   private readonly checkConnection = (): void => this.link.tell(() => this.link.api.checkConnection());
+
+  private sendPins(ids: number[]): void {
+    const { pins } = this.limits;
+    if (ids.length > pins) throw new RangeError(`at most ${pins} members can be pinned`);
+    this.link.tell(() => this.link.api.pin(ids));
+  }
 
   private async setBlocked(member: Member | string, isBlocked: boolean): Promise<void> {
     this.blocked = await this.link.ask(() => this.link.api.block(identityOf(member), isBlocked));
@@ -243,6 +268,10 @@ export class Room<State = unknown> extends AppChannel<State> {
       case 'message':
       case 'state':
         return this.hearApp(event);
+      case 'pairing':
+        return this.bridge.change(event.notice);
+      case 'feed':
+        return this.bridge.hear(event.frame);
       case 'reconnecting':
         return this.setConnection('reconnecting');
       case 'reconnected':
@@ -270,6 +299,8 @@ export class Room<State = unknown> extends AppChannel<State> {
     // A listener may have left while the room was disconnecting.
     if (this.linkState === 'left') return;
     this.linkState = state;
+    if (state === 'left' || state === 'disconnected')
+      this.bridge.change({ state: 'unpaired', cause: 'the member left the room' });
     this.emit('connection', state);
   }
 }

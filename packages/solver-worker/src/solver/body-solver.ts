@@ -186,7 +186,8 @@ export class BodySolver {
     const { pose, joints, input, guess } = this;
     const arm = this.arms[side];
     arm.finish(input, sample.hands[side], guess, seconds, pose, joints);
-    if (input.wrists[side].source !== Source.lost)
+    const { source } = input.wrists[side];
+    if (source !== Source.lost && source !== Source.given)
       this.calibration.observeReach(side, arm.reach, input, seconds);
     this.legs[side].finish(guess, this.groundHeights, seconds, pose, joints);
   }

@@ -1,4 +1,6 @@
 import { Joint, Motion, Pose, Shape, clamp, quat, smoothstep, vec3 } from '@kinroom/core';
+import { legHeight } from './given-body.ts';
+import { copyFace } from './given-face.ts';
 
 const FADE_SECONDS = 0.25;
 const MAX_EMOTE_SECONDS = 600;
@@ -21,8 +23,6 @@ export function packEmote(motion: Motion, loop: boolean): PackedEmote {
   );
   return { frames, shape: pose.shape.data, loop };
 }
-
-const legHeight = ({ rest }: Shape): number => rest[Joint.leftUpperLeg][1];
 
 /** Plays a motion on a person's own body, from where they stand and the way they face, fading in and out. */
 export class Emote {
@@ -77,10 +77,8 @@ export class Emote {
     frame.transform(vec3.set(this.place, pose.hips[0], floor, pose.hips[2]), this.turn);
     frame.shape = pose.shape;
     frame.cuts = pose.cuts;
-    if (frame.faceSet === 'none') {
-      frame.faceSet = pose.faceSet;
-      frame.face.set(pose.face);
-    }
+    if (frame.faceSet === 'none') copyFace(frame, pose);
+    frame.speaking = pose.speaking;
     pose.blend(pose, frame, this.weight);
   }
 }

@@ -1,10 +1,11 @@
-import { Pose, type Appearance, type AppearanceWish, type Moderation } from '@kinroom/core';
+import { Pose, type Appearance, type AppearanceWish, type Moderation, type PairingOffer } from '@kinroom/core';
 import { proxy, transfer, type ProxyMarked } from 'comlink';
 import type { MessageType } from '../net/inbox.ts';
 import type { ConnectOptions } from '../net/options.ts';
 import { sharedNow } from '../net/room-clock.ts';
 import { Session, type SessionEvents } from '../net/session.ts';
 import { TrackingSample } from '../sample.ts';
+import { forwardPairing } from './bridge-events.ts';
 import { CrowdPoser, type RoomSkeleton, type Seat } from './crowd-poser.ts';
 import {
   COUNT_AT,
@@ -53,6 +54,7 @@ export class RoomWorker {
       );
       const session = (this.session = await this.open({ ...options, token }, events));
       this.notify = notify;
+      session.connection.pairing.events = forwardPairing(notify);
       this.wearer.loadPrior().catch((error: Error) => {
         notify({ type: 'error', cause: `the body is solved without its learned prior: ${error.message}` });
       });
@@ -130,6 +132,14 @@ export class RoomWorker {
 
   moderate(moderation: Moderation): Promise<void> {
     return this.joined().connection.moderate(moderation);
+  }
+
+  pairBridge(): Promise<PairingOffer> {
+    return this.joined().connection.pairing.offer();
+  }
+
+  unpairBridge(): Promise<void> {
+    return this.joined().connection.pairing.end();
   }
 
   send(type: MessageType, payload: unknown): void {

@@ -5,11 +5,14 @@ import { loadWeights } from '../learned/weights.ts';
 import type { TrackingSample } from '../sample.ts';
 import { BodySolver } from '../solver/body-solver.ts';
 import { Emote, type PackedEmote } from '../solver/emote.ts';
+import { GivenBody } from '../solver/given-body.ts';
+import { applyGivenFace } from '../solver/given-face.ts';
 
-/** The wearer's own body in the worker: the solver, with any emotes over it. */
+/** The wearer's own body and face: the solver, any pose source, and any emotes over them. */
 export class Wearer {
   readonly pose = new Pose();
   private readonly solver = new BodySolver();
+  private readonly given = new GivenBody();
   /** The last is the one playing. Those before it are fading out. */
   private readonly emotes: { emote: Emote; ended: () => void }[] = [];
   private lastTime = NaN;
@@ -31,11 +34,14 @@ export class Wearer {
     this.solver.useEngine(createEngine(await loadWeights()));
   }
 
+  /** May add trackers to the sample. */
   solve(sample: TrackingSample): Pose {
     const { pose, emotes, solver } = this;
     const seconds = clamp((sample.time - this.lastTime) / 1000, 0, 1) || 0;
     this.lastTime = sample.time;
-    pose.copy(solver.solve(sample));
+    this.given.track(sample, solver.pose.shape, solver.floor, seconds);
+    this.given.replace(sample, pose.copy(solver.solve(sample)), solver.floor);
+    applyGivenFace(pose, sample);
     for (const { emote } of emotes) emote.apply(pose, seconds, solver.floor);
     while (emotes[0]?.emote.isOver) emotes.shift()!.ended();
     return pose;

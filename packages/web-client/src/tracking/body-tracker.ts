@@ -10,7 +10,7 @@ export class BodyTracker {
   private readonly solver = new BodySolver();
 
   constructor(options: TrackingOptions) {
-    this.tracking = new Tracking(options);
+    this.tracking = new Tracking(options, () => {});
     // The analytic solver serves until the weights come, and for good if they do not.
     loadWeights().then((weights) => this.solver.useEngine(createEngine(weights)), console.warn);
   }

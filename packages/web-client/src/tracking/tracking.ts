@@ -1,9 +1,14 @@
 import { BODY_BONE_COUNT, Joint, Joints, LEGS, clamp, vec3, type Pose } from '@kinroom/core';
 import { Placement, Source, TrackingSample } from '@kinroom/solver-worker';
 import type { Camera, Object3D, WebGLRenderer } from 'three';
+import { Mixer } from '../sources/mixer.ts';
+import type { SourcePreset } from '../sources/preset.ts';
+import type { ShareOptions } from '../sources/share.ts';
+import { Sources, type EmitSourceEvent } from '../sources/sources.ts';
 import { defaultBodySources } from './body-sources.ts';
 import { DesktopControls } from './desktop-controls.ts';
 import { DesktopSource } from './desktop-source.ts';
+import { CameraSource, HeadsetSource } from './device-sources.ts';
 import { placeFromMatrix } from './placement.ts';
 import { readXrBody } from './xr-body.ts';
 import { DEFAULT_GRIP_OFFSET, type GripOffset } from './xr-controller.ts';
@@ -17,6 +22,10 @@ export interface TrackingOptions {
   /** Whether mouse and keyboard walk and look outside XR. Turn it off to move the camera yourself. @default true */
   desktopControls?: boolean;
   gripOffset?: GripOffset;
+  /** What `sources.save()` gave. */
+  preset?: SourcePreset | string;
+  /** Which of microphone, face and gaze are on from the start. @default none */
+  share?: ShareOptions;
 }
 
 const STRAPPED = ['hips', 'leftFoot', 'rightFoot'] as const;
@@ -30,6 +39,7 @@ export class Tracking {
   readonly sample = new TrackingSample();
   readonly platforms = new Map<number, Object3D>();
   readonly sources = defaultBodySources();
+  readonly mixer: Mixer;
   /** Whether the last frame had a tracked body. */
   hasBody = false;
   private readonly renderer: WebGLRenderer;
@@ -38,8 +48,10 @@ export class Tracking {
   private readonly xr: XrSource;
   private readonly desktop: DesktopSource;
 
-  constructor({ renderer, camera, playerRig, desktopControls = true, gripOffset }: TrackingOptions) {
+  constructor({ renderer, camera, playerRig, desktopControls = true, gripOffset, preset }: TrackingOptions, emit: EmitSourceEvent) {
     const { parent } = camera;
+    this.mixer = new Mixer(new Sources([new CameraSource(), new HeadsetSource()], emit));
+    if (preset !== undefined) this.mixer.sources.restore(preset);
     this.renderer = renderer;
     this.playerRig = playerRig ?? (parent && !('isScene' in parent) ? parent : undefined);
     this.controls = desktopControls
@@ -75,6 +87,7 @@ export class Tracking {
       readXrBody(frame, space, sources.jointSet, sample.body);
     this.readTrackers();
     this.readGround(shown);
+    this.mixer.update(sample, seconds, frame && space ? frame : undefined);
     return sample;
   }
 

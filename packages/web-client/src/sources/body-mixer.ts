@@ -1,0 +1,58 @@
+import { Joint, Pose, clamp, quat, smoothstep, vec3 } from '@kinroom/core';
+import { HandOver } from './hand-over.ts';
+import type { LiveSource } from './source.ts';
+
+const HAND_OVER_SECONDS = 0.3;
+
+/** Moves poses so that the one it was set by stands at the origin and faces +Z. */
+export class Anchor {
+  private readonly shift = vec3.create();
+  private readonly turn = quat.create();
+
+  set(pose: Pose): void {
+    const { shift, turn } = this;
+    quat.fromAxisAngle(turn, vec3.Y, -quat.heading(pose.rotations[Joint.hips]));
+    vec3.rotate(shift, turn, vec3.set(shift, -pose.hips[0], 0, -pose.hips[2]));
+  }
+
+  apply(pose: Pose): Pose {
+    return pose.transform(this.shift, this.turn);
+  }
+}
+
+/** The body from whichever pose source has it, anchored where that source was when it took over. */
+export class BodyMixer {
+  private readonly handOver = new HandOver(HAND_OVER_SECONDS);
+  private readonly anchor = new Anchor();
+  private readonly latest = new Pose();
+  private source: LiveSource | undefined;
+  private cuts = 0;
+  private presence = 0;
+
+  get pose(): Pose {
+    return this.handOver.shown;
+  }
+
+  /** Returns how much `pose` counts, from 0 to 1. */
+  update(source: LiveSource | undefined, seconds: number): number {
+    if (source) this.follow(source, seconds);
+    this.source = source;
+    this.presence = clamp(this.presence + (source ? seconds : -seconds) / HAND_OVER_SECONDS, 0, 1);
+    return smoothstep(0, 1, this.presence);
+  }
+
+  private follow(source: LiveSource, seconds: number): void {
+    const { handOver, anchor, latest } = this;
+    latest.copy(source.pose);
+    for (const rotation of latest.rotations) quat.normalize(rotation, rotation);
+    if (source !== this.source || latest.cuts !== this.cuts) {
+      anchor.set(latest);
+      handOver.restart();
+    }
+    this.cuts = latest.cuts;
+    latest.cuts = latest.platform = 0;
+    anchor.apply(latest);
+    if (this.presence === 0) handOver.from.copy(latest);
+    handOver.shown.blend(handOver.from, latest, handOver.update(undefined, seconds));
+  }
+}

@@ -1,0 +1,172 @@
+import { allFinite } from '@kinroom/core';
+import {
+  THE_REST,
+  checkedPriority,
+  checkedSubject,
+  readPreset,
+  writePreset,
+  type SourcePreset,
+} from './preset.ts';
+import { SUBJECTS, type LiveSource, type Subject } from './source.ts';
+
+export const MICROPHONE = 'microphone';
+
+export interface SourceEvents {
+  /** A subject now comes from another source, or from none. */
+  source: { subject: Subject; name: string | undefined };
+  error: Error;
+}
+
+export type EmitSourceEvent = <Type extends keyof SourceEvents>(type: Type, value: SourceEvents[Type]) => void;
+
+interface Entry {
+  readonly name: string;
+  readonly source: LiveSource;
+  readonly supports: Record<Subject, boolean>;
+  wasReported: boolean;
+}
+
+/** Everything that tracks the wearer, and which of it each subject comes from. */
+export class Sources {
+  private readonly chosen: Record<Subject, string | undefined> = {
+    body: undefined,
+    face: undefined,
+    eye: undefined,
+  };
+  private priorities: SourcePreset['priority'] = {
+    body: [THE_REST, 'webxr', 'desktop'],
+    face: [THE_REST, 'webxr', MICROPHONE],
+    eye: [THE_REST, 'webxr'],
+  };
+  /** The newest first. Replaced at each change, so that a source may remove itself while it is polled. */
+  private entries: readonly Entry[] = [];
+  private readonly ranked: Record<Subject, Entry[]> = { body: [], face: [], eye: [] };
+  private readonly devices: readonly LiveSource[];
+  private readonly emit: EmitSourceEvent;
+
+  /** @internal One of the `devices` always has the head, so they stay, and are the body's last resort. */
+  constructor(devices: readonly LiveSource[], emit: EmitSourceEvent) {
+    this.devices = devices;
+    this.emit = emit;
+    for (const device of devices) this.add(device);
+  }
+
+  /** The name of the source that each subject came from in the last frame. */
+  get active(): Readonly<Record<Subject, string | undefined>> {
+    return this.chosen;
+  }
+
+  /** Each source, with the subjects that it had in the last frame. */
+  list(): { name: string; subjects: Subject[] }[] {
+    return this.entries.map(({ name, supports }) => ({
+      name,
+      subjects: SUBJECTS.filter((subject) => supports[subject]),
+    }));
+  }
+
+  get(name: string): LiveSource | undefined {
+    return this.entries.find((entry) => entry.name === name)?.source;
+  }
+
+  /** Adding a source shares nothing: its face and eyes count only while they are shared. */
+  add(source: LiveSource): void {
+    const { name } = Object(source) as Partial<LiveSource>;
+    if (typeof name !== 'string' || name === '' || name === THE_REST)
+      throw new TypeError(`a source needs a name, other than "${THE_REST}"`);
+    if (typeof source.supports !== 'function' || !(source.pose?.data instanceof Float64Array))
+      throw new TypeError(`the source ${JSON.stringify(name)} needs a Pose as "pose" and a function "supports"`);
+    if (this.get(name)) throw new Error(`there is already a source named ${JSON.stringify(name)}`);
+    const supports = { body: false, face: false, eye: false };
+    this.entries = [{ name, source, supports, wasReported: false }, ...this.entries];
+    this.rank();
+  }
+
+  /** Returns whether it was there. Its place in the priority lists is kept. */
+  remove(source: LiveSource | string): boolean {
+    const entry = this.entries.find((other) => other.source === source || other.name === source);
+    if (!entry) return false;
+    if (this.isDevice(entry.source)) throw new Error(`the source "${entry.name}" cannot be removed`);
+    this.entries = this.entries.filter((other) => other !== entry);
+    this.rank();
+    return true;
+  }
+
+  priority(subject: Subject): string[] {
+    return [...this.priorities[checkedSubject(subject)]];
+  }
+
+  /** The first of these that has the subject gives it. They need not be there yet; `*` stands for all the rest. */
+  setPriority(subject: Subject, names: readonly string[]): void {
+    this.priorities[checkedSubject(subject)] = checkedPriority(subject, names);
+    this.rank();
+  }
+
+  save(): SourcePreset {
+    return writePreset(this.priorities);
+  }
+
+  /** Takes what `save` gave, or its JSON text. Throws, changing nothing, for a bad one. */
+  restore(preset: SourcePreset | string): void {
+    this.priorities = readPreset(preset);
+    this.rank();
+  }
+
+  /** @internal */
+  isDevice(source: LiveSource): boolean {
+    return this.devices.includes(source);
+  }
+
+  /** @internal Brings every source up to this frame. */
+  poll(time: number, xrFrame: XRFrame | undefined): void {
+    for (const entry of this.entries) {
+      const { source, supports } = entry;
+      try {
+        source.update?.(time, xrFrame);
+        for (const subject of SUBJECTS) supports[subject] = source.supports(subject);
+        const { pose } = source;
+        if (!supports.body && !supports.face && !supports.eye) continue;
+        if (!allFinite(pose.data) || !allFinite(pose.shape.data))
+          throw new Error('its pose has a number that is not finite');
+        if ((pose.faceSet as string | undefined) === undefined) throw new Error('its face set is not known');
+      } catch (cause) {
+        supports.body = supports.face = supports.eye = false;
+        if (entry.wasReported) continue;
+        entry.wasReported = true;
+        const reason = cause instanceof Error ? cause.message : String(cause);
+        this.emit('error', new Error(`the source ${JSON.stringify(entry.name)} is skipped: ${reason}`, { cause }));
+      }
+    }
+  }
+
+  /** @internal The first source by priority that has the subject; with `only`, that source or none. */
+  find(subject: Subject, only?: string): LiveSource | undefined {
+    for (const { name, source, supports } of this.ranked[subject])
+      if (supports[subject] && (only === undefined || name === only)) return source;
+    return undefined;
+  }
+
+  /** @internal The microphone while it listens, whether or not it may move the mouth. */
+  microphone(): LiveSource | undefined {
+    for (const { name, source, supports } of this.entries) if (name === MICROPHONE && supports.face) return source;
+    return undefined;
+  }
+
+  /** @internal */
+  setActive(subject: Subject, source: LiveSource | undefined): void {
+    const name = source?.name;
+    if (name === this.chosen[subject]) return;
+    this.chosen[subject] = name;
+    this.emit('source', { subject, name });
+  }
+
+  private rank(): void {
+    const { entries } = this;
+    for (const subject of SUBJECTS) {
+      const names = this.priorities[subject];
+      this.ranked[subject] = names.flatMap((wanted) =>
+        entries.filter(({ name }) => (wanted === THE_REST ? !names.includes(name) : name === wanted)),
+      );
+    }
+    this.ranked.body.push(...entries.filter(({ source }) => this.isDevice(source)));
+  }
+}

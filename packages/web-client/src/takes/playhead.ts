@@ -1,0 +1,52 @@
+import { clamp, type Motion, type Pose } from '@kinroom/core';
+
+/** A place in a take, which moves with time. */
+export class Playhead {
+  loop: boolean;
+  paused = false;
+  protected readonly motion: Motion;
+  private at = 0;
+  /** Seeks and laps, each of which is a cut. */
+  private jumps = 0;
+  private isOver = false;
+
+  /** @internal */
+  constructor(motion: Motion, loop: boolean) {
+    this.motion = motion;
+    this.loop = loop;
+  }
+
+  /** The take's length. */
+  get seconds(): number {
+    return this.motion.seconds;
+  }
+
+  /** Seconds from the take's start. */
+  get time(): number {
+    return this.at;
+  }
+
+  /** Whether it has played to its end, with no loop. */
+  get ended(): boolean {
+    return this.isOver;
+  }
+
+  seek(seconds: number): void {
+    if (!Number.isFinite(seconds)) throw new RangeError('seek needs a number of seconds');
+    this.at = clamp(seconds, 0, this.seconds);
+    this.isOver = false;
+    this.jumps++;
+  }
+
+  protected advance(seconds: number, out: Pose): Pose {
+    if (!this.paused && seconds > 0) {
+      const at = this.at + seconds;
+      const isPast = at > this.seconds;
+      this.isOver = isPast && !this.loop;
+      this.at = this.isOver ? this.seconds : isPast ? at % this.seconds || 0 : at;
+      if (isPast && this.loop && this.seconds > 0) this.jumps++;
+    }
+    this.motion.sample(this.at, out).cuts += this.jumps;
+    return out;
+  }
+}

@@ -1,0 +1,17 @@
+import type { Motion } from '@kinroom/core';
+
+/** The bytes of a .kin file, or any motion. */
+export type Take = Motion | Uint8Array | ArrayBuffer;
+
+/** Rejects, naming the cause, for anything else. A file that is cut short gives its whole frames. */
+export async function motionOf(take: Take): Promise<Motion> {
+  if (take instanceof Uint8Array || take instanceof ArrayBuffer) {
+    const bytes = take instanceof Uint8Array ? take : new Uint8Array(take);
+    return (await import('./kin-file.ts')).readKin(bytes).motion;
+  }
+  // The app's Motion may come from another bundle, and so be of another class.
+  if (typeof (take as Partial<Motion> | undefined)?.sample !== 'function')
+    throw new TypeError('a take is a Motion, or the bytes of a .kin file');
+  if (take.length === 0) throw new RangeError('the take has no frames');
+  return take;
+}
