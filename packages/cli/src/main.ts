@@ -7,6 +7,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   token: async () => (await import('./commands/token.ts')).token,
   play: async () => (await import('./commands/play.ts')).play,
   record: async () => (await import('./commands/record.ts')).record,
+  bridge: async () => (await import('./commands/bridge.ts')).bridge,
   convert: async () => (await import('./commands/convert.ts')).convert,
   inspect: async () => (await import('./commands/inspect.ts')).inspect,
   pack: async () => (await import('./commands/pack.ts')).pack,

@@ -13,6 +13,7 @@ export type { OwnBody } from './own-body.ts';
 export type { GripOffset } from './tracking/xr-controller.ts';
 export { XR_OPTIONAL_FEATURES } from './tracking/xr-source.ts';
 export { XR_FACE_FEATURES } from './tracking/device-sources.ts';
+export { attachAvatar, type AttachedAvatar, type TrackedAvatar } from './sources/attach-avatar.ts';
 export type { Expressions } from './sources/expressions.ts';
 export type { SourcePreset } from './sources/preset.ts';
 export type { LiveSource, Subject } from './sources/source.ts';

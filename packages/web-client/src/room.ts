@@ -93,7 +93,13 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.share = new Share(tracking.mixer.share, this.microphone, (error) => emit('error', error));
     Object.assign(this.share, checkedShare(options.share));
     const lively = options.lively !== false;
-    const takes = (this.takes = new Takes({ roster, stage: cast.stage, wardrobe, lively, pin: (ids) => this.sendPins(ids) }));
+    const takes = (this.takes = new Takes({
+      roster,
+      stage: cast.stage,
+      wardrobe,
+      lively,
+      pin: (ids) => this.sendPins(ids),
+    }));
     this.on('leave', takes.release);
     this.loop = new FrameLoop({ link, cast, tracking, roster, space, takes, emit });
     this.body = createOwnBody(tracking.sources, link, options.calibration ?? {});

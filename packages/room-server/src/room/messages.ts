@@ -58,7 +58,9 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
     if (!refusal) seats.blocks.tell(guest);
     guest.client.send(Message.block, (refusal ? { refusal } : {}) satisfies Reply);
   });
-  answer(Message.pair, (guest, message) => guest.client.send(Message.pair, seats.pairings.hear(guest, message)));
+  answer(Message.pair, (guest, message) =>
+    guest.client.send(Message.pair, seats.pairings.hear(guest, message)),
+  );
   room.onMessageBytes(
     Message.feed,
     from((guest, bytes: Uint8Array) => seats.pairings.hearFeed(guest, bytes)),

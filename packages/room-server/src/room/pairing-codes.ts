@@ -47,7 +47,8 @@ export class PairingCodes<Owner> {
       this.revoke(name);
       return entry.owner;
     }
-    if (++entry.wrongGuesses === MAX_WRONG_GUESSES) this.lapse(name, 'the code was entered wrongly too often');
+    if (++entry.wrongGuesses === MAX_WRONG_GUESSES)
+      this.lapse(name, 'the code was entered wrongly too often');
     return undefined;
   }
 

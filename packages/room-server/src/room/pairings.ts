@@ -76,7 +76,8 @@ export class Pairings {
   }
 
   private claim(bridge: Guest, code: string): Reply | { name: string } {
-    if (bridge.member || !bridge.seatKey) return { refusal: 'a bridge joins as an observer, with a seat key' };
+    if (bridge.member || !bridge.seatKey)
+      return { refusal: 'a bridge joins as an observer, with a seat key' };
     if (this.of(bridge)) return { refusal: 'this bridge is paired already' };
     if (!bridge.codeGuesses.take()) return { refusal: `too many codes: ${bridge.codeGuesses.limit}` };
     const pairing = this.codes.redeem(code);

@@ -1,17 +1,20 @@
 // What the worker tells the page.
-import type { Appearance, RoomWardrobe, Welcome } from '@kinroom/core';
+import type { Appearance, PairingNotice, RoomWardrobe, Welcome } from '@kinroom/core';
 import type { Connection } from '../net/connection.ts';
 import type { MessageType } from '../net/inbox.ts';
 import type { PeerEntry } from '../net/peer.ts';
 import type { RoomErrorReason } from '../net/room-error.ts';
 import type { StateBytes } from '../net/sdk.ts';
 import type { SessionEvents } from '../net/session.ts';
+import type { FeedFrame } from './bridge-events.ts';
 
 export type WorkerEvent =
   | { type: 'join' | 'appearance' | 'status' | 'own'; member: PeerEntry }
   | { type: 'leave'; id: number }
   | { type: 'message'; messageType: MessageType; payload: unknown }
   | { type: 'state'; state: StateBytes }
+  | { type: 'pairing'; notice: PairingNotice }
+  | { type: 'feed'; frame: FeedFrame }
   | { type: 'reconnecting' }
   | { type: 'reconnected'; appearance: Appearance; limits: Welcome['limits'] }
   | { type: 'lost'; cause: string; reason: RoomErrorReason }

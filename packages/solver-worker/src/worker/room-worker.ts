@@ -1,4 +1,10 @@
-import { Pose, type Appearance, type AppearanceWish, type Moderation, type PairingOffer } from '@kinroom/core';
+import {
+  Pose,
+  type Appearance,
+  type AppearanceWish,
+  type Moderation,
+  type PairingOffer,
+} from '@kinroom/core';
 import { proxy, transfer, type ProxyMarked } from 'comlink';
 import type { MessageType } from '../net/inbox.ts';
 import type { ConnectOptions } from '../net/options.ts';

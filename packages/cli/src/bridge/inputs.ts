@@ -1,0 +1,34 @@
+import { FeedBit, Pose, lowerArms } from '@kinroom/core';
+import type { LiveLinkInput } from './live-link-input.ts';
+import type { VmcInput } from './vmc-input.ts';
+
+const AT_EASE = lowerArms(new Pose());
+
+/** Both protocols as one person: the body from VMC, and the face from the phone while it sees one. */
+export class Inputs {
+  /** What is not tracked is at ease. */
+  readonly pose = new Pose();
+  /** The `FeedBit`s of the subjects that each protocol gave to the pose. */
+  readonly given = { vmc: 0, liveLink: 0 };
+  readonly liveLink: LiveLinkInput;
+  readonly vmc: VmcInput;
+
+  constructor(liveLink: LiveLinkInput, vmc: VmcInput) {
+    this.liveLink = liveLink;
+    this.vmc = vmc;
+  }
+
+  /** Returns the `FeedBit`s of the subjects that `pose` now has. */
+  update(now = performance.now()): number {
+    const { pose, given } = this;
+    // Always in one set, since a change of set costs a snapshot.
+    pose.copy(AT_EASE).faceSet = 'arkit';
+    const fromVmc = this.vmc.read(pose, now);
+    given.liveLink = this.liveLink.read(pose, now, (fromVmc & FeedBit.body) !== 0);
+    given.vmc = fromVmc & ~given.liveLink;
+    const bits = given.vmc | given.liveLink;
+    pose.tracksLids = (bits & FeedBit.lids) !== 0;
+    pose.tracksGaze = (bits & FeedBit.eye) !== 0;
+    return bits;
+  }
+}

@@ -1,0 +1,135 @@
+import type { Socket } from 'node:dgram';
+import { isIP } from 'node:net';
+import type { ConnectOptions, Connection } from '@kinroom/solver-worker';
+import { perform } from '../bots/acts.ts';
+import { Performer } from '../bots/performer.ts';
+import { RECONNECT_FLAG, reconnectSeconds } from '../bots/reconnect-flag.ts';
+import { Feeder } from '../bridge/feeder.ts';
+import type { Input } from '../bridge/input.ts';
+import { Inputs } from '../bridge/inputs.ts';
+import { addressesOf, listen } from '../bridge/listen.ts';
+import { liveAct } from '../bridge/live-act.ts';
+import { LiveLinkInput } from '../bridge/live-link-input.ts';
+import { harmless, showStatus } from '../bridge/status.ts';
+import { VmcInput } from '../bridge/vmc-input.ts';
+import { ROOM_FLAGS, type Args, type Command } from '../command.ts';
+import { HEAD_GAIN_FLAG, headGainOf } from '../motion-files.ts';
+import { interruption } from '../terminal.ts';
+
+const DEFAULT_PORTS = { 'live-link': 11_111, vmc: 39_539 };
+const DEFAULT_NAME = 'Performer';
+
+/** A bridge's place in a room, as a performer or paired. */
+interface Role {
+  description: string;
+  connection: Connection;
+  /** May resolve to a last line for the user. */
+  run(stop: AbortSignal): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
+export const bridge: Command = {
+  summary:
+    'Takes Live Link Face and VMC over UDP, and performs them in a room or feeds them to a paired member.',
+  flags: {
+    ...ROOM_FLAGS,
+    name: { value: 'N', help: `the performer's name; ${DEFAULT_NAME} by default` },
+    avatar: { value: 'A', help: "the performer's whole avatar: its name in the room's wardrobe, or its URL" },
+    pair: { value: 'CODE', help: 'feed the member whose page shows this code, and stay unseen' },
+    host: { value: 'H', help: 'the IP address to listen on; by default all, so that a phone can reach it' },
+    'live-link-port': { value: 'N', help: `${DEFAULT_PORTS['live-link']} by default; 0 picks a free one` },
+    'vmc-port': { value: 'N', help: `${DEFAULT_PORTS.vmc} by default; 0 picks a free one` },
+    'no-live-link': { help: 'do not listen for Live Link Face' },
+    'no-vmc': { help: 'do not listen for VMC' },
+    'live-link-from': { value: 'S', help: 'hear only the phone with this IP address or subject name' },
+    'vmc-from': { value: 'A', help: 'hear only the VMC sender at this IP address' },
+    'head-gain': HEAD_GAIN_FLAG,
+    reconnect: {
+      ...RECONNECT_FLAG,
+      help: 'seconds to keep trying after the connection drops; no end by default',
+    },
+  },
+  async run(args) {
+    for (const flag of ['name', 'avatar'])
+      if (args.has('pair') && args.has(flag)) throw new Error(`--${flag} is for a performer, not for --pair`);
+    const avatar = args.text('avatar');
+    const host = addressFlag(args, 'host') ?? '0.0.0.0';
+    const inputs = new Inputs(
+      new LiveLinkInput(args.text('live-link-from'), headGainOf(args)),
+      new VmcInput(addressFlag(args, 'vmc-from')),
+    );
+    const ports = portsOf(args, inputs);
+    const options = {
+      url: args.text('url')!,
+      room: args.text('room')!,
+      name: args.has('pair') ? 'bridge' : (args.text('name') ?? DEFAULT_NAME),
+      appearance: avatar === undefined ? undefined : URL.canParse(avatar) ? { url: avatar } : { avatar },
+      token: args.text('token'),
+      reconnect: args.has('reconnect') ? reconnectSeconds(args) : true,
+    };
+    const sockets = new Map<Input, Socket>();
+    let role: Role | undefined;
+    try {
+      // Before the join, so that a port in use does not spend the code.
+      for (const [input, port] of ports) sockets.set(input, await listen(input, host, port));
+      const code = args.text('pair');
+      role = await (code === undefined ? asPerformer(options, inputs) : asPaired(options, code, inputs));
+      const stop = interruption();
+      console.log(role.description);
+      for (const [{ protocol }, socket] of sockets)
+        console.log(
+          `${protocol}: send to ${addressesOf(host).join(' or ')}, UDP port ${socket.address().port}`,
+        );
+      const endStatus = showStatus(inputs, [...sockets.keys()], role.connection);
+      const lastLine = await role.run(stop).finally(endStatus);
+      if (lastLine) console.log(lastLine);
+    } finally {
+      for (const socket of sockets.values()) socket.close();
+      await role?.close();
+    }
+  },
+};
+
+function addressFlag(args: Args, name: string): string | undefined {
+  const text = args.text(name);
+  if (text === undefined || isIP(text)) return text;
+  throw new Error(`--${name} must be an IP address like 192.168.1.20, not ${JSON.stringify(text)}`);
+}
+
+function portsOf(args: Args, { liveLink, vmc }: Inputs): Map<Input, number> {
+  const ports = new Map<Input, number>();
+  for (const name of ['live-link', 'vmc'] as const) {
+    const port = args.whole(`${name}-port`, 0, 65_535) ?? DEFAULT_PORTS[name];
+    if (!args.has(`no-${name}`)) ports.set(name === 'vmc' ? vmc : liveLink, port);
+  }
+  if (ports.size === 0) throw new Error('--no-live-link and --no-vmc leave nothing to listen for');
+  return ports;
+}
+
+async function asPerformer(options: ConnectOptions, inputs: Inputs): Promise<Role> {
+  const performer = await Performer.join(options);
+  const { connection, lost } = performer;
+  return {
+    description: `Performing in ${harmless(options.room)}. Ctrl-C leaves.`,
+    connection,
+    async run(stop) {
+      await perform(performer, liveAct(inputs), AbortSignal.any([stop, lost]));
+      lost.throwIfAborted();
+      return undefined;
+    },
+    close: () => connection.close(),
+  };
+}
+
+async function asPaired(options: ConnectOptions, code: string, inputs: Inputs): Promise<Role> {
+  const feeder = await Feeder.pair(options, code);
+  return {
+    description: `Paired with ${harmless(feeder.memberName) || 'a member'}. Ctrl-C ends it.`,
+    connection: feeder.connection,
+    async run(stop) {
+      const cause = await feeder.feed(inputs, stop);
+      return cause && `The pairing is over: ${harmless(cause)}.`;
+    },
+    close: () => feeder.close(),
+  };
+}

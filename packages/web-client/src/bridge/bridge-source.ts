@@ -1,0 +1,44 @@
+import { FeedBit, Pose, Shape } from '@kinroom/core';
+import type { FeedFrame } from '@kinroom/solver-worker';
+import type { LiveSource, Subject } from '../sources/source.ts';
+
+/** Soon enough that a mouth has closed 300 ms after the last frame. */
+const QUIET_MS = 170;
+const FRAME_MS = 1000 / 30;
+
+/** A paired bridge's subjects. Each frame is reached over one frame's time, so a faster display does not judder. */
+export class BridgeSource implements LiveSource {
+  readonly name = 'bridge';
+  readonly pose = new Pose();
+  private readonly from = new Pose();
+  private readonly to = new Pose();
+  private bits = 0;
+  private heardAt = -Infinity;
+
+  /** @internal */
+  hear({ bits, data, shape }: FeedFrame): void {
+    const { from, to, pose } = this;
+    const now = performance.now();
+    const goesOn = (bits | FeedBit.key) === (this.bits | FeedBit.key) && now - this.heardAt < QUIET_MS;
+    this.bits = bits;
+    this.heardAt = now;
+    to.data.set(data);
+    if (shape) to.shape = new Shape(shape);
+    to.tracksLids = (bits & FeedBit.lids) !== 0;
+    from.copy(goesOn ? pose : to);
+  }
+
+  /** @internal */
+  stop(): void {
+    this.bits = 0;
+  }
+
+  supports(subject: Subject): boolean {
+    return (this.bits & FeedBit[subject]) !== 0 && performance.now() - this.heardAt < QUIET_MS;
+  }
+
+  update(): void {
+    if (this.bits === 0) return;
+    this.pose.blend(this.from, this.to, Math.min(1, (performance.now() - this.heardAt) / FRAME_MS));
+  }
+}
