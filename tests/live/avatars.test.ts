@@ -104,12 +104,10 @@ describeWithData('avatars in a browser', () => {
     const head = await page.evaluate(async () => {
       const camera = new THREE.PerspectiveCamera();
       camera.position.set(2, 1.6, -1);
-      const tracker = new kinroom.BodyTracker({ renderer, camera, desktopControls: false });
-      const body = new kinroom.BodyNode(
-        (await kinroom.loadAvatar('/data/avatars/vrm0-cryptovoxels.vrm')).scene,
-      );
-      for (let frame = 0; frame < 10; frame++) body.update(tracker.update(frame * 16));
-      return body.bone('head').getWorldPosition(new THREE.Vector3()).distanceTo(camera.position);
+      const model = await kinroom.loadAvatar('/data/avatars/vrm0-cryptovoxels.vrm');
+      const avatar = kinroom.attachAvatar(model, { renderer, camera, desktopControls: false });
+      for (let frame = 0; frame < 10; frame++) avatar.update(frame * 16);
+      return avatar.nodes.body.bone('head').getWorldPosition(new THREE.Vector3()).distanceTo(camera.position);
     });
     expect(head).toBeLessThan(0.15);
   });
