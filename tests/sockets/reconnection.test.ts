@@ -174,6 +174,16 @@ test.concurrent('someone kicked stays out, and is told why', async (context) => 
   expect(ann.events).toEqual(['join bo', 'lost']);
 });
 
+test.concurrent('someone kicked while away learns of it on return, and stays out', async (context) => {
+  const { ann, bo, proxy } = await meet(context);
+  proxy.cut();
+  await until(() => peerNamed(bo, 'ann').away);
+  await bo.session.connection.moderate({ action: 'kick', id: peerNamed(bo, 'ann').id });
+  proxy.restore();
+  await until(() => ann.loss.reason);
+  expect([ann.loss.reason, peerNamed(bo, 'ann')]).toEqual(['kicked', undefined]);
+});
+
 test.concurrent('a token that no longer admits ends the tries', async (context) => {
   const { ann, bo, proxy } = await meet(context);
   ann.tokens.secret = 'another';

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { Protocol } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
 import { clamp } from '@kinroom/core';
@@ -11,6 +12,12 @@ const FAIR_MS_A_BYTE = 0.000_05;
 /** More may be a pause of the process, which is not the client's doing. */
 const MOST_CHARGED_MS = 10;
 
+const LENGTH_READERS: Record<number, typeof decode.uint8 | undefined> = {
+  0xd9: decode.uint8,
+  0xda: decode.uint16,
+  0xdb: decode.uint32,
+};
+
 /** With references, a few hundred bytes can stand for a value that takes hours to turn into text. */
 const plain = new Unpackr({ useRecords: false, structuredClone: false });
 
@@ -20,12 +27,21 @@ const plain = new Unpackr({ useRecords: false, structuredClone: false });
  */
 export function checkPayload(message: Uint8Array): number {
   const code = message[0] & CODE_MASK;
-  if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_REQUEST) return 0;
+  const isBytes = code === Protocol.ROOM_DATA_BYTES;
+  if (code !== Protocol.ROOM_DATA && code !== Protocol.ROOM_REQUEST && !isBytes) return 0;
   const at = { offset: 1 };
   if (code === Protocol.ROOM_REQUEST) decode.number(message, at);
-  if (decode.stringCheck(message, at)) decode.string(message, at);
+  if (decode.stringCheck(message, at)) skipText(message, at);
   else decode.number(message, at);
+  if (isBytes) return 0;
   const start = performance.now();
   if (at.offset < message.length) plain.unpack(message.subarray(at.offset));
   return clamp(performance.now() - start - FAIR_MS_A_BYTE * message.length, 0, MOST_CHARGED_MS);
+}
+
+/** Colyseus's decoder prints a line to the console for text that is not UTF-8. */
+function skipText(message: Uint8Array, at: { offset: number }): void {
+  const prefix = message[at.offset++];
+  const length = LENGTH_READERS[prefix]?.(message, at) ?? prefix & 0x1f;
+  if (!isUtf8(message.subarray(at.offset, (at.offset += length)))) throw new Error('its type is not text');
 }
