@@ -67,7 +67,7 @@ export class Cast implements Dresser {
     this.binding = binding;
     this.skeleton = plain;
     this.mannequin = createMannequin(binding, plain.bones);
-    this.crowd = new Crowd({ binding, bones: plain.bones });
+    this.crowd = new Crowd({ binding, bones: plain.bones, profile: plain.profile });
     scene.add(this.crowd, this.backstage);
     link.tell(() => link.api.useSkeleton({ ...plain, lively }));
   }

@@ -22,6 +22,8 @@ export interface BatchMaterials {
   depth: Material;
   distance: Material;
   morphs: Texture | undefined;
+  /** Whether none of the mesh's morph targets opens the mouth. */
+  needsJaw: boolean;
 }
 
 /** What a batch needs of its crowd. */
@@ -29,6 +31,7 @@ export interface BatchHost {
   /** By bone: its joint at rest, and whether it is the head or hangs from it. */
   readonly restPositions: readonly Vector3[];
   readonly headBones: readonly boolean[];
+  readonly jawBones: readonly boolean[];
   /** Readies a draw for a camera. Returns how many of `wearers` it takes to include all that the camera sees. */
   beginDraw(camera: Camera, wearers: readonly CrowdAvatar[], count: number): number;
 }
@@ -42,6 +45,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
   /** How far its vertices stand out from their bones. */
   readonly reach: number;
   readonly morphs: Texture | undefined;
+  readonly needsJaw: boolean;
   private readonly host: BatchHost;
   private readonly wearers: CrowdAvatar[] = [];
   private wearerCount = 0;
@@ -66,6 +70,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
     this.host = host;
     this.reach = reach;
     this.morphs = materials.morphs;
+    this.needsJaw = materials.needsJaw;
     this.triangles = (source.index ?? source.attributes.position).count / 3;
     this.customDepthMaterial = materials.depth;
     this.customDistanceMaterial = materials.distance;
@@ -125,10 +130,11 @@ function viewOf({ array, itemSize, normalized }: BufferAttribute): BufferAttribu
 
 function survey(source: BufferGeometry, host: BatchHost): { traits: BufferAttribute; reach: number } {
   const { position, skinIndex, skinWeight, _tint: tint } = source.attributes;
-  const traits = new BufferAttribute(new Float32Array(2 * position.count), 2);
+  const traits = new BufferAttribute(new Float32Array(3 * position.count), 3);
   let reach = 0;
   for (let vertex = 0; vertex < position.count; vertex++) {
     let onHead = 0;
+    let onJaw = 0;
     let distance = 0;
     for (let i = 0; i < 4; i++) {
       const weight = skinWeight.getComponent(vertex, i);
@@ -136,6 +142,7 @@ function survey(source: BufferGeometry, host: BatchHost): { traits: BufferAttrib
       const bone = skinIndex.getComponent(vertex, i);
       const { x, y, z } = host.restPositions[bone];
       if (host.headBones[bone]) onHead += weight;
+      if (host.jawBones[bone]) onJaw += weight;
       distance +=
         weight *
         Math.sqrt(
@@ -145,7 +152,7 @@ function survey(source: BufferGeometry, host: BatchHost): { traits: BufferAttrib
         );
     }
     reach = Math.max(reach, distance);
-    traits.setXY(vertex, tint?.getX(vertex) ?? 1, Number(onHead >= 0.5));
+    traits.setXYZ(vertex, tint?.getX(vertex) ?? 1, Number(onHead >= 0.5), onJaw);
   }
   return { traits, reach };
 }

@@ -27,6 +27,8 @@ export class CrowdAvatar extends Group {
   worn: readonly WornPart[] = [];
   /** How far the worn parts stand out from their bones, in the rig's units. */
   reach = 0;
+  /** Whether no worn part has a shape that opens the mouth. */
+  needsJaw = false;
   /** Metres from the viewer, and the level that this calls for. */
   distance = 0;
   wantedLevel = 0;

@@ -1,4 +1,4 @@
-import { ALL_FACE_CHANNELS, DEFAULT_SHAPE, FACE_CHANNELS, Pose } from '@kinroom/core';
+import { ALL_FACE_CHANNELS, DEFAULT_SHAPE, FACE_CHANNELS, Pose, planFace } from '@kinroom/core';
 import { RowAt, RowWriter } from '@kinroom/solver-worker';
 import { BufferAttribute, BufferGeometry, MeshStandardMaterial, PerspectiveCamera } from 'three';
 import { expect, test, vi } from 'vitest';
@@ -103,24 +103,23 @@ test('a row lists only the active face channels', () => {
   ]);
 });
 
-function faceWith(names, vertices, moved) {
+function morphDataOf(names, vertices, moved) {
   const geometry = new BufferGeometry();
   const target = new BufferAttribute(new Float32Array(3 * vertices).fill(0.01, 0, 3 * moved), 3);
   geometry.morphAttributes.position = names.map(() => target);
-  geometry.userData.morphNames = names;
-  return geometry;
+  return createMorphTexture(geometry, planFace({ meshes: [names] }).meshes[0]).image.data;
 }
 
 test('of 415 morph targets, only the moved vertices of those that a face drives are kept', () => {
   const names = Array.from({ length: 415 }, (_, i) => FACE_CHANNELS.arkit[i - 363] ?? `other${i}`);
-  const { data } = createMorphTexture(faceWith(names, 40_000, 500)).image;
-  expect(data.byteLength).toBeLessThan(500_000);
+  const data = morphDataOf(names, 40_000, 500);
+  expect(data.byteLength).toBeLessThan(600_000);
   expect([...data.subarray(4 * 51 + 1, 4 * 51 + 3)]).toEqual([0, 500]);
 });
 
 test('morph targets beyond the memory limit are left out with a warning', () => {
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-  const { data } = createMorphTexture(faceWith(ALL_FACE_CHANNELS, 40_000, 40_000)).image;
+  const data = morphDataOf(ALL_FACE_CHANNELS, 40_000, 40_000);
   expect(data.byteLength).toBeLessThanOrEqual(2 ** 25);
   expect(warn).toHaveBeenCalledOnce();
   warn.mockRestore();

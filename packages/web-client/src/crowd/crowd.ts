@@ -1,9 +1,10 @@
-import { Joint, isDescendant, type Binding } from '@kinroom/core';
+import { Joint, isDescendant, type Binding, type RigProfile } from '@kinroom/core';
 import { RowAt, rowSize } from '@kinroom/solver-worker';
 import { DataTexture, FloatType, Group, RGBAFormat, Vector3, type Camera } from 'three';
 import { OWN_HEAD_LAYER } from '../parts/first-person.ts';
 import { Batch, type BatchHost } from './batch.ts';
 import { CrowdAvatar, WornPart } from './crowd-avatar.ts';
+import { CrowdFace } from './crowd-face.ts';
 import { Culling } from './culling.ts';
 import { DEFAULT_BUDGET, LevelChooser, type CrowdBudget } from './levels.ts';
 import { CrowdMaterials } from './materials.ts';
@@ -37,6 +38,7 @@ export class Crowd extends Group implements BatchHost {
   palette = new Float32Array(0);
   readonly restPositions: readonly Vector3[];
   readonly headBones: readonly boolean[];
+  readonly jawBones: readonly boolean[];
   /** From the nearest. */
   private readonly avatars: CrowdAvatar[] = [];
   private readonly takenRows: boolean[] = [];
@@ -50,7 +52,7 @@ export class Crowd extends Group implements BatchHost {
   private wearerRow = -1;
   private framesToPlan = 0;
 
-  constructor({ binding, bones }: { binding: Binding; bones: ArrayLike<number> }) {
+  constructor({ binding, bones, profile }: { binding: Binding; bones: ArrayLike<number>; profile?: RigProfile }) {
     super();
     const nodes = Array.from(bones);
     const head = binding.nodes[Joint.head];
@@ -58,13 +60,17 @@ export class Crowd extends Group implements BatchHost {
     this.rowSize = rowSize(nodes.length);
     this.restPositions = nodes.map((node) => new Vector3().fromArray(binding.rest.worldPositions[node]));
     this.headBones = nodes.map((node) => node === head || isDescendant(binding.rig, node, head));
+    const face = new CrowdFace(binding, nodes, profile);
+    this.jawBones = face.jawBones;
     this.uniforms = {
+      crowdJawRest: { value: face.jawRest },
+      crowdJawAxis: { value: face.jawAxis },
       crowdPalette: { value: null },
       crowdHeadless: { value: -1 },
       crowdHeadRest: { value: new Vector3().fromArray(binding.rest.worldPositions[head]) },
       crowdHeadBone: { value: Math.max(0, nodes.indexOf(head)) },
     };
-    this.materials = new CrowdMaterials(this.uniforms);
+    this.materials = new CrowdMaterials(this.uniforms, face);
   }
 
   /** What a pass over everyone takes. A camera that sees fewer draws less. */
@@ -97,6 +103,7 @@ export class Crowd extends Group implements BatchHost {
       return new WornPart(this.drawsOf(part), tint === undefined ? undefined : tints[tint]);
     });
     const batches = avatar.worn.flatMap(({ draws }) => draws.flatMap((level) => level.batches));
+    avatar.needsJaw = batches.every(({ needsJaw }) => needsJaw);
     avatar.reach = Math.max(0, ...batches.map(({ reach }) => reach));
     this.framesToPlan = 0;
   }
@@ -134,11 +141,12 @@ export class Crowd extends Group implements BatchHost {
     const origin = this.position;
     this.wearerRow = -1;
     for (let i = 0; i < avatars.length; i++) {
-      const { row, position, quaternion, firstPerson } = avatars[i];
+      const { row, position, quaternion, firstPerson, needsJaw } = avatars[i];
       const start = row * this.rowSize;
       palette[start + RowAt.origin] = position.x - origin.x;
       palette[start + RowAt.origin + 1] = position.y - origin.y;
       palette[start + RowAt.origin + 2] = position.z - origin.z;
+      palette[start + RowAt.needsJaw] = needsJaw ? 1 : 0;
       quaternion.toArray(palette, start + RowAt.turn);
       if (firstPerson) this.wearerRow = row;
     }

@@ -6,23 +6,31 @@ import {
   type Texture,
 } from 'three';
 import type { BatchMaterials } from './batch.ts';
+import type { CrowdFace } from './crowd-face.ts';
 import { createMorphTexture } from './morph-texture.ts';
 import { poseFromPalette, type CrowdUniforms } from './shader.ts';
+
+interface Morphs {
+  texture: Texture | undefined;
+  needsJaw: boolean;
+}
 
 /** A crowd's copies of its parts' materials. Meshes share a copy wherever they can, which saves state changes. */
 export class CrowdMaterials {
   private readonly uniforms: CrowdUniforms;
+  private readonly face: CrowdFace;
   /** By a geometry's first morph target, which the meshes of a geometry with several materials share. */
-  private readonly morphs = new Map<object, Texture | undefined>();
+  private readonly morphs = new Map<object, Morphs>();
   private readonly copies = new Map<string, BatchMaterials>();
 
-  constructor(uniforms: CrowdUniforms) {
+  constructor(uniforms: CrowdUniforms, face: CrowdFace) {
+    this.face = face;
     this.uniforms = uniforms;
   }
 
   of(geometry: BufferGeometry, source: Material): BatchMaterials {
-    const morphs = this.morphsOf(geometry);
-    const key = `${source.uuid} ${morphs?.uuid}`;
+    const { texture: morphs, needsJaw } = this.morphsOf(geometry);
+    const key = `${source.uuid} ${morphs?.uuid} ${needsJaw}`;
     let materials = this.copies.get(key);
     if (!materials) {
       const casting = { ...this.uniforms, crowdHeadless: { value: -1 } };
@@ -31,6 +39,7 @@ export class CrowdMaterials {
         depth: poseFromPalette(new MeshDepthMaterial(), casting, morphs),
         distance: poseFromPalette(new MeshDistanceMaterial(), casting, morphs),
         morphs,
+        needsJaw,
       };
       this.copies.set(key, materials);
     }
@@ -38,16 +47,20 @@ export class CrowdMaterials {
   }
 
   dispose(): void {
-    for (const texture of this.morphs.values()) texture?.dispose();
+    for (const { texture } of this.morphs.values()) texture?.dispose();
     for (const { colour, depth, distance } of this.copies.values())
       for (const material of [colour, depth, distance]) material.dispose();
     this.morphs.clear();
     this.copies.clear();
   }
 
-  private morphsOf(geometry: BufferGeometry): Texture | undefined {
+  private morphsOf(geometry: BufferGeometry): Morphs {
     const key = geometry.morphAttributes.position?.[0]?.array;
-    if (key && !this.morphs.has(key)) this.morphs.set(key, createMorphTexture(geometry));
-    return key && this.morphs.get(key);
+    if (!key) return { texture: undefined, needsJaw: true };
+    if (!this.morphs.has(key)) {
+      const { links, needsJaw } = this.face.plan(geometry);
+      this.morphs.set(key, { texture: createMorphTexture(geometry, links), needsJaw });
+    }
+    return this.morphs.get(key)!;
   }
 }

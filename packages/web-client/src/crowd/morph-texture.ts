@@ -1,4 +1,4 @@
-import { ALL_FACE_CHANNELS } from '@kinroom/core';
+import { ALL_FACE_CHANNELS, type FaceLink } from '@kinroom/core';
 import {
   DataTexture,
   DataUtils,
@@ -8,32 +8,40 @@ import {
   type BufferGeometry,
   type InterleavedBufferAttribute,
 } from 'three';
-import { plainName } from '../parts/face.ts';
 
 export const MORPH_TEXTURE_WIDTH = 1024;
 /** 32 MB, and as tall as every WebGL 2 device allows. */
 const MAX_TEXELS = MORPH_TEXTURE_WIDTH * 2048;
-const CHANNELS = ALL_FACE_CHANNELS.map(plainName);
 
 type Attribute = BufferAttribute | InterleavedBufferAttribute;
 
+/** A sum of morph targets. */
+type Blend = readonly Pick<FaceLink, 'shape' | 'gain'>[];
+
 /**
- * The morph targets that a face can drive, and no others. The first texels say, by channel: where its morph
- * starts, the first vertex that it moves, and how many follow. Each of those then has one texel of half floats.
+ * What each channel does to a mesh, and no other morph targets. The first texels say, by channel: where its blend
+ * starts, the first vertex that it moves, how many follow, and its gain. Each of those has one texel of half floats.
  */
-export function createMorphTexture(geometry: BufferGeometry): DataTexture | undefined {
+export function createMorphTexture(geometry: BufferGeometry, links: readonly FaceLink[]): DataTexture | undefined {
   const { position: positions = [], normal: normals = [] } = geometry.morphAttributes;
-  const names = ((geometry.userData.morphNames ?? []) as string[]).map(plainName);
-  const morphs = CHANNELS.map((channel) => names.indexOf(channel));
-  const spans = new Map<number, [start: number, first: number, count: number]>();
-  let texels = CHANNELS.length;
+  const channels = ALL_FACE_CHANNELS.map((_, channel) => {
+    const own = links.filter((link) => link.channel === channel && positions[link.shape]);
+    // Channels that move the same morphs in the same proportions share their texels.
+    const blend = own.map(({ shape, gain }) => ({ shape, gain: gain / own[0].gain }));
+    return { blend, key: JSON.stringify(blend), gain: own[0]?.gain ?? 0 };
+  });
+  const spans = new Map<string, [start: number, first: number, count: number]>();
+  const blends = new Map<string, Blend>(channels.map(({ key, blend }) => [key, blend]));
+  let texels = channels.length;
   let pruned = 0;
-  for (const morph of new Set(morphs)) {
-    if (!positions[morph]) continue;
-    const [first, count] = movedSpan(positions[morph], normals[morph]);
+  for (const [key, blend] of blends) {
+    const moved = blend.map(({ shape }) => movedSpan(positions[shape], normals[shape])).filter(([, count]) => count > 0);
+    if (moved.length === 0) continue;
+    const first = Math.min(...moved.map(([start]) => start));
+    const count = Math.max(...moved.map(([start, length]) => start + length)) - first;
     if (texels + count > MAX_TEXELS) pruned++;
-    else if (count > 0) {
-      spans.set(morph, [texels, first, count]);
+    else {
+      spans.set(key, [texels, first, count]);
       texels += count;
     }
   }
@@ -42,19 +50,29 @@ export function createMorphTexture(geometry: BufferGeometry): DataTexture | unde
 
   const height = Math.ceil(texels / MORPH_TEXTURE_WIDTH);
   const data = new Uint32Array(4 * MORPH_TEXTURE_WIDTH * height);
-  morphs.forEach((morph, channel) => data.set(spans.get(morph) ?? [], 4 * channel));
-  for (const [morph, [start, first, count]] of spans) {
+  const floats = new Float32Array(data.buffer);
+  channels.forEach(({ key, gain }, channel) => {
+    data.set(spans.get(key) ?? [], 4 * channel);
+    floats[4 * channel + 3] = gain;
+  });
+  for (const [key, [start, first, count]] of spans) {
+    const blend = blends.get(key)!;
     for (let i = 0; i < count; i++) {
       for (let axis = 0; axis < 3; axis++) {
-        const shift = DataUtils.toHalfFloat(positions[morph].getComponent(first + i, axis));
-        const turn = DataUtils.toHalfFloat(normals[morph]?.getComponent(first + i, axis) ?? 0);
-        data[4 * (start + i) + axis] = shift | (turn << 16);
+        const shift = halfSum(positions, blend, first + i, axis);
+        data[4 * (start + i) + axis] = shift | (halfSum(normals, blend, first + i, axis) << 16);
       }
     }
   }
   const texture = new DataTexture(data, MORPH_TEXTURE_WIDTH, height, RGBAIntegerFormat, UnsignedIntType);
   texture.needsUpdate = true;
   return texture;
+}
+
+function halfSum(targets: readonly Attribute[], blend: Blend, vertex: number, axis: number): number {
+  let sum = 0;
+  for (const { shape, gain } of blend) sum += gain * (targets[shape]?.getComponent(vertex, axis) ?? 0);
+  return DataUtils.toHalfFloat(sum);
 }
 
 function movedSpan(position: Attribute, normal: Attribute | undefined): [first: number, count: number] {

@@ -10,6 +10,9 @@ export type CrowdUniforms = {
   /** The head's joint at rest, and its bone. */
   crowdHeadRest: IUniform<Vector3>;
   crowdHeadBone: IUniform<number>;
+  /** The jaw's joint at rest, and the axis that it opens about. */
+  crowdJawRest: IUniform<Vector3>;
+  crowdJawAxis: IUniform<Vector3>;
 };
 
 const DECLARATIONS = /* glsl */ `
@@ -17,10 +20,12 @@ uniform highp sampler2D crowdPalette;
 uniform float crowdHeadless;
 uniform vec3 crowdHeadRest;
 uniform float crowdHeadBone;
+uniform vec3 crowdJawRest;
+uniform vec3 crowdJawAxis;
 attribute vec4 crowdJoints;
 attribute vec4 crowdWeights;
-// The vertex's share of the tint, and whether it is of the head.
-attribute vec2 crowdVertex;
+// The vertex's share of the tint, whether it is of the head, and its share of the jaw.
+attribute vec3 crowdVertex;
 // The tint, and the palette's row.
 attribute vec4 crowdInstance;
 varying vec3 vCrowdTint;
@@ -38,6 +43,16 @@ vec3 crowdTurned(vec4 q, vec3 v) {
   return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
+// The bone turns here and not in the palette, as only the page knows whether the worn parts need it to.
+void crowdOpenJaw(inout vec3 point, inout vec3 facing) {
+  float angle = crowdTexel(${Math.floor(RowAt.jawAngle / 4)})[${RowAt.jawAngle % 4}];
+  angle *= crowdTexel(${Math.floor(RowAt.needsJaw / 4)})[${RowAt.needsJaw % 4}];
+  if (angle == 0.0) return;
+  vec4 turn = vec4(crowdJawAxis * sin(0.5 * angle), cos(0.5 * angle));
+  point = mix(point, crowdJawRest + crowdTurned(turn, point - crowdJawRest), crowdVertex.z);
+  facing = mix(facing, crowdTurned(turn, facing), crowdVertex.z);
+}
+
 #ifdef CROWD_MORPHS
 uniform highp usampler2D crowdMorphs;
 
@@ -46,14 +61,16 @@ void crowdMorph(inout vec3 point, inout vec3 facing) {
   for (int i = 0; i < count; i++) {
     vec4 pairs = crowdTexel(${RowAt.face / 4} + i / 2);
     vec2 channel = (i & 1) == 0 ? pairs.xy : pairs.zw;
-    ivec3 span = ivec3(texelFetch(crowdMorphs, ivec2(int(channel.x), 0), 0).xyz);
+    uvec4 header = texelFetch(crowdMorphs, ivec2(int(channel.x), 0), 0);
+    ivec3 span = ivec3(header.xyz);
     int at = gl_VertexID - span.y;
     if (at < 0 || at >= span.z) continue;
     at += span.x;
     uvec4 halves = texelFetch(crowdMorphs, ivec2(at % ${MORPH_TEXTURE_WIDTH}, at / ${MORPH_TEXTURE_WIDTH}), 0);
     vec2 x = unpackHalf2x16(halves.x), y = unpackHalf2x16(halves.y), z = unpackHalf2x16(halves.z);
-    point += channel.y * vec3(x.x, y.x, z.x);
-    facing += channel.y * vec3(x.y, y.y, z.y);
+    float weight = channel.y * uintBitsToFloat(header.w);
+    point += weight * vec3(x.x, y.x, z.x);
+    facing += weight * vec3(x.y, y.y, z.y);
   }
 }
 #endif
@@ -65,6 +82,7 @@ vec3 crowdFacing = normal;
 #ifdef CROWD_MORPHS
 crowdMorph(crowdPoint, crowdFacing);
 #endif
+if (crowdVertex.z > 0.0) crowdOpenJaw(crowdPoint, crowdFacing);
 mat3x4 crowdSkin = crowdWeights.x * crowdBone(crowdJoints.x);
 if (crowdWeights.y > 0.0) crowdSkin += crowdWeights.y * crowdBone(crowdJoints.y);
 if (crowdWeights.z > 0.0) crowdSkin += crowdWeights.z * crowdBone(crowdJoints.z);

@@ -1,8 +1,10 @@
 import {
   Joint,
+  checkProfile,
   visibleParts,
   type Appearance,
   type Build,
+  type FaceReport,
   type Pose,
   type RetargetMode,
   type RigProfile,
@@ -18,13 +20,14 @@ import {
   type SkinnedMesh,
   type WebGLRenderer,
 } from 'three';
+import { EyeNode } from '../face/eye-node.ts';
+import { FaceNode, absentShapeError } from '../face/face-node.ts';
 import { AVATAR_LIMITS, type AvatarLimits } from '../rig/avatar-limits.ts';
 import { BodyNode } from '../rig/body-node.ts';
 import { loadAvatar, type AvatarSource, type LoadedAvatar } from '../rig/load-avatar.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 import type { BakedMesh } from './bake.ts';
 import { CopyPose, updateMaterials, type CopyPoseOptions } from './copy-pose.ts';
-import { Face } from './face.ts';
 import { hideHead } from './first-person.ts';
 import { MasterPose } from './master-pose.ts';
 import { MasterSkeleton } from './master-skeleton.ts';
@@ -56,7 +59,8 @@ export interface WholeOptions {
 }
 
 const MERGED = '(merged)';
-const HEAD_BONES = [Joint.head, Joint.leftEye, Joint.rightEye, Joint.jaw];
+const EYE_BONES = [Joint.leftEye, Joint.rightEye];
+const HEAD_BONES = [Joint.head, ...EYE_BONES, Joint.jaw];
 /** Around the hips, for sorting and rays. A figure is never culled. */
 const REACH_METRES = 3;
 
@@ -72,7 +76,8 @@ export class Figure extends Object3D {
   private readonly copies: CopyPose[] = [];
   private readonly bounds = new Sphere(undefined, REACH_METRES);
   private merged: BakedMesh | undefined;
-  private faces: Face[] = [];
+  /** Made on first use after a change of parts. */
+  private faceNodes: [FaceNode, EyeNode] | undefined;
   private showHead: (() => void) | undefined;
   private frame = 0;
   private cuts = NaN;
@@ -128,8 +133,17 @@ export class Figure extends Object3D {
       vrm: true,
       limits: { ...AVATAR_LIMITS, ...limits },
     });
-    prepareWholeAvatar(avatar);
-    return new Figure(new MasterSkeleton(avatar.scene, profile), { mode }, avatar);
+    checkProfile(profile ?? {});
+    prepareWholeAvatar(avatar, profile?.face);
+    const figure = new Figure(new MasterSkeleton(avatar.scene, profile), { mode }, avatar);
+    const absent = profile?.face?.shapes && figure.faceReport.absent.at(0);
+    if (absent !== undefined) throw absentShapeError(absent);
+    return figure;
+  }
+
+  /** What was found of the face in all that is worn, what drives it and what is missing. */
+  get faceReport(): FaceReport {
+    return this.useFaceNodes()[0].report;
   }
 
   /** While true, the head is on `OWN_HEAD_LAYER` alone. */
@@ -139,6 +153,8 @@ export class Figure extends Object3D {
 
   set firstPerson(isOn: boolean) {
     if (isOn === this.firstPerson) return;
+    // The nodes must see the meshes before they are split at the neck.
+    if (isOn) this.useFaceNodes();
     this.showHead?.();
     this.showHead = isOn ? hideHead(meshesOf(this), this.headObjects()) : undefined;
   }
@@ -210,7 +226,7 @@ export class Figure extends Object3D {
 
   /** Call once a frame, with the seconds since the last call. With no pose, the bones stay as the app set them. */
   update(pose: Pose | undefined, seconds = 0): void {
-    const { copies, faces } = this;
+    const { copies } = this;
     const vrm = this.avatar?.vrm;
     const cuts = pose?.cuts ?? (this.cuts || 0);
     const jump = cuts !== this.cuts;
@@ -219,7 +235,9 @@ export class Figure extends Object3D {
     if (pose) {
       this.body.update(pose);
       this.bounds.center.fromArray(pose.hips);
-      for (let i = 0; i < faces.length; i++) faces[i].update(pose);
+      const nodes = this.useFaceNodes();
+      nodes[0].update(pose);
+      nodes[1].update(pose);
     }
     if (!vrm && copies.length === 0) return;
     this.body.model.updateWorldMatrix(true, true);
@@ -234,6 +252,7 @@ export class Figure extends Object3D {
   /** Frees what is the figure's own. Baked meshes and copy-pose models stay, for others may wear them. */
   override dispose(): void {
     this.firstPerson = false;
+    for (const node of this.faceNodes ?? []) node.dispose();
     this.unmerge();
     for (const copy of this.copies.splice(0)) copy.release();
     this.masterPose.dispose();
@@ -244,20 +263,29 @@ export class Figure extends Object3D {
 
   /** Makes a change to what is worn, and redoes what depends on it. */
   private change<Result>(edit: () => Result): Result {
-    const { firstPerson, avatar } = this;
+    const { firstPerson } = this;
     this.firstPerson = false;
-    for (const face of this.faces) face.relax();
+    for (const node of this.faceNodes ?? []) node.dispose();
+    this.faceNodes = undefined;
     try {
       return edit();
     } finally {
       for (const mesh of meshesOf(this.masterPose)) (mesh as SkinnedMesh).boundingSphere = this.bounds;
-      this.faces = [
-        new Face(meshesOf(this.masterPose)),
-        ...(avatar ? [new Face(meshesOf(avatar.scene), avatar.vrm?.expressionManager)] : []),
-        ...this.copies.map((copy) => new Face(meshesOf(copy.model), copy.vrm?.expressionManager)),
-      ];
       this.firstPerson = firstPerson;
     }
+  }
+
+  private useFaceNodes(): [FaceNode, EyeNode] {
+    return (this.faceNodes ??= this.createFaceNodes());
+  }
+
+  private createFaceNodes(): [FaceNode, EyeNode] {
+    const { master, body, copies } = this;
+    const model = { scene: body.model, vrm: this.avatar?.vrm };
+    const worn = [this.masterPose, ...copies.map(({ model: scene, vrm }) => ({ scene, vrm }))];
+    const isEye = (bone: number): boolean => EYE_BONES.includes(master.humanoidBoneAt(master.bones[bone]));
+    const eyes = copies.flatMap((copy) => copy.objectsOn(isEye));
+    return [new FaceNode(model, master.profile, body, worn), new EyeNode(model, master.profile, body, worn, eyes)];
   }
 
   private unmerge(): void {

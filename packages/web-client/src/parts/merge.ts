@@ -133,6 +133,7 @@ function mergeGeometry(parts: readonly Mergeable[], atlas: Atlas): BufferGeometr
   const all = [...new Set(parts.flatMap(namesOf))];
   const names = morphsWithinLimit(all, total, merged.name).map((index) => all[index]);
   merged.userData.morphNames = names;
+  merged.userData.morphNamesByPart = parts.map(namesOf);
   for (const kind of MORPHED) {
     if (names.length === 0 || !parts.some(({ geometry }) => geometry.morphAttributes[kind])) continue;
     merged.morphAttributes[kind] = names.map((name) =>

@@ -1,5 +1,5 @@
+import { expressionNamed } from '@kinroom/core';
 import type { Mesh } from 'three';
-import { isFaceChannel } from './face.ts';
 
 /** three.js spends a uniform vector on each, and WebGL 2 promises only 256 for everything. */
 export const MAX_MORPHS = 160;
@@ -28,7 +28,7 @@ export function morphsWithinLimit(
   console.warn(
     `kinroom: the mesh ${JSON.stringify(meshName)} keeps ${room} of its ${all.length} morph targets, the face's first`,
   );
-  const rank = (index: number): number => (inUse.has(index) ? 0 : isFaceChannel(names[index]) ? 1 : 2);
+  const rank = (index: number): number => (inUse.has(index) ? 0 : expressionNamed(names[index]) ? 1 : 2);
   return all
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, room)

@@ -1,3 +1,4 @@
+import { shapesNamedIn, type FaceProfile } from '@kinroom/core';
 import type { Material, Mesh, Object3D, ShaderMaterial, SkinnedMesh, Texture } from 'three';
 import type { LoadedAvatar } from '../rig/load-avatar.ts';
 import type { Vrm } from '../rig/vrm.ts';
@@ -9,7 +10,7 @@ type MorphBind = { primitives: Mesh[]; index: number };
 export const meshesOf = (root: Object3D): Mesh[] => root.getObjectsByProperty('isMesh', true) as Mesh[];
 
 /** Readies a loaded file to be drawn in a room. */
-export function prepareWholeAvatar({ scene, vrm }: LoadedAvatar): void {
+export function prepareWholeAvatar({ scene, vrm }: LoadedAvatar, face?: FaceProfile): void {
   scene.traverse((object) => {
     if ('isLight' in object) object.visible = false;
     object.castShadow = object.receiveShadow = 'isMesh' in object;
@@ -21,7 +22,7 @@ export function prepareWholeAvatar({ scene, vrm }: LoadedAvatar): void {
   }
   const morphed = meshesOf(scene).filter(({ geometry }) => geometry.morphAttributes.position?.length);
   for (const mesh of morphed) dropUnusedVertices(mesh);
-  limitMorphs(morphed, vrm);
+  limitMorphs(morphed, vrm, shapesNamedIn(face));
 }
 
 /** Primitives often share one set of vertices, and three.js would give each a morph texture of them all. */
@@ -33,7 +34,7 @@ function dropUnusedVertices(mesh: Mesh): void {
 }
 
 /** An expression names one target of several meshes by its index, so those meshes are pruned alike. */
-function limitMorphs(meshes: readonly Mesh[], vrm: Vrm | undefined): void {
+function limitMorphs(meshes: readonly Mesh[], vrm: Vrm | undefined, named: readonly string[]): void {
   const expressions = vrm?.expressionManager?.expressions ?? [];
   const binds = expressions.flatMap((expression) =>
     expression.binds.flatMap((bind) => ('primitives' in bind ? { expression, bind: bind as MorphBind } : [])),
@@ -47,7 +48,8 @@ function limitMorphs(meshes: readonly Mesh[], vrm: Vrm | undefined): void {
     const alike = own.at(0)?.bind.primitives ?? [mesh];
     for (const each of alike) done.add(each);
     const vertices = Math.max(...alike.map(({ geometry }) => geometry.attributes.position.count));
-    const kept = morphsWithinLimit(names, vertices, mesh.name, new Set(own.map(({ bind }) => bind.index)));
+    const inUse = [...own.map(({ bind }) => bind.index), ...named.map((name) => names.indexOf(name))];
+    const kept = morphsWithinLimit(names, vertices, mesh.name, new Set(inUse));
     if (kept.length === names.length) continue;
     for (const each of alike) {
       if (!pruned.has(each.geometry)) keepMorphs(each.geometry, kept);

@@ -3,7 +3,7 @@ import type { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { checkHeader, checkImages, downloadWithin, type AvatarLimits } from './avatar-limits.ts';
 import { adoptGltf } from './describe-rig.ts';
 import { readGltfHeader } from './gltf-header.ts';
-import { loadVrmLibrary, type Vrm } from './vrm.ts';
+import { loadVrmLibrary, loadedVrms, type Vrm } from './vrm.ts';
 
 /** A list of files is a .gltf with its buffers and images. */
 export type AvatarSource = string | URL | ArrayBuffer | File | readonly File[];
@@ -71,6 +71,7 @@ export async function loadAvatar(
     // A second skeleton, for posing through three-vrm. A body node poses the real one.
     vrm?.humanoid.normalizedHumanBonesRoot.removeFromParent();
     const { scene, animations } = adoptGltf(gltf);
+    if (vrm) loadedVrms.set(scene, vrm);
     return { scene, animations, ...(vrm && { vrm }) };
   } catch (cause) {
     const line = [label, reasonOf(cause)].filter(Boolean).join(': ');

@@ -1,4 +1,5 @@
 // What is used of @pixiv/three-vrm. Its own declarations do not resolve under Node's rules for modules.
+import type { EyesProfile } from '@kinroom/core';
 import type { Material, Mesh, Object3D, Vector3 } from 'three';
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 
@@ -6,6 +7,7 @@ import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoad
 export interface Vrm {
   humanoid: { normalizedHumanBonesRoot: Object3D };
   expressionManager?: VrmExpressions;
+  lookAt?: { applier: VrmRangeMaps };
   firstPerson?: { meshAnnotations: { type: string; meshes: Mesh[] }[] };
   springBoneManager?: VrmSprings;
   nodeConstraintManager?: { update(): void };
@@ -13,8 +15,48 @@ export interface Vrm {
 }
 
 export interface VrmExpressions {
-  expressions: { expressionName: string; weight: number; binds: object[]; deleteBind(bind: object): void }[];
-  update(): void;
+  expressions: VrmExpression[];
+}
+
+export interface VrmExpression {
+  expressionName: string;
+  weight: number;
+  outputWeight: number;
+  isBinary: boolean;
+  overrideBlink: string;
+  overrideLookAt: string;
+  overrideMouth: string;
+  overrideBlinkAmount: number;
+  overrideLookAtAmount: number;
+  overrideMouthAmount: number;
+  binds: readonly VrmBind[];
+  deleteBind(bind: object): void;
+}
+
+/** Of a morph target, which has `primitives` and `index`, or of a material's colour or texture. */
+interface VrmBind {
+  primitives?: Mesh[];
+  index?: number;
+  applyWeight(weight: number): void;
+  clearAppliedWeight(): void;
+}
+
+/** From degrees of gaze to degrees of an eye bone, or to an expression's weight. */
+export interface VrmRangeMap {
+  inputMaxValue: number;
+  outputScale: number;
+}
+
+export type VrmRangeMaps = Record<
+  `rangeMap${'HorizontalInner' | 'HorizontalOuter' | 'VerticalDown' | 'VerticalUp'}`,
+  VrmRangeMap
+>;
+
+/** By scene: the VRMs that `loadAvatar` made. */
+export const loadedVrms = new WeakMap<Object3D, Vrm>();
+
+export function looksByExpression(vrm: Vrm | undefined, { drive = 'auto' }: EyesProfile = {}): boolean {
+  return drive === 'auto' && 'expressions' in (vrm?.lookAt?.applier ?? {});
 }
 
 export interface VrmSprings {
