@@ -16,14 +16,7 @@ const MALFORMED_INTERVAL_MS = 100;
 const OVERSIZED_BYTES = 8192;
 const Opcode = { text: 1, reserved: 3 };
 
-const TYPES = [
-  Message.heard,
-  Message.clock,
-  Message.pin,
-  Message.block,
-  Message.moderate,
-  Message.wear,
-];
+const TYPES = [Message.heard, Message.clock, Message.pin, Message.block, Message.moderate, Message.wear];
 const NONSENSE = [
   null,
   NaN,

@@ -100,6 +100,44 @@ describeWithData('the studio', () => {
     },
   );
 
+  test('a face is tried, adjusted and saved, and plays a Live Link take', { timeout: 120_000 }, async () => {
+    const page = await browser.newPage({ viewport: { width: 1000, height: 760 }, reducedMotion: 'reduce' });
+    const field = (name) => page.getByLabel(name, { exact: true });
+    const open = (role, file) => page.setInputFiles(`[data-role=${role}] input`, dataPath(file));
+    const picture = async () => (await page.locator('canvas').screenshot()).toString('base64');
+    const enter = async (name, value) => {
+      await field(name).fill(value);
+      await page.keyboard.press('Tab');
+    };
+
+    await page.goto(`${server.url}/studio`);
+    await open('avatar', 'avatars/rpm-fullbody-apose-arkit.glb');
+    await field('Close-up').check();
+    await page.getByText('Face', { exact: true }).click();
+    const resting = await picture();
+    await field('jawOpen').fill('1');
+    expect((await picture()) === resting).toBe(false);
+    await enter('Expression max', '0');
+    expect((await picture()) === resting).toBe(true);
+    await enter('Expression max', '0.5');
+    await field('eyeBlinkLeft').fill('1');
+    await field('Shape').selectOption('eyeBlinkRight');
+    await page.getByText('Eyes', { exact: true }).click();
+    await field('Look left').fill('40');
+    await enter('Eye limit in', '20');
+    await page.screenshot({ path: artifactPath('studio/face.png') });
+    const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
+    expect(readProfile(readFileSync(await download.path(), 'utf8'))).toEqual({
+      face: { modifiers: { jawOpen: { max: 0.5 } }, shapes: { eyeBlinkLeft: 'eyeBlinkRight' } },
+      eyes: { limits: { in: 20 } },
+    });
+
+    await open('motion', 'face/live-link-face.csv');
+    await expect.poll(() => page.textContent('#clock'), { timeout: 30_000 }).toMatch(/\/ 13\d\.\d s/);
+    expect(await page.textContent('#error')).toBe('');
+    await page.close();
+  });
+
   test(
     'parts from other files move with the avatar, and are swapped and hidden',
     { timeout: 120_000 },

@@ -1,6 +1,17 @@
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { bindRig, readJoints, readProfile, writeBvh, writeProfile } from '@kinroom/core';
+import {
+  FACE_CHANNELS,
+  Motion,
+  NEAR,
+  Pose,
+  bindRig,
+  readJoints,
+  readProfile,
+  writeBvh,
+  writeKin,
+  writeProfile,
+} from '@kinroom/core';
 import { Box3, Vector3 } from 'three';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Args } from '../../packages/cli/src/command.ts';
@@ -193,5 +204,50 @@ describeWithData('real avatars', () => {
     const { bones, nodes } = await report(path);
     writeFileSync(at('profile.json'), JSON.stringify({ bones }));
     expect((await report(path, '--profile', at('profile.json'))).nodes).toEqual(nodes);
+  });
+});
+
+describeWithData('faces', () => {
+  /** Converts a wink with an open mouth, and gives the morphs that three.js then has open, by name. */
+  async function openedMorphs(avatar) {
+    const at = await workspace();
+    const [motion, pose] = [new Motion(), new Pose()];
+    pose.faceSet = 'arkit';
+    motion.push(0, pose);
+    for (const name of ['eyeBlinkLeft', 'jawOpen']) pose.face[FACE_CHANNELS.arkit.indexOf(name)] = 1;
+    for (const seconds of [0.1, 0.3]) motion.push(seconds, pose);
+    writeFileSync(at('wink.kin'), writeKin(motion, NEAR));
+    await run(convert, at('wink.kin'), at('out.glb'), '--avatar', dataPath(`avatars/${avatar}`));
+    const { scene, animations } = await parseGlb(readFileSync(at('out.glb')));
+    const seek = play(scene, animations[0]);
+    return [0, 0.2].map((seconds) => {
+      seek(seconds);
+      const names = scene
+        .getObjectsByProperty('isMesh', true)
+        .flatMap(({ morphTargetDictionary = {}, morphTargetInfluences }) =>
+          Object.keys(morphTargetDictionary).filter(
+            (name) => morphTargetInfluences[morphTargetDictionary[name]] > 0.5,
+          ),
+        );
+      return [...new Set(names)].sort();
+    });
+  }
+
+  test('a .glb animates morph targets, by name or through VRM expressions', async () => {
+    expect(await openedMorphs('rpm-fullbody-apose-arkit.glb')).toEqual([[], ['eyeBlinkLeft', 'jawOpen']]);
+    const [before, during] = await openedMorphs('vrm0-cool-loops.vrm');
+    expect(before).toEqual([]);
+    expect(during).toContainEqual(expect.stringMatching(/(^|[._])a+$/i));
+  });
+
+  test('inspect says what moves a face and its eyes', async () => {
+    const faceOf = async (avatar) => (await report(dataPath(`avatars/${avatar}`))).face;
+    expect(await faceOf('rpm-fullbody-apose-arkit.glb')).toMatchObject({
+      mouth: 'morphs',
+      blink: 'morphs',
+      gaze: 'bones',
+    });
+    expect(await faceOf('vrm0-cool-loops.vrm')).toMatchObject({ mouth: 'expressions' });
+    expect((await faceOf('khronos-cesium-man.glb')).warnings).toContain('nothing opens the mouth');
   });
 });

@@ -14,7 +14,9 @@ test.each(Object.entries({ NEAR, MID, FAR }))('a decoder that follows the manual
     const pose = decoder.state.toPose(new Pose());
     const { hips, rotations, stretch, face, faceSet, cuts, platform, flags, offsets } = second(isKey, bytes);
     const blink = [0, 0];
-    expect([hips, rotations, stretch, face, blink, faceSet, cuts, platform, flags].join()).toBe(pose.data.join());
+    expect([hips, rotations, stretch, face, blink, faceSet, cuts, platform, flags].join()).toBe(
+      pose.data.join(),
+    );
     expect(offsets.join()).toBe(pose.shape.data.subarray(0, offsets.length).join());
   }
 });

@@ -106,6 +106,28 @@ test('a moderator mutes, bans and unbans, and a member may not', async () => {
   await expect(ann.moderation.kick(member)).rejects.toThrow('not in the room');
 });
 
+test('speaking follows the stream, and ends with a mute or a stall', async () => {
+  const ann = await join('speech', 'Ann', { role: 'moderator' });
+  const bob = await join('speech', 'Bob');
+  let [speaking, told] = [true, false];
+  ann.on('status', (member) => (told = member.speaking));
+  const performing = bob.perform(() => Object.assign(standingAt(1), { speaking }));
+  const heard = () => [told, ann.members[0]?.speaking, ann.members[0]?.pose()?.speaking];
+  const steps = [
+    () => {},
+    () => (speaking = false),
+    () => (speaking = true),
+    () => ann.moderation.mute(ann.members[0]),
+    () => ann.moderation.unmute(ann.members[0]),
+    () => bob.stop(),
+  ];
+  for (const [index, step] of steps.entries()) {
+    await step();
+    await patiently(heard).toEqual(Array(3).fill(index % 2 === 0));
+  }
+  await performing;
+});
+
 test("a bot reaches an app's messages, from the first, and is kept from sending what would end it", async () => {
   const bot = await join('app', 'Ann');
   const heard = [];

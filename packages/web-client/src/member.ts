@@ -30,7 +30,7 @@ export interface Member {
   readonly away: boolean;
   /** By a moderator. */
   readonly muted: boolean;
-  /** By their microphone or their app's word. Never while they are muted or away. */
+  /** By their attached voice, their microphone or their app's word. Never while they are muted or away. */
   readonly speaking: boolean;
   /** By the wearer. */
   readonly blocked: boolean;
@@ -77,6 +77,10 @@ export class ShownMember implements Member {
   away = false;
   muted = false;
   speaking = false;
+  /** What the room says of `speaking`. */
+  saysSpeaking = false;
+  /** Their attached voice then decides `speaking`. */
+  hasVoice = false;
   blocked = false;
   /** By a block on either side. */
   hidden = false;
@@ -108,7 +112,9 @@ export class ShownMember implements Member {
 
   /** Takes all but the appearance. */
   setStatus(entry: PeerEntry): void {
-    Object.assign(this, entry, { appearance: this.appearance });
+    this.saysSpeaking = entry.speaking ?? false;
+    const speaking = this.hasVoice ? this.speaking && !entry.muted && !entry.hidden : this.saysSpeaking;
+    Object.assign(this, entry, { appearance: this.appearance, speaking });
     if (this.hidden) this.hasPose = this.isRiding = false;
   }
 

@@ -3,8 +3,12 @@ import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import type { RigClip } from '@kinroom/core';
 import { warn } from '../terminal.ts';
 import { joinGlb } from './gltf-file.ts';
+import type { MorphTracks } from './morph-tracks.ts';
 import type { OpenAvatar } from './open-avatar.ts';
 
+type Clip = RigClip & { morphs: MorphTracks };
+
+const TRACK_TYPES = { rotation: 'VEC4', translation: 'VEC3', scale: 'VEC3', weights: 'SCALAR' } as const;
 const MESH_COMPRESSION = /_(draco_mesh|meshopt)_compression$/;
 const WHITE_PIXEL_PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==',
@@ -12,7 +16,7 @@ const WHITE_PIXEL_PNG = Buffer.from(
 );
 
 /** The avatar as one self-contained file in metres, with `clip` as its only animation. Uses up `avatar`. */
-export async function writeAnimatedGlb(avatar: OpenAvatar, clip: RigClip, name: string): Promise<Uint8Array> {
+export async function writeAnimatedGlb(avatar: OpenAvatar, clip: Clip, name: string): Promise<Uint8Array> {
   const { document } = avatar;
   replaceAnimations(avatar, clip, name);
   placeInScene(avatar);
@@ -23,7 +27,11 @@ export async function writeAnimatedGlb(avatar: OpenAvatar, clip: RigClip, name: 
   return joinGlb(json, resources[GLB_BUFFER]);
 }
 
-function replaceAnimations({ document, nodes }: OpenAvatar, { times, tracks }: RigClip, name: string): void {
+function replaceAnimations(
+  { document, nodes }: OpenAvatar,
+  { times, tracks, morphs }: Clip,
+  name: string,
+): void {
   const root = document.getRoot();
   for (const old of root.listAnimations()) {
     for (const part of [...old.listChannels(), ...old.listSamplers(), old]) part.dispose();
@@ -33,8 +41,12 @@ function replaceAnimations({ document, nodes }: OpenAvatar, { times, tracks }: R
   }
   const animation = document.createAnimation(name);
   const input = document.createAccessor().setType('SCALAR').setArray(times);
-  for (const { node, path, values } of tracks) {
-    const output = document.createAccessor().setType(path === 'rotation' ? 'VEC4' : 'VEC3');
+  const weights = nodes.flatMap((owner, node) => {
+    const values = morphs.get(owner.getMesh()!);
+    return values ? { node, path: 'weights' as const, values } : [];
+  });
+  for (const { node, path, values } of [...tracks, ...weights]) {
+    const output = document.createAccessor().setType(TRACK_TYPES[path]);
     const sampler = document.createAnimationSampler().setInput(input).setOutput(output.setArray(values));
     const channel = document.createAnimationChannel().setTargetNode(nodes[node]).setTargetPath(path);
     animation.addSampler(sampler).addChannel(channel.setSampler(sampler));

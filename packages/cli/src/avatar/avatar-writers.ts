@@ -1,5 +1,6 @@
 import { Retargeter, recordMotion, vec3, writeJoints, type Motion, type RetargetMode } from '@kinroom/core';
 import { writeAnimatedGlb } from './animated-glb.ts';
+import { recordMorphs, withJaw } from './morph-tracks.ts';
 import { openAvatar } from './open-avatar.ts';
 
 export interface AvatarWriters {
@@ -24,6 +25,9 @@ export async function avatarWriters(
           node < 0 ? undefined : vec3.scale(vec3.create(), worldPositions[node], binding.metresPerUnit),
         );
       }),
-    '.glb': (motion, name) => writeAnimatedGlb(avatar, recordMotion(motion, retargeter), name),
+    '.glb': (motion, name) => {
+      const clip = recordMotion(withJaw(avatar, motion), retargeter);
+      return writeAnimatedGlb(avatar, { ...clip, morphs: recordMorphs(avatar, motion, clip.times) }, name);
+    },
   };
 }

@@ -1,4 +1,11 @@
-import { ARMS, BONE_NAMES, FINGER_BONES_PER_HAND, SIDES, type BoneName } from '@kinroom/core';
+import {
+  ARMS,
+  BONE_NAMES,
+  FINGER_BONES_PER_HAND,
+  SIDES,
+  type BoneName,
+  type FaceReport,
+} from '@kinroom/core';
 import { columns } from '../command.ts';
 import { oneLine } from '../terminal.ts';
 import { RANKS, type Cost } from './cost.ts';
@@ -8,6 +15,7 @@ type Row = readonly [string, string];
 
 /** A bone that is less sure than this is marked. */
 const SURE = 0.75;
+const MOST_NAMES = 8;
 
 const count = (value: number): string => value.toLocaleString('en-US');
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
@@ -31,6 +39,7 @@ export function reportText(path: string, report: Report): string {
         ...notes.map((note): Row => ['Note', note]),
       ],
     ],
+    ['Face', faceRows(report.face)],
     ['Cost', costRows(report.cost)],
     ['Bones', mapped],
     ['Twist bones', Object.entries(twistBones).map(([bone, names]) => [bone, names.join(', ')])],
@@ -50,6 +59,35 @@ function missingText(missing: readonly BoneName[]): string {
     }
   });
   return names.join(', ') || 'nothing';
+}
+
+function faceRows({ mouth, blink, gaze, sets, unused, warnings }: FaceReport): Row[] {
+  const shownBy = {
+    morphs: 'morph targets',
+    expressions: 'VRM expressions',
+    jaw: 'the jaw bone',
+    bones: 'eye bones',
+    none: 'nothing',
+  };
+  const setRow = (label: string, { driven, missing }: FaceReport['sets']['arkit']): Row => {
+    const { length } = Object.keys(driven);
+    return [label, `${length} of ${length + missing.length} move a shape`];
+  };
+  const rows: Row[] = [
+    ['Mouth', shownBy[mouth]],
+    ['Blink', shownBy[blink]],
+    ['Gaze', shownBy[gaze]],
+    setRow('ARKit', sets.arkit),
+    setRow('Meta', sets.meta),
+    setRow('Visemes', sets.visemes),
+  ];
+  if (unused.length > 0)
+    rows.push([
+      'Not driven',
+      unused.slice(0, MOST_NAMES).join(', ') +
+        (unused.length > MOST_NAMES ? ` and ${unused.length - MOST_NAMES} more` : ''),
+    ]);
+  return [...rows, ...warnings.map((warning): Row => ['Note', warning])];
 }
 
 function costRows(cost: Cost): Row[] {

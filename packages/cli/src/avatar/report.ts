@@ -5,15 +5,18 @@ import {
   HEIGHT_PER_EYE_HEIGHT,
   LIMBS,
   Retargeter,
+  describeFace,
   nearestAxis,
   nodeLabel,
   vec3,
   type Axis,
   type Binding,
   type BoneName,
+  type FaceReport,
   type Mapping,
 } from '@kinroom/core';
 import { costOf, type Cost } from './cost.ts';
+import { faceOf } from './face-parts.ts';
 import type { OpenAvatar } from './open-avatar.ts';
 
 type ByBone<Value> = Partial<Record<BoneName, Value>>;
@@ -38,6 +41,7 @@ export interface Report {
   armDegrees: number | null;
   /** By limb bone: the unmapped nodes along it that are driven with it. */
   twistBones: ByBone<string[]>;
+  face: FaceReport;
   cost: Cost;
 }
 
@@ -79,6 +83,7 @@ export function reportOn(avatar: OpenAvatar): Report {
       const names = twisting.filter((twist) => twist.bone === bone).map(({ node }) => nameOf(node));
       return names.length > 0 ? names : undefined;
     }),
+    face: describeFace(faceOf(avatar).parts, avatar.profile),
     cost: costOf(avatar),
   };
 }

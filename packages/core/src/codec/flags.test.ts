@@ -6,7 +6,11 @@ const motion = wavingMotion();
 
 /** Gives each frame's size, and checks that its flags arrive by the stream and by a snapshot. */
 function sizes(book, frameAt, flagsAt) {
-  const [encoder, decoder, late] = [new StreamEncoder(book), new StreamDecoder(book), new StreamDecoder(book)];
+  const [encoder, decoder, late] = [
+    new StreamEncoder(book),
+    new StreamDecoder(book),
+    new StreamDecoder(book),
+  ];
   return motion.times.map((_, tick) => {
     const pose = motion.frame(frameAt(tick), new Pose());
     pose.data[PoseAt.flags] = flagsAt(tick);
@@ -22,11 +26,18 @@ function sizes(book, frameAt, flagsAt) {
   });
 }
 
-test.each(Object.entries({ NEAR, MID, FAR }))('flags travel in %s, and are free while they stay', (_, book) => {
-  const moving = (tick) => tick;
-  expect(sizes(book, moving, () => 7).slice(1)).toEqual(sizes(book, moving, () => 0).slice(1));
-  sizes(book, moving, (tick) => tick % 8);
-  const still = sizes(book, () => 0, (tick) => (tick < 30 ? 1 : 5));
-  expect(still.slice(10).filter((size) => size > 0)).toEqual([still[30]]);
-  expect(still[30]).toBeLessThanOrEqual(3);
-});
+test.each(Object.entries({ NEAR, MID, FAR }))(
+  'flags travel in %s, and are free while they stay',
+  (_, book) => {
+    const moving = (tick) => tick;
+    expect(sizes(book, moving, () => 7).slice(1)).toEqual(sizes(book, moving, () => 0).slice(1));
+    sizes(book, moving, (tick) => tick % 8);
+    const still = sizes(
+      book,
+      () => 0,
+      (tick) => (tick < 30 ? 1 : 5),
+    );
+    expect(still.slice(10).filter((size) => size > 0)).toEqual([still[30]]);
+    expect(still[30]).toBeLessThanOrEqual(3);
+  },
+);

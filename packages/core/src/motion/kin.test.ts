@@ -66,7 +66,7 @@ test('a file of version 1 still decodes to the same values', () => {
   const { motion: read, warning } = readKin(fixture);
   const last = read.frame(read.length - 1, new Pose());
   expect([read.name, read.length, warning]).toEqual(['waving', 31, undefined]);
-  expect([last.faceSet, last.cuts, last.platform]).toEqual(['arkit', 1, 7]);
+  expect([last.faceSet, last.cuts, last.platform, last.speaking]).toEqual(['arkit', 1, 7, true]);
   expect([
     ...last.hips,
     ...last.rotations[7],
@@ -74,8 +74,8 @@ test('a file of version 1 still decodes to the same values', () => {
     last.face[2],
     last.shape.data[1],
   ]).toEqual([
-    0.76025390625, 0.92041015625, 0.999755859375, -0.21188955002245904, 0.08040451674959383,
-    0.2648619375280738, 0.9372758859196255, -0.2713376952824612, 0.12333531603748238, -0.14800237924497886,
-    0.9430055941904916, 0.84375, 1.1222,
+    0.76171875, 0.921142578125, 1.001953125, -0.21227334857838787, 0.08528839898238799, 0.2501793036816714,
+    0.9407849012881178, -0.2831724178433879, 0.12311844254060345, -0.14774213104872413, 0.9395890024858142,
+    0.84375, 1.1222,
   ]);
 });

@@ -11,10 +11,12 @@ import {
   nearestAxis,
   nodeLabel,
   vec3,
+  type BoneName,
   type TranslationRule,
   type Vec3,
 } from '@kinroom/core';
 import { element, help, row, section, spoken } from './dom.ts';
+import { eyesPanel, facePanel, type FaceBench } from './face-panel.ts';
 import type { Performer } from './performer.ts';
 import type { Choice, ProfileForm } from './profile-form.ts';
 
@@ -22,20 +24,20 @@ import type { Choice, ProfileForm } from './profile-form.ts';
 const SURE = 0.75;
 
 /** `point` is told which node the focused control is about, or -1. */
-export function buildEditor(
-  form: ProfileForm,
-  performer: Performer,
-  point: (node: number) => void,
-): HTMLElement[] {
+export function buildEditor(bench: FaceBench, point: (node: number) => void): HTMLElement[] {
+  const { form, performer } = bench;
   const { rig } = performer;
   const joints = rig.nodes.flatMap(({ isJoint }, node) => (isJoint ? [nodeLabel(rig, node)] : []));
   const modes = RETARGET_MODES.map((mode, index): Choice => [index === 0 ? undefined : mode, spoken(mode)]);
   // The default is not stored, and a profile that spells it out means the same.
   if (form.profile.mode === RETARGET_MODES[0]) delete form.profile.mode;
   const mode = form.select('Mode', () => ['mode'], modes);
+  const boneRow = (name: BoneName): HTMLElement => mapRow(form, performer, joints, point, name);
   return [
     element('section', {}, row('Mode', mode)),
-    mapPanel(form, performer, joints, point),
+    mapPanel(form, performer, BONE_NAMES.map(boneRow)),
+    facePanel(bench),
+    eyesPanel(bench, [boneRow('leftEye'), boneRow('rightEye')]),
     adjustPanel(form),
     axesPanel(form, performer),
     ikPanel(form),
@@ -43,39 +45,42 @@ export function buildEditor(
   ];
 }
 
-function mapPanel(
+function mapRow(
   form: ProfileForm,
   performer: Performer,
   joints: readonly string[],
   point: (node: number) => void,
+  name: BoneName,
 ): HTMLElement {
   const choices: Choice[] = [
     [undefined, 'Auto'],
     [null, 'None'],
     ...joints.map((name): Choice => [name, name]),
   ];
-  const rows = BONE_NAMES.map((name, bone) => {
-    const select = form.select(spoken(name), () => ['bones', name], choices);
-    const line = row(spoken(name), select);
-    const node = (): number => {
-      const chosen = form.profile.bones?.[name];
-      return performer.bound?.mapping.nodes[bone] ?? (chosen ? findNode(performer.rig, chosen) : -1);
-    };
-    select.onfocus = () => point(node());
-    select.onblur = () => point(-1);
-    form.onRefresh(() => {
-      const found = select.selectedIndex === 0 && node() >= 0;
-      select.options[0].text = found ? `${nodeLabel(performer.rig, node())} (auto)` : 'Auto';
-      line.classList.toggle('doubtful', found && performer.bound!.mapping.boneConfidence[bone] < SURE);
-      if (document.activeElement === select) point(node());
-    });
-    return line;
+  const bone = BONE_NAMES.indexOf(name);
+  const select = form.select(spoken(name), () => ['bones', name], choices);
+  const line = row(spoken(name), select);
+  const node = (): number => {
+    const chosen = form.profile.bones?.[name];
+    return performer.bound?.mapping.nodes[bone] ?? (chosen ? findNode(performer.rig, chosen) : -1);
+  };
+  select.onfocus = () => point(node());
+  select.onblur = () => point(-1);
+  form.onRefresh(() => {
+    const found = select.selectedIndex === 0 && node() >= 0;
+    select.options[0].text = found ? `${nodeLabel(performer.rig, node())} (auto)` : 'Auto';
+    line.classList.toggle('doubtful', found && performer.bound!.mapping.boneConfidence[bone] < SURE);
+    if (document.activeElement === select) point(node());
   });
+  return line;
+}
+
+function mapPanel(form: ProfileForm, performer: Performer, rows: HTMLElement[]): HTMLElement {
   const [leftHand, rightHand] = ARMS.map((arm) => arm.firstFinger);
   const panel = section(
     'Bone map',
     ...rows.slice(0, BODY_BONE_COUNT),
-    section('Face', ...rows.slice(BODY_BONE_COUNT, leftHand)),
+    section('Eye and jaw bones', ...rows.slice(BODY_BONE_COUNT, leftHand)),
     section('Left fingers', ...rows.slice(leftHand, rightHand)),
     section('Right fingers', ...rows.slice(rightHand)),
   );

@@ -1,10 +1,10 @@
-import { readBvh, readKin, readProfile, type Motion, type RigProfile } from '@kinroom/core';
+import { readBvh, readKin, readLiveLinkCsv, readProfile, type Motion, type RigProfile } from '@kinroom/core';
 import { loadAvatar, motionFromTracking, type LoadedAvatar } from '@kinroom/web-client';
 import type { WebGLRenderer } from 'three';
 import { openFbx } from './fbx.ts';
 
 export const MODEL = /\.(glb|gltf|vrm|fbx)$/i;
-export const MOTION = /\.(bvh|kin|tracking\.jsonl)(\.gz)?$/i;
+export const MOTION = /\.(bvh|kin|csv|tracking\.jsonl)(\.gz)?$/i;
 export const PROFILE = /\.json$/i;
 export const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2|tga)$/i;
 
@@ -15,12 +15,13 @@ export function openModel(
 ): Promise<LoadedAvatar> {
   return /\.fbx$/i.test(file.name)
     ? openFbx(file, sideFiles)
-    : loadAvatar([file, ...sideFiles], { renderer });
+    : loadAvatar([file, ...sideFiles], { renderer, vrm: true });
 }
 
 export async function openMotion(file: File): Promise<{ motion: Motion; warning?: string }> {
   const bytes = await bytesOf(file);
   if (/\.jsonl(\.gz)?$/i.test(file.name)) return { motion: await motionFromTracking(textOf(bytes)) };
+  if (/\.csv(\.gz)?$/i.test(file.name)) return readLiveLinkCsv(textOf(bytes));
   return /\.kin(\.gz)?$/i.test(file.name) ? readKin(bytes) : { motion: readBvh(textOf(bytes)) };
 }
 

@@ -1,7 +1,10 @@
 import {
+  Joint,
+  clamp,
   floorOf,
   vec3,
   type Binding,
+  type FaceReport,
   type Mapping,
   type Motion,
   type Pose,
@@ -9,7 +12,7 @@ import {
   type RigProfile,
   type Shape,
 } from '@kinroom/core';
-import { BodyNode, describeRig, motionFromClip, retargetClip } from '@kinroom/web-client';
+import { BodyNode, EyeNode, FaceNode, describeRig, motionFromClip, retargetClip } from '@kinroom/web-client';
 import {
   AnimationMixer,
   Box3,
@@ -27,6 +30,8 @@ import {
 export type Take = Motion | { clip: AnimationClip; model: Object3D };
 
 const STAND_IN_HEIGHT = 1.7;
+/** Of a figure's height, from the head's joint up. */
+const USUAL_HEAD_SHARE = 0.13;
 
 /** The avatar on the stage. A motion drives it through a body node, and a clip through `retargetClip`. */
 export class Performer {
@@ -35,6 +40,10 @@ export class Performer {
   readonly model: Object3D;
   readonly rig: Rig;
   readonly objects: readonly Object3D[];
+  /** Undefined while the rig or the profile's face is refused. */
+  faceReport: FaceReport | undefined;
+  private face: FaceNode | undefined;
+  private eyes: EyeNode | undefined;
   private body: BodyNode | undefined;
   private action: AnimationAction | undefined;
 
@@ -59,6 +68,26 @@ export class Performer {
     return this.body?.bone('hips')?.getWorldPosition(new Vector3());
   }
 
+  /** Its morph targets, and the VRM expressions that have been found. */
+  get shapeNames(): string[] {
+    const meshes = this.model.getObjectsByProperty('isMesh', true) as Mesh[];
+    const morphs = meshes.flatMap((mesh) => Object.keys(mesh.morphTargetDictionary ?? {}));
+    const { sets = {}, unused = [] } = this.faceReport ?? {};
+    const driven = Object.values<FaceReport['sets']['arkit']>(sets).flatMap((set) =>
+      Object.values(set.driven).flat(),
+    );
+    return [...new Set([...morphs, ...driven, ...unused])].sort();
+  }
+
+  /** Where the head's joint is, and the metres from there to its top when it plays a person of this shape. */
+  headAs(person: Shape): { position: Vector3; size: number } | undefined {
+    const position = this.body?.bone('head')?.getWorldPosition(new Vector3());
+    if (!position) return undefined;
+    const { shape } = this.body!.binding;
+    const share = clamp(1 - shape.rest[Joint.head][1] / this.heightAs(shape), USUAL_HEAD_SHARE, 0.6);
+    return { position, size: share * (this.heightAs(person) || STAND_IN_HEIGHT) };
+  }
+
   /** Roughly how tall it stands, hat and all, when it plays a person of this shape. Metres. */
   heightAs(person: Shape): number {
     if (!this.body) return STAND_IN_HEIGHT;
@@ -73,11 +102,14 @@ export class Performer {
   bind(profile: RigProfile): void {
     this.release();
     try {
-      this.body = new BodyNode(this.model, profile);
+      this.body = new BodyNode(this.model, { ...profile, face: undefined });
     } catch (error) {
       this.standAtRest();
       throw error;
     }
+    this.face = new FaceNode(this.model, profile, this.body);
+    this.eyes = new EyeNode(this.model, profile, this.body);
+    this.faceReport = this.face.report;
   }
 
   /** Call after `bind`. Returns the clip as it is before retargeting. */
@@ -97,6 +129,8 @@ export class Performer {
   show(pose: Pose, seconds: number): void {
     if (this.action) this.action.reset().play().getMixer().setTime(seconds);
     else this.body?.update(pose);
+    this.face?.update(pose);
+    this.eyes?.update(pose);
   }
 
   dispose(): void {
@@ -108,8 +142,8 @@ export class Performer {
   private release(): void {
     const { holder } = this;
     this.action?.getMixer().stopAllAction();
-    this.body?.dispose();
-    this.action = this.body = undefined;
+    for (const node of [this.eyes, this.face, this.body]) node?.dispose();
+    this.action = this.faceReport = this.eyes = this.face = this.body = undefined;
     holder.position.setScalar(0);
     holder.quaternion.identity();
     holder.scale.setScalar(1);

@@ -103,6 +103,17 @@ export class Stage {
     controls.update();
   }
 
+  /** Fills the view with a head of this size, from the front. Then `centre` keeps it there. */
+  closeIn(size: number): void {
+    this.camera.position.set(0, 0, 3.4 * size).add(this.controls.target);
+    this.controls.update();
+  }
+
+  centre(point: Vector3): void {
+    this.camera.position.sub(this.controls.target).add(point);
+    this.controls.target.copy(point);
+  }
+
   /** Keeps this point of the floor in the middle. */
   follow(x: number, z: number): void {
     const { followed } = this;

@@ -22,10 +22,12 @@ import { Stage } from './stage.ts';
 import { StickFigure } from './stick-figure.ts';
 import { summarise } from './summary.ts';
 import { Transport } from './transport.ts';
+import { TrialFace } from './trial-face.ts';
 
 const errorLine = document.querySelector('#error')!;
 const takeList = document.querySelector<HTMLSelectElement>('#motion')!;
 const overlay = document.querySelector<HTMLInputElement>('#overlay')!;
+const closeUp = document.querySelector<HTMLInputElement>('#close-up')!;
 const saveButton = document.querySelector<HTMLButtonElement>('#save')!;
 
 /** The avatar, motions and profile that are open, and what is drawn of them. */
@@ -41,6 +43,7 @@ export class Workbench {
   );
   private readonly pose = new Pose();
   private readonly joints = new Joints();
+  private readonly trial = new TrialFace();
   private readonly still = tPose();
   private takes: { name: string; take: Take }[] = [];
   private take: Take = warmUp();
@@ -67,6 +70,7 @@ export class Workbench {
       this.apply();
     };
     overlay.onchange = this.redraw;
+    closeUp.onchange = () => this.frame();
     saveButton.onclick = () =>
       download(this.performer!.name.replace(MODEL, '.profile.json'), writeProfile(this.profile));
     this.listTakes();
@@ -91,7 +95,6 @@ export class Workbench {
         problems.push(message.startsWith(file.name) ? message : `${file.name}: ${message}`);
       }
     }
-    if (this.performer !== performer || this.profile !== profile) this.showEditor();
     if (this.collection && (this.performer !== performer || role === 'parts')) {
       const panel = collectionPanel(this.collection, role === 'parts', this.redraw);
       document.querySelector('#collection')!.replaceChildren(panel);
@@ -99,6 +102,7 @@ export class Workbench {
     if (this.take !== take) this.transport.seek(0);
     this.listTakes();
     this.apply(problems);
+    if (this.performer !== performer || this.profile !== profile) this.showEditor();
   }
 
   /** Resolves to a warning, if there is one. */
@@ -116,7 +120,7 @@ export class Workbench {
     else if (MODEL.test(file.name)) await this.openModel(file, sideFiles, role);
     else
       throw new Error(
-        'the studio opens .glb, .gltf, .vrm, .fbx, .bvh, .bvh.gz, .kin, .tracking.jsonl and .json',
+        'the studio opens .glb, .gltf, .vrm, .fbx, .bvh, .bvh.gz, .kin, .csv, .tracking.jsonl and .json',
       );
     return undefined;
   }
@@ -155,12 +159,17 @@ export class Workbench {
     const { performer } = this;
     if (!performer) return;
     this.form = new ProfileForm(this.profile, () => this.apply());
-    const panels = buildEditor(this.form, performer, (node) => {
-      this.marked = performer.objects[node];
-      this.redraw();
-    });
+    const panels = buildEditor(
+      { form: this.form, performer, trial: this.trial, redraw: this.redraw },
+      (node) => {
+        this.marked = performer.objects[node];
+        this.redraw();
+      },
+    );
     document.querySelector<HTMLElement>('#welcome')!.hidden = true;
     document.querySelector('#editor')!.replaceChildren(...panels);
+    this.form.refresh();
+    if (closeUp.checked) this.frame();
   }
 
   /** Binds the avatar afresh, with the present profile and motion. */
@@ -177,14 +186,21 @@ export class Workbench {
       problems.push(`${subject}: ${(error as Error).message}`);
     }
     errorLine.textContent = problems.join('\n');
-    saveButton.disabled = !performer?.bound;
+    saveButton.disabled = !performer?.faceReport;
     if (performer) document.querySelector('#summary')!.replaceChildren(...summarise(performer));
     this.form?.refresh();
     this.transport.setLength(this.motion.seconds);
 
     const { shape } = this.motion.frame(0, this.pose);
     const height = Math.max(shape.eyeHeight * HEIGHT_PER_EYE_HEIGHT, performer?.heightAs(shape) ?? 0);
-    if (Math.abs(height - this.framedHeight) > 0.15 * height) this.stage.frame((this.framedHeight = height));
+    if (Math.abs(height - this.framedHeight) > 0.15 * height) this.frame(height);
+  }
+
+  private frame(height = this.framedHeight): void {
+    const head = closeUp.checked && this.performer?.headAs(this.pose.shape);
+    this.stage.frame((this.framedHeight = height));
+    if (head) this.stage.closeIn(head.size);
+    this.redraw();
   }
 
   private draw(time: number): void {
@@ -193,13 +209,16 @@ export class Workbench {
     if (!this.isStale) return;
     this.isStale = false;
     const pose = this.motion.sample(transport.seconds, this.pose);
+    this.trial.apply(pose);
     const isRefused = performer !== undefined && !performer.bound;
     performer?.show(pose, transport.seconds);
-    figure.visible = !performer || (overlay.checked && !isRefused);
+    const head = closeUp.checked && performer?.headAs(pose.shape);
+    figure.visible = !performer || (overlay.checked && !isRefused && !head);
     figure.show(this.joints.update(pose), pose.shape.eyeHeight / DEFAULT_SHAPE.eyeHeight, !performer);
     marker.visible = marked?.getWorldPosition(marker.position) !== undefined;
     const centre = performer?.hips ?? { x: isRefused ? 0 : pose.hips[0], z: isRefused ? 0 : pose.hips[2] };
     stage.follow(centre.x, centre.z);
+    if (head) stage.centre(head.position.setY(head.position.y + 0.35 * head.size));
     stage.draw();
   }
 }

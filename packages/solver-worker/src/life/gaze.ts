@@ -50,7 +50,8 @@ export class Gaze {
   /** Writes the eye bones. Returns the radians of a saccade that has just begun, or 0. */
   apply(pose: Pose, head: Head, seconds: number, target: Vec3 | undefined): number {
     const { shown, gap } = this;
-    const seen = target && ahead(head, target) > (this.hadTarget ? OUT_OF_VIEW : IN_VIEW) ? target : undefined;
+    const seen =
+      target && ahead(head, target) > (this.hadTarget ? OUT_OF_VIEW : IN_VIEW) ? target : undefined;
     const isNew = seen
       ? !this.hadTarget || vec3.distance(seen, this.lastTarget) > TARGET_JUMP
       : this.hadTarget;

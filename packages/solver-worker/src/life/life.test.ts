@@ -58,7 +58,9 @@ test('a seed repeats a life, and another gives another', () => {
 
 test('idle eyes fixate, and jump between fixations', () => {
   const poses = live(60);
-  const speeds = poses.slice(1).map((pose, i) => (quat.angle(leftEye(pose), leftEye(poses[i])) * RATE) / DEGREE);
+  const speeds = poses
+    .slice(1)
+    .map((pose, i) => (quat.angle(leftEye(pose), leftEye(poses[i])) * RATE) / DEGREE);
   expect(percentile(speeds, 0.9)).toBeLessThan(1);
   expect(speeds.filter((speed, i) => speed > 30 && speeds[i - 1] <= 30).length).toBeGreaterThan(25);
 });
@@ -80,7 +82,9 @@ test('the eyes hold a target while the head turns, converge on it, and glance aw
 });
 
 test('the eyes stay within their range, wherever the target goes', () => {
-  const poses = live(30, (_, time) => vec3.create(Math.sin(time), EYE_HEIGHT + Math.sin(2.3 * time), Math.cos(time)));
+  const poses = live(30, (_, time) =>
+    vec3.create(Math.sin(time), EYE_HEIGHT + Math.sin(2.3 * time), Math.cos(time)),
+  );
   for (const pose of poses) expect(quat.angle(leftEye(pose), quat.IDENTITY)).toBeLessThan(43.5 * DEGREE);
 });
 
@@ -142,9 +146,20 @@ function meet(people) {
 }
 
 test('gaze goes to a speaker in view before someone nearer, and round a silent group', () => {
-  const [near, speaker] = meet([[-0.7, 1.5], [1.5, 3, true], [0, -1, true]]);
+  const [near, speaker] = meet([
+    [-0.7, 1.5],
+    [1.5, 3, true],
+    [0, -1, true],
+  ]);
   expect(speaker).toBeGreaterThan(0.6);
   expect(near).toBeLessThan(0.3);
-  expect(Math.min(...meet([[-1, 2], [1, 2]]))).toBeGreaterThan(0.2);
+  expect(
+    Math.min(
+      ...meet([
+        [-1, 2],
+        [1, 2],
+      ]),
+    ),
+  ).toBeGreaterThan(0.2);
   expect(meet([[4, 8]])[0]).toBeLessThan(0.05);
 });

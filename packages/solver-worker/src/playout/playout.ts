@@ -112,7 +112,11 @@ export class Playout {
     out.shape = timeline.shape!;
     tidy(out);
     const overdue = time - timeline.newestTime - this.intervalMs - OVERDUE_MS;
-    this.wakefulness = clamp(Math.min(1 - overdue / RESTING_MS, this.wakefulness + elapsed / RESTING_MS), 0, 1);
+    this.wakefulness = clamp(
+      Math.min(1 - overdue / RESTING_MS, this.wakefulness + elapsed / RESTING_MS),
+      0,
+      1,
+    );
     if (this.wakefulness < 1) fadeExpression(out, this.wakefulness);
     this.walkWeight = clamp(
       this.walkWeight + (this.tier === Tier.place ? elapsed : -elapsed) / DETAIL_MS,

@@ -92,7 +92,8 @@ export class Timeline {
     for (let i = PoseAt.discrete; i < POSE_SIZE; i++) out[i] = rowB[i];
     // A face changes its mind too quickly to coast.
     if (c === b) copyExpression(out, rowB);
-    else if (!haveOneFaceSet(rowA, rowB, rowC, rowD)) blendFaces(out, rowB, rowC, since / (times[c] - times[b]));
+    else if (!haveOneFaceSet(rowA, rowB, rowC, rowD))
+      blendFaces(out, rowB, rowC, since / (times[c] - times[b]));
     for (let axis = 0; axis < 3; axis += 2) out[axis] += furtherTravel * (rowB[axis] - rowA[axis]);
     this.shape = this.shapes[b];
   }

@@ -13,12 +13,13 @@ const inverseBinds = Float64Array.from(
 );
 
 /** Each stands this far off, talks, raises an arm and curls a finger. Returns how often each was posed, and the palette. */
-function run(distances, { frameMs = 14, pinned = [], curl = 1 } = {}) {
+function run(distances, { frameMs = 14, pinned = [], curl = 1, lively = false } = {}) {
   const poser = new CrowdPoser({
     rig,
     nodes,
     profile: { metresPerUnit: 1 },
     bones: [...nodes],
+    lively,
     inverseBinds: new Map([[undefined, inverseBinds]]),
   });
   poser.pinned = new Set(pinned);
@@ -69,4 +70,13 @@ test('far off, the face rests and fingers ride the hand', () => {
   expect(matrix(1, Joint.leftHand)).toEqual(about(matrix(0, Joint.leftHand)));
   expect(matrix(1, Joint.leftIndexDistal)).toEqual(about(matrix(0, Joint.leftIndexDistal, uncurled)));
   expect(matrix(0, Joint.leftIndexDistal)).not.toEqual(about(matrix(1, Joint.leftIndexDistal)));
+});
+
+test('those who are near look about, unless that is turned off', () => {
+  const eye = (lively) => {
+    const { palette } = run([2], { lively });
+    return [...palette.subarray(RowAt.bones + 12 * Joint.leftEye).subarray(0, 3)];
+  };
+  expect(eye(false)).toEqual([1, 0, 0].map((value) => expect.closeTo(value, 6)));
+  expect(Math.abs(eye(true)[2])).toBeGreaterThan(0.001);
 });

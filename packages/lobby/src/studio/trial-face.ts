@@ -1,0 +1,37 @@
+import {
+  DEGREE,
+  FACE_CHANNELS,
+  MAX_FACE_CHANNELS,
+  convertFace,
+  faceRegion,
+  gazeFromFace,
+  setGaze,
+  type FaceSet,
+  type Pose,
+} from '@kinroom/core';
+
+/** What the face panel's sliders lay over the motion. It is not part of the profile. */
+export class TrialFace {
+  set: Exclude<FaceSet, 'none'> = 'arkit';
+  readonly weights = new Float64Array(MAX_FACE_CHANNELS);
+  /** Degrees to the figure's left, and up. */
+  readonly gaze = new Float64Array(2);
+
+  reset(): void {
+    this.weights.fill(0);
+    this.gaze.fill(0);
+  }
+
+  apply(pose: Pose): void {
+    const { set, weights, gaze } = this;
+    if (weights.some(Boolean)) {
+      convertFace(pose.faceSet, pose.face, set, pose.face);
+      pose.faceSet = set;
+      weights.forEach((weight, channel) => (pose.face[channel] = weight || pose.face[channel]));
+      if (FACE_CHANNELS[set].some((_, at) => weights[at] > 0 && faceRegion(set, at) === 'look'))
+        gazeFromFace(pose);
+    }
+    if (gaze.some(Boolean))
+      for (const side of [0, 1]) setGaze(pose, side, gaze[0] * DEGREE, -gaze[1] * DEGREE);
+  }
+}
