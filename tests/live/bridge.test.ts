@@ -63,7 +63,7 @@ const VMC_FACE = {
 function readModel(name) {
   const member = app.member(name);
   if (!member?.hasPose || !member.figure) return undefined;
-  const model = member.figure.object;
+  const model = member.figure;
   model.updateWorldMatrix(true, true);
   const head = model.getObjectByName('Wolf3D_Head');
   const at = (bone) => model.getObjectByName(bone).getWorldPosition(new THREE.Vector3());
@@ -143,6 +143,7 @@ describeWithData('from UDP packets to a real avatar', () => {
     await shows('vi', { ...VMC_FACE, ...VMC_BODY });
     streams.vmc = [];
     await shows('vi', { eyeBlinkRight: near(0), mouthSmileRight: near(0), leftHandOverHead: under(-0.4) });
+    expect(harness.pageErrors).toEqual([]);
   }, 120_000);
 
   test('paired with a member, as far as they share', async () => {

@@ -150,9 +150,10 @@ describe.concurrent('pairing', { timeout: 60_000 }, () => {
   });
 
   test('a bridge that stays away loses the pairing', async (context) => {
+    const { expect } = context;
     const { ann, bridge } = await pairUp(context);
     await bridge.connection.close();
-    await context.expect.poll(() => ann.notices.at(-1), PATIENCE).toBe('the bridge is gone');
+    await expect.poll(() => ann.notices.at(-1), PATIENCE).toBe('the bridge is gone');
   });
 });
 

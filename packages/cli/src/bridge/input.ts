@@ -47,7 +47,10 @@ export abstract class Input {
   protected admit(key: string, address: string, name: string, now: number): 'new' | 'same' | undefined {
     const isFree = this.senderAt(now) === undefined;
     const isWanted = this.wanted === undefined || this.wanted === address || this.wanted === name;
-    if (!isWanted || (!isFree && key !== this.sender.key)) return void this.drop('other sender');
+    if (!isWanted || (!isFree && key !== this.sender.key)) {
+      this.drop('other sender');
+      return undefined;
+    }
     if (isFree) this.sender = { key, label: `${address} ${name}` };
     this.heardAt = now;
     return isFree ? 'new' : 'same';

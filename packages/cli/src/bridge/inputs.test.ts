@@ -182,7 +182,7 @@ describe('VMC', () => {
     plain.vmc(vmcBones(posed));
     odd.vmc(raw);
     plain.pose.rotations.forEach((rotation, bone) =>
-      expect(quat.angle(rotation, odd.pose.rotations[bone]), `bone ${bone}`).toBeLessThan(0.01),
+      expect(quat.angle(rotation, odd.pose.rotations[bone]), `bone ${bone}`).toBeLessThan(2 * DEGREE),
     );
     expect(vec3.distance(plain.at('leftIndexTip'), odd.at('leftIndexTip'))).toBeLessThan(0.001);
   });

@@ -80,8 +80,8 @@ function settle(rest: Quat, bones: SentBones, bone: number): void {
     rest,
     SQUARE_TURNS.reduce((best, turn) => (nearness(turn) > nearness(best) ? turn : best)),
   );
-  // The trunk keeps the curve that it was modelled with.
-  if (along && bone > Joint.head) point(along, aim);
+  // The trunk and the clavicles keep the curve that they were modelled with.
+  if (along && bone > Joint.head && !ARMS.some(({ shoulder }) => shoulder === bone)) point(along, aim);
 }
 
 /** Two children that lie side by side: right then left, or little finger then index. */
