@@ -23,7 +23,9 @@ const ARKIT_LOOKS = [
 /** By set and side: the channels that look left, right, down and up. */
 export const LOOK_CHANNELS = {
   arkit: ARKIT_LOOKS.map((names) => names.map((name) => FACE_CHANNELS.arkit.indexOf(name))),
-  meta: ARKIT_LOOKS.map((names) => names.map((name) => FACE_CHANNELS.meta.indexOf(META_PARTS.get(name)![0][0]))),
+  meta: ARKIT_LOOKS.map((names) =>
+    names.map((name) => FACE_CHANNELS.meta.indexOf(META_PARTS.get(name)![0][0])),
+  ),
 };
 
 export function setGaze(pose: Pose, side: number, yaw: number, pitch: number): void {

@@ -19,8 +19,11 @@ function spelling(name: string): string {
     .replace(/[._\- ]([lr][bt]?|[bt])$/i, (_, letters: string) =>
       letters.toLowerCase().replace(/./g, (letter) => SUFFIXES[letter]),
     )
-    .replace(/^.*[.:|]|^.*(?=Fcl_)/, '')
-    .replace(/^(?:t_)?([LR](?=[a-z]))?(.*)_h$/, (_, side = '', stem: string) => stem + (SUFFIXES[side.toLowerCase()] ?? ''))
+    .replace(/^.*(?=Fcl_)|^.*[.:|]/, '')
+    .replace(
+      /^(?:t_)?([LR](?=[a-z]))?(.*)_h$/,
+      (_, side = '', stem: string) => stem + (SUFFIXES[side.toLowerCase()] ?? ''),
+    )
     .replace(/^(XR_FACE_EXPRESSION2?_|(AK|AA_VI|SR)_\d+_|viseme_?|vrc_(v_)?|v_)/i, '')
     .replace(/^ウィンク2?(右?)$/, (_, right: string) => (right ? 'winkright' : 'winkleft'))
     .replace(/[\s_-]/g, '')
@@ -28,7 +31,9 @@ function spelling(name: string): string {
 }
 
 const EXPRESSIONS = new Map([
-  ...[...ALIASES].flatMap(([name, aliases]) => aliases.map(([alias]) => [alias.toLowerCase(), name] as const)),
+  ...[...ALIASES].flatMap(([name, aliases]) =>
+    aliases.map(([alias]) => [alias.toLowerCase(), name] as const),
+  ),
   ...[...ALL_FACE_CHANNELS, ...PRESETS_AS_ARKIT.keys()].map((name) => [name.toLowerCase(), name] as const),
 ]);
 

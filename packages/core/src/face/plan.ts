@@ -39,7 +39,10 @@ export function planFace({ meshes, expressions = [] }: FaceParts, profile: FaceP
   );
   const linksOf = (channels: ChannelPlan[], isExpression: boolean): FaceLink[] =>
     channels.flatMap(({ links }, channel) => (byExpression[channel] === isExpression ? links : []));
-  const plan = { meshes: ofMeshes.map((mesh) => linksOf(mesh, false)), expressions: linksOf(ofExpressions, true) };
+  const plan = {
+    meshes: ofMeshes.map((mesh) => linksOf(mesh, false)),
+    expressions: linksOf(ofExpressions, true),
+  };
   const opens = [...plan.meshes.flat(), ...plan.expressions].some(({ channel }) => OPENERS.includes(channel));
   return { ...plan, needsJaw: !opens };
 }
@@ -75,7 +78,10 @@ function findShapes(names: readonly string[], profile: FaceProfile): Map<string,
   for (const [key, given] of Object.entries(profile.shapes ?? {})) {
     if (given === undefined) continue;
     const places = [...new Set([given ?? []].flat())].map((name) => names.indexOf(name));
-    shapes.set(expressionNamed(key) ?? key, places.filter((at) => at >= 0));
+    shapes.set(
+      expressionNamed(key) ?? key,
+      places.filter((at) => at >= 0),
+    );
   }
   return shapes;
 }

@@ -16,7 +16,9 @@ const LIDS = ['eyeBlinkLeft', 'eyesClosedLeft', 'eyeBlinkRight', 'eyesClosedRigh
 const LID_SIDES = Int8Array.from(ALL_FACE_CHANNELS, (name) => LIDS.indexOf(name) >> 1);
 /** By channel: how far it opens a jaw bone. Lips that close over an open jaw count against it. */
 const JAW_GAINS = Float64Array.from(ALL_FACE_CHANNELS, (channel) => {
-  const [shape, gain] = resolve(channel, (name) => name === 'jawOpen' || name === 'mouthClose').shapes.at(0) ?? ['', 0];
+  const [shape, gain] = resolve(channel, (name) => name === 'jawOpen' || name === 'mouthClose').shapes.at(
+    0,
+  ) ?? ['', 0];
   return shape === 'jawOpen' ? gain : -gain;
 });
 

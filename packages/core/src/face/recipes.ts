@@ -10,13 +10,17 @@ function table(text: string): ReadonlyMap<string, readonly Recipe[]> {
   const rows = text
     .trim()
     .split(/\s*[\n;]\s*/)
-    .flatMap((row) => (/^\w*\*/.test(row) ? ['Left', 'Right'].map((side) => row.replaceAll('*', side)) : row));
+    .flatMap((row) =>
+      /^\w*\*/.test(row) ? ['Left', 'Right'].map((side) => row.replaceAll('*', side)) : row,
+    );
   const recipe = (way: string): Recipe =>
     way.split(',').flatMap((ingredient) => {
       const [name, gain = 1] = ingredient.trim().split(' ');
       return name ? bothSides(name).map((each) => [each, Number(gain)] as const) : [];
     });
-  return new Map(rows.map((row) => row.split(':')).map(([name, ways]) => [name, ways.split('|').map(recipe)]));
+  return new Map(
+    rows.map((row) => row.split(':')).map(([name, ways]) => [name, ways.split('|').map(recipe)]),
+  );
 }
 
 const firstWays = (text: string): ReadonlyMap<string, Recipe> =>

@@ -51,7 +51,9 @@ export function describeFace(
 
   const { drive = 'auto' } = eyes;
   const jaw = parts.hasJaw && face?.jawAngle !== 0 ? 'jaw' : 'none';
-  const mouth = plan.needsJaw ? jaw : kindOf((channel) => /^(jawOpen|jawDrop|aa)$/.test(ALL_FACE_CHANNELS[channel]));
+  const mouth = plan.needsJaw
+    ? jaw
+    : kindOf((channel) => /^(jawOpen|jawDrop|aa)$/.test(ALL_FACE_CHANNELS[channel]));
   const blink = kindOf((channel) => FACE_REGIONS[channel] === 'lids');
   const looks = drive === 'auto' || drive === 'morphs' ? kindOf((at) => FACE_REGIONS[at] === 'look') : 'none';
   const gaze = parts.hasEyes && (drive === 'auto' || drive === 'bones') ? 'bones' : looks;
@@ -63,7 +65,9 @@ export function describeFace(
     mouth === 'none' && 'nothing opens the mouth',
     blink === 'none' && 'nothing closes the eyes',
     gaze === 'none' && drive !== 'none' && 'nothing turns the eyes',
-    ...absent.map((name) => `the profile names the shape ${JSON.stringify(name)}, which the face does not have`),
+    ...absent.map(
+      (name) => `the profile names the shape ${JSON.stringify(name)}, which the face does not have`,
+    ),
   ].filter((warning) => warning !== false);
   const sets = { arkit: ofSet('arkit'), meta: ofSet('meta'), visemes: ofSet('visemes') };
   return { sets, mouth, blink, gaze, unused: [...all].filter((name) => !used.has(name)), absent, warnings };

@@ -24,7 +24,9 @@ export class CrowdFace {
   constructor({ rig, nodes, rest, tRotations }: Binding, bones: readonly number[], profile: RigProfile = {}) {
     const on = (...joints: number[]): boolean[] =>
       bones.map((bone) =>
-        joints.some((joint) => nodes[joint] >= 0 && (bone === nodes[joint] || isDescendant(rig, bone, nodes[joint]))),
+        joints.some(
+          (joint) => nodes[joint] >= 0 && (bone === nodes[joint] || isDescendant(rig, bone, nodes[joint])),
+        ),
       );
     this.profile = profile;
     this.jawBones = on(Joint.jaw);
@@ -38,7 +40,10 @@ export class CrowdFace {
 
   plan(geometry: BufferGeometry): { links: FaceLink[]; needsJaw: boolean } {
     const { face, eyes } = this.profile;
-    const { meshes, needsJaw } = planFace({ meshes: [(geometry.userData.morphNames ?? []) as string[]] }, face);
+    const { meshes, needsJaw } = planFace(
+      { meshes: [(geometry.userData.morphNames ?? []) as string[]] },
+      face,
+    );
     const isOnEye = (vertex: number): boolean => shareOn(geometry, vertex, this.eyeBones) > 0.5;
     return { links: withoutDoubleLooks(meshes[0], geometry, isOnEye, eyes), needsJaw };
   }

@@ -52,7 +52,15 @@ export class Crowd extends Group implements BatchHost {
   private wearerRow = -1;
   private framesToPlan = 0;
 
-  constructor({ binding, bones, profile }: { binding: Binding; bones: ArrayLike<number>; profile?: RigProfile }) {
+  constructor({
+    binding,
+    bones,
+    profile,
+  }: {
+    binding: Binding;
+    bones: ArrayLike<number>;
+    profile?: RigProfile;
+  }) {
     super();
     const nodes = Array.from(bones);
     const head = binding.nodes[Joint.head];

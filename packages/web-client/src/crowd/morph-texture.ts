@@ -22,7 +22,10 @@ type Blend = readonly Pick<FaceLink, 'shape' | 'gain'>[];
  * What each channel does to a mesh, and no other morph targets. The first texels say, by channel: where its blend
  * starts, the first vertex that it moves, how many follow, and its gain. Each of those has one texel of half floats.
  */
-export function createMorphTexture(geometry: BufferGeometry, links: readonly FaceLink[]): DataTexture | undefined {
+export function createMorphTexture(
+  geometry: BufferGeometry,
+  links: readonly FaceLink[],
+): DataTexture | undefined {
   const { position: positions = [], normal: normals = [] } = geometry.morphAttributes;
   const channels = ALL_FACE_CHANNELS.map((_, channel) => {
     const own = links.filter((link) => link.channel === channel && positions[link.shape]);
@@ -35,7 +38,9 @@ export function createMorphTexture(geometry: BufferGeometry, links: readonly Fac
   let texels = channels.length;
   let pruned = 0;
   for (const [key, blend] of blends) {
-    const moved = blend.map(({ shape }) => movedSpan(positions[shape], normals[shape])).filter(([, count]) => count > 0);
+    const moved = blend
+      .map(({ shape }) => movedSpan(positions[shape], normals[shape]))
+      .filter(([, count]) => count > 0);
     if (moved.length === 0) continue;
     const first = Math.min(...moved.map(([start]) => start));
     const count = Math.max(...moved.map(([start, length]) => start + length)) - first;

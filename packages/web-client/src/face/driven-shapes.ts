@@ -68,7 +68,8 @@ export class DrivenShapes {
       const at = places.get(shape)!;
       const weight = this.weights[at];
       this.feeds[channel].push({ weight, gain });
-      if (!weight.isAdditive) this.owners[at].add(FACE_SETS.findLast((set) => FIRST_FACE_CHANNEL[set] <= channel)!);
+      if (!weight.isAdditive)
+        this.owners[at].add(FACE_SETS.findLast((set) => FIRST_FACE_CHANNEL[set] <= channel)!);
     }
   }
 

@@ -45,7 +45,13 @@ export class EyeNode {
   /** Give `body` if a body node drives the same model. Throws `RigError` if the profile does not fit. */
   constructor(model: FaceModel, profile?: RigProfile, body?: BodyNode);
   /** @internal With the parts that the model wears, and their own eye bones. */
-  constructor(model: FaceModel, profile: RigProfile, body: BodyNode, worn: readonly FaceModel[], eyes: readonly Object3D[]);
+  constructor(
+    model: FaceModel,
+    profile: RigProfile,
+    body: BodyNode,
+    worn: readonly FaceModel[],
+    eyes: readonly Object3D[],
+  );
   constructor(
     model: FaceModel,
     profile: RigProfile = {},
@@ -75,7 +81,9 @@ export class EyeNode {
       if (mesh) return withoutDoubleLooks(looks, mesh.geometry, eyeballTest(mesh, eyes), profile.eyes);
       return drive === 'morphs' || (drive === 'auto' && eyes.size === 0) ? looks : [];
     };
-    this.shapes = models.map((each) => new FaceShapes(each, profile.face, choose)).filter(({ isEmpty }) => !isEmpty);
+    this.shapes = models
+      .map((each) => new FaceShapes(each, profile.face, choose))
+      .filter(({ isEmpty }) => !isEmpty);
   }
 
   /** Call once a frame, after any `AnimationMixer` and the body node. */
@@ -114,7 +122,8 @@ export class EyeNode {
 }
 
 function eyeballTest(mesh: Mesh, eyes: ReadonlySet<Object3D>): (vertex: number) => boolean {
-  const isOnEye = (object: Object3D | null): boolean => object !== null && (eyes.has(object) || isOnEye(object.parent));
+  const isOnEye = (object: Object3D | null): boolean =>
+    object !== null && (eyes.has(object) || isOnEye(object.parent));
   const marked = (mesh as Partial<SkinnedMesh>).skeleton?.bones.map(isOnEye);
   return marked ? (vertex) => shareOn(mesh.geometry, vertex, marked) > 0.5 : () => isOnEye(mesh);
 }

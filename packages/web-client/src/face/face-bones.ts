@@ -64,8 +64,11 @@ export function findFaceBones(
   body: BodyNode | undefined,
 ): (FaceBone | undefined)[] {
   checkProfile(profile);
-  const mapped = ({ rest, nodes, tRotations }: Binding, bone: number, object?: Object3D): FaceBone | undefined =>
-    object && new FaceBone(object, rest, nodes[bone], tRotations[bone]);
+  const mapped = (
+    { rest, nodes, tRotations }: Binding,
+    bone: number,
+    object?: Object3D,
+  ): FaceBone | undefined => object && new FaceBone(object, rest, nodes[bone], tRotations[bone]);
   if (body) return names.map((name) => mapped(body.binding, Joint[name], body.bone(name)));
   const { rig, objects } = describeRig(model);
   try {

@@ -41,14 +41,18 @@ export class FaceNode {
     this.reader = new FaceReader(profile);
     this.shapes = models.map(
       (each) =>
-        new FaceShapes(each, profile.face, (links) => links.filter(({ channel }) => FACE_REGIONS[channel] !== 'look')),
+        new FaceShapes(each, profile.face, (links) =>
+          links.filter(({ channel }) => FACE_REGIONS[channel] !== 'look'),
+        ),
     );
     this.jaw = this.shapes.every(({ needsJaw }) => needsJaw) ? jaw : undefined;
     const meshes = this.shapes.flatMap(({ morphNames }) => morphNames);
     const expressions = this.shapes.flatMap(({ expressionNames }) => expressionNames);
     const hasEyes = eyes.some(Boolean) && !looksByExpression(vrm, profile.eyes);
     this.parts = { meshes, expressions, hasJaw: jaw !== undefined, hasEyes };
-    const absent = shapesNamedIn(profile.face).find((name) => ![expressions, ...meshes].flat().includes(name));
+    const absent = shapesNamedIn(profile.face).find(
+      (name) => ![expressions, ...meshes].flat().includes(name),
+    );
     if (!worn && absent !== undefined) throw absentShapeError(absent);
   }
 
@@ -79,4 +83,6 @@ export class FaceNode {
 }
 
 export const absentShapeError = (name: string): RigError =>
-  new RigError(`in the profile, face.shapes names ${JSON.stringify(name)}, which is no morph target or expression`);
+  new RigError(
+    `in the profile, face.shapes names ${JSON.stringify(name)}, which is no morph target or expression`,
+  );

@@ -36,10 +36,18 @@ export class FaceShapes {
   private readonly morphs = new DrivenShapes();
   private readonly expressions = new DrivenShapes();
 
-  constructor({ scene, vrm }: { scene: Object3D; vrm?: Vrm }, profile: FaceProfile | undefined, choose: Choice) {
+  constructor(
+    { scene, vrm }: { scene: Object3D; vrm?: Vrm },
+    profile: FaceProfile | undefined,
+    choose: Choice,
+  ) {
     // The two halves of a mesh that is split at the neck share their weights.
-    const all = (scene.getObjectsByProperty('isMesh', true) as Mesh[]).filter((mesh) => mesh.morphTargetInfluences);
-    const meshes = [...new Map(all.toReversed().map((mesh) => [mesh.morphTargetInfluences, mesh])).values()].reverse();
+    const all = (scene.getObjectsByProperty('isMesh', true) as Mesh[]).filter(
+      (mesh) => mesh.morphTargetInfluences,
+    );
+    const meshes = [
+      ...new Map(all.toReversed().map((mesh) => [mesh.morphTargetInfluences, mesh])).values(),
+    ].reverse();
     this.vrm = vrm && VrmFace.of(vrm);
     const expressions = this.vrm?.expressions ?? [];
     const binds = expressions.flatMap((expression) => expression.binds);
@@ -53,7 +61,9 @@ export class FaceShapes {
       const links = sources ? mergedLinks(this.morphNames[at], sources, profile) : plan.meshes[at];
       this.morphs.link(choose(links, mesh), (shape) => {
         const weight = new MorphWeight(mesh.morphTargetInfluences!, shape);
-        weight.isAdditive = binds.some(({ primitives, index }) => index === shape && primitives?.includes(mesh));
+        weight.isAdditive = binds.some(
+          ({ primitives, index }) => index === shape && primitives?.includes(mesh),
+        );
         return weight;
       });
     });
@@ -82,15 +92,23 @@ export class FaceShapes {
 }
 
 /** A merged mesh moves as its parts would, as far as parts that share a morph's name agree on its use. */
-function mergedLinks(names: readonly string[], parts: string[][], profile: FaceProfile | undefined): FaceLink[] {
+function mergedLinks(
+  names: readonly string[],
+  parts: string[][],
+  profile: FaceProfile | undefined,
+): FaceLink[] {
   const { meshes } = planFace({ meshes: parts }, profile);
-  const uses = meshes.map((links, at) => new Set(links.map(({ channel, shape }) => `${channel} ${parts[at][shape]}`)));
+  const uses = meshes.map(
+    (links, at) => new Set(links.map(({ channel, shape }) => `${channel} ${parts[at][shape]}`)),
+  );
   return meshes.flatMap((links, part) =>
     links.flatMap((link) => {
       const name = parts[part][link.shape];
       const holders = [...parts.keys()].filter((at) => parts[at].includes(name));
       const isAgreed = holders.every((at) => uses[at].has(`${link.channel} ${name}`));
-      return isAgreed && holders[0] === part && names.includes(name) ? { ...link, shape: names.indexOf(name) } : [];
+      return isAgreed && holders[0] === part && names.includes(name)
+        ? { ...link, shape: names.indexOf(name) }
+        : [];
     }),
   );
 }

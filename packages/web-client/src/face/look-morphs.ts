@@ -24,7 +24,9 @@ export function withoutDoubleLooks(
   const isLook = ({ channel }: FaceLink): boolean => FACE_REGIONS[channel] === 'look';
   const looks = [...new Set(links.filter(isLook).map(({ shape }) => shape))];
   if (looks.length === 0 || drive === 'morphs') return [...links];
-  const eyeballs = Array.from({ length: geometry.attributes.position?.count ?? 0 }, (_, at) => at).filter(isOnEye);
+  const eyeballs = Array.from({ length: geometry.attributes.position?.count ?? 0 }, (_, at) => at).filter(
+    isOnEye,
+  );
   const barred = looks.filter((morph) => drive !== 'auto' || moves(geometry, morph, eyeballs));
   return links.filter((link) => !isLook(link) || !barred.includes(link.shape));
 }

@@ -75,7 +75,8 @@ export class VrmFace {
     }
     for (let i = 0; i < expressions.length; i++) {
       const { binds, weight } = expressions[i];
-      if (wasApplied[i] || weight > 0) for (let at = 0; at < binds.length; at++) binds[at].clearAppliedWeight();
+      if (wasApplied[i] || weight > 0)
+        for (let at = 0; at < binds.length; at++) binds[at].clearAppliedWeight();
     }
     for (let i = 0; i < expressions.length; i++) {
       const { binds, outputWeight, isBinary } = expressions[i];

@@ -285,7 +285,10 @@ export class Figure extends Object3D {
     const worn = [this.masterPose, ...copies.map(({ model: scene, vrm }) => ({ scene, vrm }))];
     const isEye = (bone: number): boolean => EYE_BONES.includes(master.humanoidBoneAt(master.bones[bone]));
     const eyes = copies.flatMap((copy) => copy.objectsOn(isEye));
-    return [new FaceNode(model, master.profile, body, worn), new EyeNode(model, master.profile, body, worn, eyes)];
+    return [
+      new FaceNode(model, master.profile, body, worn),
+      new EyeNode(model, master.profile, body, worn, eyes),
+    ];
   }
 
   private unmerge(): void {
