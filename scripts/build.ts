@@ -37,7 +37,10 @@ for (const file of scripts) {
   writeFileSync(file, code);
 }
 // The lobby's copy of the lip-sync worklet is minified, and the model has no room for a notice.
-copyFileSync(join(ROOT, 'node_modules/@met4citizen/headaudio/LICENSE'), join(ROOT, 'dist/LICENSE-headaudio.txt'));
+copyFileSync(
+  join(ROOT, 'node_modules/@met4citizen/headaudio/LICENSE'),
+  join(ROOT, 'dist/LICENSE-headaudio.txt'),
+);
 
 await build({
   ...shared,

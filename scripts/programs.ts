@@ -49,5 +49,9 @@ export function ensurePrograms(...programs: Program[]): string[] {
 
 function install(programs: Program[], command: string, env?: Record<string, string>): void {
   console.error(`The tests need ${programs.map(({ name }) => name).join(', ')}. Running: ${command}`);
-  spawnSync(command, { shell: true, env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'inherit'] });
+  spawnSync(command, {
+    shell: true,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
 }

@@ -12,7 +12,10 @@ export const REDIS: Program = {
   places: () => [onPath('redis-server'), join(CONDA_PREFIX, 'bin/redis-server')],
   debianPackages: 'redis-server',
   otherwise: onPath('micromamba')
-    ? { command: 'micromamba create -y -q -p "$PREFIX" -c conda-forge redis-server', env: { PREFIX: CONDA_PREFIX } }
+    ? {
+        command: 'micromamba create -y -q -p "$PREFIX" -c conda-forge redis-server',
+        env: { PREFIX: CONDA_PREFIX },
+      }
     : undefined,
 };
 

@@ -18,7 +18,10 @@ export interface Sound {
 
 /** Phonemes go in double square brackets. `args` are espeak-ng's own. */
 export function speak(text: string, ...args: string[]): Sound {
-  const wav = execFileSync(ensurePrograms(ESPEAK)[0], ['--stdout', ...args], { input: text, maxBuffer: 2 ** 26 });
+  const wav = execFileSync(ensurePrograms(ESPEAK)[0], ['--stdout', ...args], {
+    input: text,
+    maxBuffer: 2 ** 26,
+  });
   const samples = Float32Array.from(
     { length: (wav.length - HEADER_BYTES) >> 1 },
     (_, i) => wav.readInt16LE(HEADER_BYTES + 2 * i) / 32_768,

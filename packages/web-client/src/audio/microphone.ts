@@ -150,7 +150,8 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
     this.current = state;
     if (state !== 'on') this.pose.face.fill(0);
     const speaking = this.run?.lips?.current.speaking ?? false;
-    if (speaking !== this.isSpeaking) this.emit('speaking', (this.pose.speaking = this.isSpeaking = speaking));
+    if (speaking !== this.isSpeaking)
+      this.emit('speaking', (this.pose.speaking = this.isSpeaking = speaking));
     // A listener may have stopped or started it since.
     if (isNew && state === this.current) this.emit('state', state);
   }

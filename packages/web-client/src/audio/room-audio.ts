@@ -1,4 +1,4 @@
-import type { Member } from '../member.ts';
+import type { Member, ShownMember } from '../member.ts';
 import type { Emit } from '../room-events.ts';
 import type { Room } from '../room.ts';
 import type { Roster } from '../roster.ts';
@@ -14,6 +14,7 @@ export interface VoiceOptions {
 
 /** `voice` is undefined while its code loads. */
 interface Attachment {
+  member: ShownMember;
   voice?: AttachedVoice;
 }
 
@@ -42,10 +43,11 @@ export class RoomAudio {
     const shown = this.roster.others.get(member?.id);
     if (!shown || shown !== member) throw new Error('the member is not in the room');
     const track = audioTrackOf(stream);
-    const attachment: Attachment = {};
+    const attachment: Attachment = { member: shown };
     const isCurrent = (): boolean => this.attachments.get(member) === attachment;
     this.detach(member);
     this.attachments.set(member, attachment);
+    shown.hasVoice = true;
     import('./attached-voice.ts')
       .then(async ({ AttachedVoice }) => {
         if (!isCurrent()) return;
@@ -53,20 +55,35 @@ export class RoomAudio {
         await attachment.voice.moveLips(this.link);
       })
       .catch((error: Error) => {
-        if (isCurrent()) this.emit('error', Object.assign(new Error(error.message, { cause: error }), { member }));
+        if (isCurrent())
+          this.emit('error', Object.assign(new Error(error.message, { cause: error }), { member }));
       });
     return () => {
-      if (isCurrent()) this.detach(member);
+      if (!isCurrent()) return;
+      this.detach(member);
+      this.setSpeaking(shown, shown.saysSpeaking);
     };
   }
 
   update(): void {
     if (this.attachments.size === 0) return;
-    for (const { voice } of this.attachments.values()) voice?.place(this.roster.own);
+    for (const { member, voice } of this.attachments.values()) {
+      voice?.place(this.roster.own);
+      this.setSpeaking(member, member.hasPose && member.pose.speaking && !member.muted);
+    }
+  }
+
+  private setSpeaking(member: ShownMember, speaking: boolean): void {
+    if (member.speaking === speaking) return;
+    member.speaking = speaking;
+    this.emit('status', member);
   }
 
   private detach(member: Member): void {
-    this.attachments.get(member)?.voice?.close();
+    const attachment = this.attachments.get(member);
+    if (!attachment) return;
+    attachment.voice?.close();
+    attachment.member.hasVoice = false;
     this.attachments.delete(member);
   }
 }

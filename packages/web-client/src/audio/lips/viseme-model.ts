@@ -2,6 +2,7 @@ import { Classifier } from '@met4citizen/headaudio/modules/classifier.mjs';
 import { MFCC } from '@met4citizen/headaudio/modules/mfcc.mjs';
 import { BLOCK } from './framer.ts';
 import { MODEL_RECORD_BYTES } from './messages.ts';
+import { SpectralCues } from './spectral-cues.ts';
 
 /** In the order of the face set `visemes`. */
 export const VISEMES = 'sil PP FF TH DD kk CH SS nn RR aa E ih oh ou'.split(' ');
@@ -9,7 +10,9 @@ const MODEL_ORDER = 'aa E ih oh ou PP SS TH DD FF kk nn RR CH sil'.split(' ');
 const COEFFICIENTS = 12;
 const PRE_EMPHASIS = 0.97;
 /** Squared distances that differ by this much differ e-fold in weight. */
-const SOFTNESS = 4;
+const SOFTNESS = 1.5;
+/** What the model's distances count for, beside the cues' misfits. */
+const MODEL_WEIGHT = 0.6;
 
 interface Phoneme {
   viseme: number;
@@ -22,6 +25,7 @@ export class VisemeModel {
   private readonly phonemes: Phoneme[] = [];
   private readonly mfcc = new MFCC();
   private readonly classifier = new Classifier();
+  private readonly cues = new SpectralCues();
   private readonly emphasised = new Float32Array(BLOCK);
   private readonly features = new Float32Array(COEFFICIENTS);
 
@@ -45,11 +49,14 @@ export class VisemeModel {
     for (let i = 1; i < BLOCK; i++) emphasised[i] = block[i] - PRE_EMPHASIS * block[i - 1];
     this.mfcc.compute(emphasised, features);
     for (let i = 0; i < COEFFICIENTS; i++) features[i] = Math.tanh(features[i]);
+    this.cues.measure(this.mfcc.powerSpec);
     shares.fill(Infinity);
     let nearest = Infinity;
     for (let i = 0; i < phonemes.length; i++) {
       const { viseme, mean, inverseCovariance } = phonemes[i];
-      const distance = this.classifier.distanceMahalanobis(features, mean, inverseCovariance);
+      const distance =
+        MODEL_WEIGHT * this.classifier.distanceMahalanobis(features, mean, inverseCovariance) +
+        this.cues.misfit(VISEMES[viseme]);
       shares[viseme] = Math.min(shares[viseme], distance);
       nearest = Math.min(nearest, distance);
     }
