@@ -1,5 +1,5 @@
 import { setGaze } from '@kinroom/core';
-import { PerspectiveCamera } from 'three';
+import { Float32BufferAttribute, PerspectiveCamera } from 'three';
 import { expect, test } from 'vitest';
 import { attachAvatar } from '../../packages/web-client/src/sources/attach-avatar.ts';
 import { modelOf, placeOf } from '../support/models.ts';
@@ -10,8 +10,10 @@ function modelWithFace() {
   const model = modelOf();
   const mesh = model.getObjectByProperty('isSkinnedMesh', true);
   const names = ['jawOpen', 'eyeBlinkLeft', 'eyeBlinkRight', 'eyeLookOutLeft'];
-  mesh.morphTargetDictionary = Object.fromEntries(names.map((name, index) => [name, index]));
-  mesh.morphTargetInfluences = names.map(() => 0);
+  mesh.geometry.morphAttributes.position = names.map((name) =>
+    Object.assign(new Float32BufferAttribute([], 3), { name }),
+  );
+  mesh.updateMorphTargets();
   return { model, morph: (name) => mesh.morphTargetInfluences[names.indexOf(name)] };
 }
 
@@ -56,6 +58,8 @@ test('a model follows a member once they have a pose', () => {
   expect(morph('jawOpen')).toBe(0);
   member.hasPose = true;
   avatar.update();
-  expect([morph('jawOpen'), placeOf(avatar.nodes.body.bone('hips')).x]).toEqual([0.6, 3].map((value) => expect.closeTo(value)));
+  expect([morph('jawOpen'), placeOf(avatar.nodes.body.bone('hips')).x]).toEqual(
+    [0.6, 3].map((value) => expect.closeTo(value)),
+  );
   expect(() => attachAvatar(model, { member: undefined })).toThrow(/needs a "member"/);
 });

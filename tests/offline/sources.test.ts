@@ -1,5 +1,17 @@
 import { readFileSync } from 'node:fs';
-import { DEFAULT_SHAPE, DEGREE, Joint, Joints, Motion, Pose, getGaze, lowerArms, quat, setGaze, vec3 } from '@kinroom/core';
+import {
+  DEFAULT_SHAPE,
+  DEGREE,
+  Joint,
+  Joints,
+  Motion,
+  Pose,
+  getGaze,
+  lowerArms,
+  quat,
+  setGaze,
+  vec3,
+} from '@kinroom/core';
 import { packEmote } from '@kinroom/solver-worker';
 import { describe, expect, test } from 'vitest';
 import { checkedShare } from '../../packages/web-client/src/sources/share.ts';
@@ -61,7 +73,8 @@ describe('choosing sources', () => {
     const me = new SourcedWearer({});
     me.sources.restore(PRESET);
     expect(me.sources.save()).toEqual(JSON.parse(PRESET));
-    for (const source of [suit(), sourceOf('bridge', ['body', 'face', 'eye'], 'arkit'), phone()]) me.sources.add(source);
+    for (const source of [suit(), sourceOf('bridge', ['body', 'face', 'eye'], 'arkit'), phone()])
+      me.sources.add(source);
     me.run(0);
     expect(me.sources.active).toEqual({ body: 'suit', face: undefined, eye: undefined });
     Object.assign(me.mixer.share, { face: true, gaze: true });
@@ -118,7 +131,12 @@ describe('the face', () => {
     const me = wearerWith(microphone());
     const alone = me.after(0.2);
     expect(alone.weight('aa')).toBe(1);
-    expect(alone.pose).toMatchObject({ faceSet: 'visemes', speaking: true, tracksLids: false, tracksGaze: false });
+    expect(alone.pose).toMatchObject({
+      faceSet: 'visemes',
+      speaking: true,
+      tracksLids: false,
+      tracksGaze: false,
+    });
     me.mixer.expressions.set('happy', 1);
     const happy = me.after(0.2);
     expect(Math.min(happy.weight('mouthSmileLeft'), happy.weight('jawOpen'))).toBeGreaterThan(0.3);
@@ -130,7 +148,9 @@ describe('the face', () => {
     expect(me.after(0.5).weight('jawOpen')).toBeCloseTo(0.1);
     tracker.has = [];
     const frames = me.run(0.3);
-    const opening = frames.filter(({ pose }) => pose.faceSet === 'arkit').map((frame) => frame.weight('jawOpen'));
+    const opening = frames
+      .filter(({ pose }) => pose.faceSet === 'arkit')
+      .map((frame) => frame.weight('jawOpen'));
     for (let i = 1; i < opening.length; i++) expect(Math.abs(opening[i] - opening[i - 1])).toBeLessThan(0.3);
     expect(opening.at(-1)).toBeGreaterThan(0.4);
     expect(frames.at(-1).weight('aa')).toBe(1);
@@ -158,7 +178,12 @@ describe('the face', () => {
     expect(me.after(0.3).pose).toMatchObject({ tracksLids: true, tracksGaze: true, speaking: true });
     for (const source of sources) source.has = [];
     const last = me.after(0.12);
-    expect(last.pose).toMatchObject({ faceSet: 'none', tracksLids: false, tracksGaze: false, speaking: false });
+    expect(last.pose).toMatchObject({
+      faceSet: 'none',
+      tracksLids: false,
+      tracksGaze: false,
+      speaking: false,
+    });
     expect([Math.max(...last.pose.face), yawOf(last)]).toEqual([0, 0]);
   });
 
@@ -247,6 +272,7 @@ describe('a body from a pose source', () => {
     expect(at('hips')[1]).toBeCloseTo(0.76);
     expect(vec3.rotate(vec3.create(), turn('hips'), vec3.Z)[0]).toBeCloseTo(-1);
     expect(largestStep(frames, 'leftFoot')).toBeLessThan(0.12);
+    for (const frame of frames) expect(Math.abs(frame.at('rightToes')[1] - 0.025)).toBeLessThan(0.03);
 
     source.has = [];
     const back = me.run(0.6);
@@ -263,22 +289,25 @@ describe('a body from a pose source', () => {
     expect(frames.at(-1).at('leftFoot')[1]).toBeLessThan(0.1);
   });
 
-  test.each([0.7, 1.3])('in a headset, a source of size %s gives legs and a lost arm; head and hand stay exact', (size) => {
-    const source = suit(size);
-    const me = wearerWith(source);
-    const { head, left } = standing();
-    me.xr = { head, left };
-    const { at, eyes, pose } = me.after(3);
-    expect(vec3.distance(eyes, head)).toBeLessThan(0.001);
-    expect(vec3.distance(at('leftHand'), left)).toBeLessThan(0.001);
-    expect(pose.shape.eyeHeight).toBeCloseTo(DEFAULT_SHAPE.eyeHeight, 1);
+  test.each([0.7, 1.3])(
+    'in a headset, a source of size %s gives legs and a lost arm; head and hand stay exact',
+    (size) => {
+      const source = suit(size);
+      const me = wearerWith(source);
+      const { head, left } = standing();
+      me.xr = { head, left };
+      const { at, eyes, pose } = me.after(3);
+      expect(vec3.distance(eyes, head)).toBeLessThan(0.001);
+      expect(vec3.distance(at('leftHand'), left)).toBeLessThan(0.001);
+      expect(pose.shape.eyeHeight).toBeCloseTo(DEFAULT_SHAPE.eyeHeight, 1);
 
-    const truth = new Joints().update(suit().pose).positions;
-    for (const joint of ['leftFoot', 'leftLowerLeg', 'rightFoot', 'rightHand'])
-      expect(Math.abs(at(joint)[1] - truth[Joint[joint]][1])).toBeLessThan(0.04);
-    expect(at('leftLowerLeg')[2]).toBeLessThan(-0.3);
-    expect(at('rightHand')[0]).toBeGreaterThan(0.6);
-    const finger = Joint.rightIndexProximal;
-    expect(quat.angle(pose.rotations[finger], source.pose.rotations[finger])).toBeLessThan(1e-6);
-  });
+      const truth = new Joints().update(suit().pose).positions;
+      for (const joint of ['leftFoot', 'leftLowerLeg', 'rightFoot', 'rightHand'])
+        expect(Math.abs(at(joint)[1] - truth[Joint[joint]][1])).toBeLessThan(0.04);
+      expect(at('leftLowerLeg')[2]).toBeLessThan(-0.3);
+      expect(at('rightHand')[0]).toBeGreaterThan(0.6);
+      const finger = Joint.rightIndexProximal;
+      expect(quat.angle(pose.rotations[finger], source.pose.rotations[finger])).toBeLessThan(1e-6);
+    },
+  );
 });

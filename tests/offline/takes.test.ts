@@ -17,16 +17,19 @@ test('poses at any rate become a .kin at near quality', () => {
   }
 });
 
-test.each([true, false])('gaze is recorded only if it is tracked (%s), and made-up blinks never', (tracksGaze) => {
-  const pose = Object.assign(new Pose(), { tracksGaze });
-  setGaze(pose, 0, 0.3, 0);
-  pose.blink.fill(1);
-  const writer = new TakeWriter('');
-  writer.add(pose, 0);
-  const frame = readKin(writer.bytes()).motion.frame(0, new Pose());
-  expect(quat.angle(frame.rotations[Joint.leftEye], quat.IDENTITY)).toBeCloseTo(tracksGaze ? 0.3 : 0, 1);
-  expect([frame.tracksGaze, frame.tracksLids, ...frame.blink]).toEqual([tracksGaze, false, 0, 0]);
-});
+test.each([true, false])(
+  'gaze is recorded only if it is tracked (%s), and made-up blinks never',
+  (tracksGaze) => {
+    const pose = Object.assign(new Pose(), { tracksGaze });
+    setGaze(pose, 0, 0.3, 0);
+    pose.blink.fill(1);
+    const writer = new TakeWriter('');
+    writer.add(pose, 0);
+    const frame = readKin(writer.bytes()).motion.frame(0, new Pose());
+    expect(quat.angle(frame.rotations[Joint.leftEye], quat.IDENTITY)).toBeCloseTo(tracksGaze ? 0.3 : 0, 1);
+    expect([frame.tracksGaze, frame.tracksLids, ...frame.blink]).toEqual([tracksGaze, false, 0, 0]);
+  },
+);
 
 test('a pause holds the last pose, a broken pose is skipped, and a take is full at 600 s', () => {
   const writer = new TakeWriter('');

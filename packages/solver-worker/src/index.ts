@@ -12,6 +12,7 @@ export * from './sample.ts';
 export * from './solver/body-solver.ts';
 export { packEmote } from './solver/emote.ts';
 export * from './solver/finger-poses.ts';
+export { blendBodies } from './solver/given-body.ts';
 export * from './solver/given-face.ts';
 export * from './solver/late-latch.ts';
 export * from './solver/solve-tracking.ts';

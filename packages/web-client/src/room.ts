@@ -28,7 +28,7 @@ import type { Emit } from './room-events.ts';
 import { Roster } from './roster.ts';
 import type { Expressions } from './sources/expressions.ts';
 import { Share, checkedShare } from './sources/share.ts';
-import type { Sources } from './sources/sources.ts';
+import type { EmitSourceEvent, Sources } from './sources/sources.ts';
 import type { Replay, ReplayOptions } from './takes/replay.ts';
 import type { Take } from './takes/take.ts';
 import { Takes, type Recording } from './takes/takes.ts';
@@ -83,7 +83,7 @@ export class Room<State = unknown> extends AppChannel<State> {
       dressed: (member) => emit('dressed', member),
       error: (error) => emit('error', error),
     }));
-    const tracking = (this.tracking = new Tracking(options, emit));
+    const tracking = (this.tracking = new Tracking(options, emit as EmitSourceEvent));
     this.sources = tracking.mixer.sources;
     this.face = tracking.mixer.expressions;
     const roster = (this.roster = new Roster(joined, cast, emit));

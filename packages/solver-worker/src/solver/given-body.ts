@@ -8,6 +8,7 @@ import {
   Pose,
   Shape,
   easeAmount,
+  lerp,
   quat,
   vec3,
   wrapAngle,
@@ -28,6 +29,15 @@ const SIDE_OF = Int8Array.from({ length: BODY_BONE_COUNT }, (_, bone) =>
 const point = vec3.create();
 
 export const legHeight = ({ rest }: Shape): number => rest[Joint.leftUpperLeg][1];
+
+/** Like `Pose.blend` for people of two sizes. The size changes half way, and the feet stay on the floor. */
+export function blendBodies(out: Pose, from: Pose, to: Pose, amount: number, floor = 0): void {
+  const fromShare = (from.hips[1] - floor) / legHeight(from.shape);
+  const toShare = (to.hips[1] - floor) / legHeight(to.shape);
+  out.blend(from, to, amount);
+  const height = lerp(fromShare, toShare, amount) * legHeight(out.shape);
+  if (Number.isFinite(height)) out.hips[1] = floor + height;
+}
 
 /** The body that a pose source gives in a sample: the whole body on a desktop, and what a headset cannot see in one. */
 export class GivenBody {
@@ -82,7 +92,7 @@ export class GivenBody {
     pose.transform(place.position, place.rotation);
     pose.cuts = out.cuts;
     pose.platform = out.platform;
-    out.blend(out, pose, givenWeight);
+    blendBodies(out, out, pose, givenWeight, floor);
   }
 
   private read({ given, givenShape }: TrackingSample): void {

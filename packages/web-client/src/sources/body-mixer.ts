@@ -1,4 +1,5 @@
 import { Joint, Pose, clamp, quat, smoothstep, vec3 } from '@kinroom/core';
+import { blendBodies } from '@kinroom/solver-worker';
 import { HandOver } from './hand-over.ts';
 import type { LiveSource } from './source.ts';
 
@@ -53,6 +54,6 @@ export class BodyMixer {
     latest.cuts = latest.platform = 0;
     anchor.apply(latest);
     if (this.presence === 0) handOver.from.copy(latest);
-    handOver.shown.blend(handOver.from, latest, handOver.update(undefined, seconds));
+    blendBodies(handOver.shown, handOver.from, latest, handOver.update(undefined, seconds));
   }
 }

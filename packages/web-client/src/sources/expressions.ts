@@ -34,7 +34,8 @@ export class Expressions {
   /** Any ARKit, Meta, viseme or VRM name, with a weight from 0 to 1. It stays until it is cleared. */
   set(name: string, weight = 1, options: FadeOptions = {}): void {
     const known = typeof name === 'string' ? expressionNamed(name) : undefined;
-    if (!known) throw new RangeError(`${JSON.stringify(name)} is not an ARKit, Meta, viseme or VRM expression`);
+    if (!known)
+      throw new RangeError(`${JSON.stringify(name)} is not an ARKit, Meta, viseme or VRM expression`);
     if (typeof weight !== 'number' || !(weight >= 0 && weight <= 1))
       throw new RangeError("an expression's weight must be from 0 to 1");
     const secondsLeft = checkedFade(options);
@@ -59,7 +60,8 @@ export class Expressions {
     for (let i = held.length - 1; i >= 0; i--) {
       const expression = held[i];
       const { weight, target, secondsLeft } = expression;
-      expression.weight = seconds < secondsLeft ? weight + ((target - weight) * seconds) / secondsLeft : target;
+      expression.weight =
+        seconds < secondsLeft ? weight + ((target - weight) * seconds) / secondsLeft : target;
       expression.secondsLeft -= seconds;
       if (expression.weight === 0 && target === 0) held.splice(i, 1);
     }

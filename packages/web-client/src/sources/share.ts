@@ -29,7 +29,11 @@ export class Share {
   private readonly report: (error: Error) => void;
 
   /** @internal */
-  constructor(switches: { face: boolean; gaze: boolean }, device: Microphone, report: (error: Error) => void) {
+  constructor(
+    switches: { face: boolean; gaze: boolean },
+    device: Microphone,
+    report: (error: Error) => void,
+  ) {
     this.switches = switches;
     this.device = device;
     this.report = report;
@@ -43,7 +47,8 @@ export class Share {
   set microphone(isOn: boolean) {
     if (!checkedSwitch('microphone', isOn)) this.device.stop();
     // Trouble waits until an app that has just joined has had its turn to listen.
-    else if (!this.microphone) this.device.start().catch((error: Error) => setTimeout(() => this.report(error)));
+    else if (!this.microphone)
+      this.device.start().catch((error: Error) => setTimeout(() => this.report(error)));
   }
 
   /** A tracked face, and the head's turn that comes with it. */

@@ -17,7 +17,10 @@ export interface SourceEvents {
   error: Error;
 }
 
-export type EmitSourceEvent = <Type extends keyof SourceEvents>(type: Type, value: SourceEvents[Type]) => void;
+export type EmitSourceEvent = <Type extends keyof SourceEvents>(
+  type: Type,
+  value: SourceEvents[Type],
+) => void;
 
 interface Entry {
   readonly name: string;
@@ -74,7 +77,9 @@ export class Sources {
     if (typeof name !== 'string' || name === '' || name === THE_REST)
       throw new TypeError(`a source needs a name, other than "${THE_REST}"`);
     if (typeof source.supports !== 'function' || !(source.pose?.data instanceof Float64Array))
-      throw new TypeError(`the source ${JSON.stringify(name)} needs a Pose as "pose" and a function "supports"`);
+      throw new TypeError(
+        `the source ${JSON.stringify(name)} needs a Pose as "pose" and a function "supports"`,
+      );
     if (this.get(name)) throw new Error(`there is already a source named ${JSON.stringify(name)}`);
     const supports = { body: false, face: false, eye: false };
     this.entries = [{ name, source, supports, wasReported: false }, ...this.entries];
@@ -133,7 +138,10 @@ export class Sources {
         if (entry.wasReported) continue;
         entry.wasReported = true;
         const reason = cause instanceof Error ? cause.message : String(cause);
-        this.emit('error', new Error(`the source ${JSON.stringify(entry.name)} is skipped: ${reason}`, { cause }));
+        this.emit(
+          'error',
+          new Error(`the source ${JSON.stringify(entry.name)} is skipped: ${reason}`, { cause }),
+        );
       }
     }
   }
@@ -147,7 +155,8 @@ export class Sources {
 
   /** @internal The microphone while it listens, whether or not it may move the mouth. */
   microphone(): LiveSource | undefined {
-    for (const { name, source, supports } of this.entries) if (name === MICROPHONE && supports.face) return source;
+    for (const { name, source, supports } of this.entries)
+      if (name === MICROPHONE && supports.face) return source;
     return undefined;
   }
 

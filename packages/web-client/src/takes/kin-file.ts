@@ -37,7 +37,8 @@ export class TakeWriter {
     next.copy(pose).platform = 0;
     // Whoever replays the take makes up their own. Made-up blinks are never encoded.
     if (!pose.tracksGaze)
-      for (let eye = Joint.leftEye; eye <= Joint.rightEye; eye++) quat.copy(next.rotations[eye], quat.IDENTITY);
+      for (let eye = Joint.leftEye; eye <= Joint.rightEye; eye++)
+        quat.copy(next.rotations[eye], quat.IDENTITY);
     if (this.ticks === 0) this.startTime = time;
     const isGap = time - lastTime > LONGEST_FILLED_MS;
     while (!this.isFull) {

@@ -30,7 +30,13 @@ export class Replay extends Playhead {
   private isStopped = false;
 
   /** @internal */
-  constructor(motion: Motion, figure: Figure, loop: boolean, lively: boolean, forget: (replay: Replay) => void) {
+  constructor(
+    motion: Motion,
+    figure: Figure,
+    loop: boolean,
+    lively: boolean,
+    forget: (replay: Replay) => void,
+  ) {
     super(motion, loop);
     this.figure = figure;
     this.forget = forget;

@@ -48,7 +48,10 @@ export class Tracking {
   private readonly xr: XrSource;
   private readonly desktop: DesktopSource;
 
-  constructor({ renderer, camera, playerRig, desktopControls = true, gripOffset, preset }: TrackingOptions, emit: EmitSourceEvent) {
+  constructor(
+    { renderer, camera, playerRig, desktopControls = true, gripOffset, preset }: TrackingOptions,
+    emit: EmitSourceEvent,
+  ) {
     const { parent } = camera;
     this.mixer = new Mixer(new Sources([new CameraSource(), new HeadsetSource()], emit));
     if (preset !== undefined) this.mixer.sources.restore(preset);
