@@ -120,7 +120,7 @@ describeWithData('from UDP packets to a real avatar', () => {
   });
 
   test('as a performer', async () => {
-    const { streams } = await startBridge(
+    const { streams, child } = await startBridge(
       onTestFinished,
       harness.url,
       'stage',
@@ -143,6 +143,8 @@ describeWithData('from UDP packets to a real avatar', () => {
     await shows('vi', { ...VMC_FACE, ...VMC_BODY });
     streams.vmc = [];
     await shows('vi', { eyeBlinkRight: near(0), mouthSmileRight: near(0), leftHandOverHead: under(-0.4) });
+    child.kill('SIGINT');
+    await expect.poll(() => viewer.evaluate(() => app.room.members.size), PATIENCE).toBe(0);
     expect(harness.pageErrors).toEqual([]);
   }, 120_000);
 
