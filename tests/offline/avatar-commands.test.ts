@@ -237,7 +237,8 @@ describeWithData('faces', () => {
     expect(await openedMorphs('rpm-fullbody-apose-arkit.glb')).toEqual([[], ['eyeBlinkLeft', 'jawOpen']]);
     const [before, during] = await openedMorphs('vrm0-cool-loops.vrm');
     expect(before).toEqual([]);
-    expect(during).toContainEqual(expect.stringMatching(/(^|[._])a+$/i));
+    // The file binds its expression `a` to this target.
+    expect(during).toContain('15');
   });
 
   test('inspect says what moves a face and its eyes', async () => {

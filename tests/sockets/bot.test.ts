@@ -122,10 +122,11 @@ test('speaking follows the stream, and ends with a mute or a stall', async () =>
     () => bob.stop(),
   ];
   for (const [index, step] of steps.entries()) {
-    await step();
+    await Promise.resolve(step());
     await patiently(heard).toEqual(Array(3).fill(index % 2 === 0));
   }
   await performing;
+  expect(ann.members[0].away).toBe(false);
 });
 
 test("a bot reaches an app's messages, from the first, and is kept from sending what would end it", async () => {

@@ -22,6 +22,9 @@ export type MorphTracks = Map<Mesh, Float32Array<ArrayBuffer>>;
 /** The expressions that each of VRM's three overrides acts on. */
 const OVERRIDDEN = [/^(blink(Left|Right)?)$/, /^look(Up|Down|Left|Right)$/, /^(aa|ih|ou|ee|oh|E)$/];
 
+/** As on a page: a tracker never reads exactly 0, and would let an expression block others for good. */
+const LEAST_BLOCKING = 0.15;
+
 /** Tracks for the meshes whose morphs the motion's face moves. The others keep their weights. */
 export function recordMorphs(avatar: OpenAvatar, motion: Motion, times: Float32Array): MorphTracks {
   const { profile } = avatar;
@@ -82,6 +85,7 @@ function applyRules(
 ): void {
   const left = [1, 1, 1];
   expressions.forEach(({ isBinary, overrides }, at) => {
+    if (overrides.includes('block') && amounts[at] < LEAST_BLOCKING) amounts[at] = 0;
     const amount = (amounts[at] = isBinary
       ? Number(amounts[at] > 0.5)
       : Math.min(Math.max(amounts[at], 0), 1));

@@ -56,7 +56,7 @@ export function facePanel(bench: FaceBench): HTMLElement {
   list();
   form.onRefresh(() => {
     const report = performer.faceReport;
-    const driven = report?.sets[trial.set].driven ?? {};
+    const { driven = {}, missing = [] } = report?.sets[trial.set] ?? {};
     const { shapes, modifiers } = form.profile.face ?? {};
     FACE_CHANNELS[trial.set].forEach((name, channel) => {
       rows[channel].classList.toggle('idle', !(name in driven));
@@ -65,7 +65,8 @@ export function facePanel(bench: FaceBench): HTMLElement {
         shapes?.[name] !== undefined || modifiers?.[name] !== undefined,
       );
     });
-    const count = `${Object.keys(driven).length} of ${rows.length} move a shape`;
+    const { length } = Object.keys(driven);
+    const count = `${length} of ${length + missing.length} move a shape`;
     status.textContent = report ? [count, ...report.warnings].join('; ') + '.' : '';
   });
   return section(
