@@ -75,7 +75,7 @@ function crowdOf(master, parts, tints) {
 const shown = (figure) => ({ object: figure, update: (pose) => figure.update(pose) });
 
 async function dressed(path, profile) {
-  wardrobe ??= await Wardrobe.load();
+  if (profile || !wardrobe) wardrobe = await Wardrobe.load();
   const { manifest, master } = wardrobe;
   Object.assign(master.profile, profile);
   const appearance = checkAppearance(manifest, {}, { seed: 1 });

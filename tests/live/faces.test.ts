@@ -96,8 +96,8 @@ describeWithData('real avatars', () => {
     ['rpm-halfbody.glb', ['smile', ...GAZE]],
     ['valid-woman-meshopt-cm.glb', ALL],
     ['vrm0-unavi-robot.vrm', ALL, { span: 0.4, rise: 0.1 }],
-    ['vrm0-cool-loops.vrm', [...LIDS, ...MOUTH], { span: 0.9, rise: 0.1, winks: false }],
-    ['vrm1-expression-overrides.vrm', ['smile', ...LIDS], { span: 3, rise: -0.3, winks: false }],
+    ['vrm0-cool-loops.vrm', [...LIDS, ...MOUTH], { span: 0.25, rise: 0.04, winks: false }],
+    ['vrm1-expression-overrides.vrm', ['smile', ...LIDS], { span: 1.2, rise: -0.15, winks: false }],
   ])('%s', async ([file, shows, options]) => {
     await expectRow(file, { url: `/data/${file}`, path: 'figure', ...options }, shows, options);
   });

@@ -5,7 +5,7 @@ import type { EyesProfile, FaceProfile } from './profile.ts';
 
 export interface FaceSetReport {
   /** By channel: the morph targets and VRM expressions that it moves. */
-  driven: Record<string, string[]>;
+  driven: Record<string, readonly string[]>;
   /** The channels that move none. */
   missing: string[];
 }

@@ -1,5 +1,5 @@
 import { isBoneName, vrmHumanoid, type Rig, type RigNode } from '@kinroom/core';
-import { Matrix4, Quaternion, Vector3, type Object3D } from 'three';
+import { Matrix4, Quaternion, Vector3, type Mesh, type Object3D } from 'three';
 import { skinnedMeshesOf, surveySkins } from './skin-survey.ts';
 
 export interface RigDescription {
@@ -68,8 +68,20 @@ export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
     // The loader makes an object of each primitive. Without them, nodes are numbered as the CLI numbers them.
     if (node === undefined && 'isMesh' in object && object.children.length === 0) leaveOutOfRig(object);
     restOf(object);
+    nameMorphs(object);
   });
   return gltf;
+}
+
+/** VRM 0.x exporters name morph targets on the primitive, where the loader does not look. */
+function nameMorphs({ geometry, morphTargetDictionary: dictionary }: Partial<Mesh>): void {
+  const names: unknown = geometry?.userData.targetNames;
+  if (!dictionary || !Array.isArray(names)) return;
+  names.forEach((name: unknown, index) => {
+    if (typeof name !== 'string' || dictionary[index] !== index || name in dictionary) return;
+    delete dictionary[index];
+    dictionary[name] = index;
+  });
 }
 
 export function leaveOutOfRig(object: Object3D): void {
