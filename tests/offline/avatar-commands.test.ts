@@ -238,7 +238,7 @@ describeWithData('faces', () => {
     const [before, during] = await openedMorphs('vrm0-cool-loops.vrm');
     expect(before).toEqual([]);
     // The file binds its expression `a` to this target.
-    expect(during).toContain('15');
+    expect(during).toContain('blendShape1.vrc_v_aa');
   });
 
   test('inspect says what moves a face and its eyes', async () => {

@@ -131,8 +131,8 @@ export class FrameLoop {
       });
     }
     const { own } = this;
-    if (own.speaking !== own.pose.speaking) {
-      own.speaking = own.pose.speaking;
+    if (own.speaking !== (own.pose.speaking && !own.muted)) {
+      own.speaking = !own.speaking;
       this.emit('status', own);
     }
     if (this.tracking.hasBody !== this.hadBody)

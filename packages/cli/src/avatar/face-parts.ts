@@ -26,7 +26,9 @@ const list = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fie
 export function faceOf({ document, json, mapping: { nodes } }: OpenAvatar): AvatarFace {
   const meshes = document.getRoot().listMeshes();
   const names = meshes.map((mesh, at) => {
-    const given = fields(json.meshes?.[at].extras).targetNames;
+    const { extras, primitives } = json.meshes![at];
+    // Older VRM exporters name the targets on each primitive.
+    const given = fields(extras).targetNames ?? fields(primitives.at(0)?.extras).targetNames;
     return (mesh.listPrimitives().at(0)?.listTargets() ?? []).map((_, target) =>
       String((Array.isArray(given) ? given[target] : undefined) ?? target),
     );
