@@ -1,4 +1,5 @@
 import modelUrl from '@met4citizen/headaudio/dist/model-en-mixed.bin?url&no-inline';
+// oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import workletUrl from './lips/lip-worklet.ts?worker&url';
 import { MODEL_RECORD_BYTES, PROCESSOR_NAME, type LipCommand } from './lips/messages.ts';
 

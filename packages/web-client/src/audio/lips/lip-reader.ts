@@ -4,7 +4,7 @@ import { Loudness } from './loudness.ts';
 import { VISEMES, VisemeModel } from './viseme-model.ts';
 
 const easing = (seconds: number): number => 1 - Math.exp(-HOP_SECONDS / seconds);
-const OPENING = easing(0.02);
+const QUICKLY = easing(0.02);
 const CLOSING = easing(0.035);
 const RESHAPING = easing(0.035);
 /** A level that closing snaps to 0 from. */
@@ -47,7 +47,7 @@ export class LipReader {
       const amount = frame.level === 0 ? 1 : RESHAPING;
       for (let i = 0; i < shape.length; i++) shape[i] += (heard[i] - shape[i]) * amount;
     }
-    frame.level += (loudness - frame.level) * (loudness > frame.level ? OPENING : CLOSING);
+    frame.level += (loudness - frame.level) * (loudness > frame.level || this.isMuted ? QUICKLY : CLOSING);
     if (frame.level < SHUT) frame.level = 0;
     for (let i = 0; i < shape.length; i++) frame.visemes[i] = shape[i] * frame.level;
 
