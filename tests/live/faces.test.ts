@@ -53,7 +53,8 @@ async function expectRow(label, options, shows = ALL, { winks = shows.includes('
   for (const face of TRACKED)
     expect(await call('compare', [label, face], [label, `Meta ${face}`]), face).toBe(0);
   expect(await call('compare', [label, 'blink'], [label, 'made-up blink'])).toBe(0);
-  if (winks) expect(changes['left wink'].left).toBeGreaterThan(10 * changes['left wink'].right);
+  const { left, right } = changes['left wink'];
+  expect(left > 3 && left > 10 * right, 'the left eye alone winks').toBe(winks);
   return changes;
 }
 
@@ -91,14 +92,22 @@ describeWithData('real avatars', () => {
   const LIDS = ['blink', 'left wink'];
 
   test.for([
-    ['rpm-fullbody-apose-arkit.glb', ALL],
-    ['rpm-xr-twist-bones.glb', ALL],
-    ['rpm-halfbody.glb', ['smile', ...GAZE]],
-    ['valid-woman-meshopt-cm.glb', ALL],
-    ['vrm0-unavi-robot.vrm', ALL, { span: 0.4, rise: 0.1 }],
-    ['vrm0-cool-loops.vrm', [...LIDS, ...MOUTH], { span: 0.25, rise: 0.04, winks: false }],
-    ['vrm1-expression-overrides.vrm', ['smile', ...LIDS], { span: 1.2, rise: -0.15, winks: false }],
-  ])('%s', async ([file, shows, options]) => {
+    { file: 'rpm-fullbody-apose-arkit.glb', shows: ALL },
+    { file: 'rpm-xr-twist-bones.glb', shows: ALL },
+    { file: 'rpm-halfbody.glb', shows: ['smile', ...GAZE] },
+    { file: 'valid-woman-meshopt-cm.glb', shows: ALL },
+    { file: 'vrm0-unavi-robot.vrm', shows: ALL, options: { span: 0.4, rise: 0.1 } },
+    {
+      file: 'vrm0-cool-loops.vrm',
+      shows: [...LIDS, ...MOUTH],
+      options: { span: 0.25, rise: 0.04, winks: false },
+    },
+    {
+      file: 'vrm1-expression-overrides.vrm',
+      shows: ['smile', ...LIDS],
+      options: { span: 1.2, rise: -0.15, winks: false },
+    },
+  ])('$file', async ({ file, shows, options }) => {
     await expectRow(file, { url: `/data/${file}`, path: 'figure', ...options }, shows, options);
   });
 
