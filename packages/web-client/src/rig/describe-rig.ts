@@ -68,7 +68,7 @@ export function adoptGltf<Gltf extends LoadedGltf>(gltf: Gltf): Gltf {
     // The loader makes an object of each primitive. Without them, nodes are numbered as the CLI numbers them.
     if (node === undefined && 'isMesh' in object && object.children.length === 0) leaveOutOfRig(object);
     restOf(object);
-    nameMorphs(object);
+    nameMorphs(object as Mesh);
   });
   return gltf;
 }
