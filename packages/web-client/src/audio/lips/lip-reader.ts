@@ -4,7 +4,7 @@ import { Loudness } from './loudness.ts';
 import { VISEMES, VisemeModel } from './viseme-model.ts';
 
 const easing = (seconds: number): number => 1 - Math.exp(-HOP_SECONDS / seconds);
-const QUICKLY = easing(0.02);
+const OPENING = easing(0.02);
 const CLOSING = easing(0.035);
 const RESHAPING = easing(0.035);
 /** A level that closing snaps to 0 from. */
@@ -47,8 +47,9 @@ export class LipReader {
       const amount = frame.level === 0 ? 1 : RESHAPING;
       for (let i = 0; i < shape.length; i++) shape[i] += (heard[i] - shape[i]) * amount;
     }
-    frame.level += (loudness - frame.level) * (loudness > frame.level || this.isMuted ? QUICKLY : CLOSING);
-    if (frame.level < SHUT) frame.level = 0;
+    frame.level += (loudness - frame.level) * (loudness > frame.level ? OPENING : CLOSING);
+    // Muting is not eased, as the way to others takes most of the time that it is allowed.
+    if (frame.level < SHUT || this.isMuted) frame.level = 0;
     for (let i = 0; i < shape.length; i++) frame.visemes[i] = shape[i] * frame.level;
 
     this.loudBlocks = loudness > SHUT ? this.loudBlocks + 1 : 0;
