@@ -19,7 +19,7 @@ import { At, LEFT_ARM_UP, bundle, liveLinkPacket, startBridge, vmcBones } from '
 const PATIENCE = { timeout: 20_000 };
 const JAW = FACE_CHANNELS.arkit.indexOf('jawOpen');
 const WRONG = 'the code is wrong, used or expired';
-const server = createServer({ limits: { pairingSeconds: 12, graceSeconds: 8 } });
+const server = createServer({ limits: { graceSeconds: 8 } });
 let url;
 
 beforeAll(async () => void (url = await server.listen(0)));
@@ -62,15 +62,6 @@ async function proxyFor({ onTestFinished }) {
 }
 
 describe.concurrent('pairing', { timeout: 60_000 }, () => {
-  test('a code expires', async (context) => {
-    const { expect } = context;
-    const [ann, bridge] = await Promise.all([join(context, 'ann'), joinUnseen(context)]);
-    const { code, seconds } = await ann.pairing.offer();
-    expect([code, seconds]).toEqual([expect.stringMatching(/^[A-Z3-9]{4}-[A-Z3-9]{4}$/), 12]);
-    await expect.poll(() => ann.notices, PATIENCE).toEqual(['waiting', 'the code has expired']);
-    await expect(bridge.pairing.claim(code)).rejects.toThrow(WRONG);
-  });
-
   test('the feed is from the paired bridge to its member alone, and the bridge gets no poses', async (context) => {
     const { expect } = context;
     const { ann, bridge, code } = await pairUp(context);

@@ -1,5 +1,6 @@
 import { Retargeter, recordMotion, vec3, writeJoints, type Motion, type RetargetMode } from '@kinroom/core';
 import { writeAnimatedGlb } from './animated-glb.ts';
+import { lookAtOf, withLookAt } from './look-at.ts';
 import { recordMorphs, withJaw } from './morph-tracks.ts';
 import { openAvatar } from './open-avatar.ts';
 
@@ -16,7 +17,10 @@ export async function avatarWriters(
 ): Promise<AvatarWriters> {
   const avatar = await openAvatar(path, profilePath);
   const { binding, profile } = avatar;
-  const retargeter = new Retargeter(binding, { ...profile, mode: mode ?? profile.mode });
+  const lookAt = lookAtOf(avatar);
+  // `withLookAt` has applied the profile's limits and multiplier by then.
+  const eyes = lookAt ? undefined : profile.eyes;
+  const retargeter = new Retargeter(binding, { ...profile, eyes, mode: mode ?? profile.mode });
   return {
     '.joints.jsonl': (motion) =>
       writeJoints(motion, (pose) => {
@@ -26,7 +30,8 @@ export async function avatarWriters(
         );
       }),
     '.glb': (motion, name) => {
-      const clip = recordMotion(withJaw(avatar, motion), retargeter);
+      const opened = withJaw(avatar, motion);
+      const clip = recordMotion(lookAt ? withLookAt(lookAt, avatar, opened) : opened, retargeter);
       return writeAnimatedGlb(avatar, { ...clip, morphs: recordMorphs(avatar, motion, clip.times) }, name);
     },
   };

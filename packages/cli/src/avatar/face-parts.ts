@@ -1,6 +1,8 @@
 // An avatar's morph targets and VRM expressions, as its file describes them.
 import type { GLTF, Mesh } from '@gltf-transform/core';
 import { Joint, type FaceParts } from '@kinroom/core';
+import { fields, list } from './json-fields.ts';
+import { lookAtOf } from './look-at.ts';
 import type { OpenAvatar } from './open-avatar.ts';
 
 export interface Expression {
@@ -18,12 +20,9 @@ export interface AvatarFace {
   expressions: Expression[];
 }
 
-type Fields = Record<string, unknown>;
-
-const fields = (value: unknown): Fields => (typeof value === 'object' && value ? (value as Fields) : {});
-const list = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fields) : []);
-
-export function faceOf({ document, json, mapping: { nodes } }: OpenAvatar): AvatarFace {
+export function faceOf(avatar: OpenAvatar): AvatarFace {
+  const { document, json } = avatar;
+  const { nodes } = avatar.mapping;
   const meshes = document.getRoot().listMeshes();
   const names = meshes.map((mesh, at) => {
     const { extras, primitives } = json.meshes![at];
@@ -45,7 +44,7 @@ export function faceOf({ document, json, mapping: { nodes } }: OpenAvatar): Avat
     meshes: names,
     expressions: expressions.map(({ name }) => name),
     hasJaw: nodes[Joint.jaw] >= 0,
-    hasEyes: nodes[Joint.leftEye] >= 0 || nodes[Joint.rightEye] >= 0,
+    hasEyes: (nodes[Joint.leftEye] >= 0 || nodes[Joint.rightEye] >= 0) && !lookAtOf(avatar)?.byExpression,
   };
   return { parts, meshes, expressions };
 }

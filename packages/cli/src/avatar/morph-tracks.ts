@@ -2,25 +2,28 @@ import type { Mesh } from '@gltf-transform/core';
 import {
   ALL_FACE_CHANNELS,
   FACE_REGIONS,
+  FULL_LOOK,
   FaceReader,
   Joint,
   Motion,
   Pose,
   describeFace,
-  expressionNamed,
   planFace,
   quat,
   vec3,
   type FaceLink,
 } from '@kinroom/core';
 import { faceOf, type Expression } from './face-parts.ts';
+import { lookAtOf } from './look-at.ts';
 import type { OpenAvatar } from './open-avatar.ts';
 
 /** Every morph target's weight for each time in turn. */
 export type MorphTracks = Map<Mesh, Float32Array<ArrayBuffer>>;
 
 /** The expressions that each of VRM's three overrides acts on. */
-const OVERRIDDEN = [/^(blink(Left|Right)?)$/, /^look(Up|Down|Left|Right)$/, /^(aa|ih|ou|ee|oh|E)$/];
+const OVERRIDDEN = [/^(blink(Left|Right)?)$/, /^look(Up|Down|Left|Right)$/, /^(aa|ih|ou|ee|oh)$/];
+/** And the morphs that each holds back, of those that are driven directly. */
+const OVERRIDDEN_REGIONS = ['lids', 'look', 'mouth'];
 
 /** As on a page: a tracker never reads exactly 0, and would let an expression block others for good. */
 const LEAST_BLOCKING = 0.15;
@@ -34,27 +37,32 @@ export function recordMorphs(avatar: OpenAvatar, motion: Motion, times: Float32A
   const shown = (links: FaceLink[]): FaceLink[] =>
     links.filter(({ channel }) => FACE_REGIONS[channel] !== 'look' || (gaze !== 'bones' && gaze !== 'none'));
   const [meshLinks, expressionLinks] = [plan.meshes.map(shown), shown(plan.expressions)];
-  const kinds = expressions.map(({ name }) =>
-    OVERRIDDEN.findIndex((kind) => kind.test(expressionNamed(name) ?? name)),
-  );
+  const kinds = expressions.map(({ name }) => OVERRIDDEN.findIndex((kind) => kind.test(name)));
   const counts = parts.meshes.map(({ length }) => length);
   const tracks = counts.map((count) => new Float32Array(count * times.length));
   const reader = new FaceReader(profile);
   const pose = new Pose();
   const channels = new Float64Array(ALL_FACE_CHANNELS.length);
   const amounts = new Float64Array(expressions.length);
+  const lookAt = lookAtOf(avatar);
+  const forExpression = (channel: number): number => {
+    if (!lookAt?.byExpression || FACE_REGIONS[channel] !== 'look') return channels[channel];
+    const upright = /Up|Down/.exec(ALL_FACE_CHANNELS[channel])?.[0] as 'Up' | 'Down' | undefined;
+    return lookAt.map(upright ? `Vertical${upright}` : 'HorizontalOuter', channels[channel] * FULL_LOOK);
+  };
 
   times.forEach((seconds, frame) => {
     reader.read(motion.sample(seconds, pose));
     channels.fill(0);
     for (let i = 0; i < reader.count; i++) channels[reader.channels[i]] = reader.weights[i];
+    amounts.fill(0);
+    for (const { channel, shape, gain } of expressionLinks) amounts[shape] += forExpression(channel) * gain;
+    const left = applyRules(amounts, expressions, kinds);
     meshLinks.forEach((links, mesh) => {
       for (const { channel, shape, gain } of links)
-        tracks[mesh][frame * counts[mesh] + shape] += channels[channel] * gain;
+        tracks[mesh][frame * counts[mesh] + shape] +=
+          channels[channel] * gain * (left[OVERRIDDEN_REGIONS.indexOf(FACE_REGIONS[channel])] ?? 1);
     });
-    amounts.fill(0);
-    for (const { channel, shape, gain } of expressionLinks) amounts[shape] += channels[channel] * gain;
-    applyRules(amounts, expressions, kinds);
     expressions.forEach(({ binds }, at) => {
       for (const { mesh, target, weight } of binds)
         tracks[mesh][frame * counts[mesh] + target] += amounts[at] * weight;
@@ -77,12 +85,12 @@ export function recordMorphs(avatar: OpenAvatar, motion: Motion, times: Float32A
   return moved;
 }
 
-/** VRM's binary expressions, and its overrides. */
+/** VRM's binary expressions, and its overrides. Returns the factor that each override comes to. */
 function applyRules(
   amounts: Float64Array,
   expressions: readonly Expression[],
   kinds: readonly number[],
-): void {
+): number[] {
   const left = [1, 1, 1];
   expressions.forEach(({ isBinary, overrides }, at) => {
     if (overrides.includes('block') && amounts[at] < LEAST_BLOCKING) amounts[at] = 0;
@@ -97,6 +105,7 @@ function applyRules(
   kinds.forEach((kind, at) => {
     if (kind >= 0) amounts[at] *= expressions[at].isBinary && left[kind] < 1 ? 0 : Math.max(0, left[kind]);
   });
+  return left.map((factor) => Math.max(0, factor));
 }
 
 /** The motion with its mouth in the jaw bone, for an avatar that has no shape to open it with. */

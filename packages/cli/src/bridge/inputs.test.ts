@@ -195,6 +195,23 @@ describe('VMC', () => {
     expect([weight('eyeBlinkLeft'), weight('eyeBlinkRight'), pose.tracksLids]).toEqual([1, 0, true]);
   });
 
+  test('a movement that is sent under two names is made once', () => {
+    const { vmc, weight } = setUp();
+    vmc(vmcBlends({ Blink: 0.25, Blink_L: 0.5, EyeBlinkLeft: 0.5, A: 0.5, aa: 0.5, JawOpen: 0.25 }));
+    expect(['eyeBlinkLeft', 'eyeBlinkRight', 'jawOpen'].map(weight)).toEqual([
+      0.5,
+      0.25,
+      expect.closeTo(0.325),
+    ]);
+  });
+
+  test("a model's many shapes of its own do not crowd out the known ones", () => {
+    const { vmc, weight } = setUp();
+    const own = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`Costume${at}`, 0]));
+    vmc(vmcBlends({ ...own, JawOpen: 0.5 }));
+    expect(weight('jawOpen')).toBe(0.5);
+  });
+
   test('the gaze comes from eye bones that move, or from look weights in their place', () => {
     const { vmc, pose } = setUp();
     const yaw = () => getGaze(pose, 0, { yaw: 0, pitch: 0 }).yaw / DEGREE;

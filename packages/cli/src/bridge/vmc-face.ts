@@ -5,14 +5,14 @@ import {
   Pose,
   addExpression,
   clamp,
+  expressionNamed,
   faceRegion,
   gazeFromFace,
   quat,
 } from '@kinroom/core';
 
-/** A model has fewer blend shapes than this. */
+/** A model has fewer blend shapes with known names than this. */
 const MAX_NAMES = 256;
-const MAX_NAME_LENGTH = 64;
 const EYES = [Joint.leftEye, Joint.rightEye];
 
 const channelsOf = (region: string): number[] =>
@@ -25,7 +25,7 @@ const BLINKS = ['eyeBlinkLeft', 'eyeBlinkRight'].map((name) => FACE_CHANNELS.ark
  * so lids and gaze count as tracked only once they have moved.
  */
 export class VmcFace {
-  private readonly held = new Map<string, number>();
+  private readonly held = new Map<string, { expression: string; weight: number }>();
   private readonly applied = new Pose();
   private hasBlinked = false;
   private hasLooked = false;
@@ -37,20 +37,28 @@ export class VmcFace {
   /** It shows at the next `apply`, and stays until it is set again. */
   hold(name: string, weight: number): void {
     const { held } = this;
-    if (name.length <= MAX_NAME_LENGTH && (held.has(name) || held.size < MAX_NAMES))
-      held.set(name, clamp(weight, 0, 1));
+    const expression =
+      held.get(name)?.expression ?? (held.size < MAX_NAMES ? expressionNamed(name) : undefined);
+    if (expression) held.set(name, { expression, weight: clamp(weight, 0, 1) });
   }
 
   /** Returns whether any of the names means something. */
   apply(): boolean {
     const { face } = this.applied;
-    let isKnown = false;
+    // A sender may give one movement twice: by a VRM name and by ARKit's, or by both versions' VRM names.
+    const greatest = new Map<string, number>();
+    for (const { expression, weight } of this.held.values())
+      greatest.set(expression, Math.max(weight, greatest.get(expression) ?? 0));
     face.fill(0);
-    for (const [name, weight] of this.held) if (addExpression(name, weight, 'arkit', face)) isKnown = true;
+    for (const [expression, weight] of greatest)
+      if (!FACE_CHANNELS.arkit.includes(expression)) addExpression(expression, weight, 'arkit', face);
+    FACE_CHANNELS.arkit.forEach(
+      (name, channel) => (face[channel] = Math.max(face[channel], greatest.get(name) ?? 0)),
+    );
     this.hasBlinked ||= BLINKS.some((channel) => face[channel] > 0);
     this.hasLooked ||= LOOKS.some((channel) => face[channel] > 0);
     gazeFromFace(this.applied);
-    return isKnown;
+    return greatest.size > 0;
   }
 
   /** Returns the `FeedBit`s of what it wrote. */

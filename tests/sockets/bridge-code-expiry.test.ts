@@ -1,0 +1,19 @@
+// Apart from the other pairing tests, whose codes must outlast the start of a process.
+import { createServer } from '@kinroom/room-server';
+import { expect, onTestFinished, test } from 'vitest';
+import { joinAs } from '../support/clients.ts';
+
+test('a code expires', { timeout: 60_000 }, async () => {
+  const server = createServer({ limits: { pairingSeconds: 1 } });
+  const url = await server.listen(0);
+  onTestFinished(() => server.close());
+  const join = async (name, options) =>
+    (await joinAs(url, 'room', name, options, onTestFinished)).session.connection.pairing;
+  const [ann, bridge] = await Promise.all([join('ann', {}), join('bridge', { observer: true })]);
+  const notices = [];
+  ann.events = { changed: ({ state, cause }) => notices.push(cause ?? state) };
+  const { code, seconds } = await ann.offer();
+  expect([code, seconds]).toEqual([expect.stringMatching(/^[A-Z3-9]{4}-[A-Z3-9]{4}$/), 1]);
+  await expect.poll(() => notices, { timeout: 20_000 }).toEqual(['waiting', 'the code has expired']);
+  await expect(bridge.claim(code)).rejects.toThrow('the code is wrong, used or expired');
+});
