@@ -38,3 +38,25 @@ test.each([0, 8, 16, 25])("from phase %d, frames come to arrive just before the 
 test('an overloaded room gets fewer frames', () => {
   expect(Math.abs(walk(72, 1000, 10, 3).length - 100)).toBeLessThanOrEqual(1);
 });
+
+test('a reconnection sends the last body again, but no face, gaze or speech', () => {
+  const decoder = new StreamDecoder(NEAR);
+  const seen = new Pose();
+  const sender = new Sender({
+    books: [NEAR],
+    clock: { now: () => 1000 },
+    takeHeard: () => 0,
+    sendPose(bytes) {
+      const { isKey, bytes: frame } = readPoseMessage(bytes);
+      decoder.decode(isKey, frame);
+      decoder.state.toPose(seen);
+    },
+  });
+  const pose = Object.assign(standingAt(2), { faceSet: 'arkit', tracksGaze: true, speaking: true });
+  pose.face.fill(0.5, 0, 52);
+  sender.send(pose, 0);
+  expect([seen.faceSet, seen.tracksGaze, seen.speaking]).toEqual(['arkit', true, true]);
+  sender.begin();
+  expect([seen.faceSet, seen.tracksGaze, seen.speaking]).toEqual(['none', false, false]);
+  expect(seen.hips[0]).toBeCloseTo(2);
+});

@@ -1,4 +1,5 @@
 import { ByteWriter, Pose, StreamEncoder, Tier, clamp, writePoseMessage, type Frame } from '@kinroom/core';
+import { fadeExpression } from '../playout/expression.ts';
 import type { Connection } from './connection.ts';
 
 /** After a longer pause the stream goes on from now, and the gap is not filled in. */
@@ -68,7 +69,10 @@ export class Sender {
     this.sentTime = -1;
     this.sequence = 0;
     try {
-      if (this.latest) this.send(this.latest, clock.now());
+      if (!this.latest) return;
+      // The face, the gaze and the speech may have been turned off since, on a page that draws no frames.
+      fadeExpression(this.latest, 0);
+      this.send(this.latest, clock.now());
     } catch {
       // Whoever gives poses that cannot travel is told so by the next one.
     }
