@@ -59,6 +59,7 @@ export class FrameLoop {
   private emoteWeight = 0;
   private readonly handSources: Source[] = [Source.lost, Source.lost];
   private hadBody = false;
+  private isStopped = false;
   /** Undefined while the worker has it. */
   private exchange: Exchange | undefined = createExchange();
 
@@ -74,11 +75,14 @@ export class FrameLoop {
   }
 
   update(time?: number, xrFrame?: XRFrame): void {
+    if (this.isStopped) return;
     const now = performance.now();
     const frameTime =
       performance.timeOrigin + (Math.abs((time ?? NaN) - now) < MAX_FRAME_OFFSET_MS ? time! : now);
     const frameMs = Math.min(frameTime - this.tracking.sample.time, 100);
     const sample = this.tracking.read(frameTime, xrFrame, this.own.hasPose ? this.own.pose : undefined);
+    // A source or a listener may have left the room, here and at each `status` below.
+    if (this.isStopped) return;
 
     const { exchange } = this;
     if (exchange) {
@@ -89,10 +93,15 @@ export class FrameLoop {
     for (const member of this.others.values()) if (member.isRiding) this.showOther(member);
     if (this.isSolved) this.showOwn(sample);
     this.guardSpace();
+    if (this.isStopped) return;
     const seconds = Math.max(frameMs, 0) / 1000 || 0;
     this.cast.update(seconds);
     this.takes.update(seconds);
     this.reportTracking(sample);
+  }
+
+  stop(): void {
+    this.isStopped = true;
   }
 
   /** Drops the poses not yet shown, whose ids may be other people's after a reconnection. */

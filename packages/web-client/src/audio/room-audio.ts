@@ -1,6 +1,6 @@
+import type { Emitter } from '../emitter.ts';
 import type { Member, ShownMember } from '../member.ts';
-import type { Emit } from '../room-events.ts';
-import type { Room } from '../room.ts';
+import type { Emit, RoomEvents } from '../room-events.ts';
 import type { Roster } from '../roster.ts';
 import type { WorkerLink } from '../worker-link.ts';
 import type { AttachedVoice } from './attached-voice.ts';
@@ -26,7 +26,7 @@ export class RoomAudio {
   private readonly link: WorkerLink;
   private readonly emit: Emit;
 
-  constructor(room: Pick<Room, 'on'>, roster: Roster, link: WorkerLink, emit: Emit) {
+  constructor(room: Pick<Emitter<RoomEvents>, 'on'>, roster: Roster, link: WorkerLink, emit: Emit) {
     this.roster = roster;
     this.link = link;
     this.emit = emit;

@@ -10,7 +10,8 @@ import type { LoadedAvatar } from '../rig/load-avatar.ts';
 import { LocalWearer } from '../tracking/local-wearer.ts';
 import type { TrackingOptions } from '../tracking/tracking.ts';
 import type { Expressions } from './expressions.ts';
-import type { Share } from './share.ts';
+import { readPreset } from './preset.ts';
+import { checkedShare, type Share } from './share.ts';
 import type { SourceEvents, Sources } from './sources.ts';
 
 type Model = Object3D | Pick<LoadedAvatar, 'scene' | 'vrm'>;
@@ -75,6 +76,9 @@ export class TrackedAvatar extends Emitter<SourceEvents> implements AttachedAvat
   /** @internal */
   constructor(model: Model, options: TrackOptions) {
     super();
+    // Before the nodes take hold of the model, as nobody could dispose of them.
+    checkedShare(options.share);
+    if (options.preset !== undefined) readPreset(options.preset);
     this.driven = new Nodes(model, options.profile);
     const wearer = (this.wearer = new LocalWearer(options, (type, value) => this.emit(type, value)));
     this.sources = wearer.tracking.mixer.sources;
@@ -89,7 +93,10 @@ export class TrackedAvatar extends Emitter<SourceEvents> implements AttachedAvat
   }
 
   update(time = performance.now(), xrFrame?: XRFrame): void {
-    if (!this.isDisposed) this.driven.update(this.wearer.update(time, xrFrame));
+    if (this.isDisposed) return;
+    const pose = this.wearer.update(time, xrFrame);
+    // A listener may have disposed of it since.
+    if (!this.isDisposed) this.driven.update(pose);
   }
 
   dispose(): void {

@@ -2,6 +2,7 @@ import { Joint, Pose, checkAppearance, quat } from '@kinroom/core';
 import { warmUp, type Stage } from '../crowd/warm-up.ts';
 import type { Member } from '../member.ts';
 import { Figure } from '../parts/figure.ts';
+import type { Pins } from '../pins.ts';
 import type { Roster } from '../roster.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 import type { TakeWriter } from './kin-file.ts';
@@ -24,8 +25,7 @@ interface Parts {
   stage: Stage;
   wardrobe: Wardrobe | undefined;
   lively: boolean;
-  /** Pins these members in place of the last. Throws if they are too many. */
-  pin: (ids: number[]) => void;
+  pins: Pins;
 }
 
 /** A room's recordings and replays. */
@@ -33,25 +33,16 @@ export class Takes {
   private readonly parts: Parts;
   private readonly recordings = new Map<Recording, TakeWriter>();
   private readonly replays = new Set<Replay>();
-  private pinned: readonly Member[] = [];
   private isDisposed = false;
 
   constructor(parts: Parts) {
     this.parts = parts;
   }
 
-  /** Pins the app's members, and with them whoever is being recorded, who must come at near quality. */
-  pin(members: readonly Member[], ...others: Member[]): void {
-    const recorded = Array.from(this.recordings.keys(), ({ member }) => member);
-    const all = [...members, ...recorded, ...others].filter((member) => member !== this.parts.roster.own);
-    this.parts.pin([...new Set(all.map(({ id }) => id))]);
-    this.pinned = members;
-  }
-
   async record(member: Member): Promise<Recording> {
     const { TakeWriter } = await import('./kin-file.ts');
     if (this.isDisposed || !this.isHere(member)) throw new Error('the member is not in the room');
-    this.pin(this.pinned, member);
+    const unpin = this.parts.pins.hold(member);
     const writer = new TakeWriter(member.name);
     let finish = (): void => {};
     const bytes = new Promise<Uint8Array<ArrayBuffer>>((resolve, reject) => {
@@ -72,7 +63,7 @@ export class Takes {
       stop: () => {
         if (!this.recordings.delete(recording)) return bytes;
         finish();
-        if (!this.isDisposed) this.pin(this.pinned);
+        if (!this.isDisposed) unpin();
         return bytes;
       },
     };
