@@ -5,7 +5,7 @@ import {
   readTracking,
   type HeadGain,
   type Motion,
-  type Recording,
+  type MotionFile,
 } from '@kinroom/core';
 import { createEngine, loadWeights, solveTracking } from '@kinroom/solver-worker';
 import type { Args, Flag } from './command.ts';
@@ -44,7 +44,7 @@ export function readOptionsOf(args: Args, path: string): ReadOptions {
   return options;
 }
 
-function warned({ motion, warning }: Recording): Motion {
+function warned({ motion, warning }: MotionFile): Motion {
   if (warning) warn(warning);
   return motion;
 }

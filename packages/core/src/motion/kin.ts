@@ -5,7 +5,7 @@ import { StreamEncoder } from '../codec/encoder.ts';
 import type { Frame } from '../codec/frame.ts';
 import { Pose } from '../humanoid/pose.ts';
 import { ByteReader, ByteWriter } from '../protocol/bytes.ts';
-import { Motion } from './motion.ts';
+import { Motion, type MotionFile } from './motion.ts';
 import { MotionFileError } from './text.ts';
 
 export const KIN_VERSION = 1;
@@ -19,12 +19,6 @@ const Record = { gap: 0, key: 1, frame: 2 } as const;
 interface Header {
   name: string;
   tables: StreamTables;
-}
-
-export interface Recording {
-  motion: Motion;
-  /** Set if the file is cut short. The motion then holds its whole frames. */
-  warning?: string;
 }
 
 export class KinWriter {
@@ -67,7 +61,7 @@ export function writeKin(motion: Motion, book: Codebook): Uint8Array {
   return writer.bytes();
 }
 
-export function readKin(bytes: Uint8Array): Recording {
+export function readKin(bytes: Uint8Array): MotionFile {
   const reader = new ByteReader(bytes);
   const { name, book } = readHeader(reader);
   const decoder = new StreamDecoder(book);

@@ -4,9 +4,8 @@ import { FACE_CHANNELS } from '../humanoid/face.ts';
 import { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
 import { readCsv, type Row } from './csv.ts';
-import type { Recording } from './kin.ts';
 import { LIVE_LINK_CHANNELS, liveLinkPose, type HeadGain } from './live-link.ts';
-import { Motion } from './motion.ts';
+import { Motion, type MotionFile } from './motion.ts';
 import { MotionFileError, quoted } from './text.ts';
 import { secondsOfTimecodes } from './timecodes.ts';
 
@@ -24,7 +23,7 @@ function listed(names: readonly string[]): string {
 }
 
 /** A Live Link Face take, on a body that stands at ease. Columns are found by name. */
-export function readLiveLinkCsv(text: string, { headGain }: { headGain?: HeadGain } = {}): Recording {
+export function readLiveLinkCsv(text: string, { headGain }: { headGain?: HeadGain } = {}): MotionFile {
   const [header, ...rows] = readCsv(text, (cell) => KNOWN.has(plain(cell)));
   const names = header?.cells.map(plain) ?? [];
   const isMissing = (name: string): boolean => !names.includes(plain(name));

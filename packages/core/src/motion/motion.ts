@@ -14,6 +14,13 @@ const SPRINT_METRES_A_SECOND = 10;
 const step = vec3.create();
 const expected = vec3.create();
 
+/** What a reader made of a file that may be flawed. */
+export interface MotionFile {
+  motion: Motion;
+  /** Set if the file is cut short or lacks something. The motion then holds its whole frames. */
+  warning?: string;
+}
+
 /** One person's poses over time. */
 export class Motion {
   /** The performer's, where it is known. */
