@@ -1,9 +1,9 @@
 import { OWN_HEAD_LAYER, joinRoom, type Room } from '@kinroom/web-client';
 import { Group, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 import { offerVr } from './enter-vr.ts';
-import { createMirror } from './mirror.ts';
+import { createMirror } from './world/mirror.ts';
 import { offerOutfits } from './outfit-picker.ts';
-import { ROOM_SIZE, buildScenery } from './scenery.ts';
+import { ROOM_SIZE, buildScenery } from './world/scenery.ts';
 
 const FARTHEST_WALK = ROOM_SIZE / 2 - 0.6;
 

@@ -12,10 +12,9 @@ import {
 } from 'three';
 import { Reflector } from 'three/addons/objects/Reflector.js';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
-import { ROOM_SIZE } from './scenery.ts';
+import { MIRROR, ROOM_SIZE } from './plan.ts';
 
-const WIDTH = 3.2;
-const HEIGHT = 2.3;
+const { width: WIDTH, height: HEIGHT } = MIRROR;
 const FRAME = 0.08;
 /** How far the frame stands out from the glass. */
 const LIP = 0.005;
@@ -78,7 +77,7 @@ function createFrame(): Mesh {
   ]);
   return new Mesh(
     mergeGeometries(bars).translate(0, 0, LIP - FRAME / 2),
-    new MeshLambertMaterial({ color: 0x8a6240 }),
+    new MeshLambertMaterial({ color: 0xc79a4e }),
   );
 }
 
@@ -86,6 +85,6 @@ function createFrame(): Mesh {
 export function createMirror(seenLayers: readonly number[]): Object3D {
   const mirror = new Group().add(createGlass(seenLayers), createFrame());
   mirror.name = 'mirror';
-  mirror.position.set(0, (FRAME + HEIGHT) / 2, FRAME - LIP - ROOM_SIZE / 2);
+  mirror.position.set(MIRROR.x, (FRAME + HEIGHT) / 2, FRAME - LIP - ROOM_SIZE / 2);
   return mirror;
 }

@@ -1,0 +1,37 @@
+import { randomKey } from './settings.ts';
+
+const DEFAULT_ROOM = 'lobby';
+
+/** What the page's address asks for. */
+export interface Link {
+  room: string;
+  name?: string;
+  /** The URL of a whole avatar. */
+  avatar?: string;
+  token?: string;
+}
+
+/** A token moves from the address bar into this tab's storage, so that copying the address gives none away. */
+export function readLink(): Link {
+  const url = new URL(location.href);
+  const [room = DEFAULT_ROOM, name, avatar, given] = ['room', 'name', 'avatar', 'token'].map(
+    (key) => url.searchParams.get(key) || undefined,
+  );
+  const key = `kinroom.token.${room}`;
+  try {
+    if (given) sessionStorage.setItem(key, given);
+    url.searchParams.delete('token');
+    if (given) history.replaceState(null, '', url);
+    return { room, name, avatar, token: sessionStorage.getItem(key) ?? undefined };
+  } catch {
+    return { room, name, avatar, token: given };
+  }
+}
+
+/** Names the room, and holds nothing of the visitor's own. */
+export function linkTo(room: string): string {
+  return `${location.origin}${location.pathname}?${new URLSearchParams({ room })}`;
+}
+
+/** No server lists its rooms, so one with a name that cannot be guessed is private. */
+export const privateRoomLink = (): string => linkTo(`private-${randomKey(16)}`);

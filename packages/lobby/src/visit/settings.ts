@@ -1,0 +1,121 @@
+import type { AppearanceWish, BodySettings } from '@kinroom/web-client';
+
+const VERSION = 1;
+const KEY = 'kinroom.lobby';
+export const MAX_NAME_LENGTH = 64;
+export const MAX_BLOCKS = 100;
+
+/** The first value of each is the default. */
+const COMFORT_CHOICES = {
+  movement: ['teleport', 'smooth'],
+  turnDegrees: [45, 30, 90],
+  vignette: [true, false],
+  personalSpace: [true, false],
+  nameTags: [true, false],
+} as const;
+const BODY_RANGES = { height: [0.8, 2.4], armSpan: [0.7, 2.7], floorOffset: [-3, 3] } as const;
+
+export type Comfort = { [Key in keyof typeof COMFORT_CHOICES]: (typeof COMFORT_CHOICES)[Key][number] };
+
+/** What this browser remembers from visit to visit. */
+export interface Settings {
+  name: string;
+  guestKey: string;
+  outfit: AppearanceWish;
+  /** The name is the one that they had when blocked, to know them by once they have gone. */
+  blocks: { identity: string; name: string }[];
+  calibration: BodySettings;
+  comfort: Comfort;
+}
+
+type Fields = Record<string, unknown>;
+
+const fieldsOf = (value: unknown): Fields => (typeof value === 'object' && value ? (value as Fields) : {});
+const textOf = (value: unknown, longest: number): string =>
+  typeof value === 'string' && value.length <= longest ? value : '';
+const textsOf = (value: unknown): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(fieldsOf(value)).filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+  );
+
+/** `crypto.randomUUID` would need a secure context. */
+export function randomKey(length: number): string {
+  const letters = 'abcdefghijkmnpqrstuvwxyz23456789';
+  return Array.from(crypto.getRandomValues(new Uint8Array(length)), (byte) => letters[byte % 32]).join('');
+}
+
+function parse(text: string | null): Fields {
+  try {
+    return fieldsOf(JSON.parse(text ?? ''));
+  } catch {
+    return {};
+  }
+}
+
+function readCalibration(saved: Fields): BodySettings {
+  const lengths = Object.entries(BODY_RANGES).flatMap(([field, [low, high]]) => {
+    const metres = saved[field];
+    return typeof metres === 'number' && metres >= low && metres <= high ? [[field, metres] as const] : [];
+  });
+  return { ...Object.fromEntries(lengths), ...(typeof saved.seated === 'boolean' && { seated: saved.seated }) };
+}
+
+/** Never throws: each field that is missing or damaged takes its default, and the others are kept. */
+export function readSettings(text: string | null): Settings {
+  const saved = parse(text);
+  const outfit = fieldsOf(saved.outfit);
+  const comfort = Object.entries(COMFORT_CHOICES).map(([key, choices]) => [
+    key,
+    (choices as readonly unknown[]).find((choice) => choice === fieldsOf(saved.comfort)[key]) ?? choices[0],
+  ]);
+  return {
+    name: textOf(saved.name, MAX_NAME_LENGTH),
+    guestKey: textOf(saved.guestKey, 128) || randomKey(32),
+    outfit: {
+      parts: textsOf(outfit.parts),
+      tints: textsOf(outfit.tints),
+      ...textsOf({ build: outfit.build, avatar: outfit.avatar }),
+    },
+    blocks: (Array.isArray(saved.blocks) ? saved.blocks : [])
+      .map(fieldsOf)
+      .map(({ identity, name }) => ({ identity: textOf(identity, 128), name: textOf(name, 256) }))
+      .filter(({ identity }) => identity)
+      .slice(0, MAX_BLOCKS),
+    calibration: readCalibration(fieldsOf(saved.calibration)),
+    comfort: Object.fromEntries(comfort) as Comfort,
+  };
+}
+
+/** Settings in local storage. Where a browser refuses that, they last as long as the page. */
+export class SavedSettings {
+  current: Readonly<Settings>;
+  private readonly storage: () => Pick<Storage, 'getItem' | 'setItem'>;
+
+  constructor(storage: () => Pick<Storage, 'getItem' | 'setItem'> = () => localStorage) {
+    this.storage = storage;
+    this.current = readSettings(this.stored());
+    this.change({});
+  }
+
+  change(fields: Partial<Settings>): void {
+    this.current = { ...this.current, ...fields };
+    const stored = parse(this.stored());
+    // A later lobby's settings are not ours to overwrite.
+    if (typeof stored.version === 'number' && stored.version > VERSION) return;
+    // Another tab may have saved other fields meanwhile.
+    const others = stored.guestKey === this.current.guestKey ? stored : {};
+    try {
+      this.storage().setItem(KEY, JSON.stringify({ ...this.current, ...others, ...fields, version: VERSION }));
+    } catch {
+      // Storage is full or forbidden.
+    }
+  }
+
+  private stored(): string | null {
+    try {
+      return this.storage().getItem(KEY);
+    } catch {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import type { MicrophoneState, RoomErrorReason } from '@kinroom/web-client';
+
+/** Why a visit cannot go on, and what to do about it. */
+export interface Trouble {
+  title: string;
+  advice: string;
+  /** The server's or the browser's own words. */
+  detail?: string;
+  canRetry: boolean;
+  /** Whether another room on this server might do. */
+  canGoElsewhere?: boolean;
+}
+
+const BY_REASON: Record<RoomErrorReason, Trouble> = {
+  unreachable: {
+    title: 'The server did not answer',
+    advice: 'Check your connection, and that the server is running. Then try again.',
+    canRetry: true,
+  },
+  unavailable: {
+    title: 'The server is busy',
+    advice: 'It cannot take anyone just now. Try again in a minute.',
+    canRetry: true,
+  },
+  full: {
+    title: 'This room is full',
+    advice: 'Try again when someone has left, or start a room of your own.',
+    canRetry: true,
+    canGoElsewhere: true,
+  },
+  rate: {
+    title: 'Too much, too quickly',
+    advice: 'The server has had too many requests from here. Wait a minute, then try again.',
+    canRetry: true,
+  },
+  token: {
+    title: 'This room needs an invitation',
+    advice: 'Ask whoever runs it for a fresh link with a token of your own in it.',
+    canRetry: false,
+  },
+  origin: {
+    title: 'This page may not use the server',
+    advice: 'Open the lobby at the address that its host gave you, or ask them to allow this one.',
+    canRetry: false,
+  },
+  kicked: {
+    title: 'A moderator sent you out',
+    advice: 'You may join again.',
+    canRetry: true,
+    canGoElsewhere: true,
+  },
+  banned: {
+    title: 'You are banned from this room',
+    advice: 'Only a moderator can lift the ban early. Other rooms are still open to you.',
+    canRetry: false,
+    canGoElsewhere: true,
+  },
+  replaced: {
+    title: 'You joined from somewhere else',
+    advice: 'Carry on there, or join again here.',
+    canRetry: true,
+  },
+  request: {
+    title: 'The server refused this link',
+    advice: 'Check the room, name and avatar in it, or go back and choose again.',
+    canRetry: false,
+    canGoElsewhere: true,
+  },
+  protocol: {
+    title: 'This page is out of date',
+    advice: 'The server runs another version. Reload the page.',
+    canRetry: false,
+  },
+};
+
+export function troubleOf({ reason, message }: Error & { reason?: RoomErrorReason }): Trouble {
+  const other = { title: 'Something went wrong', advice: 'Try again, or reload the page.', canRetry: true };
+  return { ...((reason && BY_REASON[reason]) ?? other), detail: message };
+}
+
+export const NO_WEBGL: Trouble = {
+  title: 'This browser cannot draw 3D',
+  advice: 'The lobby needs WebGL 2. Turn on graphics acceleration and reload, or use another browser.',
+  canRetry: false,
+};
+
+export const MICROPHONE_TROUBLES: Partial<Record<MicrophoneState, string>> = {
+  denied: 'The microphone is blocked. Allow it in this site’s settings, by the address bar, and try again.',
+  'no-device': 'No microphone was found. Plug one in and try again.',
+  insecure: 'A microphone needs HTTPS. Ask the host to start the server with --lan, or behind HTTPS.',
+  unplugged: 'The microphone was unplugged. Plug it in and turn it on again.',
+  failed: 'The microphone did not start. Close other apps that use it and try again.',
+};

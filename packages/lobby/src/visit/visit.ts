@@ -1,0 +1,298 @@
+import { checkAppearance } from '@kinroom/core/public';
+import {
+  Wardrobe,
+  joinRoom,
+  type Appearance,
+  type AppearanceWish,
+  type Member,
+  type Room,
+} from '@kinroom/web-client';
+import type { World } from '../world/world.ts';
+import { Arrival } from './arrival.ts';
+import { EMOTES, type Emote } from './emotes.ts';
+import type { Link } from './link.ts';
+import { fitOutfit, outfitChoices, type OutfitChoice } from './outfit.ts';
+import { SavedSettings, type Comfort, type Settings } from './settings.ts';
+import { MICROPHONE_TROUBLES, troubleOf, type Trouble } from './troubles.ts';
+
+const PERSONAL_SPACE_METRES = 0.35;
+const NOTICE_MS = 8000;
+const HOSTED_WARDROBE = 'wardrobe/wardrobe.json';
+const ROOM_CHANGES = ['join', 'leave', 'status', 'appearance', 'connection'] as const;
+
+export type Phase = 'welcome' | 'connecting' | 'present' | 'reconnecting' | 'stopped';
+
+export const nameOf = ({ name }: { name: string }): string => name.trim() || 'Guest';
+/** Keeps right-to-left text from rearranging the sentence around it. */
+export const isolated = (text: string): string => `\u2068${text}\u2069`;
+
+/** One person's stay: the room, and the actions that the page's menus and the headset's share. None rejects. */
+export class Visit {
+  readonly link: Link;
+  readonly emotes = EMOTES;
+  /** From joining to leaving. A later join gives another. */
+  room: Room | undefined;
+  /** Why the phase is `stopped`. */
+  trouble: Trouble | undefined;
+  /** The last thing worth telling, for a few seconds. */
+  notice = '';
+  /** For the preview before joining. Undefined until it has loaded. */
+  wardrobe: Wardrobe | undefined;
+  outfitChoices: OutfitChoice[] = [];
+  worn: Appearance | undefined;
+  playing: Emote | undefined;
+  /** While a bridge is awaited. */
+  pairingCode = '';
+  showsFigures = false;
+  private readonly world: World;
+  private readonly saved = new SavedSettings();
+  private readonly listeners = new Set<() => void>();
+  private readonly dressing: Promise<void>;
+  private joining: object | undefined;
+  private arrival: Arrival | undefined;
+  private noticeTimer: ReturnType<typeof setTimeout> | undefined;
+  private emotesPlayed = 0;
+
+  constructor(world: World, link: Link) {
+    this.world = world;
+    this.link = link;
+    this.dressing = this.attempt(() => this.openWardrobe());
+    world.renderer.xr.addEventListener('sessionend', () => this.keepCalibration());
+  }
+
+  get settings(): Readonly<Settings> {
+    return this.saved.current;
+  }
+
+  get phase(): Phase {
+    if (this.trouble) return 'stopped';
+    if (this.room) return this.room.connection === 'reconnecting' ? 'reconnecting' : 'present';
+    return this.joining ? 'connecting' : 'welcome';
+  }
+
+  get status(): string {
+    const { room, phase, trouble } = this;
+    if (trouble) return trouble.title;
+    if (phase === 'reconnecting') return 'Reconnecting…';
+    if (room) return room.members.size === 0 ? 'Only you here' : `${room.members.size + 1} here`;
+    return phase === 'connecting' ? 'Connecting…' : 'Not in the room';
+  }
+
+  /** Everyone else, by name. */
+  get people(): Member[] {
+    return [...(this.room?.members.values() ?? [])].sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
+  }
+
+  /** `silenced` is a moderator's mute. */
+  get microphone(): 'off' | 'starting' | 'live' | 'muted' | 'silenced' {
+    const { room } = this;
+    if (!room) return 'off';
+    if (room.me.muted) return 'silenced';
+    if (room.microphone.state === 'on') return room.microphone.muted ? 'muted' : 'live';
+    return room.microphone.state === 'starting' ? 'starting' : 'off';
+  }
+
+  get seated(): boolean {
+    return this.settings.calibration.seated === true;
+  }
+
+  /** Hears of any change to what this gives. Returns a function that removes the listener. */
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  say(notice: string): void {
+    clearTimeout(this.noticeTimer);
+    if (notice) this.noticeTimer = setTimeout(() => this.say(''), NOTICE_MS);
+    this.notice = notice;
+    this.changed();
+  }
+
+  /** Runs an action, and tells the visitor if it fails. */
+  async attempt(action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      this.say(`That did not work: ${(error as Error).message}.`);
+    }
+    this.changed();
+  }
+
+  async join(): Promise<void> {
+    if (this.room || this.joining) return;
+    const joining = (this.joining = {});
+    this.trouble = undefined;
+    this.changed();
+    await this.dressing;
+    const { link, settings, worn, world } = this;
+    try {
+      const room = await joinRoom({
+        url: location.origin,
+        room: link.room,
+        token: link.token,
+        name: nameOf({ name: link.name ?? settings.name }),
+        avatar: link.avatar ? { ...worn, avatar: null, url: new URL(link.avatar, location.href).href } : worn,
+        guestKey: settings.guestKey,
+        blocks: settings.blocks.map(({ identity }) => identity),
+        calibration: settings.calibration,
+        renderer: world.renderer,
+        scene: world.scene,
+        camera: world.camera,
+        playerRig: world.playerRig,
+      });
+      if (this.joining === joining) this.enter(room);
+      else await room.leave();
+    } catch (error) {
+      if (this.joining === joining) this.stop(troubleOf(error as Error));
+    }
+  }
+
+  /** Back to the welcome screen, from any phase. */
+  leave(): void {
+    this.stop(undefined);
+  }
+
+  update(time: number, xrFrame?: XRFrame): void {
+    if (this.arrival?.isOver(time)) this.arrival = undefined;
+    this.room?.update(time, xrFrame);
+  }
+
+  rename(name: string): void {
+    this.link.name = undefined;
+    this.save({ name });
+  }
+
+  /** Turns it on, and after that mutes and unmutes it. */
+  async toggleMicrophone(): Promise<void> {
+    const { room, microphone } = this;
+    if (!room || microphone === 'starting') return;
+    if (microphone === 'silenced') return this.say('A moderator has muted you.');
+    room.microphone.muted = microphone === 'live';
+    // Its `state` event tells why it could not start.
+    if (microphone === 'off') await room.microphone.start().catch(() => {});
+    this.changed();
+  }
+
+  recalibrate(): void {
+    this.room?.body.recalibrate();
+    this.save({ calibration: { ...this.settings.calibration, height: undefined, armSpan: undefined } });
+    this.say('Measuring you afresh. Look ahead and stretch out your arms.');
+  }
+
+  setSeated(isSeated: boolean): void {
+    const seated = isSeated || undefined;
+    this.room?.body.configure({ seated });
+    this.save({ calibration: { ...this.settings.calibration, seated } });
+  }
+
+  setComfort(fields: Partial<Comfort>): void {
+    this.save({ comfort: { ...this.settings.comfort, ...fields } });
+    this.applyComfort();
+  }
+
+  showFigures(isShown: boolean): void {
+    this.showsFigures = isShown;
+    this.changed();
+  }
+
+  wear(wish: AppearanceWish): Promise<void> {
+    return this.attempt(async () => {
+      const { room, wardrobe, worn: current } = this;
+      if (room) await room.wear(wish);
+      this.worn = room ? room.me.appearance : checkAppearance(wardrobe!.manifest, wish, { current });
+      if (wish.parts || wish.avatar !== undefined) this.link.avatar = undefined;
+      const { parts, tints, build, avatar } = this.worn;
+      this.worn = { parts, tints, build, avatar };
+      this.save({ outfit: this.worn });
+    });
+  }
+
+  setBlocked({ identity, name }: Settings['blocks'][number], isBlocked: boolean): Promise<void> {
+    return this.attempt(async () => {
+      await (isBlocked ? this.room?.block(identity) : this.room?.unblock(identity));
+      const others = this.settings.blocks.filter((block) => block.identity !== identity);
+      this.save({ blocks: isBlocked ? [...others, { identity, name }] : others });
+    });
+  }
+
+  /** With none, stops the one that is playing. */
+  async emote(emote?: Emote): Promise<void> {
+    const { room } = this;
+    const turn = ++this.emotesPlayed;
+    this.playing = room && emote;
+    this.changed();
+    if (room && emote) await this.attempt(() => room.emote(emote.motion()));
+    else room?.stopEmote();
+    if (turn === this.emotesPlayed) this.playing = undefined;
+    this.changed();
+  }
+
+  pair(): Promise<void> {
+    return this.attempt(async () => (this.pairingCode = (await this.room?.bridge.pair())?.code ?? ''));
+  }
+
+  unpair(): Promise<void> {
+    return this.attempt(() => this.room?.bridge.unpair());
+  }
+
+  private async openWardrobe(): Promise<void> {
+    const isHosted = (await fetch(HOSTED_WARDROBE, { method: 'HEAD' })).ok;
+    const { renderer } = this.world;
+    const { manifest } = (this.wardrobe = await Wardrobe.load(isHosted ? HOSTED_WARDROBE : undefined, { renderer }));
+    this.outfitChoices = outfitChoices(manifest);
+    this.worn = fitOutfit(manifest, this.settings.outfit, Math.random() * 2 ** 30);
+    if (Object.keys(this.settings.outfit.parts ?? {}).length === 0) this.save({ outfit: this.worn });
+  }
+
+  private enter(room: Room): void {
+    this.room = room;
+    this.joining = undefined;
+    this.arrival = new Arrival(this.world, room);
+    this.applyComfort();
+    for (const type of ROOM_CHANGES) room.on(type, () => this.changed());
+    room.microphone.on('state', (state) => this.say(MICROPHONE_TROUBLES[state] ?? ''));
+    room.on('bridge', ({ state, cause }) => {
+      if (state !== 'waiting') this.pairingCode = '';
+      this.say(state === 'paired' ? 'The bridge is paired.' : cause ? `The pairing ended: ${cause}.` : '');
+    });
+    room.on('error', (error) => {
+      if (error.reason || room.connection === 'disconnected') this.stop(troubleOf(error));
+      // Another's avatar that fails has a stand-in, and is no news to this visitor.
+      else if (!error.member || error.member === room.me) this.say(`Something failed: ${error.message}.`);
+    });
+    this.changed();
+  }
+
+  private stop(trouble: Trouble | undefined): void {
+    const { room } = this;
+    this.room = this.joining = this.arrival = this.playing = undefined;
+    this.pairingCode = '';
+    this.trouble = trouble;
+    // The reason, and the way back in, are on the page.
+    this.world.renderer.xr.getSession()?.end().catch(reportError);
+    room?.leave().catch(reportError);
+    this.say('');
+  }
+
+  /** Only a headset measures anyone. */
+  private keepCalibration(): void {
+    this.room?.body.save().then(
+      ({ height, armSpan }) => this.save({ calibration: { ...this.settings.calibration, height, armSpan } }),
+      () => {},
+    );
+  }
+
+  private applyComfort(): void {
+    if (this.room) this.room.personalSpace = this.settings.comfort.personalSpace ? PERSONAL_SPACE_METRES : 0;
+  }
+
+  private save(fields: Partial<Settings>): void {
+    this.saved.change(fields);
+    this.changed();
+  }
+
+  private changed(): void {
+    for (const listener of this.listeners) listener();
+  }
+}

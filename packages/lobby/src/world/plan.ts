@@ -1,0 +1,77 @@
+/** Metres from wall to wall. The origin is the middle of the floor, and people arrive facing -Z. */
+export const ROOM_SIZE = 12;
+export const ROOM_HEIGHT = 3.8;
+
+export const HEARTH_X = -2.9;
+export const MIRROR = { x: 2.3, width: 3.2, height: 2.3 };
+/** The middle of the top of the prop's stand. */
+export const STAND = { x: 4.7, y: 0.9, z: -3.9 };
+
+/** Of the menus, on the page and in the headset. */
+export const COLOURS = {
+  panel: '#241c1a',
+  raised: '#3d302b',
+  text: '#fbf3e8',
+  quiet: '#d3c2b2',
+  accent: '#f5b85c',
+  onAccent: '#2a1c0c',
+  speaking: '#8fe0b0',
+  danger: '#ffab9a',
+} as const;
+
+type Footprint = readonly [x: number, z: number, width: number, depth: number];
+
+const BODY_RADIUS = 0.25;
+const REACH = ROOM_SIZE / 2 - 0.45;
+const FURNITURE: readonly Footprint[] = [
+  [HEARTH_X, -5.75, 5.6, 0.7],
+  [HEARTH_X - 1.75, -4.35, 0.9, 2.1],
+  [HEARTH_X + 1.75, -4.35, 0.9, 2.1],
+  [HEARTH_X, -4.3, 0.9, 0.9],
+  [STAND.x, STAND.z, 0.4, 0.4],
+  [-5.55, 1.4, 0.9, 4.6],
+  [5.65, 0.6, 0.7, 7.4],
+  [0, 5.4, 4.6, 1.2],
+];
+
+/** How far a person at this place is inside a piece of furniture, along x and along z. */
+function overlap([left, back, width, depth]: Footprint, x: number, z: number): [number, number] {
+  return [width / 2 + BODY_RADIUS - Math.abs(x - left), depth / 2 + BODY_RADIUS - Math.abs(z - back)];
+}
+
+export function isWalkable(x: number, z: number): boolean {
+  if (!(Math.max(Math.abs(x), Math.abs(z)) <= REACH)) return false;
+  return FURNITURE.every((piece) => Math.min(...overlap(piece, x, z)) <= 0);
+}
+
+const WAYS_OUT = Array.from({ length: 16 }, (_, way) => (way * Math.PI) / 8);
+
+/** Moves a place to the nearest that is walkable, so that a walker slides along walls and furniture. */
+export function keepInside(position: { x: number; z: number }): void {
+  const x = (position.x = Math.max(-REACH, Math.min(REACH, position.x)));
+  const z = (position.z = Math.max(-REACH, Math.min(REACH, position.z)));
+  if (isWalkable(x, z)) return;
+  for (let distance = 0.002; distance < ROOM_SIZE; distance *= 1.15) {
+    const reaches = (way: number): boolean =>
+      isWalkable(x + distance * Math.cos(way), z + distance * Math.sin(way));
+    // Straight out first, or someone who leans on a sofa would drift along it.
+    const way = WAYS_OUT.find((angle, at) => at % 4 === 0 && reaches(angle)) ?? WAYS_OUT.find(reaches);
+    if (way === undefined) continue;
+    position.x += distance * Math.cos(way);
+    position.z += distance * Math.sin(way);
+    return;
+  }
+}
+
+/** Somewhere by the entrance that is clear of others; in a throng, the clearest place there is. */
+export function arrivalPlace(others: readonly { x: number; z: number }[]): { x: number; z: number } {
+  let best = { x: 0, z: 3, clearance: -1 };
+  for (let tries = 0; tries < 200 && best.clearance < 1.2; tries++) {
+    const spread = 1 + tries / 50;
+    const x = 2 * spread * (2 * Math.random() - 1);
+    const z = 3.4 + 0.6 * spread * (2 * Math.random() - 1);
+    const clearance = Math.min(...others.map((other) => Math.hypot(other.x - x, other.z - z)));
+    if (isWalkable(x, z) && clearance > best.clearance) best = { x, z, clearance };
+  }
+  return { x: best.x, z: best.z };
+}
