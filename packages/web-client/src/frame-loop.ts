@@ -23,6 +23,7 @@ import type { ShownMember } from './member.ts';
 import type { PersonalSpace } from './personal-space.ts';
 import type { Emit } from './room-events.ts';
 import type { Roster } from './roster.ts';
+import { StatsMeter } from './stats.ts';
 import type { Takes } from './takes/takes.ts';
 import type { Tracking } from './tracking/tracking.ts';
 import type { WorkerLink } from './worker-link.ts';
@@ -42,6 +43,7 @@ interface Parts {
 
 /** What the page does each frame: read the trackers, trade buffers with the worker, and place everyone. */
 export class FrameLoop {
+  readonly meter = new StatsMeter();
   private readonly link: WorkerLink;
   private readonly cast: Cast;
   private readonly tracking: Tracking;
@@ -92,6 +94,7 @@ export class FrameLoop {
     // A platform moves on even in a frame that brings no new pose.
     for (const member of this.others.values()) if (member.isRiding) this.showOther(member);
     if (this.isSolved) this.showOwn(sample);
+    this.measureAges(frameTime);
     this.guardSpace();
     if (this.isStopped) return;
     const seconds = Math.max(frameMs, 0) / 1000 || 0;
@@ -107,6 +110,11 @@ export class FrameLoop {
   /** Drops the poses not yet shown, whose ids may be other people's after a reconnection. */
   forgetPoses(): void {
     if (this.exchange) this.exchange.poses[COUNT_AT] = 0;
+  }
+
+  private measureAges(frameTime: number): void {
+    for (const { hasPose, away, tier, poseTime } of this.others.values())
+      if (hasPose && !away && tier === 'near') this.meter.poseAge.add(frameTime - poseTime);
   }
 
   private guardSpace(): void {
@@ -169,6 +177,7 @@ export class FrameLoop {
 
   private readonly keepExchange = (exchange: Exchange): void => {
     this.exchange = exchange;
+    this.meter.hearWorker(exchange.poses);
   };
 
   private readonly frameFailed = (error: Error): void => {

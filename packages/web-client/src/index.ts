@@ -6,6 +6,7 @@ export { joinRoom } from './join.ts';
 export type { AvatarWish, JoinOptions } from './join-options.ts';
 export type { RoomBridge } from './bridge/room-bridge.ts';
 export type { Room } from './room.ts';
+export type { RoomStats } from './stats.ts';
 export type { RoomEvents } from './room-events.ts';
 export { RoomError, type ConnectionState, type RoomErrorReason } from '@kinroom/solver-worker';
 export type { BodySettings, SavedCalibration } from '@kinroom/solver-worker';

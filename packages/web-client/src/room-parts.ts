@@ -38,7 +38,7 @@ export class RoomParts {
   readonly takes: Takes;
   readonly bridge: RoomBridge;
   readonly connection: RoomConnection;
-  private readonly loop: FrameLoop;
+  readonly loop: FrameLoop;
   private readonly wardrobe: Wardrobe | undefined;
 
   constructor(options: JoinOptions, { link, wardrobe, joined }: Arrival, host: Host) {
@@ -69,8 +69,10 @@ export class RoomParts {
   }
 
   update(time?: number, xrFrame?: XRFrame): void {
+    const started = performance.now();
     this.loop.update(time, xrFrame);
     this.audio.update();
+    this.loop.meter.endFrame(started, performance.now());
   }
 
   dispose(): void {

@@ -22,6 +22,7 @@ import { RoomParts, type Arrival } from './room-parts.ts';
 import type { Expressions } from './sources/expressions.ts';
 import { Share, checkedShare } from './sources/share.ts';
 import type { Sources } from './sources/sources.ts';
+import type { RoomStats } from './stats.ts';
 import type { Replay, ReplayOptions } from './takes/replay.ts';
 import type { Take } from './takes/take.ts';
 import type { Recording } from './takes/takes.ts';
@@ -112,6 +113,10 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** What drawing the crowd may cost. Change its fields at any time. */
   get budget(): CrowdBudget {
     return this.parts.cast.crowd.budget;
+  }
+
+  get stats(): RoomStats {
+    return this.parts.loop.meter.stats;
   }
 
   /**

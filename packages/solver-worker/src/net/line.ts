@@ -36,6 +36,9 @@ export class Line {
   pace = 1;
   tickCost = 0;
   tickInterval = 0;
+  /** Of all binary messages. */
+  bytesSent = 0;
+  bytesHeard = 0;
   hidden: ReadonlySet<number> = new Set();
   /** What the app was sent before `start`. */
   readonly early = { states: [] as StateBytes[], messages: [] as [MessageType, unknown][] };
@@ -108,7 +111,9 @@ export class Line {
   }
 
   sendBytes(type: MessageType, bytes: Uint8Array): void {
-    if (this.isOpen) this.room.sendBytes(type, bytes);
+    if (!this.isOpen) return;
+    this.bytesSent += bytes.length;
+    this.room.sendBytes(type, bytes);
   }
 
   /** For kinroom's messages that the room answers in turn. Gives nothing if the line ends first. */
@@ -153,6 +158,7 @@ export class Line {
 
   private hear(type: MessageType, payload: unknown): void {
     if (this.ended.signal.aborted) return;
+    if (payload instanceof Uint8Array) this.bytesHeard += payload.length;
     if (type === Message.bundle) this.hearBundle(payload as Uint8Array);
     else if (type === Message.clock) this.hearClock(payload as ClockReply);
     else if (type === Message.welcome) this.hearWelcome(payload as Welcome);

@@ -12,7 +12,11 @@ export interface Exchange {
 /** The page writes the sample and when the answer will be shown. The worker writes the rest. */
 export const DISPLAY_TIME_AT = TrackingSample.SIZE;
 export const EMOTE_WEIGHT_AT = DISPLAY_TIME_AT + 1;
-export const COUNT_AT = EMOTE_WEIGHT_AT + 1;
+export const WORKER_MS_AT = EMOTE_WEIGHT_AT + 1;
+export const BYTES_UP_AT = WORKER_MS_AT + 1;
+export const BYTES_DOWN_AT = BYTES_UP_AT + 1;
+export const ROUND_TRIP_AT = BYTES_DOWN_AT + 1;
+export const COUNT_AT = ROUND_TRIP_AT + 1;
 
 /** Within one member's slot. The wearer's pose is in the player rig's space. */
 export const ID_AT = 0;

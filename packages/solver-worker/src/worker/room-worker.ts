@@ -14,10 +14,14 @@ import { TrackingSample } from '../sample.ts';
 import { forwardPairing } from './bridge-events.ts';
 import { CrowdPoser, type RoomSkeleton, type Seat } from './crowd-poser.ts';
 import {
+  BYTES_DOWN_AT,
+  BYTES_UP_AT,
   COUNT_AT,
   DISPLAY_TIME_AT,
   EMOTE_WEIGHT_AT,
+  ROUND_TRIP_AT,
   WEARER_ID,
+  WORKER_MS_AT,
   copyOut,
   slotStart,
   writeSlot,
@@ -100,6 +104,7 @@ export class RoomWorker {
   }
 
   frame(exchange: Exchange): Exchange {
+    const started = performance.now();
     const { wearer, sample, pose } = this;
     const session = this.joined();
     if (exchange.poses.length < slotStart(session.peers.size + 1)) {
@@ -122,6 +127,11 @@ export class RoomWorker {
     const lead = Math.max(0, poses[DISPLAY_TIME_AT] - sharedNow());
     if (this.crowd) this.crowd.pinned = session.connection.pins.ids;
     this.crowd?.write(session, wearer.started ? pose : undefined, lead, exchange);
+    const { line } = session.connection;
+    poses[BYTES_UP_AT] = line.bytesSent;
+    poses[BYTES_DOWN_AT] = line.bytesHeard;
+    poses[ROUND_TRIP_AT] = line.clock.roundTrip;
+    poses[WORKER_MS_AT] = performance.now() - started;
     return transfer(exchange, [poses.buffer, palette.buffer]);
   }
 

@@ -1,0 +1,42 @@
+import {
+  BYTES_DOWN_AT,
+  BYTES_UP_AT,
+  ROUND_TRIP_AT,
+  WORKER_MS_AT,
+  createExchange,
+} from '@kinroom/solver-worker';
+import { expect, test } from 'vitest';
+import { StatsMeter } from './stats.ts';
+
+function answer(workerMs, up, down) {
+  const { poses } = createExchange();
+  return Object.assign(poses, {
+    [WORKER_MS_AT]: workerMs,
+    [BYTES_UP_AT]: up,
+    [BYTES_DOWN_AT]: down,
+    [ROUND_TRIP_AT]: 40,
+  });
+}
+
+test("stats are a second's means and rates, across a new socket too", () => {
+  const meter = new StatsMeter();
+  meter.hearWorker(answer(1, 500, 4000));
+  meter.poseAge.add(80);
+  meter.endFrame(0, 2);
+  expect(meter.stats.mainMs).toBe(0);
+  meter.hearWorker(answer(3, 2000, 9000));
+  meter.poseAge.add(100);
+  meter.endFrame(996, 1000);
+  expect(meter.stats).toEqual({
+    workerMs: 2,
+    mainMs: 3,
+    bytesUpPerSecond: 2000,
+    bytesDownPerSecond: 9000,
+    roundTripMs: 40,
+    poseAgeMs: 90,
+  });
+
+  meter.hearWorker(answer(1, 300, 600));
+  meter.endFrame(2999, 3000);
+  expect(meter.stats).toMatchObject({ bytesUpPerSecond: 150, bytesDownPerSecond: 300, poseAgeMs: undefined });
+});

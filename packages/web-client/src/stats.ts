@@ -1,0 +1,93 @@
+import { BYTES_DOWN_AT, BYTES_UP_AT, ROUND_TRIP_AT, WORKER_MS_AT } from '@kinroom/solver-worker';
+
+/** What a room costs. The object is reused, and changes once a second while `room.update` is being called. */
+export interface RoomStats {
+  /** The worker's mean time to solve, send and pose one frame. */
+  readonly workerMs: number;
+  /** The mean time in `room.update`. Drawing is not in it. */
+  readonly mainMs: number;
+  /** Of poses, voice and the app's `sendBytes`, without the socket's framing. */
+  readonly bytesUpPerSecond: number;
+  readonly bytesDownPerSecond: number;
+  /** To the server and back: the quickest of the last dozen. */
+  readonly roundTripMs: number;
+  /** The mean age of near members' poses in the frame that shows them. Undefined with nobody near. */
+  readonly poseAgeMs: number | undefined;
+}
+
+const PERIOD_MS = 1000;
+
+class Mean {
+  private sum = 0;
+  private count = 0;
+
+  add(value: number): void {
+    this.sum += value;
+    this.count++;
+  }
+
+  take(): number | undefined {
+    const mean = this.count === 0 ? undefined : this.sum / this.count;
+    this.sum = this.count = 0;
+    return mean;
+  }
+}
+
+/** Follows a socket's running total, which starts again with each socket. */
+class Growth {
+  private total = 0;
+  private grown = 0;
+
+  follow(total: number): void {
+    this.grown += total < this.total ? total : total - this.total;
+    this.total = total;
+  }
+
+  take(): number {
+    const { grown } = this;
+    this.grown = 0;
+    return grown;
+  }
+}
+
+/** Adds up a room's costs frame by frame. */
+export class StatsMeter {
+  readonly stats: { -readonly [Key in keyof RoomStats]: RoomStats[Key] } = {
+    workerMs: 0,
+    mainMs: 0,
+    bytesUpPerSecond: 0,
+    bytesDownPerSecond: 0,
+    roundTripMs: 0,
+    poseAgeMs: undefined,
+  };
+  readonly poseAge = new Mean();
+  private readonly worker = new Mean();
+  private readonly main = new Mean();
+  private readonly up = new Growth();
+  private readonly down = new Growth();
+  private roundTrip = 0;
+  private since = NaN;
+
+  /** Takes the header of an exchange that the worker has answered. */
+  hearWorker(header: Float64Array): void {
+    this.worker.add(header[WORKER_MS_AT]);
+    this.up.follow(header[BYTES_UP_AT]);
+    this.down.follow(header[BYTES_DOWN_AT]);
+    this.roundTrip = header[ROUND_TRIP_AT];
+  }
+
+  endFrame(started: number, ended: number): void {
+    this.main.add(ended - started);
+    if (Number.isNaN(this.since)) this.since = started;
+    if (ended - this.since < PERIOD_MS) return;
+    const { stats } = this;
+    const seconds = (ended - this.since) / 1000;
+    this.since = ended;
+    stats.workerMs = this.worker.take() ?? stats.workerMs;
+    stats.mainMs = this.main.take()!;
+    stats.bytesUpPerSecond = this.up.take() / seconds;
+    stats.bytesDownPerSecond = this.down.take() / seconds;
+    stats.roundTripMs = this.roundTrip;
+    stats.poseAgeMs = this.poseAge.take();
+  }
+}
