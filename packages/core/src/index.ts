@@ -42,6 +42,7 @@ export * from './protocol/pairing.ts';
 export * from './protocol/place.ts';
 export * from './protocol/refusals.ts';
 export * from './protocol/uplink.ts';
+export * from './protocol/voice.ts';
 
 export * from './motion/bvh.ts';
 export * from './motion/bvh-writer.ts';
@@ -53,7 +54,7 @@ export * from './motion/motion.ts';
 export { MotionFileError } from './motion/text.ts';
 export * from './motion/tracking-jsonl.ts';
 
-export { AXES, nearestAxis, type Axis } from './rig/axes.ts';
+export type { Axis } from './rig/axes.ts';
 export * from './rig/binding.ts';
 export * from './rig/canonical-rig.ts';
 export * from './rig/capture.ts';

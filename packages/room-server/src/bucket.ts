@@ -25,4 +25,9 @@ export class Bucket {
     this.tokens -= amount;
     return true;
   }
+
+  /** Undoes a `take` of one. */
+  giveBack(): void {
+    this.tokens++;
+  }
 }

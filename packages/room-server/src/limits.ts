@@ -21,6 +21,10 @@ export interface Limits {
   graceSeconds: number;
   /** How long a code for pairing a bridge works. */
   pairingSeconds: number;
+  /** Speakers that one listener hears at once. 0 turns voice off. */
+  voices: number;
+  /** How far a voice is relayed. */
+  voiceMetres: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -34,6 +38,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   nameLength: MAX_NAME_LENGTH,
   graceSeconds: 30,
   pairingSeconds: 120,
+  voices: 4,
+  voiceMetres: 20,
 };
 
 /** The least and the most that each may be set to. */
@@ -48,6 +54,8 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   nameLength: [1, 256],
   graceSeconds: [0, 3600],
   pairingSeconds: [1, 3600],
+  voices: [0, 16],
+  voiceMetres: [1, 10_000],
 };
 
 export function checkedLimits(given: Partial<Limits> = {}): Limits {

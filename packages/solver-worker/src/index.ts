@@ -29,6 +29,7 @@ export * from './net/room-clock.ts';
 export * from './net/sender.ts';
 export * from './net/session.ts';
 
+export type { Sound } from './voice/sound.ts';
 export * from './worker/exchange.ts';
 export type { RoomSkeleton, Seat } from './worker/crowd-poser.ts';
 export * from './worker/heard-lips.ts';

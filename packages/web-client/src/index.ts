@@ -51,4 +51,5 @@ export { mergeMeshes, type MergeOptions, type MergeResult, type TintedMesh } fro
 export type { SpringChain } from './parts/springs.ts';
 export { AVATAR_LIMITS, type AvatarLimits } from './rig/avatar-limits.ts';
 export { Microphone, type MicrophoneEvents, type MicrophoneState } from './audio/microphone.ts';
+export type { Voice, VoiceState } from './audio/voice.ts';
 export type { VoiceOptions } from './audio/room-audio.ts';

@@ -20,6 +20,8 @@ export interface JoinOptions extends TrackingOptions, AccessOptions {
   personalSpace?: number;
   /** Whether blinks and gaze are made up for those who do not track their own. @default true */
   lively?: boolean;
+  /** Whether others are heard, and the microphone is sent once it is on. @default false */
+  voice?: boolean;
   /** Where the app serves kinroom's worker script, if its bundler does not find it. */
   workerUrl?: string | URL;
   /** What is known of the wearer's body, or what `room.body.save()` gave. */

@@ -1,6 +1,7 @@
 import { checkedSettings, unwrap, withDeadline, type WorkerEvent } from '@kinroom/solver-worker';
 import { proxy } from 'comlink';
 import { AppState } from './app/app-state.ts';
+import { checkedVoice } from './audio/voice.ts';
 import { wishOf, type JoinOptions } from './join-options.ts';
 import { checkedRadius } from './personal-space.ts';
 import { Room } from './room.ts';
@@ -22,6 +23,7 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
   checkedSettings(options.calibration ?? {});
   checkedRadius(options.personalSpace ?? 0);
   checkedShare(options.share);
+  checkedVoice(options.voice ?? false);
   if (options.preset !== undefined) readPreset(options.preset);
   const { url, room: roomName, name, token, guestKey, blocks, reconnect } = options;
   const appearance = options.avatar === undefined ? undefined : wishOf(options.avatar);

@@ -6,6 +6,7 @@ import {
   type Joined,
   type WorkerEvent,
 } from '@kinroom/solver-worker';
+import type { Voice } from './audio/voice.ts';
 import type { RoomBridge } from './bridge/room-bridge.ts';
 import type { FrameLoop } from './frame-loop.ts';
 import type { Emit } from './room-events.ts';
@@ -21,6 +22,7 @@ interface Parts {
   roster: Roster;
   loop: FrameLoop;
   bridge: RoomBridge;
+  voice: Voice;
   hearApp: HearApp;
   emit: Emit;
 }
@@ -34,6 +36,7 @@ export class RoomConnection {
   constructor(limits: Joined['limits'], parts: Parts) {
     this.limits = limits;
     this.parts = parts;
+    parts.voice.setOffered(limits.voices > 0);
     addEventListener('online', this.check);
     parts.link.failure.catch((error: Error) =>
       this.disconnect(new RoomError('unreachable', `kinroom's worker failed: ${error.message}`)),
@@ -42,7 +45,7 @@ export class RoomConnection {
 
   handle(event: WorkerEvent): void {
     if (this.isOver) return;
-    const { roster, loop, bridge, hearApp, emit } = this.parts;
+    const { roster, loop, bridge, voice, hearApp, emit } = this.parts;
     switch (event.type) {
       case 'join':
         return roster.add(event.member);
@@ -61,10 +64,13 @@ export class RoomConnection {
         return bridge.change(event.notice);
       case 'feed':
         return bridge.hear(event.frame);
+      case 'voice':
+        return voice.engine?.play(event.id, event.port);
       case 'reconnecting':
         return this.change('reconnecting');
       case 'reconnected':
         this.limits = event.limits;
+        voice.setOffered(event.limits.voices > 0);
         loop.forgetPoses();
         if (!isSameAppearance(roster.own.appearance, event.appearance))
           void roster.redress(roster.own, event.appearance);
@@ -102,6 +108,7 @@ export class RoomConnection {
   /** The wearer keeps their own body. */
   private disconnect(error: RoomError): void {
     if (this.isOver) return;
+    this.parts.voice.setOffered(false);
     this.parts.roster.removeOthers();
     this.change('disconnected');
     this.parts.emit('error', error);

@@ -65,7 +65,15 @@ export class RoomParts {
     host.on('leave', takes.release);
     const loop = (this.loop = new FrameLoop({ link, cast, tracking, roster, space, takes, emit }));
     const bridge = (this.bridge = new RoomBridge(link, tracking.mixer.sources, emit));
-    this.connection = new RoomConnection(joined.limits, { link, roster, loop, bridge, hearApp, emit });
+    this.connection = new RoomConnection(joined.limits, {
+      link,
+      roster,
+      loop,
+      bridge,
+      voice: this.audio.voice,
+      hearApp,
+      emit,
+    });
   }
 
   update(time?: number, xrFrame?: XRFrame): void {
@@ -77,6 +85,7 @@ export class RoomParts {
 
   dispose(): void {
     this.loop.stop();
+    this.audio.voice.dispose();
     this.audio.microphone.dispose();
     this.takes.dispose();
     this.roster.removeOthers();

@@ -12,6 +12,7 @@ import { AppChannel } from './app/app-channel.ts';
 import type { AppState } from './app/app-state.ts';
 import type { Microphone } from './audio/microphone.ts';
 import type { VoiceOptions } from './audio/room-audio.ts';
+import type { Voice } from './audio/voice.ts';
 import type { RoomBridge } from './bridge/room-bridge.ts';
 import type { CrowdBudget } from './crowd/levels.ts';
 import { wishOf, type AvatarWish, type JoinOptions } from './join-options.ts';
@@ -32,6 +33,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   readonly body: OwnBody;
   readonly sources: Sources;
   readonly microphone: Microphone;
+  readonly voice: Voice;
   readonly bridge: RoomBridge;
   /** The wearer's expressions, set by hand. */
   readonly face: Expressions;
@@ -61,6 +63,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.sources = tracking.mixer.sources;
     this.face = tracking.mixer.expressions;
     this.microphone = audio.microphone;
+    this.voice = audio.voice;
     this.bridge = bridge;
     this.body = createOwnBody(tracking.sources, link, options.calibration ?? {});
     this.moderation = createModerator(
@@ -71,6 +74,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     // Last, so that a join that fails leaves no device open.
     this.share = new Share(tracking.mixer.share, this.microphone, (error) => this.emit('error', error));
     Object.assign(this.share, checkedShare(options.share));
+    this.voice.enabled = options.voice ?? false;
   }
 
   get connection(): ConnectionState {

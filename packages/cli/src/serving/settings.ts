@@ -22,6 +22,8 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   nameLength: ['max-name-length', "characters in a room's or a member's name"],
   graceSeconds: ['grace-seconds', "how long a dropped member's place is kept"],
   pairingSeconds: ['pairing-seconds', 'how long a code for pairing a bridge works'],
+  voices: ['voices', 'speakers that one listener hears at once; 0 turns voice off'],
+  voiceMetres: ['voice-metres', 'how far a voice is relayed'],
 };
 const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
 
@@ -31,6 +33,7 @@ const FLAGS: Record<string, Flag> = {
     value: 'H',
     help: 'the address to listen on; by default 127.0.0.1, which only this machine reaches',
   },
+  lan: { help: 'serves HTTPS to the local network with a self-signed certificate, and prints a QR code' },
   ...secretFlags('secret', 'S', 'only tokens signed with it admit; without one, anyone may join'),
   origin: {
     value: 'O',

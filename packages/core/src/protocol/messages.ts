@@ -69,6 +69,10 @@ export const Message = {
   pairing: 113,
   /** Bytes: a frame from a bridge, up and then down to its member. Up from the member: the last one heard. */
   feed: 114,
+  /** Up, bytes: one packet of the sender's voice. It comes down in bundles. */
+  voice: 115,
+  /** Up: whether the client wants voices in its bundles. It does not, on each new connection. */
+  listen: 116,
   /** Up: an `AppearanceWish`. Down, to each in turn: a `WearReply`. */
   wear: 119,
 } as const;
@@ -76,8 +80,8 @@ export const Message = {
 export interface Welcome {
   /** The client's own id, as in the roster and in bundles. */
   id: number;
-  /** How many members the client may pin, its largest message, and how long its place is kept after a drop. */
-  limits: { pins: number; messageBytes: number; graceSeconds: number };
+  /** How many members the client may pin, its largest message, how long its place is kept, and how many it may hear. */
+  limits: { pins: number; messageBytes: number; graceSeconds: number; voices: number };
   /** Near, mid and far. */
   tables: StreamTables[];
   wardrobe?: RoomWardrobe;

@@ -1,5 +1,7 @@
 import { Tier, type ByteWriter } from '@kinroom/core';
+import type { Limits } from '../limits.ts';
 import { TIER_COUNT, type Feed } from './feed.ts';
+import { Hearing, VOICE_COST, type Voices } from './hearing.ts';
 import { Interest, MAX_SLOTS, NO_TIER } from './interest.ts';
 import { Link } from './link.ts';
 import { SpanCopier } from './span-copier.ts';
@@ -16,13 +18,11 @@ const visible: (Feed | undefined)[] = [];
 const copier = new SpanCopier();
 
 /** One tick's entries for all feeds and tiers. */
-export interface Tick {
-  time: number;
+export interface Tick extends Voices {
   /** Milliseconds since the last. */
   elapsed: number;
   /** By slot. */
   feeds: readonly (Feed | undefined)[];
-  entries: ByteWriter;
   /** By slot, `TIER_COUNT + 1` positions in `entries`: where each tier starts, then where the last ends. */
   spans: Int32Array;
   /** Bytes a second for one listener. */
@@ -36,6 +36,7 @@ export interface Tick {
 /** What one listener gets. The work here is per pair of members, so it only picks tiers and copies bytes. */
 export class Downlink {
   link = new Link();
+  readonly hearing: Hearing;
   private readonly maxPins: number;
   /** Those whom a block keeps from the listener. They are left out of plans, so a tick never looks at this. */
   private readonly hidden = new Set<Feed>();
@@ -53,8 +54,9 @@ export class Downlink {
   private nextPlan = 0;
   private isFollowing = false;
 
-  constructor(own: Feed | undefined, maxPins: number) {
-    this.maxPins = maxPins;
+  constructor(own: Feed | undefined, limits: Limits) {
+    this.maxPins = limits.pins;
+    this.hearing = new Hearing(own, this.hidden, limits);
     this.own = own;
   }
 
@@ -81,6 +83,7 @@ export class Downlink {
   restart(feeds: Tick['feeds']): void {
     this.dropAll(feeds);
     this.link = new Link();
+    this.hearing.want(false);
   }
 
   pin(ids: readonly number[] | 'all'): void {
@@ -95,6 +98,7 @@ export class Downlink {
   forget(slot: number, feed: Feed): void {
     this.pinned.delete(feed);
     this.hidden.delete(feed);
+    this.hearing.forget(feed);
     if (slot < this.tiers.length) this.tiers[slot] = this.wanted[slot] = NO_TIER;
   }
 
@@ -116,9 +120,10 @@ export class Downlink {
       if (this.isFollowing) this.dropAll(tick.feeds);
       return false;
     }
-    if (tick.time >= this.nextPlan) this.plan(tick, budget);
-    this.isFollowing = true;
     const start = out.length;
+    if (this.hearing.isWanted && this.hearing.write(out, tick, budget)) this.planNow();
+    if (tick.time >= this.nextPlan) this.plan(tick, budget - VOICE_COST * this.hearing.reserved);
+    this.isFollowing = true;
     let pinnedBytes = this.copyEntries(out, tick);
     if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);
     if (out.length === start) return false;

@@ -18,6 +18,7 @@ import {
   writeSnapshot,
   type Frame,
 } from '@kinroom/core';
+import { Speech } from './speech.ts';
 import { Uplink } from './uplink.ts';
 
 export const TIER_COUNT = 4;
@@ -56,6 +57,7 @@ function encodeSafely(encoder: StreamEncoder): Frame {
 export class Feed {
   readonly id: number;
   readonly uplink: Uplink;
+  readonly speech: Speech;
   /** Where the head is and which way it faces, in the space of `platform`; and where it last was in the world. */
   readonly position = vec3.create();
   readonly facing = vec3.create();
@@ -83,6 +85,7 @@ export class Feed {
   constructor(id: number, burstSeconds: number) {
     this.id = id;
     this.uplink = new Uplink(NEAR, burstSeconds);
+    this.speech = new Speech(burstSeconds);
   }
 
   get hasPose(): boolean {

@@ -16,7 +16,7 @@ const ALL_ROUND_METRES = 2.5;
 /** People count as in view at once, and fade from it by this much a plan, so that a glance aside changes nothing. */
 const FORGETTING = 0.08;
 /** The room does not know where a platform has got to, so its riders may always be this near. */
-const ACROSS_PLATFORMS_METRES = 16;
+export const ACROSS_PLATFORMS_METRES = 16;
 const SPEAKING = 0.35;
 /** By the tier that they have: a member must be clearly outranked before they lose it. */
 const LOYALTY = [0.68, 0.8, 0.9, 1];

@@ -18,7 +18,7 @@ export interface Seat {
   readonly send: (bundle: Uint8Array) => void;
 }
 
-/** Everyone's poses in, one bundle for each listener out. It knows nothing of sockets or clocks. */
+/** Everyone's poses and voices in, one bundle for each listener out. It knows nothing of sockets or clocks. */
 export class Relay {
   budget = DEFAULT_BUDGET;
   /** Above 1, tiers change this many times less often, which saves time. */
@@ -39,6 +39,8 @@ export class Relay {
     budget: 0,
     snapshotGapMs: 0,
     thrift: 1,
+    speakers: [],
+    starters: [],
   };
 
   /** Each bundle starts with `prefix`, which saves the transport a copy. */
@@ -54,7 +56,7 @@ export class Relay {
   /** With no id, the seat only listens. */
   join(id: number | undefined, send: Seat['send']): Seat {
     const feed = id === undefined ? undefined : new Feed(id, this.limits.burstSeconds);
-    const seat = { feed, downlink: new Downlink(feed, this.limits.pins), send };
+    const seat = { feed, downlink: new Downlink(feed, this.limits), send };
     const free = this.feeds.indexOf(undefined);
     if (feed) this.feeds[free < 0 ? this.feeds.length : free] = feed;
     this.seats.add(seat);
@@ -97,7 +99,7 @@ export class Relay {
     if (tick.spans.length < feeds.length * (TIER_COUNT + 1))
       tick.spans = new Int32Array(2 * feeds.length * (TIER_COUNT + 1));
     tick.entries.clear();
-    this.skipped = 0;
+    this.skipped = tick.speakers.length = tick.starters.length = 0;
     let hasNewcomer = false;
     for (let slot = 0; slot < feeds.length; slot++) {
       const feed = feeds[slot];
@@ -105,6 +107,7 @@ export class Relay {
       const { hasPose } = feed;
       feed.writeEntries(tick.entries, tick.spans, slot * (TIER_COUNT + 1), time, tick.elapsed);
       hasNewcomer ||= feed.hasPose !== hasPose;
+      this.writeSpeech(feed);
     }
     for (const { downlink, send } of this.seats) {
       if (hasNewcomer && (this.size <= SMALL_ROOM || downlink.hasPins)) downlink.planNow();
@@ -112,5 +115,15 @@ export class Relay {
       if (downlink.write(bundle, tick)) send(bundle.view());
       else if (downlink.link.isStalled) this.skipped++;
     }
+  }
+
+  /** Nobody is heard who cannot be seen. */
+  private writeSpeech(feed: Feed): void {
+    const { entries, time, speakers, starters } = this.tick;
+    const { speech } = feed;
+    const wasActive = speech.isActive;
+    speech.writeEntries(entries, feed.id, time, feed.hasPose && !feed.isMuted);
+    if (speech.isActive) speakers.push(feed);
+    if (speech.isActive && !wasActive) starters.push(feed);
   }
 }

@@ -1,6 +1,6 @@
 // What a room does with each of kinroom's own messages.
 import type { Client } from '@colyseus/core';
-import { Message, StreamError, readPoseMessage, type Reply } from '@kinroom/core';
+import { Message, StreamError, readPoseMessage, readVoiceMessage, type Reply } from '@kinroom/core';
 import { isIdentity } from '../credentials.ts';
 import { mayBeAnswered } from './client-guards.ts';
 import type { Guest } from './guest.ts';
@@ -32,6 +32,15 @@ export function handleMessages(room: RosterRoom, venue: Venue): void {
     Message.pose,
     from((guest, bytes: Uint8Array) => receivePose(guest, bytes, venue.now())),
   );
+  room.onMessageBytes(
+    Message.voice,
+    from(({ seat, messages }, bytes: Uint8Array) => {
+      const packet = readVoiceMessage(bytes);
+      // Voice has its own rate, so that a low limit on messages does not send speakers away.
+      if (packet && seat.feed?.speech.accept(packet, venue.now())) messages.giveBack();
+    }),
+  );
+  on(Message.listen, ({ seat }, isWanted) => seat.downlink.hearing.want(isWanted === true));
   on(Message.heard, ({ seat }, count) => {
     if (typeof count === 'number') seat.downlink.link.acknowledge(count, venue.now());
   });

@@ -131,12 +131,12 @@ export class Venue {
   private welcome(guest: Guest, isBack: boolean): void {
     const { client, id, member, seat } = guest;
     const { offer } = this.dresser;
-    const { pins, messageBytes, graceSeconds } = this.settings.limits;
+    const { pins, messageBytes, graceSeconds, voices } = this.settings.limits;
     const { pace } = this.governor.load;
     guardConnection(guest, this.seats, this.traffic);
     client.send(Message.welcome, {
       id,
-      limits: { pins, messageBytes, graceSeconds },
+      limits: { pins, messageBytes, graceSeconds, voices },
       tables: BOOKS.map((book) => book.tables),
       ...offer,
       ...(member && { appearance: readAppearance(member.appearance, offer.choices) }),

@@ -47,7 +47,7 @@ export class Connection {
   state: ConnectionState = 'disconnected';
   /** The socket now, or the last. */
   line!: Line;
-  /** Pose bytes only. */
+  /** Of poses and voices only. */
   bytesUp = 0;
   bytesDown = 0;
   readonly outbox = new Outbox(this);
@@ -163,6 +163,12 @@ export class Connection {
     if (this.state !== 'connected') return;
     this.bytesUp += message.length;
     this.line.sendBytes(Message.pose, message);
+  }
+
+  sendVoice(message: Uint8Array): void {
+    if (this.state !== 'connected' || !this.limits.voices) return;
+    this.bytesUp += message.length;
+    this.line.sendBytes(Message.voice, message);
   }
 
   /** Resolves once the server has answered what was sent last, or the connection has ended. */

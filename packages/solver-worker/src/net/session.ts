@@ -1,4 +1,10 @@
-import type { BundleReader, Pose } from '@kinroom/core';
+import {
+  VOICE_ENTRY_ID,
+  readVoiceEntry,
+  type BundleReader,
+  type Pose,
+  type VoicePacket,
+} from '@kinroom/core';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import type { ConnectOptions } from './options.ts';
 import { Peer, intervalOf, isSameAppearance, isSameStatus, type PeerEntry } from './peer.ts';
@@ -12,6 +18,8 @@ export interface SessionEvents extends Partial<Omit<ConnectionEvents, 'roster' |
   appearance?(peer: Peer): void;
   /** A frame has been decoded into `pose`. Both arguments are reused. */
   frame?(peer: Peer, entry: BundleReader, pose: Pose): void;
+  /** Only for a client that has asked to listen. */
+  voice?(peer: Peer, packet: VoicePacket): void;
   /** Their role has changed, or whether they are away, muted, speaking, blocked or hidden. */
   status?(peer: Peer): void;
   /** The client's own entry has changed: its status, or after a fresh join its ids. */
@@ -103,11 +111,18 @@ export class Session {
     if (hasChanged) this.events.status?.(peer);
   }
 
+  private hearVoice(bundle: BundleReader): void {
+    const packet = readVoiceEntry(bundle);
+    const peer = this.peers.get(packet.id);
+    if (peer && !peer.hidden && !peer.muted) this.events.voice?.(peer, packet);
+  }
+
   private hear(bundle: BundleReader): void {
     const { books, clock, pace } = this.connection;
     const now = clock.now();
     const isStale = now - bundle.tickTime > clock.roundTrip + STALE_MS;
     while (bundle.next()) {
+      if (bundle.id === VOICE_ENTRY_ID && !isStale) this.hearVoice(bundle);
       const peer = this.peers.get(bundle.id);
       const pose = peer?.decode(bundle, books);
       if (!peer || !pose || peer.hidden) continue;

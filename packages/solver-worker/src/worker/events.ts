@@ -15,6 +15,8 @@ export type WorkerEvent =
   | { type: 'state'; state: StateBytes }
   | { type: 'pairing'; notice: PairingNotice }
   | { type: 'feed'; frame: FeedFrame }
+  /** A member's `Sound`s will come down the port. With none, they have ended. */
+  | { type: 'voice'; id: number; port?: MessagePort }
   | { type: 'reconnecting' }
   | { type: 'reconnected'; appearance: Appearance; limits: Welcome['limits'] }
   | { type: 'lost'; cause: string; reason: RoomErrorReason }

@@ -11,6 +11,7 @@ import type { ConnectOptions } from '../net/options.ts';
 import { sharedNow } from '../net/room-clock.ts';
 import { Session, type SessionEvents } from '../net/session.ts';
 import { TrackingSample } from '../sample.ts';
+import { VoiceLink } from '../voice/voice-link.ts';
 import { forwardPairing } from './bridge-events.ts';
 import { CrowdPoser, type RoomSkeleton, type Seat } from './crowd-poser.ts';
 import {
@@ -35,6 +36,12 @@ import { Wearer } from './wearer.ts';
 /** What a page's worker does: solve the wearer, send them, and pose everyone else. Times are `sharedNow()`'s. */
 export class RoomWorker {
   readonly wearer: Wearer & ProxyMarked = proxy(new Wearer());
+  readonly voice: VoiceLink & ProxyMarked = proxy(
+    new VoiceLink(
+      () => this.joined().connection,
+      (event) => this.notify(event),
+    ),
+  );
   private readonly sample = new TrackingSample();
   private readonly pose = new Pose();
   private crowd: CrowdPoser | undefined;
@@ -59,9 +66,10 @@ export class RoomWorker {
         if (event.type === 'state' || event.type === 'message') early.push(event);
       };
       const events = forwardEvents(
-        (event) => this.notify(event),
+        (event) => (this.voice.follow(event), this.notify(event)),
         () => this.joined().connection,
       );
+      events.voice = (peer, packet) => this.voice.hear(peer, packet);
       const session = (this.session = await this.open({ ...options, token }, events));
       this.notify = notify;
       session.connection.pairing.events = forwardPairing(notify);

@@ -57,6 +57,17 @@ export class LipAnalysis {
     this.tell(isMuted ? 'mute' : 'unmute');
   }
 
+  /** A port that gives the speech itself as `Sound`s, in place of any before. */
+  openSound(): MessagePort {
+    const { port1, port2: sound } = new MessageChannel();
+    this.node.port.postMessage({ sound } satisfies LipCommand, [sound]);
+    return port1;
+  }
+
+  closeSound(): void {
+    this.tell({ sound: undefined });
+  }
+
   close(): void {
     this.tell('close');
   }

@@ -34,7 +34,7 @@ interface Run {
   lips?: HeardLips;
 }
 
-/** Lip sync from the wearer's voice. It is off until started, and plays and sends no sound. */
+/** Lip sync from the wearer's voice. It is off until started, and its sound is sent only by `room.voice`. */
 export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource {
   readonly name = 'microphone';
   readonly pose = Object.assign(new Pose(), { faceSet: 'visemes' });
@@ -111,6 +111,16 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
   setSilenced(isSilenced: boolean): void {
     this.isSilenced = isSilenced;
     this.applyMuting();
+  }
+
+  /** @internal A port that gives the wearer's speech, if the microphone is on. */
+  openSound(): MessagePort | undefined {
+    return this.current === 'on' ? this.run?.capture?.analysis.openSound() : undefined;
+  }
+
+  /** @internal */
+  closeSound(): void {
+    this.run?.capture?.analysis.closeSound();
   }
 
   /** @internal */

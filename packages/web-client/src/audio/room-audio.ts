@@ -6,6 +6,7 @@ import type { WorkerLink } from '../worker-link.ts';
 import type { AttachedVoice } from './attached-voice.ts';
 import { audioTrackOf } from './audio-track.ts';
 import { Microphone } from './microphone.ts';
+import { Voice } from './voice.ts';
 
 export interface VoiceOptions {
   /** Whether the sound is played, from the member's head. False moves only their lips. @default true */
@@ -18,9 +19,10 @@ interface Attachment {
   voice?: AttachedVoice;
 }
 
-/** A room's microphone and the voices that the app has attached, kept in step with its roster. */
+/** A room's microphone, its relayed voice and the voices that the app has attached, kept in step with its roster. */
 export class RoomAudio {
   readonly microphone = new Microphone();
+  readonly voice: Voice;
   private readonly attachments = new Map<Member, Attachment>();
   private readonly roster: Roster;
   private readonly link: WorkerLink;
@@ -30,6 +32,7 @@ export class RoomAudio {
     this.roster = roster;
     this.link = link;
     this.emit = emit;
+    this.voice = new Voice({ link, roster, microphone: this.microphone }, (error) => emit('error', error));
     this.microphone.setSilenced(roster.own.muted);
     room.on('leave', (member) => this.detach(member));
     room.on('status', (member) => {
@@ -48,6 +51,7 @@ export class RoomAudio {
     this.detach(member);
     this.attachments.set(member, attachment);
     shown.hasVoice = true;
+    this.voice.engine?.listen();
     import('./attached-voice.ts')
       .then(async ({ AttachedVoice }) => {
         if (!isCurrent()) return;
@@ -61,11 +65,13 @@ export class RoomAudio {
     return () => {
       if (!isCurrent()) return;
       this.detach(member);
+      this.voice.engine?.listen();
       this.setSpeaking(shown, shown.saysSpeaking);
     };
   }
 
   update(): void {
+    this.voice.engine?.place();
     if (this.attachments.size === 0) return;
     for (const { member, voice } of this.attachments.values()) {
       voice?.place(this.roster.own);

@@ -23,10 +23,13 @@
  * SOFTWARE.
  */
 // Nothing in this folder may import code from a workspace: an audio worklet lacks most globals.
+import { SpeechGate } from '../voice/speech-gate.ts';
+import { WallClock } from '../voice/wall-clock.ts';
 import { LipReader } from './lip-reader.ts';
 import { PROCESSOR_NAME, type LipCommand } from './messages.ts';
 
 declare const sampleRate: number;
+declare const currentTime: number;
 declare const AudioWorkletProcessor: new () => { readonly port: MessagePort };
 declare function registerProcessor(name: string, processor: unknown): void;
 
@@ -35,6 +38,10 @@ const SILENCE = new Float32Array(128);
 class LipProcessor extends AudioWorkletProcessor {
   private readonly reader: LipReader;
   private listener: MessagePort | undefined;
+  private readonly gate = new SpeechGate(sampleRate, (sound) => this.sound?.postMessage(sound));
+  private readonly clock = new WallClock();
+  private sound: MessagePort | undefined;
+  private isSpeaking = false;
   private isClosed = false;
   private wasActive = false;
 
@@ -45,20 +52,32 @@ class LipProcessor extends AudioWorkletProcessor {
       const isActive = frame.speaking || frame.level > 0;
       if (isActive || this.wasActive) this.listener?.postMessage(frame);
       this.wasActive = isActive;
+      this.isSpeaking = frame.speaking;
     });
     this.port.onmessage = ({ data }: MessageEvent<LipCommand | MessagePort>) => {
-      if (typeof data !== 'string') this.listener = data;
+      if (typeof data !== 'string' && 'sound' in data) this.sendSoundTo(data.sound);
+      else if (typeof data !== 'string') this.listener = data;
       else if (data !== 'close') this.reader.isMuted = data === 'mute';
       else {
         this.isClosed = true;
         this.listener?.close();
+        this.sendSoundTo(undefined);
       }
     };
   }
 
   process(inputs: Float32Array[][]): boolean {
-    if (!this.isClosed) this.reader.hear(inputs[0][0] ?? SILENCE);
-    return !this.isClosed;
+    if (this.isClosed) return false;
+    const block = inputs[0][0] ?? SILENCE;
+    this.reader.hear(block);
+    if (!this.sound || this.reader.isMuted) this.gate.forget();
+    else this.gate.hear(block, this.clock.read(currentTime), this.isSpeaking);
+    return true;
+  }
+
+  private sendSoundTo(port: MessagePort | undefined): void {
+    this.sound?.close();
+    this.sound = port;
   }
 }
 

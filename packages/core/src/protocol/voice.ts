@@ -1,0 +1,58 @@
+// Up, a voice message is the time and one Opus packet. Down, it is a bundle's entry under the id that no member has.
+import { StreamError } from '../codec/codebook.ts';
+import type { BundleReader } from './bundle.ts';
+import { ByteReader, type ByteWriter } from './bytes.ts';
+
+export const VOICE_ENTRY_ID = 0;
+export const VOICE_PACKET_MS = 20;
+export const VOICE_BITS_A_SECOND = 24_000;
+export const USUAL_VOICE_BYTES = (VOICE_BITS_A_SECOND * VOICE_PACKET_MS) / 8000;
+export const MAX_VOICE_BYTES = 2 * USUAL_VOICE_BYTES;
+/** Sound older than this is neither sent nor relayed. */
+export const VOICE_STALE_MS = 600;
+
+/** A bit for each of Opus's configurations that has frames of 20 ms (RFC 6716, 3.1). */
+const CONFIGS_OF_20_MS = 0x8888_a222;
+
+export interface VoicePacket {
+  /** When its first sample was heard: whole milliseconds on the room's clock. */
+  time: number;
+  bytes: Uint8Array;
+}
+
+/** Whether its first bytes promise one mono frame of 20 ms, so that no packet is more work than another. */
+function isOneFrame(bytes: Uint8Array): boolean {
+  const isSingle = (bytes[0] & 7) === 0 || ((bytes[0] & 7) === 3 && (bytes[1] & 63) === 1);
+  return bytes.length > 0 && isSingle && ((CONFIGS_OF_20_MS >>> (bytes[0] >> 3)) & 1) === 1;
+}
+
+export function writeVoiceMessage(out: ByteWriter, { time, bytes }: VoicePacket): Uint8Array {
+  return out.clear().whole(time).bytes(bytes).view();
+}
+
+/** Undefined unless it is a time and a packet that a room relays. */
+export function readVoiceMessage(message: Uint8Array): VoicePacket | undefined {
+  const reader = new ByteReader(message);
+  try {
+    const time = reader.whole();
+    const bytes = message.subarray(reader.at);
+    return bytes.length <= MAX_VOICE_BYTES && isOneFrame(bytes) ? { time, bytes } : undefined;
+  } catch (error) {
+    if (error instanceof StreamError) return undefined;
+    throw error;
+  }
+}
+
+export function writeVoiceEntry(out: ByteWriter, id: number, age: number, bytes: Uint8Array): void {
+  let idBytes = 1;
+  while (id >= 128 ** idBytes) idBytes++;
+  out.whole(VOICE_ENTRY_ID).signed(age);
+  out.whole(8 * (idBytes + bytes.length));
+  out.whole(id).bytes(bytes);
+}
+
+/** `id` is the speaker's. */
+export function readVoiceEntry({ bytes, from, end, time }: BundleReader): VoicePacket & { id: number } {
+  const reader = new ByteReader(bytes.subarray(from, end));
+  return { id: reader.whole(), time, bytes: reader.buffer.subarray(reader.at) };
+}

@@ -1,0 +1,120 @@
+import type { Sound } from '@kinroom/solver-worker';
+import { SOUND_RATE } from './messages.ts';
+
+const SAMPLES_A_MS = SOUND_RATE / 1000;
+const FADE_SAMPLES = 4 * SAMPLES_A_MS;
+/** Sound later than this is skipped, and a sound this much earlier than its time is waited for. */
+const TOO_LATE_MS = 200;
+const TOO_EARLY_MS = 80;
+/** Smaller errors are mended by the speed: a little in speech, where it bends the pitch, and a lot between words. */
+const SPEECH = { mostSpeedChange: 0.015, mendingMs: 1000 };
+const QUIET = { mostSpeedChange: 0.6, mendingMs: 40 };
+/** Of the speaker's recent loudest, which is forgotten at the second share a sound. */
+const QUIET_SHARE = 0.03;
+const PEAK_KEPT = 0.995;
+/** Root mean square. Speech is softer, and a packet of garbage can decode to far more. */
+const LOUDEST = 0.35;
+const MAX_QUEUED = 75;
+
+interface Queued extends Sound {
+  loudness: number;
+}
+
+/** Plays sounds at their times, through gaps and drift, and never starts or stops without a fade. */
+export class JitterBuffer {
+  playedSeconds = 0;
+  private readonly sampleRate: number;
+  private readonly queue: Queued[] = [];
+  /** The last four samples read. What is played lies `phase` of the way between the middle two. */
+  private readonly recent = new Float32Array(4);
+  private phase = 0;
+  /** The next sample of the first sound, and how many are left in all. */
+  private index = 0;
+  private left = 0;
+  private state: 'waiting' | 'playing' | 'leaving' = 'waiting';
+  private gain = 0;
+  private peak = 0;
+  private ceiling = 1;
+
+  constructor(sampleRate: number) {
+    this.sampleRate = sampleRate;
+  }
+
+  add({ samples, at }: Sound): void {
+    if (this.queue.length >= MAX_QUEUED || samples.length === 0) return;
+    let energy = 0;
+    for (let i = 0; i < samples.length; i++)
+      energy += (samples[i] = Math.max(-1, Math.min(1, samples[i] || 0))) ** 2;
+    const loudness = Math.sqrt(energy / samples.length);
+    const ceiling = Math.min(1, LOUDEST / loudness);
+    for (let i = 0; i < samples.length && (ceiling < 1 || this.ceiling < 1); i++)
+      samples[i] *= this.ceiling + (ceiling - this.ceiling) * Math.min(1, i / FADE_SAMPLES);
+    this.ceiling = ceiling;
+    this.peak = Math.max(loudness, this.peak * PEAK_KEPT);
+    this.queue.push({ samples, at, loudness });
+    this.left += samples.length;
+  }
+
+  /** `now` is the time of `out`'s first sample. */
+  render(out: Float32Array, now: number): void {
+    out.fill(0);
+    if (this.state === 'waiting' && !this.start(now)) return;
+    const { recent } = this;
+    const late = this.lateness(now);
+    if (late > TOO_LATE_MS || late < -TOO_EARLY_MS) this.state = 'leaving';
+    const { mostSpeedChange: most, mendingMs } = this.isQuiet() ? QUIET : SPEECH;
+    const step = ((1 + Math.max(-most, Math.min(most, late / mendingMs))) * SOUND_RATE) / this.sampleRate;
+    const fade = this.state === 'leaving' ? -1 / FADE_SAMPLES : 1 / FADE_SAMPLES;
+    for (let i = 0; i < out.length; i++) {
+      for (this.phase += step; this.phase >= 1 && this.left > 0; this.phase--) this.read();
+      this.gain = Math.min(1, this.gain + fade, this.left / FADE_SAMPLES);
+      if (this.gain <= 0) return void (this.state = 'waiting');
+      out[i] = this.gain * cubic(recent, this.phase);
+    }
+    this.playedSeconds += out.length / this.sampleRate;
+  }
+
+  private lateness(now: number): number {
+    return now - this.queue[0].at - this.index / SAMPLES_A_MS;
+  }
+
+  /** The next sound counts too, as a word may begin in this one. */
+  private isQuiet(): boolean {
+    const { queue } = this;
+    return Math.max(queue[0].loudness, queue[1]?.loudness ?? 0) <= QUIET_SHARE * this.peak;
+  }
+
+  private start(now: number): boolean {
+    const { queue } = this;
+    // Whoever has to skip goes all the way to the present.
+    if (queue.length > 0 && this.lateness(now) > TOO_LATE_MS)
+      while (queue.length > 0 && this.lateness(now) > 0) this.shift();
+    if (queue.length === 0 || this.lateness(now) < 0) return false;
+    this.state = 'playing';
+    this.gain = this.phase = 0;
+    this.recent.fill(0);
+    return true;
+  }
+
+  private read(): void {
+    const { recent } = this;
+    const { samples } = this.queue[0];
+    recent[0] = recent[1];
+    recent[1] = recent[2];
+    recent[2] = recent[3];
+    recent[3] = samples[this.index++];
+    this.left--;
+    if (this.index === samples.length) this.shift();
+  }
+
+  private shift(): void {
+    this.left -= this.queue.shift()!.samples.length - this.index;
+    this.index = 0;
+  }
+}
+
+/** Catmull-Rom. */
+function cubic(p: Float32Array, t: number): number {
+  const bend = 2 * p[0] - 5 * p[1] + 4 * p[2] - p[3] + t * (3 * (p[1] - p[2]) + p[3] - p[0]);
+  return p[1] + 0.5 * t * (p[2] - p[0] + t * bend);
+}

@@ -1,0 +1,101 @@
+import { transfer } from 'comlink';
+import type { Member } from '../../member.ts';
+import type { Roster } from '../../roster.ts';
+import type { WorkerLink } from '../../worker-link.ts';
+import { leaseContext } from '../context.ts';
+import type { Microphone } from '../microphone.ts';
+import { VoicePlayer } from './voice-player.ts';
+// oxlint-disable-next-line import/default -- the bundler gives the script's URL
+import workletUrl from './voice-worklet.ts?worker&url';
+
+/** The output's latency changes with the device, and no event says so. */
+const LATENCY_CHECK_MS = 2000;
+
+export interface VoiceHost {
+  link: WorkerLink;
+  roster: Roster;
+  microphone: Microphone;
+  volumeOf(member: Member): number;
+  played(member: Member, seconds: number): void;
+  changed(state: 'on' | 'suspended'): void;
+}
+
+/** The page's part in relayed voice while it is on. No sound passes through the page's thread. */
+export class VoiceEngine {
+  private readonly host: VoiceHost;
+  private readonly context: AudioContext;
+  private readonly players = new Map<number, VoicePlayer>();
+
+  private constructor(host: VoiceHost, context: AudioContext, signal: AbortSignal) {
+    const { link, microphone } = (this.host = host);
+    this.context = context;
+    const timer = setInterval(() => this.listen(), LATENCY_CHECK_MS);
+    const stopWatching = microphone.on('state', () => this.speak(microphone.openSound()));
+    signal.addEventListener('abort', () => {
+      clearInterval(timer);
+      stopWatching();
+      microphone.closeSound();
+      this.speak(undefined);
+      link.tell(() => link.api.voice.listen(undefined));
+      for (const id of this.players.keys()) this.play(id, undefined);
+    });
+    this.speak(microphone.openSound());
+    this.listen();
+  }
+
+  /** Gives nothing if the browser cannot. Aborting `signal` frees all of it, however far it has got. */
+  static async start(host: VoiceHost, signal: AbortSignal): Promise<VoiceEngine | undefined> {
+    const { link } = host;
+    const isSupported = await link.ask(() => link.api.voice.isSupported());
+    signal.throwIfAborted();
+    if (!isSupported || typeof AudioWorkletNode === 'undefined') return undefined;
+    const lease = leaseContext();
+    const { context } = lease;
+    signal.addEventListener('abort', () => lease.release());
+    // A panner is silent until the browser has loaded its filters, which the first one sets off.
+    new PannerNode(context, { panningModel: 'HRTF' }).disconnect();
+    await context.audioWorklet.addModule(workletUrl);
+    signal.throwIfAborted();
+    const engine = new VoiceEngine(host, context, signal);
+    context.addEventListener('statechange', () => (engine.listen(), host.changed(engine.state)), { signal });
+    return engine;
+  }
+
+  get state(): 'on' | 'suspended' {
+    return this.context.state === 'running' ? 'on' : 'suspended';
+  }
+
+  /** Tells the worker whom to decode: nobody, while nothing could be played. */
+  listen(): void {
+    const { link, roster } = this.host;
+    const { baseLatency, outputLatency } = this.context;
+    const except = [...roster.others.values()].filter(({ hasVoice }) => hasVoice).map(({ id }) => id);
+    const listening = { outputMs: 1000 * (baseLatency + (outputLatency || 0)), except };
+    link.tell(() => link.api.voice.listen(this.state === 'on' ? listening : undefined));
+  }
+
+  /** Plays the sounds that come down a port as a member's, or stops. */
+  play(id: number, sounds: MessagePort | undefined): void {
+    const { host, players, context } = this;
+    const member = host.roster.others.get(id);
+    players.get(id)?.close();
+    players.delete(id);
+    if (!sounds || !member) return sounds?.close();
+    const played = (seconds: number): void => host.played(member, seconds);
+    players.set(id, new VoicePlayer(context, member, sounds, host.volumeOf(member), played));
+    this.place();
+  }
+
+  applyVolumes(): void {
+    for (const player of this.players.values()) player.setVolume(this.host.volumeOf(player.member));
+  }
+
+  place(): void {
+    for (const { member, panner } of this.players.values()) panner.place(member, this.host.roster.own);
+  }
+
+  private speak(port: MessagePort | undefined): void {
+    const { link } = this.host;
+    link.tell(() => link.api.voice.speak(port && transfer(port, [port])));
+  }
+}
