@@ -1,0 +1,59 @@
+import type { Visit } from '../visit/visit.ts';
+import type { Inputs } from './hand-input.ts';
+import { INK } from './ink.ts';
+import { MICROPHONE_STATES } from './menu.ts';
+import { Panel } from './panel.ts';
+import { LazyHeading, placeBefore } from './placing.ts';
+
+const HINT =
+  'For the menu, press B or Y. With bare hands, look at the back of your left wrist and tap the button.';
+const HINT_SECONDS = 12;
+const REMINDER_SECONDS = 4;
+
+/** What the page would say in its corner: how to open the menu, a dropped connection, the microphone, any notice. */
+export class Banner extends Panel {
+  private readonly visit: Visit;
+  private readonly heading = new LazyHeading();
+  private text = '';
+  private passing = '';
+  private secondsLeft = 0;
+  private microphone: Visit['microphone'] = 'off';
+
+  constructor(visit: Visit) {
+    super('banner', 1024, 144, 0.8);
+    this.visit = visit;
+    this.renderOrder = 5;
+    this.material.depthTest = false;
+  }
+
+  greet(): void {
+    this.heading.reset();
+    this.microphone = this.visit.microphone;
+    [this.passing, this.secondsLeft] = [HINT, HINT_SECONDS];
+  }
+
+  /** An open menu says the same things itself. */
+  update(inputs: Inputs, isMenuOpen: boolean, seconds: number): void {
+    const { phase, notice, microphone } = this.visit;
+    if (microphone !== this.microphone)
+      [this.passing, this.secondsLeft] = [MICROPHONE_STATES[microphone], REMINDER_SECONDS];
+    this.microphone = microphone;
+    this.secondsLeft = isMenuOpen ? 0 : this.secondsLeft - seconds;
+    const isWell = phase === 'present';
+    const text = isWell ? notice || (this.secondsLeft > 0 ? this.passing : '') : this.visit.status;
+    this.visible = text !== '' && !isMenuOpen;
+    if (!this.visible) return this.heading.reset();
+    placeBefore(this, inputs.head, this.heading.follow(inputs, seconds), -0.3, 1.1);
+    if (text === this.text) return;
+    this.text = text;
+    this.show([
+      {
+        label: text,
+        size: 36,
+        align: 'center',
+        colour: isWell ? INK.text : INK.danger,
+        box: [36, 12, 952, 120],
+      },
+    ]);
+  }
+}

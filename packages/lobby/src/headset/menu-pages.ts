@@ -1,0 +1,181 @@
+import type { Member } from '@kinroom/web-client';
+import type { OutfitChoice } from '../visit/outfit.ts';
+import { nameOf, type Visit } from '../visit/visit.ts';
+import { INK } from './ink.ts';
+import type { Box, Item } from './panel.ts';
+
+/** One line of a page, given where it goes. */
+export type Row = (y: number) => Item[];
+
+export const MARGIN = 36;
+export const INNER_WIDTH = 952;
+export const ROW_HEIGHT = 80;
+export const GAP = 12;
+const LABEL_WIDTH = 250;
+const MOST_SWATCHES = 10;
+
+/** The box of one of several equal columns, which start `from` pixels in. */
+export function cell(y: number, column: number, columns: number, from = 0): Box {
+  const pitch = (INNER_WIDTH - from + GAP) / columns;
+  return [MARGIN + from + column * pitch, y, pitch - GAP, ROW_HEIGHT];
+}
+
+type Cell = Omit<Item, 'box'>;
+
+const across =
+  (...cells: Cell[]): Row =>
+  (y) =>
+    cells.map((item, column) => ({ ...item, box: cell(y, column, cells.length) }));
+
+const labelled =
+  (label: string, cells: Cell[]): Row =>
+  (y) => [
+    { label, box: [MARGIN, y, LABEL_WIDTH - GAP, ROW_HEIGHT] },
+    ...cells.map((item, column) => ({ ...item, box: cell(y, column, cells.length, LABEL_WIDTH) })),
+  ];
+
+const note = (label: string): Row => across({ label, colour: INK.quiet, size: 28 });
+
+const toggle = (name: string, isOn: boolean, set: (isOn: boolean) => void): Cell => ({
+  label: `${name}: ${isOn ? 'on' : 'off'}`,
+  isChosen: isOn,
+  press: () => set(!isOn),
+});
+
+const MICROPHONE_ACTIONS = {
+  off: 'Turn on microphone',
+  starting: 'Starting…',
+  live: 'Mute',
+  muted: 'Unmute',
+  silenced: 'Muted by a moderator',
+};
+
+function home(visit: Visit, leaveVr: () => void): Row[] {
+  const { personalSpace, nameTags } = visit.settings.comfort;
+  const bridge = visit.room?.bridge.state ?? 'unpaired';
+  return [
+    across(
+      { label: MICROPHONE_ACTIONS[visit.microphone], press: () => void visit.toggleMicrophone() },
+      { label: 'Recalibrate', press: () => visit.recalibrate() },
+    ),
+    across(
+      toggle('Seated', visit.seated, (isOn) => visit.setSeated(isOn)),
+      toggle('Personal space', personalSpace, (isOn) => visit.setComfort({ personalSpace: isOn })),
+    ),
+    across(
+      toggle('Name tags', nameTags, (isOn) => visit.setComfort({ nameTags: isOn })),
+      toggle('Figures', visit.showsFigures, (isOn) => visit.showFigures(isOn)),
+    ),
+    across(
+      bridge === 'unpaired'
+        ? { label: 'Pair a bridge', press: () => void visit.pair() }
+        : {
+            label: bridge === 'paired' ? 'Unpair the bridge' : 'Stop pairing',
+            press: () => void visit.unpair(),
+          },
+      { label: 'Leave VR', press: leaveVr },
+    ),
+    visit.pairingCode
+      ? across({ label: `kinroom bridge --pair ${visit.pairingCode}`, size: 48, align: 'center' })
+      : note(
+          'To hold the staff by the mirror, close a fist or the grip button on it. Add your other hand to aim it.',
+        ),
+  ];
+}
+
+function outfitRow(visit: Visit, choice: OutfitChoice): Row {
+  const { label, options, isColour } = choice;
+  const at = options.findIndex(({ value }) => value === choice.valueIn(visit.worn!));
+  const pick = (index: number) => () =>
+    void visit.wear(choice.wish(options.at(index % options.length)!.value));
+  if (isColour && options.length <= MOST_SWATCHES) {
+    return labelled(
+      label,
+      options.map((option, i) => ({
+        label: option.label,
+        swatch: option.value,
+        isChosen: i === at,
+        press: pick(i),
+      })),
+    );
+  }
+  return (y) => [
+    ...labelled(label, [])(y),
+    { label: '‹', size: 56, press: pick(at - 1), box: [MARGIN + LABEL_WIDTH, y, 130, ROW_HEIGHT] },
+    {
+      label: options[at]?.label ?? 'Your own',
+      align: 'center',
+      box: [MARGIN + LABEL_WIDTH + 140, y, INNER_WIDTH - LABEL_WIDTH - 280, ROW_HEIGHT],
+    },
+    { label: '›', size: 56, press: pick(at + 1), box: [MARGIN + INNER_WIDTH - 130, y, 130, ROW_HEIGHT] },
+  ];
+}
+
+function outfit(visit: Visit): Row[] {
+  if (!visit.worn) return [note('The wardrobe has not loaded.')];
+  return visit.outfitChoices.map((choice) => outfitRow(visit, choice));
+}
+
+function stateOf({ blocked, away, muted, speaking }: Member): string {
+  return blocked ? 'blocked' : away ? 'away' : muted ? 'muted' : speaking ? 'speaking' : '';
+}
+
+function people(visit: Visit): Row[] {
+  const row =
+    (person: { identity: string; name: string }, state: string, isBlocked: boolean): Row =>
+    (y) => [
+      { label: nameOf(person), size: 36, box: [MARGIN, y, 540, ROW_HEIGHT] },
+      { label: state, size: 28, colour: INK.quiet, align: 'right', box: [MARGIN + 550, y, 150, ROW_HEIGHT] },
+      {
+        label: isBlocked ? 'Unblock' : 'Block',
+        press: () => void visit.setBlocked(person, !isBlocked),
+        box: cell(y, 3, 4),
+      },
+    ];
+  const here = visit.people;
+  const gone = visit.settings.blocks.filter((block) =>
+    here.every(({ identity }) => identity !== block.identity),
+  );
+  const rows = [
+    ...here.map((member) => row(member, stateOf(member), member.blocked)),
+    ...gone.map((block) => row(block, 'not here', true)),
+  ];
+  return rows.length > 0 ? rows : [note('Nobody else is here. Share the page’s link to invite someone.')];
+}
+
+const STICKS = {
+  teleport: 'Controllers: push a stick forward to aim, and let go to jump. Push it sideways to turn.',
+  smooth: 'Controllers: the left stick walks. The right one turns, or jumps if you push it forward.',
+};
+const LEFT_HAND = {
+  teleport: 'Left hand, palm down: hold your thumb on your middle finger to aim, and let go to jump.',
+  smooth: 'Left hand, palm down: hold your thumb on your middle finger, and pull the way you want to walk.',
+};
+
+function moving(visit: Visit): Row[] {
+  const { movement, turnDegrees, vignette } = visit.settings.comfort;
+  const way = (label: string, value: typeof movement): Cell => ({
+    label,
+    isChosen: movement === value,
+    press: () => visit.setComfort({ movement: value }),
+  });
+  return [
+    across(
+      way('Teleport', 'teleport'),
+      way('Smooth', 'smooth'),
+      toggle('Vignette', vignette, (isOn) => visit.setComfort({ vignette: isOn })),
+    ),
+    across(
+      ...([30, 45, 90] as const).map((degrees) => ({
+        label: `Turn ${degrees}°`,
+        isChosen: turnDegrees === degrees,
+        press: () => visit.setComfort({ turnDegrees: degrees }),
+      })),
+    ),
+    note(STICKS[movement]),
+    note(LEFT_HAND[movement]),
+    note('Right hand, palm down: hold your thumb on your middle finger, and pull sideways to turn.'),
+  ];
+}
+
+export const PAGES = { Home: home, Outfit: outfit, People: people, Moving: moving };

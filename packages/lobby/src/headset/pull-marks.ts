@@ -1,0 +1,22 @@
+import { Group, Mesh, MeshBasicMaterial, RingGeometry, DoubleSide } from 'three';
+import { INK } from './ink.ts';
+import type { Steering } from './steering.ts';
+
+/** A ring where each pinch took hold, to pull away from. */
+export class PullMarks extends Group {
+  constructor() {
+    super();
+    const ring = new Mesh(
+      new RingGeometry(0.085, 0.09, 48).rotateX(-Math.PI / 2),
+      new MeshBasicMaterial({ color: INK.go, side: DoubleSide, toneMapped: false }),
+    );
+    this.add(ring, ring.clone());
+  }
+
+  update({ hands }: Steering): void {
+    for (let side = 0; side < 2; side++) {
+      this.children[side].visible = hands[side].isPulling;
+      this.children[side].position.copy(hands[side].anchor);
+    }
+  }
+}

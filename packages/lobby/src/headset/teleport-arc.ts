@@ -1,0 +1,55 @@
+import {
+  CircleGeometry,
+  Group,
+  InstancedMesh,
+  Matrix4,
+  Mesh,
+  MeshBasicMaterial,
+  RingGeometry,
+  SphereGeometry,
+  Vector3,
+} from 'three';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
+import { INK } from './ink.ts';
+import type { Throw } from './throw.ts';
+
+const BEADS = 36;
+const BEAD_RADIUS = { first: 0.004, last: 0.022 };
+
+const point = new Vector3();
+const matrix = new Matrix4();
+
+/** A string of beads and a ring on the floor. Where one cannot stand, they are red and there is no ring. */
+export class TeleportArc extends Group {
+  private readonly paint = new MeshBasicMaterial({ toneMapped: false });
+  private readonly beads = new InstancedMesh(new SphereGeometry(1, 8, 6), this.paint, BEADS);
+  private readonly mark = new Mesh(
+    mergeGeometries([new RingGeometry(0.24, 0.3, 48), new CircleGeometry(0.07, 24)]).rotateX(-Math.PI / 2),
+    this.paint,
+  );
+
+  constructor() {
+    super();
+    this.name = 'teleport arc';
+    this.visible = this.beads.frustumCulled = false;
+    this.add(this.beads, this.mark);
+  }
+
+  show(aim: Throw | undefined): void {
+    this.visible = aim !== undefined;
+    if (!aim) return;
+    for (let bead = 0; bead < BEADS; bead++) {
+      const share = (bead + 1) / BEADS;
+      const radius = BEAD_RADIUS.first + share * (BEAD_RADIUS.last - BEAD_RADIUS.first);
+      this.beads.setMatrixAt(
+        bead,
+        matrix.makeScale(radius, radius, radius).setPosition(aim.pointAt(share, point)),
+      );
+    }
+    this.beads.instanceMatrix.needsUpdate = true;
+    this.paint.color.set(aim.isWalkable ? INK.go : INK.stop);
+    this.mark.visible = aim.isWalkable;
+    // Above any rug.
+    this.mark.position.copy(aim.landing).y += 0.03;
+  }
+}

@@ -1,0 +1,34 @@
+import { Vector3 } from 'three';
+
+export interface Floor {
+  isWalkable(x: number, z: number): boolean;
+}
+
+const METRES_A_SECOND = 7.5;
+const GRAVITY = 9.8;
+
+/** The flight of something thrown from the hand, down to the floor. */
+export class Throw {
+  readonly landing = new Vector3();
+  isWalkable = false;
+  private readonly origin = new Vector3();
+  private readonly velocity = new Vector3();
+  private seconds = 0;
+
+  trace(origin: Vector3, direction: Vector3, floorHeight: number, floor: Floor): void {
+    this.origin.copy(origin);
+    const { y: climb } = this.velocity.copy(direction).multiplyScalar(METRES_A_SECOND);
+    const drop = Math.max(0, origin.y - floorHeight);
+    this.seconds = (climb + Math.sqrt(climb * climb + 2 * GRAVITY * drop)) / GRAVITY;
+    const { x, z } = this.pointAt(1, this.landing).setY(floorHeight);
+    this.isWalkable = floor.isWalkable(x, z);
+  }
+
+  /** From 0 at the hand to 1 on the floor. */
+  pointAt(share: number, out: Vector3): Vector3 {
+    const time = share * this.seconds;
+    out.copy(this.origin).addScaledVector(this.velocity, time);
+    out.y -= (GRAVITY * time * time) / 2;
+    return out;
+  }
+}
