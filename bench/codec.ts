@@ -1,8 +1,7 @@
 // The three tiers on people that the tables were not fitted to, beside a Basis-style stream and plain schema fields.
 import {
-  FAR,
+  CODEBOOKS,
   KinWriter,
-  MID,
   NEAR,
   Pose,
   StreamEncoder,
@@ -11,6 +10,7 @@ import {
   writeSnapshot,
   type Codebook,
   type Motion,
+  type StreamTier,
 } from '@kinroom/core';
 import { posesOf, solvedTake } from '../tools/codec/clips.ts';
 import { listTakes, readTake } from '../tools/data/corpus.ts';
@@ -20,25 +20,25 @@ import { readFace, readFingers, withDetail } from './codec/real-detail.ts';
 import { schemaBytes } from './codec/schema-fields.ts';
 import { speed } from './codec/speed.ts';
 
-const TIERS = { near: NEAR, mid: MID, far: FAR };
-
 /** The baselines are slow, so they and the stream beside them get only the start of each take. */
 const BASELINE_SECONDS = 8;
 
-const byTier = (report: (book: Codebook) => unknown): object =>
-  Object.fromEntries(Object.entries(TIERS).map(([name, book]) => [name, report(book)]));
+const byTier = (report: (book: Codebook, tier: StreamTier) => unknown): object =>
+  Object.fromEntries(
+    Object.entries(CODEBOOKS).map(([tier, book]) => [tier, report(book, tier as StreamTier)]),
+  );
 
 const headerBytes = (book: Codebook): number => new KinWriter('', book).bytes().length;
 
 /** Through a .kin and back. Bytes are all of the file but its header: the framing and the first snapshot too. */
-function throughKin(motions: readonly Motion[], book: Codebook) {
+function throughKin(motions: readonly Motion[], tier: StreamTier) {
   const errors = new Errors();
   const [source, decoded] = [new Pose(), new Pose()];
   let [bytes, frames, worstWeight] = [0, 0, 0];
   for (const motion of motions) {
-    const file = writeKin(motion, book);
+    const file = writeKin(motion, tier);
     const read = readKin(file).motion;
-    bytes += file.length - headerBytes(book);
+    bytes += file.length - headerBytes(CODEBOOKS[tier]);
     frames += read.length;
     read.times.forEach((seconds, index) => {
       errors.add(motion.sample(seconds, source), read.frame(index, decoded));
@@ -51,8 +51,8 @@ function throughKin(motions: readonly Motion[], book: Codebook) {
   return { bytesAFrame: bytes / frames, errors, worstWeight };
 }
 
-function row(motions: readonly Motion[], book: Codebook): Record<string, number> {
-  const { bytesAFrame, errors } = throughKin(motions, book);
+function row(motions: readonly Motion[], tier: StreamTier): Record<string, number> {
+  const { bytesAFrame, errors } = throughKin(motions, tier);
   return {
     bytesAFrame: rounded(bytesAFrame),
     headAndWristsP99Mm: errors.millimetres('headAndWrists'),
@@ -124,7 +124,7 @@ export default async function benchCodec(): Promise<object> {
   );
   const face = readFace();
   const detailed = withDetail(cmu, readFingers(), face);
-  const faceAlone = throughKin([face], NEAR);
+  const faceAlone = throughKin([face], 'near');
   return {
     takes: {
       cmu: cmu.length,
@@ -132,11 +132,11 @@ export default async function benchCodec(): Promise<object> {
       accad: accad.length,
       solved: solved.length,
     },
-    cmu: byTier((book) => row(cmu, book)),
-    accad: byTier((book) => row(accad, book)),
-    solved: byTier((book) => row(solved, book)),
+    cmu: byTier((_, tier) => row(cmu, tier)),
+    accad: byTier((_, tier) => row(accad, tier)),
+    solved: byTier((_, tier) => row(solved, tier)),
     cmuWithFingersAndFace: {
-      ...row(detailed, NEAR),
+      ...row(detailed, 'near'),
       snapshotBytes: snapshotBytes(detailed, NEAR),
       schemaBytesAFrame: Math.round(schemaBytes(starts(detailed, NEAR))),
     },

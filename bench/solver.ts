@@ -11,7 +11,7 @@ import {
   type Engine,
 } from '@kinroom/solver-worker';
 import { listTakes, readTakeAtWrists } from '../tools/data/corpus.ts';
-import { readRecordings } from '../tools/data/recordings.ts';
+import { readTraces } from '../tools/data/traces.ts';
 import { Score } from './solver/score.ts';
 import { trackingOf, withLostHands } from './solver/truth.ts';
 
@@ -77,7 +77,7 @@ function time(engine: Engine | undefined, { frames }: Tracking): Record<string, 
 export default async function solver(): Promise<object> {
   const weights = await loadWeights();
   const engine = createEngine(weights, 'wasm');
-  const recording = readRecordings().find(({ name }) => name === 'moore-assembly')!;
+  const recording = readTraces().find(({ name }) => name === 'moore-assembly')!;
   const speed = {
     wasm: time(engine, recording),
     typescript: time(createEngine(weights, 'typescript'), recording),

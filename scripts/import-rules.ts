@@ -26,7 +26,7 @@ const ALLOWED: Record<string, readonly string[]> = {
     '@colyseus/schema',
     ...CLIENT,
   ],
-  lobby: ['@kinroom/core', '@kinroom/web-client', 'three'],
+  lobby: ['three'],
   cli: [
     '@kinroom/core',
     '@kinroom/solver-worker',
@@ -37,10 +37,15 @@ const ALLOWED: Record<string, readonly string[]> = {
     'meshoptimizer',
     'draco3dgltf',
     'osc-min',
+    'qrcode',
+    'selfsigned',
     '@colyseus/sdk',
     '@colyseus/schema',
   ],
 };
+
+/** The lobby shows what an app can do, so of kinroom it gets only what an app gets. */
+const PUBLIC_ENTRIES = ['@kinroom/web-client', '@kinroom/core/public'];
 
 const IMPORT = /(?:^\s*(?:import|export)\b[^'";]*?\bfrom|^\s*import|\bimport\s*\()\s*['"]([^'"]+)['"]/gm;
 
@@ -53,6 +58,7 @@ export function forbiddenImports(path: string, code: string): string[] {
     if (target.startsWith('.'))
       return relative(`packages/${workspace}`, join(dirname(path), target)).startsWith('..');
     if (isTest && !target.startsWith('@kinroom/')) return false;
+    if (workspace === 'lobby' && PUBLIC_ENTRIES.includes(target)) return false;
     const matches = (name: string): boolean =>
       target === name || target.startsWith(name.endsWith(':') ? name : `${name}/`);
     return !ALLOWED[workspace]?.some(matches);

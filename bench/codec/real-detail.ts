@@ -4,35 +4,27 @@ import { ARMS, Joint, Motion, Pose, quat, readLiveLinkCsv } from '@kinroom/core'
 import { HandSample } from '@kinroom/solver-worker';
 import { HandJoints, XR_HAND_JOINTS } from '../../packages/web-client/src/tracking/xr-hand.ts';
 import { dataFile } from '../../tools/data/corpus.ts';
-
-interface QuestFile {
-  schema: [number, { handedness: string; hasHand: boolean; jointSequence: string[] }][];
-  frames: unknown[][];
-}
+import { readQuestFrames } from '../../tools/data/quest.ts';
 
 /** The stretch of the recording with bare hands. A lost hand keeps its last fingers. */
 export function readFingers(): Motion {
-  const text = readFileSync(dataFile('tracking/quest-controllers-and-hands.json'), 'utf8');
-  const { schema, frames } = JSON.parse(text) as QuestFile;
-  const sources = new Map(schema);
   const [joints, sample, pose, motion] = [new HandJoints(), new HandSample(), new Pose(), new Motion()];
   let start: number | undefined;
-  for (const frame of frames) {
-    const hands = (frame.slice(8) as unknown[][]).filter(([id]) => sources.get(id as number)!.hasHand);
-    for (const input of hands) {
-      const { handedness, jointSequence } = sources.get(input[0] as number)!;
-      XR_HAND_JOINTS.forEach((name, joint) => {
-        const numbers = (input[9] as number[]).slice(8 * jointSequence.indexOf(name));
-        quat.copy(joints.rotations[joint], quat.from(numbers.slice(3)));
-      });
-      const side = handedness === 'left' ? 0 : 1;
+  for (const { ms, hands } of readQuestFrames()) {
+    hands.forEach((hand, side) => {
+      const named = hand?.joints;
+      if (!named) return;
+      XR_HAND_JOINTS.forEach((name, joint) =>
+        quat.copy(joints.rotations[joint], quat.from(named[name].slice(3))),
+      );
       joints.writeTo(sample, side);
       sample.fingers.forEach((rotation, bone) =>
         quat.copy(pose.rotations[ARMS[side].firstFinger + bone], rotation),
       );
-    }
-    if (hands.length === 2) start ??= frame[0] as number;
-    if (hands.length > 0 && start !== undefined) motion.push(((frame[0] as number) - start) / 1000, pose);
+    });
+    const bare = hands.filter((hand) => hand?.joints).length;
+    if (bare === 2) start ??= ms;
+    if (bare > 0 && start !== undefined) motion.push((ms - start) / 1000, pose);
   }
   return motion;
 }

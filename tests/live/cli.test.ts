@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NEAR, readJoints, readKin, writeKin } from '@kinroom/core';
+import { readJoints, readKin, writeKin } from '@kinroom/core';
 import { Vector3 } from 'three';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { bvhTruth, readClip } from '../support/bvh-truth.ts';
@@ -101,7 +101,7 @@ test('loadtest reports moving bots as one JSON object', async () => {
 test('play says so when the server goes away', async () => {
   const doomed = await startServer();
   const file = join(scratchFolder(), 'long.kin');
-  writeFileSync(file, writeKin(wavingMotion({ seconds: 40 }), NEAR));
+  writeFileSync(file, writeKin(wavingMotion({ seconds: 40 })));
   const witness = await joinAs(doomed.url, 'a', 'witness');
   const playing = kinroom('play', file, '--url', doomed.url, '--room', 'a', '--reconnect', 1);
   await expect.poll(() => witness.heard.long, { timeout: 20_000 }).toBeDefined();
@@ -118,7 +118,7 @@ test('play says so when the server goes away', async () => {
 test('play notices a server that has stopped answering', async () => {
   const frozen = await startServer();
   const file = join(scratchFolder(), 'short.kin');
-  writeFileSync(file, writeKin(wavingMotion({ seconds: 3 }), NEAR));
+  writeFileSync(file, writeKin(wavingMotion({ seconds: 3 })));
   const witness = await joinAs(frozen.url, 'a', 'witness');
   const playing = kinroom('play', file, '--url', frozen.url, '--room', 'a');
   await expect.poll(() => witness.heard.short, { timeout: 20_000 }).toBeDefined();

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NEAR, writeKin } from '@kinroom/core';
+import { writeKin } from '@kinroom/core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { scratchFolder, startKinroom, startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
@@ -40,7 +40,7 @@ test('a missed threshold fails with one line, and the report is still one JSON o
 
 test('it performs a folder, names what it skips, and reports after Ctrl-C', async () => {
   const folder = scratchFolder();
-  writeFileSync(join(folder, 'wave.kin'), writeKin(wavingMotion({ seconds: 1 }), NEAR));
+  writeFileSync(join(folder, 'wave.kin'), writeKin(wavingMotion({ seconds: 1 })));
   writeFileSync(join(folder, 'broken.bvh'), 'HIERARCHY\n');
   const running = loadtest(server.url, 'clips', 5, 50, '--motion', folder);
   await untilMoving(server.url, 'clips', 5);

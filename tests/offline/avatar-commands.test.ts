@@ -3,7 +3,6 @@ import { join, resolve } from 'node:path';
 import {
   FACE_CHANNELS,
   Motion,
-  NEAR,
   Pose,
   bindRig,
   readJoints,
@@ -216,7 +215,7 @@ describeWithData('faces', () => {
     motion.push(0, pose);
     for (const name of ['eyeBlinkLeft', 'jawOpen']) pose.face[FACE_CHANNELS.arkit.indexOf(name)] = 1;
     for (const seconds of [0.1, 0.3]) motion.push(seconds, pose);
-    writeFileSync(at('wink.kin'), writeKin(motion, NEAR));
+    writeFileSync(at('wink.kin'), writeKin(motion));
     await run(convert, at('wink.kin'), at('out.glb'), '--avatar', dataPath(`avatars/${avatar}`));
     const { scene, animations } = await parseGlb(readFileSync(at('out.glb')));
     const seek = play(scene, animations[0]);

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NEAR, readKin, writeKin } from '@kinroom/core';
+import { readKin, writeKin } from '@kinroom/core';
 import { expect, test } from 'vitest';
 import { Args } from '../../packages/cli/src/command.ts';
 import { convert } from '../../packages/cli/src/commands/convert.ts';
@@ -10,7 +10,7 @@ import { wavingMotion } from '../support/poses.ts';
 async function converted(name, ...flags) {
   const folder = scratchFolder();
   const [input, output] = [join(folder, 'in.kin'), join(folder, name)];
-  writeFileSync(input, writeKin(wavingMotion({ seconds: 2 }), NEAR));
+  writeFileSync(input, writeKin(wavingMotion({ seconds: 2 })));
   await convert.run(new Args(convert, [input, output, ...flags]));
   return readFileSync(output);
 }

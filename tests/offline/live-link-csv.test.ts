@@ -5,7 +5,6 @@ import {
   Joint,
   Joints,
   LIVE_LINK_CHANNELS,
-  NEAR,
   Pose,
   readKin,
   readLiveLinkCsv,
@@ -151,7 +150,7 @@ describeWithData('a real take', () => {
     ],
   ])('passes the codec in 18 B a frame, within 0.02: %s', (_, save) => {
     const truth = readLiveLinkCsv(real()).motion;
-    const bytes = writeKin(readLiveLinkCsv(save(real())).motion, NEAR);
+    const bytes = writeKin(readLiveLinkCsv(save(real())).motion);
     const { motion } = readKin(bytes);
     expect([truth.length, Math.round(truth.seconds)]).toEqual([4030, 134]);
     expect(bytes.length / motion.length).toBeLessThan(18);

@@ -21,7 +21,7 @@ import { Score } from '../../bench/solver/score.ts';
 import { trackingOf } from '../../bench/solver/truth.ts';
 import { readXrBody } from '../../packages/web-client/src/tracking/xr-body.ts';
 import { listTakes, readTakeAtWrists } from '../../tools/data/corpus.ts';
-import { readRecordings } from '../../tools/data/recordings.ts';
+import { readTraces } from '../../tools/data/traces.ts';
 import { kinroom, scratchFolder } from '../support/cli.ts';
 import { dataPath, describeWithData } from '../support/data.ts';
 import { Rehearsal, engine, largestStep, soleHeight } from '../support/person.ts';
@@ -30,7 +30,7 @@ const take = (name) => readTakeAtWrists(listTakes().find(({ file }) => file.incl
 
 describeWithData('the solver on real input', () => {
   test("solves every recording with no non-finite value, and no pop beyond the input's own", () => {
-    const recordings = readRecordings();
+    const recordings = readTraces();
     expect(recordings.length).toBe(15);
     for (const { name, frames } of recordings) {
       const motion = solveTracking({ frames }, { engine });

@@ -1,4 +1,4 @@
-import { Joint, Motion, NEAR, Pose, quat, readKin, setGaze, vec3, writeKin } from '@kinroom/core';
+import { Joint, Motion, Pose, quat, readKin, setGaze, vec3, writeKin } from '@kinroom/core';
 import { expect, test } from 'vitest';
 import { TakeWriter } from '../../packages/web-client/src/takes/kin-file.ts';
 import { TakeSource } from '../../packages/web-client/src/takes/take-source.ts';
@@ -43,7 +43,7 @@ test('a pause holds the last pose, a broken pose is skipped, and a take is full 
 });
 
 test('a take is a source until it ends, unless it loops', async () => {
-  const bytes = writeKin(wavingMotion({ seconds: 1, wildness: 0.1 }), NEAR);
+  const bytes = writeKin(wavingMotion({ seconds: 1, wildness: 0.1 }));
   const me = new SourcedWearer();
   const source = await TakeSource.from(bytes);
   me.sources.add(source);

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DEFAULT_MANIFEST, NEAR, Tier, writeKin } from '@kinroom/core';
+import { DEFAULT_MANIFEST, Tier, writeKin } from '@kinroom/core';
 import { createServer, createToken } from '@kinroom/room-server';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { startProxy } from '../../bench/support/proxy.ts';
@@ -48,7 +48,7 @@ test.concurrent(
     const folder = mkdtempSync(join(tmpdir(), 'kinroom-'));
     onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
     const file = join(folder, 'dancer.kin');
-    writeFileSync(file, writeKin(wavingMotion({ seconds: 6 }), NEAR));
+    writeFileSync(file, writeKin(wavingMotion({ seconds: 6 })));
     const flags = ['--url', first.url, '--room', 'a', '--reconnect', 60];
     const recording = kinroom('record', join(folder, 'takes'), ...flags, '--seconds', 12);
     const playing = kinroom('play', file, ...flags);

@@ -8,7 +8,7 @@ import { build } from 'vite';
 import { trackingOf } from '../../bench/solver/truth.ts';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { listTakes, readTakeAtWrists } from '../data/corpus.ts';
-import { readRecordings } from '../data/recordings.ts';
+import { readTraces } from '../data/traces.ts';
 import type { Strip } from './filmstrip-page.ts';
 
 const COLUMNS = 12;
@@ -38,7 +38,7 @@ Object.entries(CLIPS).forEach(([name, step], index) => {
     strip('solved', solved, 0.7, step),
   );
 });
-readRecordings().forEach(({ name, frames }, index) => {
+readTraces().forEach(({ name, frames }, index) => {
   const solved = solveTracking({ frames }, { engine });
   sheets[`recordings-${index % 2}`].push(strip(name, solved, 0.5, (solved.seconds - 0.5) / COLUMNS));
 });

@@ -20,6 +20,7 @@ export { readKin, writeKin } from './motion/kin.ts';
 export { readLiveLinkCsv } from './motion/live-link-csv.ts';
 export type { HeadGain } from './motion/live-link.ts';
 export { Motion, type MotionFile } from './motion/motion.ts';
+export type { StreamTier } from './codec/tiers.ts';
 export { MotionFileError } from './motion/text.ts';
 export {
   readTracking,
@@ -38,11 +39,13 @@ export { RigError, type Rig, type RigNode, type RigPose } from './rig/rig.ts';
 export {
   DEFAULT_EYE_LIMITS,
   DEFAULT_JAW_ANGLE,
+  EYE_DRIVES,
   type ExpressionModifier,
   type EyesProfile,
   type FaceProfile,
 } from './face/profile.ts';
 export {
+  IK_ENDS,
   RETARGET_MODES,
   type Correction,
   type IkBlend,
@@ -51,6 +54,7 @@ export {
   type RetargetOptions,
 } from './retarget/options.ts';
 export {
+  TRANSLATION_MODES,
   bindRig,
   readProfile,
   writeProfile,

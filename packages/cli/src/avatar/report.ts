@@ -2,11 +2,9 @@ import {
   ARMS,
   BONE_NAMES,
   DEGREE,
-  HEIGHT_PER_EYE_HEIGHT,
   LIMBS,
   Retargeter,
   describeFace,
-  nearestAxis,
   nodeLabel,
   vec3,
   type Axis,
@@ -62,8 +60,6 @@ export function reportOn(avatar: OpenAvatar): Report {
     ({ node, bone }) =>
       !mapping.nodes.includes(node) && LIMBS.some(({ upper, lower }) => bone === upper || bone === lower),
   );
-  const ownAxis = (upright: Float64Array): Axis =>
-    nearestAxis(vec3.unrotate(vec3.create(), binding.axes, upright));
   const armDegrees = armDroop(binding);
   return {
     bones: byBone(nameOf),
@@ -73,8 +69,8 @@ export function reportOn(avatar: OpenAvatar): Report {
     boneConfidence: byBone((_, bone) => round(mapping.boneConfidence[bone], 2)),
     missing: BONE_NAMES.filter((_, bone) => mapping.nodes[bone] < 0),
     notes: mapping.notes,
-    up: ownAxis(vec3.Y),
-    forward: ownAxis(vec3.Z),
+    up: binding.up,
+    forward: binding.forward,
     metresPerUnit: binding.metresPerUnit,
     height: round(heightOf(binding), 3),
     restPose: poseName(armDegrees),
@@ -90,7 +86,7 @@ export function reportOn(avatar: OpenAvatar): Report {
 
 /** The mesh's, hair and hat included, or with no skinned mesh an estimate from the bones. */
 function heightOf({ rig: { bounds }, axes, metresPerUnit, shape }: Binding): number {
-  if (!bounds) return shape.eyeHeight * HEIGHT_PER_EYE_HEIGHT;
+  if (!bounds) return shape.height;
   const diagonal = vec3.subtract(vec3.create(), vec3.from(bounds.max), vec3.from(bounds.min));
   return Math.abs(vec3.rotate(diagonal, axes, diagonal)[1]) * metresPerUnit;
 }

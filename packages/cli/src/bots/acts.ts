@@ -1,8 +1,7 @@
 // What a bot can perform, and the loop that performs it in real time.
 import { Pose, Tier, type Motion, type TrackedPose } from '@kinroom/core';
 import {
-  BodySolver,
-  TrackingSample,
+  TrackingSolver,
   createEngine,
   loadWeights,
   type Connection,
@@ -84,15 +83,11 @@ export function wanderingAct(wanderer: Wanderer): Act {
 
 /** Whatever `script` gives as tracking goes through the solver. */
 export async function scriptedAct(script: (seconds: number) => Pose | Tracked | undefined): Promise<Act> {
-  const solver = new BodySolver({ engine: createEngine(await loadWeights()) });
-  const sample = new TrackingSample();
+  const solver = new TrackingSolver({ engine: createEngine(await loadWeights()) });
   return (seconds) => {
     const given = script(seconds);
     if (!given || !('head' in given)) return given;
-    sample.time = seconds * 1000;
-    sample.head.set(given.head);
-    sample.hands[0].wrist.set(given.leftWrist ?? null);
-    sample.hands[1].wrist.set(given.rightWrist ?? null);
-    return solver.solve(sample);
+    const { head, leftWrist = null, rightWrist = null } = given;
+    return solver.solve({ t: seconds, head, leftWrist, rightWrist });
   };
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { FAR, MID, NEAR, RETARGET_MODES, writeBvh, writeJoints, writeKin, type Motion } from '@kinroom/core';
+import { RETARGET_MODES, writeBvh, writeJoints, writeKin, type Motion } from '@kinroom/core';
 import { PROFILE_FLAG } from '../avatar/profile-flag.ts';
 import type { Args, Command } from '../command.ts';
 import { about, writeWhole } from '../files.ts';
@@ -7,8 +7,6 @@ import { INPUT_ENDINGS, READ_FLAGS, endingOf, readMotion, readOptionsOf } from '
 
 type Contents = Uint8Array | Iterable<string>;
 type Writer = (motion: Motion, name: string) => Contents | Promise<Contents>;
-
-const TIERS = { near: NEAR, mid: MID, far: FAR };
 
 const PERSON_WRITERS: Record<string, Writer> = {
   '.joints.jsonl': (motion) => writeJoints(motion),
@@ -47,7 +45,7 @@ async function writerFor(output: string, args: Args): Promise<Writer> {
     const stray = ['mode', 'profile'].find((flag) => args.has(flag));
     if (stray) throw new Error(`--${stray} needs --avatar`);
     if (ending === '.glb') throw new Error(`${output}: a .glb needs --avatar`);
-    return ending === '.kin' ? (motion) => writeKin(motion, TIERS[tier ?? 'near']) : PERSON_WRITERS[ending];
+    return ending === '.kin' ? (motion) => writeKin(motion, tier) : PERSON_WRITERS[ending];
   }
   if (ending !== '.joints.jsonl' && ending !== '.glb') {
     throw new Error(

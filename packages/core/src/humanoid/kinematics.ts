@@ -39,7 +39,7 @@ export class Joints {
     return this;
   }
 
-  /** Gives one bone of `pose` this rotation in the joints' space. Update its descendants afterwards. */
+  /** @internal Gives one bone of `pose` this rotation in the joints' space. Update its descendants afterwards. */
   orient(pose: Pose, bone: number, rotation: Quat): void {
     if (bone === 0) quat.copy(pose.rotations[0], rotation);
     else quat.relative(pose.rotations[bone], this.rotations[PARENTS[bone]], rotation);

@@ -39,7 +39,7 @@ export const MAX_STRETCH = 1.6;
 
 /** One instant of one person. A new pose is the T-pose at the origin. */
 export class Pose {
-  /** Everything but the shape, flat. The fields below are windows onto it. */
+  /** @internal Everything but the shape, flat. The fields below are windows onto it. */
   readonly data = new Float64Array(POSE_SIZE);
   /** Metres. */
   readonly hips: Vec3 = this.data.subarray(0, ROTATIONS_AT);

@@ -8,10 +8,10 @@ import { ARMS, JOINT_COUNT, JOINT_NAMES, Joint, MIRRORED, PARENTS, type JointNam
  * fits itself to a shape notices a new one by identity.
  */
 export class Shape {
-  /** Three numbers a joint: metres from its parent. The hips' are from the floor. */
+  /** @internal Three numbers a joint: metres from its parent. The hips' are from the floor. */
   readonly data: Float64Array;
   readonly offsets: readonly Vec3[];
-  /** Each offset's length. */
+  /** @internal Each offset's length. */
   readonly lengths: Float64Array;
   /** Where each joint is in the T-pose. */
   readonly rest: readonly Vec3[];
@@ -31,6 +31,11 @@ export class Shape {
 
   get eyeHeight(): number {
     return this.rest[Joint.head][1] + this.eyes[1];
+  }
+
+  /** Standing, estimated from the eyes. */
+  get height(): number {
+    return this.eyeHeight * HEIGHT_PER_EYE_HEIGHT;
   }
 
   scaled(factor: number): Shape {
@@ -85,8 +90,11 @@ export const DEFAULT_SHAPE = new Shape(
   }),
 );
 
+/** An ankle's usual height, over the leg's length from there to the hip. */
+export const ANKLE_PER_LEG = 0.09;
+
 /** Standing height over eye height. */
-export const HEIGHT_PER_EYE_HEIGHT = 1.7 / DEFAULT_SHAPE.eyeHeight;
+export const HEIGHT_PER_EYE_HEIGHT: number = 1.7 / DEFAULT_SHAPE.eyeHeight;
 
 /**
  * A shape from the T-pose positions of some joints, hips and head among them. The others take the default

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { jointGaps, standingAt, wavingMotion } from '../../../../tests/support/poses.ts';
-import { FAR, KinWriter, MID, Motion, NEAR, Pose, StreamEncoder, readKin, writeKin } from '../index.ts';
+import { KinWriter, Motion, NEAR, Pose, StreamEncoder, readKin, writeKin } from '../index.ts';
 
 const motion = wavingMotion();
 motion.name = 'Åsa 山田 🙂';
-const file = writeKin(motion, NEAR).slice();
+const file = writeKin(motion).slice();
 
 test('keeps the name and a frame for each tick', () => {
   const read = readKin(file);
@@ -42,12 +42,12 @@ test.each([
   expect(() => readKin(bytes)).toThrow(cause);
 });
 
-test.each([NEAR, MID, FAR])(
+test.each(['near', 'mid', 'far'])(
   'a jump that a file does not mark arrives as a cut, with nothing in between',
-  (book) => {
+  (tier) => {
     const jumping = new Motion();
     for (let frame = 0; frame < 100; frame++) jumping.push(frame * 0.0213, standingAt(frame < 47 ? 0 : 5));
-    const read = readKin(writeKin(jumping, book)).motion;
+    const read = readKin(writeKin(jumping, tier)).motion;
     const places = read.times
       .map((_, index) => read.frame(index, new Pose()))
       .map(({ hips, cuts }) => `${Math.round(10 * hips[0])} ${cuts}`);

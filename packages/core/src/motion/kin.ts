@@ -3,6 +3,7 @@ import { Codebook, StreamError, type StreamTables } from '../codec/codebook.ts';
 import { StreamDecoder } from '../codec/decoder.ts';
 import { StreamEncoder } from '../codec/encoder.ts';
 import type { Frame } from '../codec/frame.ts';
+import { CODEBOOKS, type StreamTier } from '../codec/tiers.ts';
 import { Pose } from '../humanoid/pose.ts';
 import { ByteReader, ByteWriter } from '../protocol/bytes.ts';
 import { Motion, type MotionFile } from './motion.ts';
@@ -50,7 +51,10 @@ export class KinWriter {
   }
 }
 
-export function writeKin(motion: Motion, book: Codebook): Uint8Array {
+export function writeKin(motion: Motion, tier: StreamTier = 'near'): Uint8Array {
+  if (!Object.hasOwn(CODEBOOKS, tier))
+    throw new RangeError(`the tier must be near, mid or far, not ${JSON.stringify(tier)}`);
+  const book = CODEBOOKS[tier];
   const writer = new KinWriter(motion.name, book);
   const encoder = new StreamEncoder(book);
   const pose = new Pose();

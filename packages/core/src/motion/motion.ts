@@ -75,7 +75,7 @@ export class Motion {
     return out.blend(from, to, isCut ? Math.round(amount) : amount);
   }
 
-  /** How many ticks at this rate the motion covers, the one at time 0 included. */
+  /** @internal How many ticks at this rate the motion covers, the one at time 0 included. */
   tickCount(rate: number): number {
     if (this.seconds > MAX_MOTION_SECONDS) throw new RangeError('the motion is over 24 hours long');
     return Math.floor((this.seconds + END_SLACK_SECONDS) * rate) + 1;

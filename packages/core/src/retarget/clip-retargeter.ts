@@ -83,7 +83,7 @@ export class ClipRetargeter {
 
   apply(from: RigPose): RigPose {
     const { result, source, pose } = this;
-    this.capture.read(from, pose).hips[1] -= floorOf(source);
+    this.capture.read(from, pose).hips[1] -= source.floor;
     const fitted = this.retargeter.apply(pose);
     this.measureTravel(from);
     for (let node = 0; node < this.bones.length; node++) {
@@ -109,7 +109,7 @@ export class ClipRetargeter {
     const hipsMode = modes[target.nodes[Joint.hips]];
     const rootMode = roots[1] < 0 ? 'animation' : modes[roots[1]];
     vec3.scale(travel, moved, this.placesHips ? factors[rootMode] : 1);
-    vec3.set(bodyShift, 0, floorOf(target), 0);
+    vec3.set(bodyShift, 0, target.floor, 0);
     if (!this.placesHips) return;
 
     // Rigs disagree on where the hips' joint is, but not on the sockets, so it is those that are scaled.
@@ -227,15 +227,4 @@ function toUpright(out: Vec3, { axes, metresPerUnit }: Binding, own: Vec3): Vec3
 
 function fromUpright(out: Vec3, { axes, metresPerUnit }: Binding, upright: Vec3): Vec3 {
   return vec3.unrotate(out, axes, vec3.scale(out, upright, 1 / metresPerUnit));
-}
-
-/** Upright metres. It is 0 unless the mesh was clearly modelled about another point, such as its hips. */
-export function floorOf(binding: Binding): number {
-  const { rig, shape, hasLegs } = binding;
-  if (!rig.bounds || !hasLegs) return 0;
-  const corners = [rig.bounds.min, rig.bounds.max].map((corner) =>
-    toUpright(vec3.create(), binding, vec3.from(corner)),
-  );
-  const floor = Math.min(corners[0][1], corners[1][1]);
-  return Math.abs(floor) > 0.25 * shape.rest[Joint.hips][1] ? floor : 0;
 }

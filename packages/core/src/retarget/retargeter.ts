@@ -43,14 +43,15 @@ export class Retargeter {
   readonly result: RigPose;
   /** The nodes that a pose sets, parents first, each with the humanoid bone that it goes with. */
   readonly driven: readonly { node: number; bone: number }[];
-  /** The undriven nodes above driven ones. Whoever moves one says so in `result`, and the pose makes up for it. */
+  /** @internal The undriven nodes above driven ones. Whoever moves one says so in `result`, and the pose makes up for it. */
   readonly carriers: readonly number[];
-  /** By limb: where IK draws its end, in the pose's space, in place of the person's own. */
+  /** @internal By limb: where IK draws its end, in the pose's space, in place of the person's own. */
   readonly goals: (IkGoal | undefined)[] = LIMBS.map(() => undefined);
+  /** @internal */
   readonly targets: Targets;
   /** May be changed between frames. */
   ik: RetargetOptions['ik'];
-  /** While true, fingers, eyes and jaw keep their local transforms, which saves work. */
+  /** @internal While true, fingers, eyes and jaw keep their local transforms, which saves work. */
   holdsSmallBones = false;
   private readonly options: RetargetOptions;
   private readonly joints = new Joints();
@@ -117,7 +118,7 @@ export class Retargeter {
     return this.joints;
   }
 
-  /** Says where the rig's space lies in the pose's, and how many metres one of its units is there. */
+  /** @internal Says where the rig's space lies in the pose's, and how many metres one of its units is there. */
   placeRig(origin: Vec3, turn: Quat, metresPerUnit: number): void {
     vec3.copy(this.origin, origin);
     quat.invert(this.fromWorld, turn);
@@ -129,7 +130,7 @@ export class Retargeter {
     return this.solve();
   }
 
-  /** `apply`, for one of many people who share this retargeter. The result holds until the next one's turn. */
+  /** @internal `apply`, for one of many people who share this retargeter. The result holds until the next one's turn. */
   applyFor(memory: RetargetMemory, pose: Pose): RigPose {
     const { lasting } = this;
     const { arrays, person } = memory;
@@ -147,7 +148,7 @@ export class Retargeter {
     return this.result;
   }
 
-  /** The first half of `apply`, for setting `goals` from `person` before the second. */
+  /** @internal The first half of `apply`, for setting `goals` from `person` before the second. */
   setPerson(pose: Pose): void {
     const isFitted = this.fit?.person === pose.shape;
     if (!isFitted) this.refit(pose);
@@ -157,6 +158,7 @@ export class Retargeter {
     this.joints.update(pose, 0, this.isHolding ? BODY_BONE_COUNT : this.jointsNeeded);
   }
 
+  /** @internal */
   solve(): RigPose {
     const { result, steps, targets, fromWorld, origin, unitsPerMetre, isHolding, moves, sizes } = this;
     const { parents, growth, worldScales } = result;

@@ -9,13 +9,13 @@ import {
   type BoneName,
 } from '../humanoid/bones.ts';
 import { LIMBS } from '../humanoid/limbs.ts';
-import { shapeFromRest, type Shape } from '../humanoid/shape.ts';
+import { ANKLE_PER_LEG, shapeFromRest, type Shape } from '../humanoid/shape.ts';
 import * as quat from '../math/quat.ts';
 import type { Quat } from '../math/quat.ts';
 import { DEGREE } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { Vec3 } from '../math/vec3.ts';
-import { findAxes, guessUnit, type AxisOptions } from './axes.ts';
+import { findAxes, guessUnit, nearestAxis, type Axis, type AxisOptions } from './axes.ts';
 import { RigError, RigPose, isDescendant, type BoneMap, type Rig } from './rig.ts';
 import { turnsToTPose } from './t-pose.ts';
 
@@ -39,20 +39,24 @@ export interface BindingOptions extends AxisOptions {
 export class Binding {
   readonly rig: Rig;
   readonly nodes: BoneMap;
+  /** @internal */
   readonly rest: RigPose;
   /** From the rig's space to upright. */
   readonly axes: Quat;
   readonly metresPerUnit: number;
-  /** By bone: the nearest ancestor that is mapped, or -1. */
+  /** @internal By bone: the nearest ancestor that is mapped, or -1. */
   readonly mappedParents: Int8Array;
-  /** By bone: the upright rotation from the rest pose to the T-pose. */
+  /** @internal By bone: the upright rotation from the rest pose to the T-pose. */
   readonly turns: readonly Quat[];
-  /** By bone: the node's upright rotation in the T-pose. A posed node's is its bone's rotation times this. */
+  /** @internal By bone: the node's upright rotation in the T-pose. A posed node's is its bone's rotation times this. */
   readonly tRotations: readonly Quat[];
   /** The rig as a person. Bones that it lacks are filled in. */
   readonly shape: Shape;
   readonly hasLegs: boolean;
+  /** Upright metres. It is 0 unless the mesh was clearly modelled about another point, such as its hips. */
+  readonly floor: number;
 
+  /** @internal */
   constructor(rig: Rig, nodes: BoneMap, options: BindingOptions = {}) {
     this.rig = rig;
     this.nodes = nodes;
@@ -82,9 +86,21 @@ export class Binding {
         : quat.multiply(rotation, rotation, this.rest.worldRotations[nodes[bone]]);
     });
     this.shape = this.measure(positions, spans, ankleHeight);
+    const lowest = this.hasLegs ? (this.lowestOfMesh() ?? 0) : 0;
+    this.floor = Math.abs(lowest) > 0.25 * this.shape.rest[Joint.hips][1] ? lowest : 0;
   }
 
-  /** A node's rest position, upright. */
+  /** The rig's own axis that is nearest to up. */
+  get up(): Axis {
+    return nearestAxis(vec3.unrotate(vec3.create(), this.axes, vec3.Y));
+  }
+
+  /** The rig's own axis that is nearest to the way it faces. */
+  get forward(): Axis {
+    return nearestAxis(vec3.unrotate(vec3.create(), this.axes, vec3.Z));
+  }
+
+  /** @internal A node's rest position, upright. */
   uprightRest(node: number): Vec3 {
     return this.upright(this.rest.worldPositions[node]);
   }
@@ -92,6 +108,13 @@ export class Binding {
   private upright(point: Vec3): Vec3 {
     const out = vec3.scale(vec3.create(), point, this.metresPerUnit);
     return vec3.rotate(out, this.axes, out);
+  }
+
+  private lowestOfMesh(): number | undefined {
+    const { bounds } = this.rig;
+    return (
+      bounds && Math.min(...[bounds.min, bounds.max].map((corner) => this.upright(vec3.from(corner))[1]))
+    );
   }
 
   /** From a bone to its end at rest: the next bone, or else its own far child, or else a guess from its parent. */
@@ -152,12 +175,8 @@ export class Binding {
     if (!this.hasLegs || ankles.length === 0) return 0;
     const ankle = Math.min(...ankles);
     const leg = positions[Joint.leftUpperLeg]![1] - ankle;
-    if (rig.bounds) {
-      const floor = Math.min(
-        ...[rig.bounds.min, rig.bounds.max].map((corner) => this.upright(vec3.from(corner))[1]),
-      );
-      if (ankle - floor > -0.5 * leg && ankle - floor < 0.7 * leg) return ankle - floor;
-    }
+    const floor = this.lowestOfMesh();
+    if (floor !== undefined && ankle - floor > -0.5 * leg && ankle - floor < 0.7 * leg) return ankle - floor;
     const foot = nodes[Joint.leftFoot];
     const drops = rig.nodes.map((_, node) =>
       foot >= 0 && isDescendant(rig, node, foot)
@@ -166,7 +185,7 @@ export class Binding {
     );
     const drop = Math.max(...drops);
     if (ankle > drop && ankle > 0.04 * leg && ankle < 0.2 * leg) return ankle;
-    return Math.max(drop + 0.03 * leg, 0.09 * leg);
+    return Math.max(drop + 0.03 * leg, ANKLE_PER_LEG * leg);
   }
 
   private measure(

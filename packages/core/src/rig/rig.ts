@@ -50,11 +50,14 @@ export class RigPose {
   readonly worldPositions: readonly Vec3[];
   readonly worldRotations: readonly Quat[];
   readonly worldScales: Float64Array;
+  /** @internal */
   readonly parents: Int32Array;
+  /** @internal */
   readonly restScales: Float64Array;
-  /** By node: the half turn that stands for a mirroring scale. */
+  /** @internal By node: the half turn that stands for a mirroring scale. */
   readonly flips: readonly (Quat | undefined)[];
 
+  /** @internal */
   constructor(rig: Rig) {
     const count = rig.nodes.length;
     const allocate = (size: number): Float64Array[] => views(new Float64Array(count * size), 0, count, size);
@@ -75,13 +78,13 @@ export class RigPose {
     this.update();
   }
 
-  /** Recomputes every world transform from the local ones. */
+  /** @internal Recomputes every world transform from the local ones. */
   update(): this {
     for (let node = 0; node < this.parents.length; node++) this.updateNode(node);
     return this;
   }
 
-  /** Recomputes one node's world transform. Its parent's must be up to date. */
+  /** @internal Recomputes one node's world transform. Its parent's must be up to date. */
   updateNode(node: number): void {
     const parent = this.parents[node];
     const position = this.worldPositions[node];
@@ -101,7 +104,7 @@ export class RigPose {
     if (flip) quat.multiply(rotation, rotation, flip);
   }
 
-  /** Sets the local rotation that gives this world rotation. Update the descendants afterwards. */
+  /** @internal Sets the local rotation that gives this world rotation. Update the descendants afterwards. */
   setWorldRotation(node: number, rotation: Quat): void {
     const parent = this.parents[node];
     const local = this.rotations[node];
@@ -111,7 +114,7 @@ export class RigPose {
     quat.copy(this.worldRotations[node], rotation);
   }
 
-  /** Sets the local position that gives this world position. Update the descendants afterwards. */
+  /** @internal Sets the local position that gives this world position. Update the descendants afterwards. */
   setWorldPosition(node: number, position: Vec3): void {
     const parent = this.parents[node];
     const local = this.positions[node];

@@ -1,5 +1,5 @@
 import { MasterPose, MasterSkeleton, bakeMeshes, type BakedMesh } from '@kinroom/web-client';
-import type { RigProfile } from '@kinroom/core';
+import type { RigProfile } from '@kinroom/core/public';
 import type { Object3D } from 'three';
 import { disposeModel, type Performer } from './performer.ts';
 

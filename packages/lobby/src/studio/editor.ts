@@ -1,20 +1,16 @@
 // The panels that edit a profile.
 import {
-  ARMS,
-  AXES,
-  BODY_BONE_COUNT,
   BONE_NAMES,
   IK_ENDS,
+  Joint,
   RETARGET_MODES,
   TRANSLATION_MODES,
   findNode,
-  nearestAxis,
   nodeLabel,
-  vec3,
+  type Axis,
   type BoneName,
   type TranslationRule,
-  type Vec3,
-} from '@kinroom/core';
+} from '@kinroom/core/public';
 import { element, help, row, section, spoken } from './dom.ts';
 import { eyesPanel, facePanel, type FaceBench } from './face-panel.ts';
 import type { Performer } from './performer.ts';
@@ -22,6 +18,7 @@ import type { Choice, ProfileForm } from './profile-form.ts';
 
 /** A bone that is less sure than this is marked. */
 const SURE = 0.75;
+const AXES: readonly Axis[] = ['+x', '-x', '+y', '-y', '+z', '-z'];
 
 /** `point` is told which node the focused control is about, or -1. */
 export function buildEditor(bench: FaceBench, point: (node: number) => void): HTMLElement[] {
@@ -76,11 +73,11 @@ function mapRow(
 }
 
 function mapPanel(form: ProfileForm, performer: Performer, rows: HTMLElement[]): HTMLElement {
-  const [leftHand, rightHand] = ARMS.map((arm) => arm.firstFinger);
+  const { leftEye: face, leftThumbMetacarpal: leftHand, rightThumbMetacarpal: rightHand } = Joint;
   const panel = section(
     'Bone map',
-    ...rows.slice(0, BODY_BONE_COUNT),
-    section('Eye and jaw bones', ...rows.slice(BODY_BONE_COUNT, leftHand)),
+    ...rows.slice(0, face),
+    section('Eye and jaw bones', ...rows.slice(face, leftHand)),
     section('Left fingers', ...rows.slice(leftHand, rightHand)),
     section('Right fingers', ...rows.slice(rightHand)),
   );
@@ -114,25 +111,18 @@ function adjustPanel(form: ProfileForm): HTMLElement {
 }
 
 function axesPanel(form: ProfileForm, performer: Performer): HTMLElement {
-  const choices: Choice[] = [[undefined, 'Auto'], ...Object.keys(AXES).map((axis): Choice => [axis, axis])];
-  const axisRow = (field: string, upright: Vec3): HTMLElement => {
+  const choices: Choice[] = [[undefined, 'Auto'], ...AXES.map((axis): Choice => [axis, axis])];
+  const axisRow = (field: 'up' | 'forward'): HTMLElement => {
     const select = form.select(spoken(field), () => [field], choices);
     form.onRefresh(() => {
-      const axes = select.selectedIndex === 0 && performer.bound?.binding.axes;
-      select.options[0].text = axes
-        ? `${nearestAxis(vec3.unrotate(vec3.create(), axes, upright))} (auto)`
-        : 'Auto';
+      const found = select.selectedIndex === 0 && performer.bound?.binding[field];
+      select.options[0].text = found ? `${found} (auto)` : 'Auto';
     });
     return row(spoken(field), select);
   };
   const unit = form.number('Metres per unit', () => ['metresPerUnit']);
   form.onRefresh(() => (unit.placeholder = `${performer.bound?.binding.metresPerUnit ?? ''} (auto)`));
-  return section(
-    'Axes and unit',
-    axisRow('up', vec3.Y),
-    axisRow('forward', vec3.Z),
-    row('Metres per unit', unit),
-  );
+  return section('Axes and unit', axisRow('up'), axisRow('forward'), row('Metres per unit', unit));
 }
 
 function ikPanel(form: ProfileForm): HTMLElement {

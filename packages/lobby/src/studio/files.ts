@@ -1,4 +1,11 @@
-import { readBvh, readKin, readLiveLinkCsv, readProfile, type Motion, type RigProfile } from '@kinroom/core';
+import {
+  readBvh,
+  readKin,
+  readLiveLinkCsv,
+  readProfile,
+  type Motion,
+  type RigProfile,
+} from '@kinroom/core/public';
 import { loadAvatar, motionFromTracking, type LoadedAvatar } from '@kinroom/web-client';
 import type { WebGLRenderer } from 'three';
 import { openFbx } from './fbx.ts';

@@ -1,8 +1,5 @@
 import {
   Joint,
-  clamp,
-  floorOf,
-  vec3,
   type Binding,
   type FaceReport,
   type Mapping,
@@ -11,13 +8,15 @@ import {
   type Rig,
   type RigProfile,
   type Shape,
-} from '@kinroom/core';
+} from '@kinroom/core/public';
 import { BodyNode, EyeNode, FaceNode, describeRig, motionFromClip, retargetClip } from '@kinroom/web-client';
 import {
   AnimationMixer,
   Box3,
   Group,
   LoopOnce,
+  MathUtils,
+  Quaternion,
   Texture,
   Vector3,
   type AnimationAction,
@@ -84,7 +83,11 @@ export class Performer {
     const position = this.body?.bone('head')?.getWorldPosition(new Vector3());
     if (!position) return undefined;
     const { shape } = this.body!.binding;
-    const share = clamp(1 - shape.rest[Joint.head][1] / this.heightAs(shape), USUAL_HEAD_SHARE, 0.6);
+    const share = MathUtils.clamp(
+      1 - shape.rest[Joint.head][1] / this.heightAs(shape),
+      USUAL_HEAD_SHARE,
+      0.6,
+    );
     return { position, size: share * (this.heightAs(person) || STAND_IN_HEIGHT) };
   }
 
@@ -93,9 +96,9 @@ export class Performer {
     if (!this.body) return STAND_IN_HEIGHT;
     const { rig, shape, axes, metresPerUnit, hasLegs } = this.body.binding;
     if (!rig.bounds || !hasLegs) return 0;
-    const box = vec3.subtract(vec3.create(), vec3.from(rig.bounds.max), vec3.from(rig.bounds.min));
+    const box = new Vector3().fromArray(rig.bounds.max).sub(new Vector3().fromArray(rig.bounds.min));
     const size = this.body.mode === 'rotations' ? 1 : person.eyeHeight / shape.eyeHeight;
-    return Math.abs(vec3.rotate(box, axes, box)[1]) * metresPerUnit * size;
+    return Math.abs(box.applyQuaternion(new Quaternion().fromArray(axes)).y) * metresPerUnit * size;
   }
 
   /** Throws if the rig is refused, and then stands at rest, so that its map can be fixed. */
@@ -122,7 +125,7 @@ export class Performer {
     this.action.clampWhenFinished = true;
     holder.quaternion.fromArray(binding.axes);
     holder.scale.setScalar(binding.metresPerUnit);
-    holder.position.y = -floorOf(binding);
+    holder.position.y = -binding.floor;
     return motionFromClip(clip, model, sourceProfile);
   }
 

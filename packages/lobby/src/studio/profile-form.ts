@@ -1,4 +1,4 @@
-import type { RigProfile } from '@kinroom/core';
+import type { RigProfile } from '@kinroom/core/public';
 import { element } from './dom.ts';
 
 /** Keys from the top of the profile down to one value. A function, since some depend on the chosen bone. */

@@ -1,4 +1,4 @@
-import { ARMS, BODY_BONE_COUNT, JOINT_COUNT, Joint, PARENTS, vec3, type Joints } from '@kinroom/core';
+import { Joint, PARENTS, type Joints } from '@kinroom/core/public';
 import {
   CylinderGeometry,
   Group,
@@ -13,6 +13,8 @@ import {
 const COLOUR = 0xffb454;
 const UP = new Vector3(0, 1, 0);
 const FACE = [Joint.leftEye, Joint.rightEye, Joint.jaw];
+const HANDS = [Joint.leftHand, Joint.rightHand];
+const JOINT_COUNT = PARENTS.length;
 
 /** The skeleton before retargeting: thin lines seen through an avatar, or with no avatar a solid figure. */
 export class StickFigure extends Group {
@@ -37,7 +39,7 @@ export class StickFigure extends Group {
     const { part, sticks, balls } = this;
     const span = new Vector3();
     for (let joint = 0; joint < JOINT_COUNT; joint++) {
-      const isBody = joint < BODY_BONE_COUNT;
+      const isBody = joint < Joint.leftEye;
       const thickness = isSolid ? (isBody ? 0.026 : 0.007) : isBody ? 0.0045 : 0.002;
       const radius = FACE.includes(joint) ? 0 : size * thickness;
       part.position.fromArray(positions[Math.max(PARENTS[joint], 0)]);
@@ -48,11 +50,10 @@ export class StickFigure extends Group {
       sticks.setMatrixAt(joint, part.matrix);
 
       part.position.fromArray(positions[joint]);
-      part.scale.setScalar(radius * (isSolid ? (ARMS.some((arm) => arm.end === joint) ? 1.1 : 1.35) : 2.4));
+      part.scale.setScalar(radius * (isSolid ? (HANDS.includes(joint) ? 1.1 : 1.35) : 2.4));
       if (isSolid && joint === Joint.head) {
-        const centre = vec3.create(0, 0.08 * size, 0.015 * size);
-        part.position.fromArray(vec3.transform(centre, positions[joint], rotations[joint], centre));
         part.quaternion.fromArray(rotations[joint]);
+        part.translateY(0.08 * size).translateZ(0.015 * size);
         part.scale.set(0.08, 0.108, 0.092).multiplyScalar(size);
       }
       part.updateMatrix();

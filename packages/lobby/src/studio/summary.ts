@@ -1,4 +1,3 @@
-import { BONE_COUNT } from '@kinroom/core';
 import { element, help } from './dom.ts';
 import type { Performer } from './performer.ts';
 
@@ -13,7 +12,7 @@ export function summarise({ name, bound }: Performer): HTMLElement[] {
   return [
     title,
     element('meter', { ariaLabel: 'Confidence', value: confidence, low: 0.5, high: 0.75, optimum: 1 }),
-    help(`${Math.round(100 * confidence)}% sure · ${count} of ${BONE_COUNT} bones, from ${source}`),
+    help(`${Math.round(100 * confidence)}% sure · ${count} of ${nodes.length} bones, from ${source}`),
     ...(notes.length > 0 ? [element('ul', {}, ...notes.map((note) => element('li', {}, note)))] : []),
   ];
 }

@@ -1,12 +1,4 @@
-import {
-  DEFAULT_SHAPE,
-  HEIGHT_PER_EYE_HEIGHT,
-  Joints,
-  Motion,
-  Pose,
-  writeProfile,
-  type RigProfile,
-} from '@kinroom/core';
+import { DEFAULT_SHAPE, Joints, Motion, Pose, writeProfile, type RigProfile } from '@kinroom/core/public';
 import { motionFromClip } from '@kinroom/web-client';
 import { Mesh, MeshBasicMaterial, SphereGeometry, type Object3D } from 'three';
 import { collectionPanel } from './collection-panel.ts';
@@ -192,7 +184,7 @@ export class Workbench {
     this.transport.setLength(this.motion.seconds);
 
     const { shape } = this.motion.frame(0, this.pose);
-    const height = Math.max(shape.eyeHeight * HEIGHT_PER_EYE_HEIGHT, performer?.heightAs(shape) ?? 0);
+    const height = Math.max(shape.height, performer?.heightAs(shape) ?? 0);
     if (Math.abs(height - this.framedHeight) > 0.15 * height) this.frame(height);
   }
 

@@ -134,7 +134,7 @@ test('a saved calibration gives the same body at once, even to someone who start
 });
 
 test('a calibration of version 1 opens whole', () => {
-  const settings = JSON.parse(readFileSync('tests/fixtures/calibration-1.json', 'utf8'));
+  const settings = JSON.parse(readFileSync('tests/fixtures/calibration-v1.json', 'utf8'));
   const rehearsal = new Rehearsal({ settings });
   rehearsal.run(0.1, () => standing());
   expect(rehearsal.solver.calibration.save()).toEqual({

@@ -9,10 +9,13 @@ const SCRATCH_FLOATS = 4096;
 /** Multiplies by one set of weights. Many networks can share an engine, since it keeps nothing between calls. */
 export interface Engine {
   readonly kind: EngineKind;
+  /** @internal */
   readonly weights: Weights;
+  /** @internal */
   readonly input: Float32Array;
+  /** @internal */
   readonly output: Float32Array;
-  /** output = the layer's weights × input + its biases. */
+  /** @internal output = the layer's weights × input + its biases. */
   dense(layer: Layer): void;
 }
 

@@ -1,15 +1,4 @@
-import {
-  Joint,
-  LEGS,
-  allFinite,
-  clamp,
-  quat,
-  smoothstep,
-  vec3,
-  views,
-  DEFAULT_SHAPE,
-  Shape,
-} from '@kinroom/core';
+import { LEGS, allFinite, clamp, quat, vec3, views, type Shape } from '@kinroom/core';
 import { Placement, Tracker } from '../sample.ts';
 import type { BodyInput } from '../solver/body-input.ts';
 import { Guess, TRUNK_BONES } from '../solver/guess.ts';
@@ -26,17 +15,10 @@ import {
   footFreedom,
 } from './outputs.ts';
 import { PlantedFoot } from './planted-foot.ts';
+import { Soles } from './soles.ts';
 
 const VECTOR_COUNT = CONTACTS_AT / 3;
 const FEET_AT = 2 * TRUNK_BONES.length;
-/** Metres. Soles thicker than this are a floor set wrong, and not shoes. */
-const THICKEST_SOLE = 0.07;
-/** How much lower than their height someone on the move carries their head. */
-const STRIDE_DIP = 0.08;
-const ANKLE_PER_LEG = 0.09;
-const RAISE_A_TICK = 0.08;
-/** In ticks: how long the floor's height is averaged over. */
-const FLOOR_TICKS = 45;
 
 /** The network's outputs as vectors in the solver's space. */
 class ControlPoint {
@@ -83,15 +65,8 @@ export class LearnedPrior {
   private ticks = 0;
   /** In ticks since the last. */
   private phase = 0;
-  /** Where the network's planted feet are, on average, and how many ticks that is over. */
-  private ownFloor = 0;
-  private floorTicks = 0;
-  private given: Shape | undefined;
+  private readonly soles = new Soles();
   private readonly raised = new Trackers();
-  private raisedBy = 0;
-  private soled = DEFAULT_SHAPE;
-  /** The thickest soles that the head's height has given reason to believe in. */
-  private thickestSole = 0;
 
   constructor(engine: Engine) {
     this.network = new Network(engine);
@@ -99,9 +74,7 @@ export class LearnedPrior {
 
   reset(): void {
     this.ticks = 0;
-    this.floorTicks = 0;
-    this.ownFloor = 0;
-    this.thickestSole = 0;
+    this.soles.reset();
     this.network.reset();
     this.features.reset();
   }
@@ -126,10 +99,9 @@ export class LearnedPrior {
   }
 
   private tick(shape: Shape, seated: boolean): void {
-    const { points, features } = this;
-    const soled = this.withUsualSoles(shape);
-    this.raiseTrackers(soled.data[1] - shape.data[1]);
-    const outputs = this.network.step(features.update(this.raised, soled, seated));
+    const { points, features, soles } = this;
+    this.raiseTrackers(shape);
+    const outputs = this.network.step(features.update(this.raised, soles.withUsual(shape), seated));
     const newest = points[0];
     points[0] = points[1];
     points[1] = points[2];
@@ -143,8 +115,12 @@ export class LearnedPrior {
       vectors[2 * bone + 1][1]++;
     }
     for (let i = 0; i < VECTOR_COUNT; i++) vec3.rotate(vectors[i], features.frame, vectors[i]);
-    this.allowForSoles(shape);
-    vec3.addScaled(ground, this.atTick.head.position, features.velocity, LEAD_TICKS)[1] = -this.raisedBy;
+    soles.observeHead(
+      this.atTick.head,
+      vec3.flatDistance(features.velocity, vec3.ZERO) / TICK_SECONDS,
+      shape,
+    );
+    vec3.addScaled(ground, this.atTick.head.position, features.velocity, LEAD_TICKS)[1] = -soles.raisedBy;
     for (let side = 0; side < 2; side++)
       this.plantFoot(side, newest, footFreedom(outputs[CONTACTS_AT + side]), shape);
 
@@ -153,47 +129,23 @@ export class LearnedPrior {
     points[1].data.set(data);
   }
 
-  /** Capture skeletons often put the floor at the toe joint. The network knows only ankles at a real height. */
-  private withUsualSoles(shape: Shape): Shape {
-    if (shape !== this.given) {
-      const ankle = shape.rest[Joint.leftFoot][1];
-      const lacking = ANKLE_PER_LEG * (shape.rest[Joint.leftUpperLeg][1] - ankle) - ankle;
-      this.given = shape;
-      this.soled = lacking > 0.01 ? new Shape(shape.data.with(1, shape.data[1] + lacking)) : shape;
-    }
-    return this.soled;
-  }
-
-  /** Soles that were added to the shape, and that the person turns out not to stand on, go under the trackers too. */
-  private raiseTrackers(added: number): void {
-    const { raised } = this;
-    const wanted =
-      this.floorTicks === 0 ? added / 2 : added - clamp(Math.min(this.ownFloor, this.thickestSole), 0, added);
-    this.raisedBy = this.ticks === 0 ? wanted : this.raisedBy + (wanted - this.raisedBy) * RAISE_A_TICK;
+  private raiseTrackers(shape: Shape): void {
+    const { raised, soles } = this;
+    soles.updateRaise(shape, this.ticks === 0);
     raised.blend(raised, this.atTick, 1);
-    raised.head.position[1] += this.raisedBy;
-    for (let side = 0; side < 2; side++) raised.wrists[side].position[1] += this.raisedBy;
-  }
-
-  private allowForSoles(shape: Shape): void {
-    const { position, rotation: turn } = this.atTick.head;
-    const eyes = vec3.transform(ground, position, turn, shape.eyes)[1];
-    const excess = Math.min(eyes - shape.eyeHeight, position[1] - shape.rest[Joint.head][1]);
-    const speed = vec3.flatDistance(this.features.velocity, vec3.ZERO) / TICK_SECONDS;
-    this.thickestSole = Math.max(this.thickestSole, excess + STRIDE_DIP * smoothstep(0.3, 0.9, speed));
+    raised.head.position[1] += soles.raisedBy;
+    for (let side = 0; side < 2; side++) raised.wrists[side].position[1] += soles.raisedBy;
   }
 
   private plantFoot(side: number, { vectors }: ControlPoint, freedom: number, shape: Shape): void {
+    const { soles } = this;
     const foot = this.feet[side];
     const toes = vec3.add(vectors[TOES_AT / 3 + side], vectors[TOES_AT / 3 + side], ground);
     const x = vectors[FEET_AT + 2 * side];
     const y = vectors[FEET_AT + 2 * side + 1];
-    if (freedom < 0.3) {
-      const height = clamp(toes[1] - shape.rest[LEGS[side].toes][1], -THICKEST_SOLE, THICKEST_SOLE);
-      this.ownFloor += (height - this.ownFloor) / Math.min(++this.floorTicks, 2 * FLOOR_TICKS);
-    }
-    const floor = this.allowsSoles ? clamp(this.ownFloor, 0, this.thickestSole) : 0;
-    toes[1] += floor - this.ownFloor;
+    if (freedom < 0.3) soles.observeFoot(toes[1] - shape.rest[LEGS[side].toes][1]);
+    const floor = this.allowsSoles ? soles.thickness : 0;
+    toes[1] += floor - soles.ownFloor;
     quat.fromXY(rotation, x, y);
     if (this.ticks === 0) foot.start(toes, rotation);
     foot.update(toes, rotation, freedom, this.feet[1 - side].freedom < 0.1, floor, shape);

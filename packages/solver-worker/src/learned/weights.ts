@@ -13,12 +13,16 @@ export interface Layer {
   columns: number;
 }
 
+/** The body prior's, for `createEngine`. */
 export interface Weights {
-  values: Float32Array;
+  readonly values: Float32Array;
+  /** @internal */
   encode: Layer;
-  /** An LSTM's input, forget, cell and output gates, from the encoding and the last memory. */
+  /** @internal An LSTM's input, forget, cell and output gates, from the encoding and the last memory. */
   gates: Layer;
+  /** @internal */
   decode: Layer;
+  /** @internal */
   output: Layer;
 }
 

@@ -84,8 +84,8 @@ export class RowWriter {
     else out[start + RowAt.activeChannels] = out[start + RowAt.jawAngle] = 0;
   }
 
-  /** Rewrites the face alone, a jaw bone's opening included. Any writer of the skeleton can do so for any row. */
-  writeFace(pose: Pose, out: Float32Array, start: number): void {
+  /** A jaw bone's opening included. */
+  private writeFace(pose: Pose, out: Float32Array, start: number): void {
     const { face } = this.rig;
     face.read(pose);
     out[start + RowAt.activeChannels] = face.count;

@@ -1,4 +1,4 @@
-import { Capture, Motion, Pose, floorOf, type RigProfile } from '@kinroom/core';
+import { Capture, Motion, Pose, type RigProfile } from '@kinroom/core';
 import type { AnimationClip, Object3D } from 'three';
 import { bindModel } from './bind-model.ts';
 import { ClipPlayer } from './clip-player.ts';
@@ -8,11 +8,10 @@ export function motionFromClip(clip: AnimationClip, model: Object3D, profile?: R
   const { binding, objects } = bindModel(model, profile);
   const player = new ClipPlayer(clip, binding.rig, objects);
   const capture = new Capture(binding);
-  const floor = floorOf(binding);
   const motion = new Motion();
   const pose = new Pose();
   for (const seconds of player.times()) {
-    capture.read(player.at(seconds), pose).hips[1] -= floor;
+    capture.read(player.at(seconds), pose).hips[1] -= binding.floor;
     motion.push(seconds, pose);
   }
   return motion;

@@ -5,8 +5,9 @@ import { DEGREE, quat, type TrackedPose, type TrackingFrame } from '@kinroom/cor
 import { Placement } from '@kinroom/solver-worker';
 import { DEFAULT_GRIP_OFFSET } from '../../packages/web-client/src/tracking/xr-controller.ts';
 import { dataFile } from './corpus.ts';
+import { readQuestFrames } from './quest.ts';
 
-export interface Recording {
+interface Trace {
   name: string;
   frames: TrackingFrame[];
 }
@@ -80,32 +81,21 @@ function readAframe(text: string): TrackingFrame[] {
   });
 }
 
-type QuestInput = [number, number, number, number, number, number, number, number, number[], number[]];
-
-function readQuest(text: string): TrackingFrame[] {
-  const { schema, frames } = JSON.parse(text) as {
-    schema: [number, { handedness: string; hasHand: boolean }][];
-    frames: unknown[][];
-  };
-  const sources = new Map(schema);
-  return frames.map((frame) => {
-    const [leftWrist, rightWrist] = ['left', 'right'].map((handedness, side) => {
-      const input = (frame.slice(8) as QuestInput[]).find(
-        ([id]) => sources.get(id)!.handedness === handedness,
-      );
-      if (!input) return null;
-      if (!sources.get(input[0])!.hasHand) return wristOfGrip(input[8], side);
-      return [...new Placement().compose(placed(input.slice(1, 8) as number[]), placed(input[9])).data];
+function readQuest(): TrackingFrame[] {
+  return readQuestFrames().map(({ ms, head, hands }) => {
+    const [leftWrist, rightWrist] = hands.map((hand, side) => {
+      if (!hand) return null;
+      if (!hand.joints) return wristOfGrip(hand.grip, side);
+      return [...new Placement().compose(placed(hand.ray), placed(hand.joints.wrist)).data];
     });
-    return { t: (frame[0] as number) / 1000, head: frame.slice(1, 8) as number[], leftWrist, rightWrist };
+    return { t: ms / 1000, head, leftWrist, rightWrist };
   });
 }
 
-export function readRecordings(): Recording[] {
+export function readTraces(): Trace[] {
   const traces = readdirSync(dataFile('tracking/traces')).map((file) => {
     const text = gunzipSync(readFileSync(dataFile('tracking/traces', file))).toString();
     return { name: file.split('.')[0], frames: file.includes('.csv') ? readCsv(text) : readAframe(text) };
   });
-  const quest = readQuest(readFileSync(dataFile('tracking/quest-controllers-and-hands.json'), 'utf8'));
-  return [{ name: 'quest', frames: quest }, ...traces];
+  return [{ name: 'quest', frames: readQuest() }, ...traces];
 }
