@@ -1,7 +1,9 @@
 // What kinroom changes in the Colyseus SDK.
-import { Metadata, type Iterator } from '@colyseus/schema';
-import { Client, Room, SchemaSerializer, type SeatReservation } from '@colyseus/sdk';
+import type { Iterator } from '@colyseus/schema';
+import { Client, Room, type SeatReservation } from '@colyseus/sdk';
 import type { RosterEntry } from '@kinroom/core';
+import { SchemaReader } from './schema-reader.ts';
+import { readTypes } from './schema-types.ts';
 
 /** A member as the room's state holds them. */
 export type ListedMember = Pick<RosterEntry, 'id' | 'name' | 'identity' | 'role'> & {
@@ -18,30 +20,52 @@ export interface StateBytes {
 
 const ABNORMAL_CLOSURE = 1006;
 
-/** Hands on the bytes of a state that holds more than the roster. */
-class TappedSerializer extends SchemaSerializer {
-  tap: ((state: StateBytes) => void) | undefined;
+interface RosterState {
+  members?: ReadonlyMap<string, ListedMember>;
+}
 
-  override handshake(bytes: Uint8Array, it: Iterator): void {
-    const types = bytes.slice(it.offset);
-    super.handshake(bytes, it);
-    const fields = Object.keys(Metadata.getFields((this.state as object).constructor) as object);
-    if (fields.every((field) => field === 'members')) this.tap = undefined;
-    this.tap?.({ kind: 'types', bytes: types });
+/** Reads the roster alone, and hands on the bytes of a state that holds more. */
+class RosterSerializer {
+  private tap: ((state: StateBytes) => void) | undefined;
+  private types!: ReturnType<typeof readTypes>;
+  private reader: SchemaReader<RosterState> | undefined;
+
+  constructor(tap: ((state: StateBytes) => void) | undefined) {
+    this.tap = tap;
   }
 
-  override setState(bytes: Uint8Array, it: Iterator): void {
+  handshake(bytes: Uint8Array, it: Iterator): void {
+    const description = bytes.slice(it.offset);
+    this.types = readTypes(bytes, it);
+    this.startOver();
+    if (this.types.root.fields.every(({ name }) => name === 'members')) this.tap = undefined;
+    this.tap?.({ kind: 'types', bytes: description });
+  }
+
+  setState(bytes: Uint8Array, it: Iterator): void {
     this.tap?.({ kind: 'whole', bytes: bytes.slice(it.offset) });
-    super.setState(bytes, it);
+    this.startOver();
+    this.reader!.read(bytes, it);
   }
 
-  override patch(bytes: Uint8Array, it: Iterator): ReturnType<SchemaSerializer['patch']> {
+  patch(bytes: Uint8Array, it: Iterator): void {
     this.tap?.({ kind: 'patch', bytes: bytes.slice(it.offset) });
-    return super.patch(bytes, it);
+    this.reader!.read(bytes, it);
+  }
+
+  /** The SDK asks for no handshake if there is a state already. */
+  getState(): RosterState {
+    return this.reader?.state as RosterState;
+  }
+
+  teardown(): void {}
+
+  private startOver(): void {
+    this.reader = new SchemaReader(this.types.root, this.types.structs, 'members');
   }
 }
 
-export class SdkRoom extends Room<unknown, { members?: ReadonlyMap<string, ListedMember> }> {
+export class SdkRoom extends Room<unknown, RosterState> {
   /** In a cluster: where else to ask, like `host:port`. The first is the room's own process. */
   peers: readonly string[] = [];
 
@@ -49,7 +73,7 @@ export class SdkRoom extends Room<unknown, { members?: ReadonlyMap<string, Liste
     super(name);
     // The SDK's own gives up, logs each try, and cannot go on to a fresh join.
     this.reconnection.enabled = false;
-    this.serializer = Object.assign(new TappedSerializer(), { tap });
+    this.serializer = new RosterSerializer(tap);
   }
 
   /** The SDK would warn on the console of a socket that closes before the join. */
