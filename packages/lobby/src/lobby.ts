@@ -1,79 +1,71 @@
-import { OWN_HEAD_LAYER, joinRoom, type Room } from '@kinroom/web-client';
-import { Group, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
+import { Vector3, type Camera } from 'three';
 import { offerVr } from './enter-vr.ts';
-import { createMirror } from './world/mirror.ts';
-import { offerOutfits } from './outfit-picker.ts';
-import { ROOM_SIZE, buildScenery } from './world/scenery.ts';
+import { Headset } from './headset/headset.ts';
+import { byId } from './page/dom.ts';
+import { Page } from './page/page.ts';
+import { showFailure } from './page/screens.ts';
+import { TouchStick } from './page/touch-stick.ts';
+import { Prop } from './prop/prop.ts';
+import { Figures } from './report/figures.ts';
+import { NameTags } from './tags/name-tags.ts';
+import { readLink } from './visit/link.ts';
+import { NO_WEBGL } from './visit/troubles.ts';
+import { Visit } from './visit/visit.ts';
+import { Onlooker } from './world/onlooker.ts';
+import { Preview } from './world/preview.ts';
+import { World } from './world/world.ts';
 
-const FARTHEST_WALK = ROOM_SIZE / 2 - 0.6;
+const PREVIEW_HEADING = 0.2;
 
-const status = document.querySelector('#status')!;
-const query = new URLSearchParams(location.search);
-const roomName = query.get('room') || 'lobby';
+function start(world: World): void {
+  const { renderer, scene, camera, playerRig } = world;
+  const visit = new Visit(world, readLink());
+  const headset = new Headset(world, visit);
+  const prop = new Prop(world, visit, headset.inputs);
+  const figures = new Figures(world, visit, headset);
+  const tags = new NameTags(world, visit);
+  const preview = new Preview(world, visit);
+  const stick = new TouchStick(world);
+  const page = new Page(visit, () => figures.report());
+  const onlooker = new Onlooker();
+  const ahead = new Vector3();
 
-const renderer = new WebGLRenderer({ canvas: document.querySelector('canvas')!, antialias: true });
-renderer.xr.enabled = true;
-renderer.shadowMap.enabled = true;
+  function viewpoint(): Camera {
+    if (renderer.xr.isPresenting) return camera;
+    if (!visit.room) return onlooker.frame(preview.position, PREVIEW_HEADING, page.clear);
+    if (!page.showsSelf) return camera;
+    camera.getWorldDirection(ahead);
+    return onlooker.frame(playerRig.position, Math.atan2(ahead.x, ahead.z), page.clear);
+  }
 
-const scene = new Scene();
-const camera = new PerspectiveCamera(60, 1, 0.05, 50);
-const playerRig = new Group().add(camera);
-camera.position.y = 1.6;
-camera.rotation.x = -0.12;
-// Visitors arrive apart, facing the mirror.
-playerRig.position.set(3 * Math.random() - 1.5, 0, 2 + Math.random());
-buildScenery(scene);
-scene.add(playerRig, createMirror([OWN_HEAD_LAYER]));
-
-function resize(): void {
-  if (renderer.xr.isPresenting) return;
-  renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-  renderer.setSize(innerWidth, innerHeight);
-  camera.aspect = innerWidth / innerHeight;
-  camera.fov = 60;
-  camera.updateProjectionMatrix();
-}
-resize();
-addEventListener('resize', resize);
-renderer.xr.addEventListener('sessionend', resize);
-
-function say(text: string): void {
-  status.textContent = text;
-}
-
-let room: Room | undefined;
-renderer.setAnimationLoop((time, xrFrame) => {
-  playerRig.position.clampScalar(-FARTHEST_WALK, FARTHEST_WALK);
-  room?.update(time, xrFrame);
-  renderer.render(scene, camera);
-});
-void offerVr(document.querySelector('#enter-vr')!, renderer, say);
-
-try {
-  const name = query.get('name') || 'Guest';
-  const avatar = query.get('avatar') || undefined;
-  room = await joinRoom({
-    url: location.origin,
-    room: roomName,
-    name,
-    avatar,
-    renderer,
-    scene,
-    camera,
-    playerRig,
+  renderer.setAnimationLoop((time, xrFrame) => {
+    figures.frameStarted();
+    if (!renderer.xr.isPresenting) {
+      stick.update(time);
+      world.keepInside(playerRig.position);
+    }
+    headset.update(time, xrFrame);
+    visit.update(time, xrFrame);
+    prop.update(time);
+    preview.update(time);
+    tags.update(time);
+    renderer.render(scene, viewpoint());
+    figures.frameEnded();
   });
-  offerOutfits(document.querySelector('#outfit')!, room, say);
-  const { members, me } = room;
-  const count = (): void =>
-    say(room?.connection === 'reconnecting' ? 'Reconnecting…' : `${members.size + 1} in “${roomName}”`);
-  count();
-  room.on('join', count);
-  room.on('leave', count);
-  room.on('connection', count);
-  // Another's avatar that fails has a stand-in, and is no news to this visitor.
-  room.on('error', (error) => {
-    if (!error.member || error.member === me) say(`${error.message}. Reload to try again.`);
-  });
-} catch (error) {
-  say((error as Error).message);
+
+  void offerVr(byId('enter-vr'), renderer, (text) => visit.say(text));
+  if (visit.link.name) void visit.join();
+  // For the browser's console, and for scripts that drive the page.
+  Object.assign(window, { lobby: { world, visit } });
 }
+
+function createWorld(): World | void {
+  try {
+    return new World(byId('view'));
+  } catch (error) {
+    showFailure({ ...NO_WEBGL, detail: (error as Error).message });
+  }
+}
+
+const world = createWorld();
+if (world) start(world);

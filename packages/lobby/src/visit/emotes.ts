@@ -13,7 +13,12 @@ const { sin, cos, abs, PI } = Math;
 const [LEFT, RIGHT] = [0, 1];
 const SIDES = [LEFT, RIGHT];
 
-function emote(label: string, symbol: string, seconds: number, act: (body: Puppet, t: number) => void): Emote {
+function emote(
+  label: string,
+  symbol: string,
+  seconds: number,
+  act: (body: Puppet, t: number) => void,
+): Emote {
   let motion: Motion | undefined;
   return { id: label.toLowerCase(), label, symbol, motion: () => (motion ??= perform(seconds, act)) };
 }
@@ -71,7 +76,12 @@ export const EMOTES: readonly Emote[] = [
     const beat = 2 * PI * t;
     for (const side of SIDES) {
       const swing = sin(beat + side * PI);
-      body.arm(side, [0.55, -0.6 + 0.4 * swing, 0.3], [-0.1 + 0.3 * swing, 0.7 + 0.6 * swing, 0.7], [-1, 0, 0]);
+      body.arm(
+        side,
+        [0.55, -0.6 + 0.4 * swing, 0.3],
+        [-0.1 + 0.3 * swing, 0.7 + 0.6 * swing, 0.7],
+        [-1, 0, 0],
+      );
       body.curl(side, 0.8);
     }
     body.knees(17 + 10 * cos(2 * beat));

@@ -73,14 +73,15 @@ function colourName(colour: string): string {
   const [low, high] = [Math.min(r, g, b), Math.max(r, g, b)];
   const lightness = (low + high) / 2;
   const shade = ['very dark ', 'dark ', '', 'light ', 'very light '][Math.min(4, Math.floor(lightness * 5))];
-  if (high - low < 0.08) return titled(lightness < 0.18 ? 'black' : lightness > 0.88 ? 'white' : `${shade}grey`);
+  if (high - low < 0.08)
+    return titled(lightness < 0.18 ? 'black' : lightness > 0.88 ? 'white' : `${shade}grey`);
   const degrees = ((Math.atan2(Math.sqrt(3) * (g - b), 2 * r - g - b) * 180) / Math.PI + 360) % 360;
   const hue = Object.entries(HUES).find(([, upTo]) => degrees < upTo)?.[0] ?? 'red';
   return titled(shade + (hue === 'orange' && high - low < 0.5 ? 'brown' : hue));
 }
 
-/** As much of a remembered outfit as this wardrobe still has. The rest is picked by the seed. */
-export function fitOutfit(manifest: Manifest, wanted: AppearanceWish, seed: number): Appearance {
+/** As much of a remembered outfit as this wardrobe still has. The rest is picked at random. */
+export function fitOutfit(manifest: Manifest, wanted: AppearanceWish): Appearance {
   const parts = Object.entries(wanted.parts ?? {});
   const wishes: AppearanceWish[] = [
     ...parts.map(([slot, id]) => ({ parts: { [slot]: id } })),
@@ -96,6 +97,6 @@ export function fitOutfit(manifest: Manifest, wanted: AppearanceWish, seed: numb
         return current;
       }
     },
-    checkAppearance(manifest, {}, { seed }),
+    checkAppearance(manifest, {}, { seed: Math.random() * 2 ** 30 }),
   );
 }

@@ -92,12 +92,18 @@ export class Puppet {
   face(weights: Record<string, number>): void {
     const names: readonly string[] = FACE_CHANNELS.arkit;
     this.pose.faceSet = 'arkit';
-    for (const [name, weight] of Object.entries(weights)) this.pose.face[names.indexOf(name)] = weight * this.weight;
+    for (const [name, weight] of Object.entries(weights))
+      this.pose.face[names.indexOf(name)] = weight * this.weight;
   }
 
   smile(amount: number): void {
     const cheeks = amount / 2;
-    this.face({ mouthSmileLeft: amount, mouthSmileRight: amount, cheekSquintLeft: cheeks, cheekSquintRight: cheeks });
+    this.face({
+      mouthSmileLeft: amount,
+      mouthSmileRight: amount,
+      cheekSquintLeft: cheeks,
+      cheekSquintRight: cheeks,
+    });
   }
 
   private turn(bone: string, yaw: number, pitch: number, roll: number, side?: number): void {

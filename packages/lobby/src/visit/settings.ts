@@ -2,8 +2,8 @@ import type { AppearanceWish, BodySettings } from '@kinroom/web-client';
 
 const VERSION = 1;
 const KEY = 'kinroom.lobby';
-export const MAX_NAME_LENGTH = 64;
-export const MAX_BLOCKS = 100;
+const MAX_NAME_LENGTH = 64;
+const MAX_BLOCKS = 100;
 
 /** The first value of each is the default. */
 const COMFORT_CHOICES = {
@@ -26,6 +26,8 @@ export interface Settings {
   blocks: { identity: string; name: string }[];
   calibration: BodySettings;
   comfort: Comfort;
+  /** Of others' voices, from 0 to 2. */
+  volume: number;
 }
 
 type Fields = Record<string, unknown>;
@@ -35,7 +37,9 @@ const textOf = (value: unknown, longest: number): string =>
   typeof value === 'string' && value.length <= longest ? value : '';
 const textsOf = (value: unknown): Record<string, string> =>
   Object.fromEntries(
-    Object.entries(fieldsOf(value)).filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+    Object.entries(fieldsOf(value)).filter(
+      (entry): entry is [string, string] => typeof entry[1] === 'string',
+    ),
   );
 
 /** `crypto.randomUUID` would need a secure context. */
@@ -57,7 +61,10 @@ function readCalibration(saved: Fields): BodySettings {
     const metres = saved[field];
     return typeof metres === 'number' && metres >= low && metres <= high ? [[field, metres] as const] : [];
   });
-  return { ...Object.fromEntries(lengths), ...(typeof saved.seated === 'boolean' && { seated: saved.seated }) };
+  return {
+    ...Object.fromEntries(lengths),
+    ...(typeof saved.seated === 'boolean' && { seated: saved.seated }),
+  };
 }
 
 /** Never throws: each field that is missing or damaged takes its default, and the others are kept. */
@@ -83,6 +90,7 @@ export function readSettings(text: string | null): Settings {
       .slice(0, MAX_BLOCKS),
     calibration: readCalibration(fieldsOf(saved.calibration)),
     comfort: Object.fromEntries(comfort) as Comfort,
+    volume: typeof saved.volume === 'number' && saved.volume >= 0 && saved.volume <= 2 ? saved.volume : 1,
   };
 }
 
@@ -105,7 +113,10 @@ export class SavedSettings {
     // Another tab may have saved other fields meanwhile.
     const others = stored.guestKey === this.current.guestKey ? stored : {};
     try {
-      this.storage().setItem(KEY, JSON.stringify({ ...this.current, ...others, ...fields, version: VERSION }));
+      this.storage().setItem(
+        KEY,
+        JSON.stringify({ ...this.current, ...others, ...fields, version: VERSION }),
+      );
     } catch {
       // Storage is full or forbidden.
     }

@@ -1,4 +1,4 @@
-import type { MicrophoneState, RoomErrorReason } from '@kinroom/web-client';
+import type { MicrophoneState, RoomErrorReason, VoiceState } from '@kinroom/web-client';
 
 /** Why a visit cannot go on, and what to do about it. */
 export interface Trouble {
@@ -90,4 +90,13 @@ export const MICROPHONE_TROUBLES: Partial<Record<MicrophoneState, string>> = {
   insecure: 'A microphone needs HTTPS. Ask the host to start the server with --lan, or behind HTTPS.',
   unplugged: 'The microphone was unplugged. Plug it in and turn it on again.',
   failed: 'The microphone did not start. Close other apps that use it and try again.',
+};
+
+export const VOICE_TROUBLES: Partial<Record<VoiceState, string>> = {
+  suspended: 'Click or press a key to hear the others.',
+  unsupported: globalThis.isSecureContext
+    ? 'This browser cannot play voices. A recent Chrome, Edge or Quest browser can.'
+    : 'Voices need HTTPS. Ask the host to start the server with --lan, or behind HTTPS.',
+  unavailable: 'This server has voices turned off. Lips still move.',
+  failed: 'Voices did not load. Reload the page to try again.',
 };

@@ -13,7 +13,7 @@ import { EMOTES, type Emote } from './emotes.ts';
 import type { Link } from './link.ts';
 import { fitOutfit, outfitChoices, type OutfitChoice } from './outfit.ts';
 import { SavedSettings, type Comfort, type Settings } from './settings.ts';
-import { MICROPHONE_TROUBLES, troubleOf, type Trouble } from './troubles.ts';
+import { MICROPHONE_TROUBLES, VOICE_TROUBLES, troubleOf, type Trouble } from './troubles.ts';
 
 const PERSONAL_SPACE_METRES = 0.35;
 const NOTICE_MS = 8000;
@@ -136,6 +136,7 @@ export class Visit {
         guestKey: settings.guestKey,
         blocks: settings.blocks.map(({ identity }) => identity),
         calibration: settings.calibration,
+        voice: true,
         renderer: world.renderer,
         scene: world.scene,
         camera: world.camera,
@@ -191,6 +192,11 @@ export class Visit {
     this.applyComfort();
   }
 
+  setVolume(volume: number): void {
+    this.save({ volume });
+    this.applyComfort();
+  }
+
   showFigures(isShown: boolean): void {
     this.showsFigures = isShown;
     this.changed();
@@ -206,6 +212,10 @@ export class Visit {
       this.worn = { parts, tints, build, avatar };
       this.save({ outfit: this.worn });
     });
+  }
+
+  shuffleOutfit(): Promise<void> {
+    return this.attempt(() => this.wardrobe && this.wear(fitOutfit(this.wardrobe.manifest, {})));
   }
 
   setBlocked({ identity, name }: Settings['blocks'][number], isBlocked: boolean): Promise<void> {
@@ -239,9 +249,11 @@ export class Visit {
   private async openWardrobe(): Promise<void> {
     const isHosted = (await fetch(HOSTED_WARDROBE, { method: 'HEAD' })).ok;
     const { renderer } = this.world;
-    const { manifest } = (this.wardrobe = await Wardrobe.load(isHosted ? HOSTED_WARDROBE : undefined, { renderer }));
+    const { manifest } = (this.wardrobe = await Wardrobe.load(isHosted ? HOSTED_WARDROBE : undefined, {
+      renderer,
+    }));
     this.outfitChoices = outfitChoices(manifest);
-    this.worn = fitOutfit(manifest, this.settings.outfit, Math.random() * 2 ** 30);
+    this.worn = fitOutfit(manifest, this.settings.outfit);
     if (Object.keys(this.settings.outfit.parts ?? {}).length === 0) this.save({ outfit: this.worn });
   }
 
@@ -252,6 +264,7 @@ export class Visit {
     this.applyComfort();
     for (const type of ROOM_CHANGES) room.on(type, () => this.changed());
     room.microphone.on('state', (state) => this.say(MICROPHONE_TROUBLES[state] ?? ''));
+    room.voice.on('state', (state) => this.say(VOICE_TROUBLES[state] ?? ''));
     room.on('bridge', ({ state, cause }) => {
       if (state !== 'waiting') this.pairingCode = '';
       this.say(state === 'paired' ? 'The bridge is paired.' : cause ? `The pairing ended: ${cause}.` : '');
@@ -261,7 +274,7 @@ export class Visit {
       // Another's avatar that fails has a stand-in, and is no news to this visitor.
       else if (!error.member || error.member === room.me) this.say(`Something failed: ${error.message}.`);
     });
-    this.changed();
+    this.say(VOICE_TROUBLES[room.voice.state] ?? '');
   }
 
   private stop(trouble: Trouble | undefined): void {
@@ -284,7 +297,10 @@ export class Visit {
   }
 
   private applyComfort(): void {
-    if (this.room) this.room.personalSpace = this.settings.comfort.personalSpace ? PERSONAL_SPACE_METRES : 0;
+    const { room, settings } = this;
+    if (!room) return;
+    room.personalSpace = settings.comfort.personalSpace ? PERSONAL_SPACE_METRES : 0;
+    room.voice.volume = settings.volume;
   }
 
   private save(fields: Partial<Settings>): void {

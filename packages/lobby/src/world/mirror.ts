@@ -12,7 +12,7 @@ import {
 } from 'three';
 import { Reflector } from 'three/addons/objects/Reflector.js';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
-import { MIRROR, ROOM_SIZE } from './plan.ts';
+import { MIRROR, ROOM_SIZE, UNMIRRORED_LAYER } from './plan.ts';
 
 const { width: WIDTH, height: HEIGHT } = MIRROR;
 const FRAME = 0.08;
@@ -63,6 +63,7 @@ function createGlass(seenLayers: readonly number[]): Reflector {
     standIn.viewport = eye.viewport;
     cropToGlass(standIn.projectionMatrix.copy(eye.projectionMatrix), eye, glass);
     layers.mask = eye.layers.mask;
+    layers.disable(UNMIRRORED_LAYER);
     for (const layer of seenLayers) layers.enable(layer);
     reflect(renderer, scene, standIn, geometry, material, group);
   };

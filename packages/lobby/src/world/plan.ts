@@ -2,6 +2,9 @@
 export const ROOM_SIZE = 12;
 export const ROOM_HEIGHT = 3.8;
 
+/** For what would read backwards in the mirror. */
+export const UNMIRRORED_LAYER = 12;
+
 export const HEARTH_X = -2.9;
 export const MIRROR = { x: 2.3, width: 3.2, height: 2.3 };
 /** The middle of the top of the prop's stand. */
@@ -34,14 +37,16 @@ const FURNITURE: readonly Footprint[] = [
   [0, 5.4, 4.6, 1.2],
 ];
 
-/** How far a person at this place is inside a piece of furniture, along x and along z. */
-function overlap([left, back, width, depth]: Footprint, x: number, z: number): [number, number] {
-  return [width / 2 + BODY_RADIUS - Math.abs(x - left), depth / 2 + BODY_RADIUS - Math.abs(z - back)];
+/** Metres to the nearest furniture, along x or z. Negative inside it. */
+export function clearanceAt(x: number, z: number): number {
+  let least = Infinity;
+  for (const [middleX, middleZ, width, depth] of FURNITURE)
+    least = Math.min(least, Math.max(Math.abs(x - middleX) - width / 2, Math.abs(z - middleZ) - depth / 2));
+  return least;
 }
 
 export function isWalkable(x: number, z: number): boolean {
-  if (!(Math.max(Math.abs(x), Math.abs(z)) <= REACH)) return false;
-  return FURNITURE.every((piece) => Math.min(...overlap(piece, x, z)) <= 0);
+  return Math.max(Math.abs(x), Math.abs(z)) <= REACH && clearanceAt(x, z) >= BODY_RADIUS;
 }
 
 const WAYS_OUT = Array.from({ length: 16 }, (_, way) => (way * Math.PI) / 8);

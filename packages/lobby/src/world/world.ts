@@ -1,7 +1,7 @@
 import { OWN_HEAD_LAYER } from '@kinroom/web-client';
 import { Group, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from 'three';
 import { createMirror } from './mirror.ts';
-import { COLOURS, STAND, isWalkable, keepInside } from './plan.ts';
+import { COLOURS, STAND, UNMIRRORED_LAYER, isWalkable, keepInside } from './plan.ts';
 import { buildScenery } from './scenery.ts';
 
 const FIELD_OF_VIEW = 60;
@@ -27,6 +27,7 @@ export class World {
     const renderer = (this.renderer = new WebGLRenderer({ canvas, antialias: true }));
     renderer.xr.enabled = true;
     renderer.shadowMap.enabled = true;
+    this.camera.layers.enable(UNMIRRORED_LAYER);
     buildScenery(this.scene);
     this.scene.add(this.playerRig, this.mirror);
     this.resize();

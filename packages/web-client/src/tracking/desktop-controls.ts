@@ -22,6 +22,9 @@ export class DesktopControls {
   private readonly keys = new Set<string>();
   private readonly look = new Euler(0, 0, 0, 'YXZ');
   private readonly velocity = new Vector3();
+  /** Where the walker was left, to tell how far the app has moved it since. */
+  private readonly lastPlace = new Vector3();
+  private lastPointer: PointerEvent | undefined;
   private eyeHeight = DEFAULT_SHAPE.eyeHeight;
 
   constructor(element: HTMLElement, camera: Camera, playerRig: Object3D | undefined) {
@@ -31,9 +34,7 @@ export class DesktopControls {
     window.addEventListener('keydown', (event) => this.press(event), { signal });
     window.addEventListener('keyup', (event) => this.keys.delete(event.code), { signal });
     window.addEventListener('blur', () => this.keys.clear(), { signal });
-    element.addEventListener('pointerdown', (event) => element.setPointerCapture(event.pointerId), {
-      signal,
-    });
+    element.addEventListener('pointerdown', (event) => this.grab(element, event), { signal });
     element.addEventListener('pointermove', (event) => this.drag(event), { signal });
   }
 
@@ -52,7 +53,11 @@ export class DesktopControls {
     velocity.lerp(wanted.setY(0).setLength(speed), easeAmount(seconds, 0.15));
     walker.position.addScaledVector(velocity, seconds);
 
-    const standing = DEFAULT_SHAPE.eyeHeight - SOFT_KNEES - STRIDE_DIP * Math.sqrt(velocity.length());
+    // An app's own stick walks too, but a teleport does not.
+    const moved = wanted.subVectors(walker.position, this.lastPlace).setY(0).length() / seconds;
+    const pace = moved <= RUN_METRES_A_SECOND ? moved : velocity.length();
+    this.lastPlace.copy(walker.position);
+    const standing = DEFAULT_SHAPE.eyeHeight - SOFT_KNEES - STRIDE_DIP * Math.sqrt(pace);
     const eyeHeight = this.isDown('KeyC') ? CROUCHED_EYES : standing;
     this.eyeHeight += (eyeHeight - this.eyeHeight) * easeAmount(seconds, 0.15);
     camera.position.y = this.eyeHeight;
@@ -73,8 +78,20 @@ export class DesktopControls {
     if (!isTyping && !ctrlKey && !metaKey && !altKey) this.keys.add(code);
   }
 
-  private drag({ buttons, movementX, movementY }: PointerEvent): void {
-    if (buttons !== 0) this.turn(-movementX * RADIANS_A_PIXEL, -movementY * RADIANS_A_PIXEL);
+  private grab(element: HTMLElement, event: PointerEvent): void {
+    if (!document.pointerLockElement) element.setPointerCapture(event.pointerId);
+    this.lastPointer = event;
+  }
+
+  /** Not every browser gives a touch its `movementX`, and only the newest finger looks. */
+  private drag(event: PointerEvent): void {
+    const { lastPointer: last } = this;
+    if (event.buttons === 0 || event.pointerId !== last?.pointerId) return;
+    const isTouch = event.pointerType === 'touch';
+    const right = isTouch ? event.clientX - last.clientX : event.movementX;
+    const down = isTouch ? event.clientY - last.clientY : event.movementY;
+    this.lastPointer = event;
+    this.turn(-right * RADIANS_A_PIXEL, -down * RADIANS_A_PIXEL);
   }
 
   /** Starts from the camera's own rotation, so that the app may set that too. */

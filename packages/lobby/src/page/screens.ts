@@ -1,0 +1,79 @@
+import { linkTo, privateRoomLink } from '../visit/link.ts';
+import type { Trouble } from '../visit/troubles.ts';
+import { isolated, type Phase, type Visit } from '../visit/visit.ts';
+import { byId, copied, setText } from './dom.ts';
+import { outfitForm } from './outfit-form.ts';
+
+/** Shows the screen of a phase, and takes the focus there. */
+function showPhase(phase: Phase): void {
+  const before = document.body.dataset.phase;
+  if (before === phase) return;
+  document.body.dataset.phase = phase;
+  const isIn = phase === 'present' || phase === 'reconnecting';
+  const wasIn = !byId('hud').hidden;
+  byId('welcome').hidden = phase !== 'welcome';
+  byId('state').hidden = phase !== 'connecting' && phase !== 'stopped';
+  byId('hud').hidden = !isIn;
+  byId('reconnecting').hidden = phase !== 'reconnecting';
+  if (before && !(isIn && wasIn)) byId(isIn ? 'view' : phase === 'welcome' ? 'join' : 'state').focus();
+}
+
+function showState({ title, advice, detail = '', canRetry, canGoElsewhere }: Trouble): void {
+  setText(byId('state-title'), title);
+  setText(byId('state-advice'), advice);
+  setText(byId('state-detail'), detail);
+  byId('retry').hidden = !canRetry;
+  byId('elsewhere').hidden = !canGoElsewhere;
+}
+
+/** For a page that can do nothing at all. */
+export function showFailure(trouble: Trouble): void {
+  showState(trouble);
+  byId('back').hidden = true;
+  showPhase('stopped');
+}
+
+async function invite(visit: Visit): Promise<void> {
+  const url = linkTo(visit.link.room);
+  if (matchMedia('(pointer: coarse)').matches && 'share' in navigator) {
+    const failure = await navigator
+      .share({ title: 'Meet me in kinroom', url })
+      .catch((error: Error) => error);
+    if (!failure || failure.name === 'AbortError') return;
+  }
+  const more = visit.link.token ? ' They will need a token of their own.' : '';
+  if (await copied(url)) visit.say(`Link copied. Send it to whoever should come.${more}`);
+  else prompt(`Send this link to whoever should come.${more}`, url);
+}
+
+/** The welcome screen, and the card for connecting and for trouble. Returns what brings them up to date. */
+export function screens(visit: Visit): () => void {
+  const { link } = visit;
+  const name = byId<HTMLInputElement>('name');
+  const refreshOutfit = outfitForm(byId('welcome-outfit'), visit);
+  const each = (selector: string): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(selector)];
+  document.title = `${isolated(link.room)} · kinroom`;
+  for (const label of each('.room-name')) label.textContent = link.room;
+  for (const button of each('.invite')) button.onclick = () => void invite(visit);
+  for (const button of each('.new-room')) button.onclick = () => location.assign(privateRoomLink());
+  name.value = link.name ?? visit.settings.name;
+  name.oninput = () => visit.rename(name.value);
+  byId('welcome').onsubmit = (event) => {
+    event.preventDefault();
+    void visit.join();
+  };
+  byId('shuffle').onclick = () => void visit.shuffleOutfit();
+  byId('retry').onclick = () => void visit.join();
+  byId('back').onclick = () => visit.leave();
+  byId('drop-avatar').onclick = () => void visit.wear({ avatar: null });
+
+  return () => {
+    const { phase, trouble } = visit;
+    const advice = `Joining “${isolated(link.room)}”. This takes a few seconds.`;
+    showState(trouble ?? { title: 'Connecting…', advice, canRetry: false });
+    setText(byId('back'), trouble ? 'Back' : 'Cancel');
+    showPhase(phase);
+    byId('link-avatar').hidden = !link.avatar;
+    if (phase === 'welcome') refreshOutfit();
+  };
+}

@@ -1,0 +1,87 @@
+import {
+  Color,
+  InstancedBufferAttribute,
+  InstancedBufferGeometry,
+  Mesh,
+  PlaneGeometry,
+  ShaderMaterial,
+  type Texture,
+} from 'three';
+import { COLOURS, UNMIRRORED_LAYER } from '../world/plan.ts';
+import { COLUMNS, ROWS } from './atlas.ts';
+
+const vertexShader = /* glsl */ `
+  attribute vec3 foot;
+  attribute vec3 look; // cell, width, speaking
+  varying vec2 place; // in tag heights, from the middle of the left edge
+  varying vec3 tag;
+  void main() {
+    vec3 toViewer = cameraPosition - foot;
+    float height = clamp(0.036 * length(toViewer), 0.075, 0.24);
+    // Upright, however the viewer's head is tilted.
+    vec3 right = normalize(vec3(toViewer.z, 0.0, -toViewer.x) + vec3(1e-5, 0.0, 0.0));
+    vec3 world = foot + height * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
+    place = vec2((position.x + 0.5) * look.y, position.y);
+    tag = look;
+    gl_Position = projectionMatrix * viewMatrix * vec4(world, 1.0);
+  }`;
+
+const fragmentShader = /* glsl */ `
+  uniform sampler2D atlas;
+  uniform vec3 speaking, quiet;
+  uniform float time;
+  varying vec2 place;
+  varying vec3 tag;
+  float soft;
+  float inside(float distance) { return 1.0 - smoothstep(-soft, 0.0, distance); }
+  void main() {
+    soft = 1.2 * fwidth(place.y);
+    float cell = floor(tag.x + 0.5);
+    vec2 corner = vec2(mod(cell, ${COLUMNS}.0), floor(cell / ${COLUMNS}.0));
+    vec2 uv = (corner + vec2(place.x / 8.0, 0.5 - place.y)) / vec2(${COLUMNS}.0, ${ROWS}.0);
+    vec3 colour = texture2D(atlas, uv, -0.6).rgb;
+    float pill = length(vec2(place.x - clamp(place.x, 0.5, tag.y - 0.5), place.y)) - 0.5;
+    // Three dots, which rise into bars with speech.
+    for (float bar = 0.0; bar < 3.0; bar++) {
+      float reach = tag.z * (0.13 + 0.08 * sin(9.0 * time + 2.2 * bar));
+      vec2 from = vec2(place.x - 0.35 - 0.17 * bar, max(0.0, abs(place.y) - reach));
+      colour = mix(colour, mix(quiet, speaking, tag.z), inside(length(from) - 0.06));
+    }
+    colour = mix(colour, speaking, tag.z * (1.0 - inside(pill + 0.07)));
+    gl_FragColor = vec4(colour, inside(pill));
+    if (gl_FragColor.a < 0.05) discard;
+    #include <colorspace_fragment>
+  }`;
+
+/** Every tag in one draw. */
+export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
+  /** The middle of each tag's lower edge. */
+  readonly feet = new InstancedBufferAttribute(new Float32Array(3 * COLUMNS * ROWS), 3);
+  readonly looks = new InstancedBufferAttribute(new Float32Array(3 * COLUMNS * ROWS), 3);
+
+  constructor(atlas: Texture) {
+    const uniforms = {
+      atlas: { value: atlas },
+      speaking: { value: new Color(COLOURS.speaking) },
+      quiet: { value: new Color(COLOURS.quiet).multiplyScalar(0.45) },
+      time: { value: 0 },
+    };
+    super(
+      new InstancedBufferGeometry(),
+      new ShaderMaterial({ vertexShader, fragmentShader, uniforms, transparent: true }),
+    );
+    const quad = new PlaneGeometry();
+    this.geometry.setIndex(quad.index).setAttribute('position', quad.attributes.position);
+    this.geometry.setAttribute('foot', this.feet).setAttribute('look', this.looks);
+    this.name = 'name tags';
+    this.frustumCulled = false;
+    this.layers.set(UNMIRRORED_LAYER);
+  }
+
+  show(count: number, seconds: number): void {
+    this.visible = count > 0;
+    this.geometry.instanceCount = count;
+    this.feet.needsUpdate = this.looks.needsUpdate = true;
+    this.material.uniforms.time.value = seconds;
+  }
+}

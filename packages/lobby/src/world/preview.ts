@@ -1,0 +1,73 @@
+import { Pose } from '@kinroom/core/public';
+import { Figure, type Appearance } from '@kinroom/web-client';
+import { Group } from 'three';
+import { prefersStillness } from '../page/dom.ts';
+import { perform } from '../visit/puppet.ts';
+import type { Visit } from '../visit/visit.ts';
+import { HEARTH_X } from './plan.ts';
+import type { World } from './world.ts';
+
+const IDLE_SECONDS = 6;
+const RADIANS_A_PIXEL = 0.012;
+
+/** The visitor's outfit by the fire, before they join. It waves, then stands at ease; dragging turns it. */
+export class Preview extends Group {
+  private readonly world: World;
+  private readonly visit: Visit;
+  private readonly pose = new Pose();
+  private readonly idle = perform(IDLE_SECONDS, (body, t) => {
+    const sway = Math.sin((2 * Math.PI * t) / IDLE_SECONDS);
+    const blink = Math.max(0, 1 - 9 * Math.abs((t % 3) - 1.8));
+    body.trunk(7 * sway, Math.sin(2 * t), 2 * sway);
+    body.head(10 * sway, 0, -4 * sway);
+    body.smile(0.45);
+    body.face({ eyeBlinkLeft: blink, eyeBlinkRight: blink });
+  });
+  private figure: Figure | undefined;
+  private shown: Appearance | undefined;
+  private seconds = 0;
+  private lastTime = 0;
+
+  constructor(world: World, visit: Visit) {
+    super();
+    this.world = world;
+    this.visit = visit;
+    this.position.set(HEARTH_X + 0.9, 0, -2.3);
+    world.scene.add(this);
+    let lastX = 0;
+    world.renderer.domElement.addEventListener('pointerdown', ({ clientX }) => (lastX = clientX));
+    world.renderer.domElement.addEventListener('pointermove', ({ buttons, clientX }) => {
+      if (buttons && this.visible) this.rotation.y += (clientX - lastX) * RADIANS_A_PIXEL;
+      lastX = clientX;
+    });
+  }
+
+  update(time: number): void {
+    const { visit, pose } = this;
+    const elapsed = prefersStillness() ? 0 : Math.min((time - this.lastTime) / 1000, 0.1);
+    this.lastTime = time;
+    this.visible = !visit.room;
+    if (!this.visible) return;
+    const { worn } = visit;
+    if (worn && worn !== this.shown && visit.phase === 'welcome') void visit.attempt(() => this.dress(worn));
+    if (!this.figure) return;
+    const wave = visit.emotes[0].motion();
+    const seconds = (this.seconds += elapsed);
+    if (seconds < wave.seconds) wave.sample(seconds, pose);
+    else this.idle.sample((seconds - wave.seconds) % IDLE_SECONDS, pose);
+    this.figure.update(pose, elapsed);
+  }
+
+  private async dress(worn: Appearance): Promise<void> {
+    this.shown = worn;
+    const wardrobe = this.visit.wardrobe!;
+    const { renderer, scene, camera } = this.world;
+    const url = wardrobe.avatarUrl(worn);
+    const profile = wardrobe.manifest.avatars.find(({ id }) => id === worn.avatar)?.profile;
+    const figure = await (url ? Figure.whole(url, { renderer, profile }) : Figure.dressed(wardrobe, worn));
+    await renderer.compileAsync(figure, camera, scene);
+    if (this.shown !== worn) return figure.dispose();
+    this.figure?.dispose();
+    this.add((this.figure = figure));
+  }
+}
