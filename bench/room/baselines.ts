@@ -5,7 +5,7 @@ import { Protocol, Room, Server, type Client } from '@colyseus/core';
 import { Encoder, schema, t } from '@colyseus/schema';
 import { WebSocketTransport } from '@colyseus/ws-transport';
 import { BONE_COUNT, Message, NEAR, ROOM_TYPE } from '@kinroom/core';
-import { startTicker } from '../../packages/room-server/src/ticker.ts';
+import { startTicker } from '../../packages/room-server/src/room/ticker.ts';
 
 const FLOOR_MESSAGE_BYTES = 1024;
 

@@ -6,7 +6,7 @@ import { Crowd } from '../../packages/cli/src/loadtest/crowd.ts';
 import { LightClient } from '../../packages/cli/src/loadtest/light-client.ts';
 import { Measurement, rounded } from '../../packages/cli/src/loadtest/measurement.ts';
 import type { Part } from '../../packages/cli/src/loadtest/part.ts';
-import { startTicker } from '../../packages/room-server/src/ticker.ts';
+import { startTicker } from '../../packages/room-server/src/room/ticker.ts';
 import { withServer, type ServerProcess } from './server-process.ts';
 
 export const ROOM = 'bench';

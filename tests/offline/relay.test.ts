@@ -15,7 +15,7 @@ import {
   writeSnapshot,
 } from '@kinroom/core';
 import { expect, test } from 'vitest';
-import { Governor } from '../../packages/room-server/src/governor.ts';
+import { Governor } from '../../packages/room-server/src/room/governor.ts';
 import { DEFAULT_BUDGET, Relay } from '../../packages/room-server/src/relay/relay.ts';
 import { Peer } from '../../packages/solver-worker/src/net/peer.ts';
 import { jointGaps, wavingMotion } from '../support/poses.ts';

@@ -1,13 +1,13 @@
 import { Room, logger, type AuthContext, type Client } from '@colyseus/core';
 import { JOINT_NAMES, Joints, Pose, type JointName } from '@kinroom/core';
-import { isIdentity } from './credentials.ts';
 import { SILENT_MONITOR } from './monitor.ts';
-import type { Credentials, RoomSettings } from './room-settings.ts';
 import { admit } from './room/admission.ts';
+import { isIdentity } from './room/credentials.ts';
 import type { Guest } from './room/guest.ts';
 import { Lifecycle } from './room/lifecycle.ts';
 import type { BanOptions } from './room/moderator.ts';
 import { filterByRoomName } from './room/one-per-name.ts';
+import type { Credentials, RoomSettings } from './room/options.ts';
 import { DEFAULT_SETTINGS, withSettings, type Settings } from './room/settings.ts';
 import type { Venue } from './room/venue.ts';
 import { Roster } from './roster.ts';
@@ -32,6 +32,7 @@ const joints = new Joints();
  * `Roster`, and its own messages and hooks, which need not call `super`.
  */
 export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string } }> {
+  /** @internal */
   static readonly settings: Readonly<Settings> = DEFAULT_SETTINGS;
 
   override state = new Roster();

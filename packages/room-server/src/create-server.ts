@@ -13,7 +13,7 @@ import { checkedOptions, roomSettingsOf, type ServerOptions } from './host/optio
 import { RoomQuota } from './host/room-quota.ts';
 import { createRoutes, type Health } from './host/routes.ts';
 import { GuardedTransport } from './host/transport.ts';
-import { openWardrobeFolder } from './wardrobe-folder.ts';
+import { openWardrobeFolder } from './host/wardrobe-folder.ts';
 
 export const DEFAULT_PORT = 2567;
 const LOOPBACK = '127.0.0.1';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Role } from '@kinroom/core';
 import { SignJWT, errors, jwtVerify, type JWTPayload } from 'jose';
-import { faultIn, hashedIdentity, isText } from './credentials.ts';
 import { LIMIT_RANGES } from './limits.ts';
 import { refusal } from './refusal.ts';
-import type { Credentials } from './room-settings.ts';
+import { faultIn, hashedIdentity, isText } from './room/credentials.ts';
+import type { Credentials } from './room/options.ts';
 
-export const DEFAULT_TOKEN_SECONDS = 3600;
+const DEFAULT_TOKEN_SECONDS = 3600;
 const ALGORITHM = 'HS256';
 const LONGEST_NAME = LIMIT_RANGES.nameLength[1];
 

@@ -5,7 +5,7 @@ import proxyAddr from 'proxy-addr';
 import type { AvatarRoom } from '../avatar-room.ts';
 import { checkRedisUrl, readPublicAddress } from '../cluster/addresses.ts';
 import type { LogLevel } from '../monitor.ts';
-import type { RoomSettings } from '../room-settings.ts';
+import type { RoomSettings } from '../room/options.ts';
 import { LOG_LEVELS } from './log.ts';
 
 export interface ServerOptions extends RoomSettings {

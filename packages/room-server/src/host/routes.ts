@@ -2,9 +2,9 @@ import { STATUS_CODES } from 'node:http';
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import type { Registry } from 'prom-client';
 import type { Monitor } from '../monitor.ts';
-import { WARDROBE_PATH } from '../wardrobe-folder.ts';
 import type { Gate, Refusal } from './gate.ts';
 import { matchmaking } from './matchmaking.ts';
+import { WARDROBE_PATH } from './wardrobe-folder.ts';
 
 /** `degraded` is without Redis: the rooms that run carry on, so the process must not be replaced. */
 export type Health = 'starting' | 'ok' | 'degraded' | 'draining';

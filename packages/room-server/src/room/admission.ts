@@ -2,14 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import { ServerError, type AuthContext } from '@colyseus/core';
 import { refusalReason, type JoinRequest } from '@kinroom/core';
-import { Bucket } from '../bucket.ts';
-import { faultIn, hashedIdentity } from '../credentials.ts';
-import { checkJoinRequest } from '../join-request.ts';
 import type { LogLevel, Monitor } from '../monitor.ts';
 import { refusal } from '../refusal.ts';
-import type { AuthRequest, Credentials } from '../room-settings.ts';
 import { readToken } from '../tokens.ts';
 import { checkStoredBan } from './bans.ts';
+import { Bucket } from './bucket.ts';
+import { faultIn, hashedIdentity } from './credentials.ts';
+import { checkJoinRequest } from './join-request.ts';
+import type { AuthRequest, Credentials } from './options.ts';
 import { TOO_LATE, within } from './patience.ts';
 import type { Settings } from './settings.ts';
 

@@ -1,10 +1,10 @@
 import type { Client } from '@colyseus/core';
 import { MAX_BLOCKS, type JoinRequest } from '@kinroom/core';
-import { Bucket } from '../bucket.ts';
 import type { Limits } from '../limits.ts';
 import type { Relay, Seat } from '../relay/relay.ts';
-import type { Credentials } from '../room-settings.ts';
 import type { Member } from '../roster.ts';
+import { Bucket } from './bucket.ts';
+import type { Credentials } from './options.ts';
 
 /** Enough to lift a full list of blocks and set another. */
 const ANSWERED_BURST = 2 * MAX_BLOCKS + 50;

@@ -1,8 +1,8 @@
 // Runs kinroom's part of each Colyseus hook ahead of the subclass's, so that no subclass need call `super`.
 import { Room, type Client } from '@colyseus/core';
-import { checkRoomName } from '../join-request.ts';
 import { Roster, withFieldsTracked } from '../roster.ts';
 import { reportRefusal } from './admission.ts';
+import { checkRoomName } from './join-request.ts';
 import { createOnce } from './one-per-name.ts';
 import type { RosterRoom } from './seats.ts';
 import type { Settings } from './settings.ts';

@@ -1,8 +1,8 @@
 // What a room does with each of kinroom's own messages.
 import type { Client } from '@colyseus/core';
 import { Message, StreamError, readPoseMessage, readVoiceMessage, type Reply } from '@kinroom/core';
-import { isIdentity } from '../credentials.ts';
 import { mayBeAnswered } from './client-guards.ts';
+import { isIdentity } from './credentials.ts';
 import type { Guest } from './guest.ts';
 import type { RosterRoom } from './seats.ts';
 import type { Venue } from './venue.ts';

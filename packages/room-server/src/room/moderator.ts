@@ -1,7 +1,7 @@
 import type { Reply } from '@kinroom/core';
-import { isIdentity, isText } from '../credentials.ts';
 import { refusal } from '../refusal.ts';
 import { Bans } from './bans.ts';
+import { isIdentity, isText } from './credentials.ts';
 import type { Guest } from './guest.ts';
 import type { Log, Seats } from './seats.ts';
 

@@ -1,7 +1,7 @@
 import type { Client } from '@colyseus/core';
 import { FeedBit, Message, StreamDecoder, Tier, writeSnapshot } from '@kinroom/core';
-import { Bucket } from '../bucket.ts';
 import { BOOKS } from '../relay/feed.ts';
+import { Bucket } from './bucket.ts';
 import { isBackedUp } from './client-guards.ts';
 import type { Guest } from './guest.ts';
 

@@ -1,9 +1,9 @@
-import { Dresser } from '../dresser.ts';
 import { checkedLimits, type Limits } from '../limits.ts';
 import { SILENT_MONITOR, type Monitor } from '../monitor.ts';
 import { DEFAULT_BUDGET } from '../relay/relay.ts';
-import type { RoomSettings } from '../room-settings.ts';
 import { checkSecret } from '../tokens.ts';
+import { Dresser } from './dresser.ts';
+import type { RoomSettings } from './options.ts';
 
 /** Checked, with the defaults filled in. */
 export interface Settings extends RoomSettings {

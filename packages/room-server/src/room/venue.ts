@@ -1,21 +1,21 @@
 import { Protocol, type Client } from '@colyseus/core';
 import { Message, NEAR, readAppearance, type ClockReply, type Welcome } from '@kinroom/core';
-import { Bucket } from '../bucket.ts';
-import { Dresser } from '../dresser.ts';
-import { Governor } from '../governor.ts';
-import { checkJoinRequest } from '../join-request.ts';
 import { refusal } from '../refusal.ts';
 import { BOOKS } from '../relay/feed.ts';
 import { Relay } from '../relay/relay.ts';
 import { Member } from '../roster.ts';
-import { startTicker } from '../ticker.ts';
 import { checkAdmission } from './admission.ts';
+import { Bucket } from './bucket.ts';
 import { guardConnection, guardInput, type Traffic } from './client-guards.ts';
+import { Dresser } from './dresser.ts';
+import { Governor } from './governor.ts';
 import { Guest, seatKeyOf } from './guest.ts';
+import { checkJoinRequest } from './join-request.ts';
 import { handleMessages } from './messages.ts';
 import { Moderator } from './moderator.ts';
 import { Seats, type Log, type RosterRoom } from './seats.ts';
 import type { Settings } from './settings.ts';
+import { startTicker } from './ticker.ts';
 
 /** In ticks. */
 const TICK_COST_MEMORY = 30;

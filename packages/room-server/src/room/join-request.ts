@@ -1,6 +1,6 @@
 import { MAX_BLOCKS, PROTOCOL_VERSION, type JoinRequest } from '@kinroom/core';
+import { refusal } from '../refusal.ts';
 import { isIdentity, isText } from './credentials.ts';
-import { refusal } from './refusal.ts';
 
 const MAX_KEY_LENGTH = 128;
 

@@ -14,8 +14,8 @@ import {
   type RoomWardrobe,
   type WearReply,
 } from '@kinroom/core';
-import { refusal } from './refusal.ts';
-import type { Member } from './roster.ts';
+import { refusal } from '../refusal.ts';
+import type { Member } from '../roster.ts';
 
 /** Each swap goes to everyone, and may make them download. */
 const SWAP_BURST = 10;

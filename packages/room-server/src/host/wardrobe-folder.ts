@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { MANIFEST_FILE, filesOf, readManifest, type Manifest } from '@kinroom/core';
 import express, { type RequestHandler } from 'express';
-import type { HostedWardrobe } from './dresser.ts';
+import type { HostedWardrobe } from '../room/dresser.ts';
 
 export const WARDROBE_PATH = '/wardrobe';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { ROLES } from '@kinroom/core';
 
-export const MAX_IDENTITY_LENGTH = 128;
+const MAX_IDENTITY_LENGTH = 128;
 
 /** Well-formed, and of at most `most` characters. */
 export function isText(value: unknown, most: number): value is string {
