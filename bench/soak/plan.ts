@@ -4,7 +4,7 @@ import type { Destination } from '../../packages/cli/src/loadtest/matchmaking.ts
 
 export const MEMBERS = 100;
 /** One floods, one sends malformed messages, and the others are restless. */
-export const UNRULY = 40;
+const UNRULY = 40;
 export const STEADY = MEMBERS - UNRULY;
 /** Shorter than a server's default, so that many kept seats run out in a run. */
 export const GRACE_SECONDS = 10;

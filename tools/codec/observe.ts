@@ -38,7 +38,7 @@ export interface Observations {
 /** The frames before this one still show the start. */
 const FIRST_USED = 2;
 
-export function ticksOf({ poses }: Clip, book: Codebook): Pose[] {
+function ticksOf({ poses }: Clip, book: Codebook): Pose[] {
   return poses.filter((_, index) => index % (30 / book.tables.rate) === 0);
 }
 

@@ -36,7 +36,6 @@ export const COLUMNS = {
   contacts: 2,
   tracked: 2,
 };
-export const ROW_SIZE = Object.values(COLUMNS).reduce((sum, size) => sum + size);
 
 /** Metres a second below which a toe is planted. */
 const PLANTED_SPEED = 0.22;

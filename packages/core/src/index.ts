@@ -58,18 +58,18 @@ export type { Axis } from './rig/axes.ts';
 export * from './rig/binding.ts';
 export * from './rig/canonical-rig.ts';
 export * from './rig/capture.ts';
-export * from './rig/mapping/map-rig.ts';
+export * from './rig/mapping/find-node.ts';
+export { mapRig, type Mapping } from './rig/mapping/map-rig.ts';
+export * from './rig/mapping/vrm-humanoid.ts';
 export * from './rig/rig.ts';
 
 export { RetargetMemory } from './retarget/memory.ts';
 export * from './retarget/options.ts';
 export * from './retarget/retargeter.ts';
 export {
-  PROFILE_VERSION,
   TRANSLATION_MODES,
   bindRig,
   checkProfile,
-  nodeNamed,
   readProfile,
   writeProfile,
   type RigProfile,

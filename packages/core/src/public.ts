@@ -1,13 +1,22 @@
 // `kinroom/core`. Whatever is here must keep working; the other workspaces import index.ts.
 
-export { BONE_NAMES, JOINT_NAMES, Joint, PARENTS, type BoneName, type JointName } from './humanoid/bones.ts';
+export {
+  BONE_NAMES,
+  JOINT_NAMES,
+  Joint,
+  PARENTS,
+  type BoneName,
+  type Finger,
+  type JointName,
+  type Side,
+} from './humanoid/bones.ts';
 export { Joints } from './humanoid/kinematics.ts';
 export { Pose } from './humanoid/pose.ts';
 export { DEFAULT_SHAPE, Shape, shapeFromRest } from './humanoid/shape.ts';
 export type { Quat } from './math/quat.ts';
 export type { Vec3 } from './math/vec3.ts';
 
-export { addExpression, convertFace } from './face/convert.ts';
+export { addExpression, convertFace, type FaceWeights } from './face/convert.ts';
 export { gazeFromFace, getGaze, setGaze, type Gaze } from './face/gaze.ts';
 export type { FaceParts } from './face/plan.ts';
 export { describeFace, type FaceReport, type FaceSetReport } from './face/report.ts';
@@ -34,7 +43,7 @@ export { recordMotion, type NodeTrack, type RigClip } from './retarget/clip-reco
 export { Retargeter } from './retarget/retargeter.ts';
 export type { Binding } from './rig/binding.ts';
 export { findNode, nodeLabel, type Mapping } from './rig/mapping/map-rig.ts';
-export { RigError, type Rig, type RigNode, type RigPose } from './rig/rig.ts';
+export { RigError, type BoneMap, type Rig, type RigNode, type RigPose } from './rig/rig.ts';
 
 export {
   DEFAULT_EYE_LIMITS,
@@ -78,3 +87,6 @@ export {
   type Slot,
 } from './wardrobe/manifest.ts';
 export { readManifest } from './wardrobe/read-manifest.ts';
+
+export type { Role, TierName } from './protocol/messages.ts';
+export type { RefusalReason } from './protocol/refusals.ts';

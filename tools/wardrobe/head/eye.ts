@@ -14,7 +14,7 @@ const LID_RADIUS = RADIUS + 0.0021;
 const HALF_WIDTH = 0.0178;
 export const SCLERA = fixed(0xfaf7f2);
 export const PUPIL = fixed(0x120d0c);
-export const LASHES = fixed(0x241816);
+const LASHES = fixed(0x241816);
 export const BROW = 0x5c4c48;
 const LOWER_RIM = 0xb89a96;
 

@@ -21,7 +21,7 @@ export function onHead(position: Vector3): Vertex {
 }
 
 /** From -π/2 at the chin to π/2 at the crown, for metres above the eyes. */
-export function latitudeAt(up: number): number {
+function latitudeAt(up: number): number {
   const height = EYES.y + up - CENTRE.y;
   return Math.asin(clamp(height / halfHeight(height), -1, 1));
 }

@@ -2,7 +2,7 @@ import { Primitive, type Mesh } from '@gltf-transform/core';
 import type { AvatarFile } from './read-avatar.ts';
 
 /** The low ends of Meta's ranges for a busy social app, for a whole frame. */
-export const QUEST_BUDGETS = {
+const QUEST_BUDGETS = {
   'Quest 2': { drawCalls: 80, triangles: 750_000 },
   'Quest 3': { drawCalls: 200, triangles: 1_300_000 },
 };

@@ -2,7 +2,7 @@ import { FACE_CHANNELS, MAX_FACE_CHANNELS, type FaceSet } from '../humanoid/face
 import { expressionNamed } from './names.ts';
 import { resolve } from './resolve.ts';
 
-type Weights = Float64Array | Float32Array | number[];
+export type FaceWeights = Float64Array | Float32Array | number[];
 
 /** One expression in the channels of one set. It has none where the set cannot show it. */
 export class PreparedExpression {
@@ -18,7 +18,7 @@ export class PreparedExpression {
   }
 
   /** Adds to the set's weights, up to 1. */
-  add(weight: number, out: Weights): void {
+  add(weight: number, out: FaceWeights): void {
     if (!(weight > 0)) return;
     const { channels, gains } = this;
     for (let i = 0; i < channels.length; i++) {
@@ -47,7 +47,7 @@ export function prepareExpression(name: string, set: FaceSet): PreparedExpressio
 }
 
 /** Adds an expression to `out`, which holds the weights of `set`. False if the name is unknown. */
-export function addExpression(name: string, weight: number, set: FaceSet, out: Weights): boolean {
+export function addExpression(name: string, weight: number, set: FaceSet, out: FaceWeights): boolean {
   const expression = prepareExpression(name, set);
   expression?.add(weight, out);
   return expression !== undefined;
@@ -56,7 +56,7 @@ export function addExpression(name: string, weight: number, set: FaceSet, out: W
 const converted = new Float64Array(MAX_FACE_CHANNELS);
 
 /** Overwrites `out`, which may be `weights` itself. */
-export function convertFace(from: FaceSet, weights: ArrayLike<number>, to: FaceSet, out: Weights): void {
+export function convertFace(from: FaceSet, weights: ArrayLike<number>, to: FaceSet, out: FaceWeights): void {
   const names = FACE_CHANNELS[from];
   converted.fill(0);
   for (let i = 0; i < names.length; i++) if (weights[i] > 0) inSet(names[i], to).add(weights[i], converted);

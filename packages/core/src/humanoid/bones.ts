@@ -3,7 +3,7 @@
 export const SIDES = ['left', 'right'] as const;
 export const FINGERS = ['Thumb', 'Index', 'Middle', 'Ring', 'Little'] as const;
 export type Side = (typeof SIDES)[number];
-type Finger = (typeof FINGERS)[number];
+export type Finger = (typeof FINGERS)[number];
 
 const TRUNK = ['hips', 'spine', 'chest', 'upperChest', 'neck', 'head'] as const;
 const ARM = ['Shoulder', 'UpperArm', 'LowerArm', 'Hand'] as const;

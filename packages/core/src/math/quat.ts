@@ -174,7 +174,7 @@ export function slerp(out: Quat, a: Quat, b: Quat, amount: number): Quat {
 }
 
 /** From the images of the three unit axes, which must be orthonormal and right-handed. */
-export function fromAxes(out: Quat, x: Vec3, y: Vec3, z: Vec3): Quat {
+function fromAxes(out: Quat, x: Vec3, y: Vec3, z: Vec3): Quat {
   const trace = x[0] + y[1] + z[2];
   if (trace > 0) {
     out[0] = y[2] - z[1];

@@ -9,7 +9,7 @@ import { ByteReader, ByteWriter } from '../protocol/bytes.ts';
 import { Motion, type MotionFile } from './motion.ts';
 import { MotionFileError } from './text.ts';
 
-export const KIN_VERSION = 1;
+const KIN_VERSION = 1;
 
 /** "KIN", then a byte that no text starts with. */
 const MAGIC = Uint8Array.of(0x4b, 0x49, 0x4e, 0x89);

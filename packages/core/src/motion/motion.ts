@@ -5,7 +5,7 @@ import * as vec3 from '../math/vec3.ts';
 /** Frame times in files are rounded, so a tick this little past the last frame still counts. */
 const END_SLACK_SECONDS = 0.002;
 
-export const MAX_MOTION_SECONDS = 86_400;
+const MAX_MOTION_SECONDS = 86_400;
 
 /** Hips that go this far beyond a sprint between two frames, and not by keeping their speed, have teleported. */
 const JUMP_METRES = 0.6;

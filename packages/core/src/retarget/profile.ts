@@ -1,5 +1,5 @@
 import { eyesFields, faceFields, type FaceProfile } from '../face/profile.ts';
-import { Joint, isBoneName, type BoneName } from '../humanoid/bones.ts';
+import { isBoneName, type BoneName } from '../humanoid/bones.ts';
 import {
   faultIn,
   flag,
@@ -15,11 +15,12 @@ import {
 import { isNumbers } from '../motion/json-lines.ts';
 import { AXES } from '../rig/axes.ts';
 import { Binding, type BindingOptions } from '../rig/binding.ts';
-import { findNode, mapRig, type Mapping } from '../rig/mapping/map-rig.ts';
+import { nodeNamed } from '../rig/mapping/find-node.ts';
+import { mapRig, type Mapping } from '../rig/mapping/map-rig.ts';
 import { RigError, type Rig } from '../rig/rig.ts';
 import { IK_ENDS, RETARGET_MODES, type RetargetOptions } from './options.ts';
 
-export const PROFILE_VERSION = 1;
+const PROFILE_VERSION = 1;
 
 /** Where a node's translation comes from when a clip is retargeted. */
 export const TRANSLATION_MODES = ['animation', 'skeleton', 'animation-scaled'] as const;
@@ -124,12 +125,4 @@ export function bindRig(rig: Rig, profile: RigProfile = {}): { mapping: Mapping;
   ];
   for (const name of named) nodeNamed(rig, mapping, name);
   return { mapping, binding: new Binding(rig, mapping.nodes, profile) };
-}
-
-/** A node by its own name, or else by the humanoid bone that it plays. */
-export function nodeNamed(rig: Rig, { nodes }: Pick<Mapping, 'nodes'>, name: string): number {
-  const own = findNode(rig, name);
-  const node = own < 0 && isBoneName(name) ? nodes[Joint[name]] : own;
-  if (node < 0) throw new RigError(`the rig has no bone named ${JSON.stringify(name)}`);
-  return node;
 }

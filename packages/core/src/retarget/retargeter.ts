@@ -110,7 +110,7 @@ export class Retargeter {
     this.fit = undefined;
   }
 
-  /** The last pose's own joints: the skeleton before retargeting. Those the rig lacks cost nothing until now. */
+  /** @internal The last pose's own joints: the skeleton before retargeting. Those the rig lacks cost nothing until now. */
   get person(): Joints {
     const done = this.isHolding ? BODY_BONE_COUNT : this.jointsNeeded;
     if (this.pose && done < JOINT_COUNT) this.joints.update(this.pose, done);

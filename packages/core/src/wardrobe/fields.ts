@@ -7,9 +7,9 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_. -]{0,63}$/u;
 const isName = (value: unknown): boolean => typeof value === 'string' && NAME.test(value);
 
 export const name = rule('a name of 1 to 64 letters, digits, spaces, dots, - and _', isName);
-export const byName = (check: Check): Check => mapOf((key) => (isName(key) ? check : undefined));
+const byName = (check: Check): Check => mapOf((key) => (isName(key) ? check : undefined));
 
-export const colour = rule(
+const colour = rule(
   'a colour like #aabbcc',
   (value) => typeof value === 'string' && /^#[\da-f]{6}$/i.test(value),
 );

@@ -7,6 +7,7 @@ import type { AppState } from './app-state.ts';
 
 /** The side of a room that reaches an app's own state and messages, under the names that Colyseus gives them. */
 export class AppChannel<State> extends Emitter<RoomEvents> {
+  /** @internal */
   protected readonly link: WorkerLink;
   private readonly appState: AppState;
   private readonly inbox = new Inbox((error) => reportError(error));
@@ -64,6 +65,7 @@ export class AppChannel<State> extends Emitter<RoomEvents> {
     ) as Reply;
   }
 
+  /** @internal */
   protected hearApp(event: Extract<WorkerEvent, { type: 'message' | 'state' }>): void {
     if (event.type === 'state') this.appState.hear(event.state);
     else this.inbox.deliver(event.messageType, event.payload);

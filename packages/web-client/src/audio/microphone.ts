@@ -37,7 +37,7 @@ interface Run {
 /** Lip sync from the wearer's voice. It is off until started, and its sound is sent only by `room.voice`. */
 export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource {
   readonly name = 'microphone';
-  readonly pose = Object.assign(new Pose(), { faceSet: 'visemes' });
+  readonly pose: Pose = Object.assign(new Pose(), { faceSet: 'visemes' });
   private current: MicrophoneState = 'off';
   private run: Run | undefined;
   private isMuted = false;

@@ -2,9 +2,9 @@ import { expressionNamed } from '@kinroom/core';
 import type { Mesh } from 'three';
 
 /** three.js spends a uniform vector on each, and WebGL 2 promises only 256 for everything. */
-export const MAX_MORPHS = 160;
+const MAX_MORPHS = 160;
 /** Of one mesh's morph texture, which holds a position and a normal for each vertex of each target. */
-export const MAX_MORPH_BYTES = 64_000_000;
+const MAX_MORPH_BYTES = 64_000_000;
 const BYTES_PER_VERTEX = 32;
 
 /** For a mesh that is not ours to prune. */

@@ -3,14 +3,20 @@ import type { EyesProfile } from '@kinroom/core';
 import type { Material, Mesh, Object3D, Vector3 } from 'three';
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 
-/** three-vrm's `VRM`. */
+/** three-vrm's `VRM`: cast it to that for the rest. */
 export interface Vrm {
   humanoid: { normalizedHumanBonesRoot: Object3D };
+  /** @internal */
   expressionManager?: VrmExpressions;
+  /** @internal */
   lookAt?: { applier: VrmRangeMaps };
+  /** @internal */
   firstPerson?: { meshAnnotations: { type: string; meshes: Mesh[] }[] };
+  /** @internal */
   springBoneManager?: VrmSprings;
+  /** @internal */
   nodeConstraintManager?: { update(): void };
+  /** @internal */
   materials?: (Material & { update?(seconds: number): void })[];
 }
 

@@ -1,20 +1,17 @@
 import type { Pose, RigProfile } from '@kinroom/core';
-import type { Object3D } from 'three';
 import type { Microphone } from '../audio/microphone.ts';
 import { Emitter } from '../emitter.ts';
 import { EyeNode } from '../face/eye-node.ts';
 import { FaceNode } from '../face/face-node.ts';
+import type { FaceModel } from '../face/face-shapes.ts';
 import type { Member } from '../member.ts';
 import { BodyNode } from '../rig/body-node.ts';
-import type { LoadedAvatar } from '../rig/load-avatar.ts';
 import { LocalWearer } from '../tracking/local-wearer.ts';
 import type { TrackingOptions } from '../tracking/tracking.ts';
 import type { Expressions } from './expressions.ts';
 import { readPreset } from './preset.ts';
 import { checkedShare, type Share } from './share.ts';
 import type { SourceEvents, Sources } from './sources.ts';
-
-type Model = Object3D | Pick<LoadedAvatar, 'scene' | 'vrm'>;
 
 export interface FollowOptions {
   member: Member;
@@ -33,7 +30,7 @@ class Nodes {
   readonly face: FaceNode;
   readonly eyes: EyeNode;
 
-  constructor(model: Model, profile: RigProfile | undefined) {
+  constructor(model: FaceModel, profile: RigProfile | undefined) {
     this.body = new BodyNode(model && 'scene' in model ? model.scene : model, profile);
     this.face = new FaceNode(model, profile, this.body);
     this.eyes = new EyeNode(model, profile, this.body);
@@ -74,7 +71,7 @@ export class TrackedAvatar extends Emitter<SourceEvents> implements AttachedAvat
   private isDisposed = false;
 
   /** @internal */
-  constructor(model: Model, options: TrackOptions) {
+  constructor(model: FaceModel, options: TrackOptions) {
     super();
     // Before the nodes take hold of the model, as nobody could dispose of them.
     checkedShare(options.share);
@@ -108,9 +105,9 @@ export class TrackedAvatar extends Emitter<SourceEvents> implements AttachedAvat
 }
 
 /** Attaches body, face and eye nodes to a model. They follow a room's `member`, or else the page's own sources. */
-export function attachAvatar(model: Model, options: FollowOptions): AttachedAvatar;
-export function attachAvatar(model: Model, options: TrackOptions): TrackedAvatar;
-export function attachAvatar(model: Model, options: FollowOptions | TrackOptions): AttachedAvatar {
+export function attachAvatar(model: FaceModel, options: FollowOptions): AttachedAvatar;
+export function attachAvatar(model: FaceModel, options: TrackOptions): TrackedAvatar;
+export function attachAvatar(model: FaceModel, options: FollowOptions | TrackOptions): AttachedAvatar {
   const { member, renderer, camera } = Object(options) as Partial<FollowOptions & TrackOptions>;
   if (renderer && camera && !('member' in options)) return new TrackedAvatar(model, options);
   if (!member?.pose) throw new TypeError('attachAvatar needs a "member", or a "renderer" and a "camera"');

@@ -1,9 +1,8 @@
-import { FINGERS } from '../../humanoid/bones.ts';
+import { FINGERS, type Finger } from '../../humanoid/bones.ts';
 import * as vec3 from '../../math/vec3.ts';
 import type { Vec3 } from '../../math/vec3.ts';
 import { centre, direction } from './geometry.ts';
 import type { Limb } from './limbs.ts';
-import type { Finger } from './names.ts';
 import { best, sum } from './scoring.ts';
 import { evidence, isPlain, isWithin, reach, span, type Bone } from './skeleton.ts';
 

@@ -2,7 +2,7 @@
 import * as vec3 from '../../math/vec3.ts';
 import type { Vec3 } from '../../math/vec3.ts';
 
-export function offset(from: Vec3, to: Vec3): Vec3 {
+function offset(from: Vec3, to: Vec3): Vec3 {
   return vec3.subtract(vec3.create(), to, from);
 }
 

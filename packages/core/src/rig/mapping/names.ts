@@ -1,6 +1,5 @@
-import type { FINGERS, Side } from '../../humanoid/bones.ts';
+import type { Finger, Side } from '../../humanoid/bones.ts';
 
-export type Finger = (typeof FINGERS)[number];
 export type Part =
   | ('hips' | 'spine' | 'neck' | 'head' | 'eye' | 'jaw')
   | ('shoulder' | 'upperArm' | 'lowerArm' | 'hand' | 'palm' | 'finger')
