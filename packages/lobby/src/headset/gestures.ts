@@ -32,10 +32,13 @@ export function readGestures(hand: HandInput, joints: readonly Vector3[], head: 
   const palmLength = wrist.distanceTo(knuckle);
   hand.isGrabbing = farthestTip < palmLength * (hand.isGrabbing ? FIST.ends : FIST.starts);
 
-  // A fist and a pointing hand rest the thumb on the middle finger too, but they curl it and the ring finger in.
-  const isOpen = Math.max(wrist.distanceTo(middle), wrist.distanceTo(ring)) > palmLength * FIST.starts;
+  // A fist and a pointing hand rest the thumb on the middle finger too, but they curl the ring finger in.
+  const ringReach = wrist.distanceTo(ring) / palmLength;
   const gap = thumb.distanceTo(middle);
   hand.isSteering = hand.isSteering
-    ? gap < PINCH.ends
-    : gap < PINCH.starts && thumb.distanceTo(index) > PINCH.indexClear && isOpen && !hand.facesHead;
+    ? gap < PINCH.ends && ringReach > FIST.starts
+    : gap < PINCH.starts &&
+      ringReach > FIST.ends &&
+      thumb.distanceTo(index) > PINCH.indexClear &&
+      !hand.facesHead;
 }

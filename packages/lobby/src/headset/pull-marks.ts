@@ -10,7 +10,8 @@ export class PullMarks extends Group {
       new RingGeometry(0.085, 0.09, 48).rotateX(-Math.PI / 2),
       new MeshBasicMaterial({ color: INK.go, side: DoubleSide, toneMapped: false }),
     );
-    this.add(ring, ring.clone());
+    for (const side of ['left', 'right'])
+      this.add(Object.assign(ring.clone(), { name: `${side} pull mark` }));
   }
 
   update({ hands }: Steering): void {
