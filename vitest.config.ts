@@ -21,6 +21,18 @@ export default defineConfig({
       },
       {
         extends: true,
+        // The package as it is installed. It is packed from dist/, so build first.
+        test: {
+          name: 'package',
+          include: ['tests/package/**/*.test.ts'],
+          globalSetup: 'tests/package/setup.ts',
+          testTimeout: 120_000,
+          maxWorkers: 3,
+          sequence: { groupOrder: 3 },
+        },
+      },
+      {
+        extends: true,
         // These run in real time against servers and browsers, so each gets the machine to itself.
         test: {
           name: 'live',

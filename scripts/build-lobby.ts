@@ -1,16 +1,17 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { Plugin } from 'vite';
+import { LEAN_WORKER } from './lean-worker.ts';
 import { changedAt, filesIn, rebuild } from './shared-folder.ts';
 
 export const ROOT = resolve(import.meta.dirname, '..');
 const LOBBY = join(ROOT, 'packages/lobby');
 const BUILT = join(ROOT, 'dist/lobby');
 
-export function buildLobby(): Promise<void> {
-  return rebuild(BUILT, bundle);
-}
+export const source = (workspace: string, file = 'index.ts'): string =>
+  join(ROOT, 'packages', workspace, 'src', file);
 
-async function bundle(outDir: string): Promise<void> {
+export async function bundleLobby(outDir: string, ...plugins: Plugin[]): Promise<void> {
   const { build } = await import('vite');
   const pages = readdirSync(LOBBY).filter((file) => file.endsWith('.html'));
   await build({
@@ -18,7 +19,8 @@ async function bundle(outDir: string): Promise<void> {
     root: LOBBY,
     base: './',
     logLevel: 'error',
-    worker: { format: 'es' },
+    plugins,
+    worker: LEAN_WORKER,
     build: {
       outDir,
       emptyOutDir: true,
@@ -32,5 +34,5 @@ export async function buildLobbyIfStale(): Promise<void> {
   const builtAt = changedAt(join(BUILT, 'index.html'));
   const sources = filesIn(join(ROOT, 'packages')).filter((file) => !file.endsWith('.test.ts'));
   if ([...sources, join(ROOT, 'package-lock.json')].some((file) => changedAt(file) > builtAt))
-    await buildLobby();
+    await rebuild(BUILT, bundleLobby);
 }

@@ -28,20 +28,27 @@ export function filesIn(folder: string): string[] {
     .map((entry) => join(entry.parentPath, entry.name));
 }
 
-/** Of those who call at once, one builds and the others wait for it. No file is ever missing or half written. */
-export async function rebuild(folder: string, build: (into: string) => Promise<unknown>): Promise<void> {
+/**
+ * Of those who call at once, one builds and the others wait for it. No file is ever missing or half written.
+ * A final build is always made, and keeps nothing of earlier ones.
+ */
+export async function rebuild(
+  folder: string,
+  build: (into: string) => Promise<unknown>,
+  { isFinal = false } = {},
+): Promise<void> {
   const [lock, index] = [`${folder}.lock`, join(folder, 'index.html')];
   const before = changedAt(index);
   mkdirSync(dirname(folder), { recursive: true });
   while (!takeLock(lock)) await sleep(100);
   const stage = mkdtempSync(`${folder}.new-`);
   try {
-    if (changedAt(index) !== before) return;
+    if (!isFinal && changedAt(index) !== before) return;
     const start = new Date();
     await build(stage);
     // So that a source saved during the build counts as newer.
     utimesSync(join(stage, 'index.html'), start, start);
-    publish(stage, folder);
+    publish(stage, folder, isFinal ? -Infinity : OLD_ASSET_LIFE_MS);
   } finally {
     for (const path of [stage, lock]) rmSync(path, { recursive: true, force: true });
   }
@@ -69,7 +76,7 @@ function isAbandoned(lock: string): boolean {
 }
 
 /** Assets go before the pages that name them, and the index last. */
-function publish(stage: string, folder: string): void {
+function publish(stage: string, folder: string, oldLifeMs: number): void {
   const turnOf = (name: string): number => Number(name.endsWith('.html')) + Number(name === 'index.html');
   const names = filesIn(stage).map((file) => relative(stage, file));
   for (const name of names.sort((a, b) => turnOf(a) - turnOf(b))) {
@@ -77,7 +84,7 @@ function publish(stage: string, folder: string): void {
     renameSync(join(stage, name), join(folder, name));
   }
   for (const file of filesIn(folder)) {
-    const isOld = !names.includes(relative(folder, file)) && Date.now() - changedAt(file) > OLD_ASSET_LIFE_MS;
+    const isOld = !names.includes(relative(folder, file)) && Date.now() - changedAt(file) > oldLifeMs;
     if (isOld) rmSync(file, { force: true });
   }
 }

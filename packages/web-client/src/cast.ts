@@ -9,7 +9,7 @@ import { warmUp, type Stage } from './crowd/warm-up.ts';
 import { Look, type Dresser } from './look.ts';
 import { ShownMember, type Member } from './member.ts';
 import { OwnLife } from './own-life.ts';
-import { Figure } from './parts/figure.ts';
+import type { Figure } from './parts/figure.ts';
 import type { Wardrobe } from './wardrobe/wardrobe.ts';
 import type { WorkerLink } from './worker-link.ts';
 
@@ -138,6 +138,7 @@ export class Cast implements Dresser {
   async loadFigure(appearance: Appearance, whole: boolean, signal: AbortSignal): Promise<Figure> {
     const { wardrobe, stage } = this;
     if (!wardrobe) throw new Error('the room has no wardrobe');
+    const { Figure } = await import('./parts/figure.ts');
     const url = whole ? wardrobe.avatarUrl(appearance) : undefined;
     const { profile } = wardrobe.manifest.avatars.find(({ id }) => id === appearance.avatar) ?? {};
     const figure = await (url

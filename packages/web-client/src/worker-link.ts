@@ -3,6 +3,22 @@ import { releaseProxy, wrap, type Remote } from 'comlink';
 
 const START_TIMEOUT_MS = 15_000;
 
+function isForeign(url: string | URL): boolean {
+  const { protocol, origin } = new URL(url, location.href);
+  return protocol.startsWith('http') && origin !== location.origin;
+}
+
+/** A worker's own script must be of the page's origin, but what that imports need not be. */
+function workerAt(url: string | URL): Worker {
+  if (!isForeign(url)) return new Worker(url, { type: 'module' });
+  const script = `import ${JSON.stringify(new URL(url, location.href))};`;
+  const own = URL.createObjectURL(new Blob([script], { type: 'text/javascript' }));
+  const worker = new Worker(own, { type: 'module' });
+  for (const type of ['message', 'error'])
+    worker.addEventListener(type, () => URL.revokeObjectURL(own), { once: true });
+  return worker;
+}
+
 /** A running worker. Comlink's promises never settle if it dies, so `failure` is there to race them against. */
 export class WorkerLink {
   readonly api: Remote<RoomWorker>;
@@ -23,11 +39,11 @@ export class WorkerLink {
   static async start(url: string | URL | undefined): Promise<WorkerLink> {
     let link: WorkerLink | undefined;
     try {
+      // From a CDN, the worker is beside this script.
+      url ||= isForeign(import.meta.url) ? import.meta.resolve('./worker.js') : undefined;
       // Bundlers find the worker only by this exact form.
       link = new WorkerLink(
-        url
-          ? new Worker(url, { type: 'module' })
-          : new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
+        url ? workerAt(url) : new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
       );
       const answer = Promise.race([link.api.ping(), link.failure]);
       await withDeadline(answer, START_TIMEOUT_MS, `it gave no answer in ${START_TIMEOUT_MS / 1000} s`);

@@ -11,6 +11,7 @@ import {
 import { OptionError, createLog, writeToStderr } from '@kinroom/room-server/settings';
 import { hostBots } from '../bots/company.ts';
 import type { Args, Command } from '../command.ts';
+import { openLan } from '../serving/lan.ts';
 import {
   DEFAULT_DRAIN_SECONDS,
   SERVE_FLAGS,
@@ -51,9 +52,8 @@ function checkedServer(args: Args, options: ServerOptions): RoomServer {
   }
 }
 
-async function listen(server: RoomServer, args: Args): Promise<string> {
+async function listen(server: RoomServer, args: Args, host: string): Promise<string> {
   const port = args.whole('port', 0, 65_535) ?? DEFAULT_PORT;
-  const host = args.text('host') ?? '127.0.0.1';
   try {
     return await server.listen(port, host);
   } catch (cause) {
@@ -110,13 +110,15 @@ export const serve: Command = {
     for (const name of unknownVariables())
       log.write('warn', 'a variable names no setting', { variable: name });
 
+    const lan = args.has('lan') ? await openLan(args, options) : undefined;
+    if (lan) options.tls = lan.tls;
     const server = checkedServer(args, { ...options, staticDir: lobbyFolder(), writeLog });
     const stop = interruption();
-    const url = await listen(server, args);
+    const url = await listen(server, args, lan?.host ?? args.text('host') ?? '127.0.0.1');
     const dismissBots = bots > 0 ? await inviteBots(server, url, bots, options) : undefined;
     // Rooms outlive whatever was reading the log.
     process.stderr.on('error', () => {});
-    console.log(`kinroom is serving at ${url}`);
+    console.log((await lan?.invitation(url)) ?? `kinroom is serving at ${url}`);
     held.forEach(writeToStderr);
     held = undefined;
 

@@ -2,13 +2,8 @@
 import { Joint } from '../humanoid/bones.ts';
 import type { Binding } from '../rig/binding.ts';
 import { RigError, isDescendant, type Rig } from '../rig/rig.ts';
-import {
-  bindRig,
-  nodeNamed,
-  type RigProfile,
-  type TranslationMode,
-  type TranslationRule,
-} from './profile.ts';
+import { nodeNamed } from '../rig/mapping/find-node.ts';
+import { bindRig, type RigProfile, type TranslationMode, type TranslationRule } from './profile.ts';
 
 const MARKER_WORDS = new Set(
   'ik target pole control ctrl weapon prop socket slot handslot attach marker locator camera'.split(' '),

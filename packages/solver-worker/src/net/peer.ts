@@ -35,10 +35,6 @@ export function isSameStatus(a: PeerEntry, b: PeerEntry): boolean {
   return STATUS_FIELDS.every((field) => a[field] === b[field]);
 }
 
-export function isSameAppearance(a: Appearance, b: Appearance): boolean {
-  return a === b || JSON.stringify(a) === JSON.stringify(b);
-}
-
 /** Milliseconds between a tier's frames. */
 export function intervalOf(tier: number, books: readonly Codebook[], pace: number): number {
   return Math.max(books[tier]?.frameMs ?? PLACE_INTERVAL_MS, pace * books[Tier.near].frameMs);

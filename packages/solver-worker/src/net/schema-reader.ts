@@ -79,7 +79,8 @@ export class SchemaReader<State> {
     }
     const index = this.number();
     if (operation === Operation.deleteByRef) return;
-    const newKey = kind === 'map' && operation & Operation.add ? decode.string(this.bytes, this.it) : undefined;
+    const newKey =
+      kind === 'map' && operation & Operation.add ? decode.string(this.bytes, this.it) : undefined;
     const value = this.readValue(operation, of, items !== undefined);
     if (!items) return;
     const oldKey = items.keysByIndex.get(index) ?? index;

@@ -7,7 +7,8 @@ import {
 } from '@kinroom/core';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import type { ConnectOptions } from './options.ts';
-import { Peer, intervalOf, isSameAppearance, isSameStatus, type PeerEntry } from './peer.ts';
+import { Peer, intervalOf, isSameStatus, type PeerEntry } from './peer.ts';
+import { isSameAppearance } from './same-appearance.ts';
 import { Sender } from './sender.ts';
 import { Speakers } from './speakers.ts';
 

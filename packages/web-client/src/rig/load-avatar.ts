@@ -1,6 +1,6 @@
 import { LoaderUtils, LoadingManager, type AnimationClip, type Object3D, type WebGLRenderer } from 'three';
 import type { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { checkHeader, checkImages, downloadWithin, type AvatarLimits } from './avatar-limits.ts';
+import type { AvatarLimits } from './avatar-limits.ts';
 import { adoptGltf } from './describe-rig.ts';
 import { readGltfHeader } from './gltf-header.ts';
 import { loadVrmLibrary, loadedVrms, type Vrm } from './vrm.ts';
@@ -26,6 +26,8 @@ export interface LoadedAvatar {
   vrm?: Vrm;
 }
 
+const loadChecks = () => import('./avatar-limits.ts');
+
 /** Loads a glTF, GLB or VRM. Any failure is one line that starts with the file's name, if it has one. */
 export async function loadAvatar(
   source: AvatarSource,
@@ -43,7 +45,7 @@ export async function loadAvatar(
       throw new Error('give a URL, an ArrayBuffer, a File or a list of Files');
     const header = readGltfHeader(bytes);
     const { extensionsUsed = [], buffers = [] } = header;
-    if (limits) checkHeader(header, bytes.byteLength, limits);
+    if (limits) (await loadChecks()).checkHeader(header, bytes.byteLength, limits);
     const manager = new LoadingManager();
     if (url === undefined) {
       const absent = buffers.find(({ uri }) => uri && !uri.startsWith('data:') && !sideFile(files, uri));
@@ -60,8 +62,10 @@ export async function loadAvatar(
     const loader = new GLTFLoader(manager);
     await addDecoders(loader, extensionsUsed, options, cleanUps);
     const base = url === undefined ? '' : LoaderUtils.extractUrlBase(url);
-    if (limits)
+    if (limits) {
+      const { checkImages } = await loadChecks();
       loader.register((parser) => ({ name: 'limits', beforeRoot: () => checkImages(parser, limits) }));
+    }
     if (options.vrm && extensionsUsed.some((name) => name === 'VRM' || name === 'VRMC_vrm')) {
       const { VRMLoaderPlugin } = await loadVrmLibrary();
       loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
@@ -84,7 +88,7 @@ export async function loadAvatar(
 async function download(url: string, { limits, signal }: LoadAvatarOptions): Promise<ArrayBuffer> {
   const response = await fetch(url, { signal, redirect: limits ? 'error' : 'follow' });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return limits ? downloadWithin(response, limits) : response.arrayBuffer();
+  return limits ? (await loadChecks()).downloadWithin(response, limits) : response.arrayBuffer();
 }
 
 /** Dropped files have no folders, so only the last part of a path counts. */

@@ -1,8 +1,9 @@
-import { Pose, type AppearanceWish, type Motion } from '@kinroom/core';
+import { Pose, checkAppearance, type Appearance, type AppearanceWish, type Motion } from '@kinroom/core';
 import { Liveliness } from '@kinroom/solver-worker';
 import type { Vector3Like } from 'three';
-import type { Figure } from '../parts/figure.ts';
+import { Figure } from '../parts/figure.ts';
 import { Anchor } from '../sources/body-mixer.ts';
+import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 import { Playhead } from './playhead.ts';
 
 export interface ReplayOptions {
@@ -59,4 +60,13 @@ export class Replay extends Playhead {
     this.forget(this);
     this.figure.dispose();
   }
+}
+
+/** What the wish leaves out is as in `current`. */
+export function figureFor(
+  wardrobe: Wardrobe,
+  wish: AppearanceWish | undefined,
+  current: Appearance,
+): Promise<Figure> {
+  return Figure.dressed(wardrobe, checkAppearance(wardrobe.manifest, wish, { current }));
 }

@@ -1,7 +1,6 @@
-import { Joint, Pose, checkAppearance, quat } from '@kinroom/core';
+import { Joint, Pose, quat } from '@kinroom/core';
 import { warmUp, type Stage } from '../crowd/warm-up.ts';
 import type { Member } from '../member.ts';
-import { Figure } from '../parts/figure.ts';
 import type { Pins } from '../pins.ts';
 import type { Roster } from '../roster.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
@@ -77,9 +76,8 @@ export class Takes {
     if (![position?.x, position?.y, position?.z].every(Number.isFinite) && position !== undefined)
       throw new TypeError("a replay's position must have the numbers x, y and z");
     if (!Number.isFinite(heading ?? 0)) throw new TypeError("a replay's heading must be a number of radians");
-    const appearance = checkAppearance(wardrobe.manifest, avatar, { current: roster.own.appearance });
-    const [motion, { Replay }] = await Promise.all([motionOf(take), import('./replay.ts')]);
-    const figure = await Figure.dressed(wardrobe, appearance);
+    const [motion, { Replay, figureFor }] = await Promise.all([motionOf(take), import('./replay.ts')]);
+    const figure = await figureFor(wardrobe, avatar, roster.own.appearance);
     if (!this.isDisposed) await warmUp(figure, stage);
     if (this.isDisposed) {
       figure.dispose();

@@ -1,17 +1,9 @@
-import {
-  DEFAULT_MANIFEST,
-  WardrobeError,
-  checkAvatarUrl,
-  readManifest,
-  withStandIns,
-  type Appearance,
-  type Manifest,
-  type PartEntry,
-} from '@kinroom/core';
+import { WardrobeError, checkAvatarUrl, type Appearance, type Manifest, type PartEntry } from '@kinroom/core';
 import type { Material, Mesh, Object3D, Texture } from 'three';
-import { MasterSkeleton, bakeMeshes, type BakedMesh } from '../parts/bake.ts';
+import type { BakedMesh, MasterSkeleton } from '../parts/bake.ts';
 import { spellingOf } from '../rig/describe-rig.ts';
 import { loadAvatar, type LoadAvatarOptions } from '../rig/load-avatar.ts';
+import { BUILT_IN, type Collection } from './built-in.ts';
 
 export interface LoadedPart {
   entry: PartEntry;
@@ -29,6 +21,7 @@ export class Wardrobe {
   readonly manifest: Manifest;
   readonly master: MasterSkeleton;
   readonly origins: readonly string[];
+  private readonly bake: Collection['bake'];
   private readonly files: PartFiles;
   private readonly manifestUrl: URL | undefined;
   private readonly parts = new Map<string, Promise<LoadedPart>>();
@@ -36,13 +29,14 @@ export class Wardrobe {
   private isDisposed = false;
 
   private constructor(
-    manifest: Manifest,
+    { manifest, bake }: Collection,
     manifestUrl: URL | undefined,
     master: MasterSkeleton,
     files: PartFiles,
     origins: readonly string[],
   ) {
     this.manifest = manifest;
+    this.bake = bake;
     this.manifestUrl = manifestUrl;
     this.master = master;
     this.files = files;
@@ -52,11 +46,11 @@ export class Wardrobe {
   /** `url` is that of a `wardrobe.json`. Without one, it is the built-in wardrobe. */
   static async load(url?: string | URL, { renderer, origins = [] }: WardrobeOptions = {}): Promise<Wardrobe> {
     const manifestUrl = url === undefined ? undefined : new URL(url, globalThis.location?.href);
-    const own = manifestUrl && (await fetchManifest(manifestUrl));
-    const manifest = own ? withStandIns(own, DEFAULT_MANIFEST) : DEFAULT_MANIFEST;
-    const files = new PartFiles(own?.skeleton ? manifestUrl : undefined, { renderer });
-    const master = new MasterSkeleton(await files.model(manifest.skeleton!), manifest.profile);
-    return new Wardrobe(manifest, manifestUrl, master, files, origins);
+    const collection = manifestUrl ? await (await import('./hosted.ts')).hostedAt(manifestUrl) : BUILT_IN;
+    const { manifest, partsUrl, masterOf } = collection;
+    const files = new PartFiles(partsUrl, { renderer });
+    const master = masterOf(await files.model(manifest.skeleton!), manifest.profile);
+    return new Wardrobe(collection, manifestUrl, master, files, origins);
   }
 
   part(id: string): Promise<LoadedPart> {
@@ -91,7 +85,7 @@ export class Wardrobe {
       await new Promise((resolve) => setTimeout(resolve));
       this.expectInUse();
       try {
-        levels.push(bakeMeshes(holderNamed(model, node), this.master, { attach: entry.attach }));
+        levels.push(this.bake(holderNamed(model, node), this.master, { attach: entry.attach }));
       } catch (cause) {
         throw new WardrobeError(`the part "${id}" in ${entry.file}: ${(cause as Error).message}`, { cause });
       }
@@ -127,16 +121,6 @@ class PartFiles {
   dispose(): void {
     for (const model of this.models.values()) model.then(disposeMaterials, () => {});
     this.models.clear();
-  }
-}
-
-async function fetchManifest(url: URL): Promise<Manifest> {
-  try {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return readManifest(await response.text());
-  } catch (cause) {
-    throw new WardrobeError(`${url.href}: ${(cause as Error).message}`, { cause });
   }
 }
 

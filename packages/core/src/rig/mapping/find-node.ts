@@ -1,4 +1,5 @@
-import type { Rig } from '../rig.ts';
+import { Joint, isBoneName } from '../../humanoid/bones.ts';
+import { RigError, type BoneMap, type Rig } from '../rig.ts';
 
 /**
  * The node that a name means, or -1. The name may be spelt as in the file or as three.js rewrites it, and
@@ -30,6 +31,14 @@ export function findNode(rig: Rig, name: string): number {
 export function nodeLabel(rig: Rig, index: number): string {
   const { name } = rig.nodes[index];
   return findNode(rig, name) === index ? name : `#${index}`;
+}
+
+/** A node by its own name, or else by the humanoid bone that it plays. */
+export function nodeNamed(rig: Rig, { nodes }: { nodes: BoneMap }, name: string): number {
+  const own = findNode(rig, name);
+  const node = own < 0 && isBoneName(name) ? nodes[Joint[name]] : own;
+  if (node < 0) throw new RigError(`the rig has no bone named ${JSON.stringify(name)}`);
+  return node;
 }
 
 function sanitise(name: string): string {

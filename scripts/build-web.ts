@@ -1,0 +1,58 @@
+// The browser's files: one flat, minified folder that a bundler can take apart, and a static server can serve.
+import { globSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type Plugin } from 'vite';
+import { ROOT, source } from './build-lobby.ts';
+import { LEAN_WORKER } from './lean-worker.ts';
+
+const NAMES = { entryFileNames: '[name].js', assetFileNames: '[name][extname]' };
+/** A file beside the code, as Vite leaves it. */
+const FILE_URL =
+  /new URL\([^;()]*?["'`](?:\.\/)?([\w.-]+\.(?:js|bin|glb))(?:\?no-inline)?["'`][^;()]*?import\.meta\.url\s*\)/g;
+const WORKER =
+  /new Worker\(new URL\([^;()]*?new URL\("\.\/([\w.-]+\.js)\?no-inline",import\.meta\.url\)\.href,[^;()]*?import\.meta\.url\s*\)/g;
+
+/** An app's bundler follows a URL only in its plainest form. A policy may forbid a script that it has inlined. */
+function withPlainUrls(code: string): string {
+  return code
+    .replace(FILE_URL, 'new URL("./$1?no-inline",import.meta.url)')
+    .replace(WORKER, 'new Worker(new URL("./$1",import.meta.url)');
+}
+
+export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<void> {
+  await build({
+    configFile: false,
+    root: ROOT,
+    logLevel: 'error',
+    publicDir: false,
+    base: './',
+    plugins,
+    worker: {
+      ...LEAN_WORKER,
+      plugins: () => [...LEAN_WORKER.plugins(), ...plugins],
+      rolldownOptions: { output: { ...NAMES, minify: true } },
+    },
+    build: {
+      outDir,
+      emptyOutDir: true,
+      target: 'es2022',
+      lib: {
+        entry: {
+          client: source('web-client'),
+          join: source('web-client', 'join-entry.ts'),
+          core: source('core', 'public.ts'),
+          solver: source('solver-worker', 'public.ts'),
+        },
+        formats: ['es'],
+      },
+      rolldownOptions: {
+        external: [/^three($|\/)/],
+        output: { ...NAMES, chunkFileNames: '[name]-[hash].js', minify: true },
+      },
+    },
+  });
+  const scripts = globSync(join(outDir, '*.js'));
+  for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
+  if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new Worker(new URL("./worker.js",')))
+    throw new Error("the worker's URL was not found in the client bundle");
+}

@@ -1,0 +1,18 @@
+// npm's `prepare`: builds dist/ for `npm pack` and for an install from a git URL. npm also runs it after every
+// install in a checkout, which needs no build. Plain JavaScript: it may run before the project's own Node is there.
+import { spawnSync } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+
+const { npm_command: command, npm_config_local_prefix: project = '.' } = process.env;
+const isPacking = command === 'pack' || command === 'publish';
+const isDependency = realpathSync(project) !== realpathSync('.');
+
+// npm 10 packs with this script even under --ignore-scripts.
+if ((isPacking && process.env.npm_config_ignore_scripts !== 'true') || isDependency) {
+  // Through a shell, which finds the project's Node once it is installed. Stdout is npm's, for its own JSON.
+  const { status } = spawnSync('node scripts/install.mjs && node scripts/build.ts', {
+    shell: true,
+    stdio: [0, 2, 2],
+  });
+  process.exitCode = status ?? 1;
+}

@@ -1,0 +1,138 @@
+import { appendFileSync, cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { Bot } from '@kinroom/cli';
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
+import { SMALLEST_APP, clientScripts, importMapPage, sumOf, vitePage } from '../../bench/load/pages.ts';
+import { installProbe } from '../../bench/load/probe.ts';
+import { serveFolder } from '../../bench/load/site.ts';
+import { launchChromium } from '../../scripts/chromium.ts';
+import { freePort } from '../../scripts/redis.ts';
+import { artifactPath } from '../support/browser.ts';
+import { expectLobby, serve } from './checks.ts';
+import { run, start } from './programs.ts';
+
+const MAX_CLIENT_BYTES = 1100_000;
+const SOON = { timeout: 50_000 };
+const app = inject('app');
+const vite = join(app, 'node_modules/.bin/vite');
+
+let server, site, browser;
+beforeAll(async () => {
+  [server, site, browser] = await Promise.all([
+    serve(app, 24, '--bots', 1, '--drain-seconds', 0),
+    serveFolder(app),
+    launchChromium(
+      '--use-fake-device-for-media-stream',
+      '--use-fake-ui-for-media-stream',
+      '--autoplay-policy=no-user-gesture-required',
+    ),
+  ]);
+});
+afterAll(() => Promise.all([browser.close(), server.stop(), site.close()]));
+
+/** Opens an app, which must come to show someone moving, on one three.js, with the weights and without an error. */
+async function expectWorking(address) {
+  const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
+  const [faults, loaded] = [[], []];
+  onTestFinished(async () => {
+    const untilNow = [...faults];
+    await page.close();
+    expect(untilNow).toEqual([]);
+  });
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
+  page
+    .context()
+    .on('response', (response) => (response.status() < 400 ? loaded : faults).push(response.url()));
+  await page.addInitScript(installProbe);
+  await page.goto(address);
+  const hasMoved = () => page.evaluate('probe.movedAt > 0').catch(() => false);
+  await expect.poll(async () => faults[0] ?? hasMoved(), SOON).toBeTruthy();
+  expect(faults).toEqual([]);
+  await expect.poll(() => loaded.join(), SOON).toContain('body-prior');
+  expect(await page.evaluate('probe.copiesOfThree')).toBe(1);
+  return page;
+}
+
+/** The worklets and a figure's code load only now. */
+async function expectOptionalParts(page) {
+  await page.evaluate(async () => {
+    room.voice.enabled = true;
+    await Promise.all([room.microphone.start(), room.showAsSkeleton(room.me)]);
+  });
+  const parts = () => page.evaluate(() => [room.microphone.state, room.voice.state, Boolean(room.me.figure)]);
+  await expect.poll(parts, SOON).toEqual(['on', 'on', true]);
+}
+
+async function expectSmall(built) {
+  site.served.clear();
+  const page = await expectWorking(`${site.url}${built.path}?url=${server.url}`);
+  const scripts = clientScripts(site.served, built);
+  expect(scripts.map(([path]) => path)).toContainEqual(expect.stringMatching(/\/worker[\w-]*\.js$/));
+  expect(sumOf(scripts)).toBeLessThanOrEqual(MAX_CLIENT_BYTES);
+  return page;
+}
+
+test('the bin serves the lobby on Node 24', () => expectLobby(server.url));
+
+test('a Vite build is within 150 kB, and loads the rest on use', async () => {
+  await expectOptionalParts(await expectSmall(await vitePage(app, 'built', SMALLEST_APP)));
+});
+
+test('by import map it is within 150 kB', async () => {
+  await expectSmall(importMapPage(app, 'mapped', { entry: 'join.js' }));
+});
+
+test("Vite's dev server pre-bundles it, with no configuration", async () => {
+  const folder = join(app, 'developed');
+  cpSync(join(app, 'plain'), folder, { recursive: true });
+  appendFileSync(join(folder, 'main.js'), 'window.room = room;');
+  const dev = start(vite, [folder, '--host', '127.0.0.1', '--port', await freePort()], {
+    cwd: app,
+    node: 20,
+  });
+  onTestFinished(dev.stop);
+  const url = await dev.prints(/http:\S+\/(?=\s)/);
+  const page = await expectWorking(`${url}?server=${server.url}`);
+  expect(await (await fetch(`${url}main.js`)).text()).toContain('.vite/deps/kinroom_client.js');
+  await page.screenshot({ path: artifactPath('examples/plain.png') });
+  await expectOptionalParts(page);
+});
+
+test('the React Three Fiber example builds, and puts a halo on a member', async () => {
+  await run(vite, ['build', 'react', '--base', './'], { cwd: app });
+  const page = await expectWorking(`${site.url}/react/dist/?server=${server.url}`);
+  await expect
+    .poll(() => page.evaluate(`probe.scenes.some((scene) => scene.getObjectByName('halo'))`), SOON)
+    .toBe(true);
+  await page.screenshot({ path: artifactPath('examples/react.png') });
+});
+
+test("from another origin it needs no help, and the Colyseus example's state syncs", async () => {
+  const [cdn, example] = [await serveFolder(app), start('node', ['colyseus/server.js', 0], { cwd: app })];
+  onTestFinished(() => (cdn.close(), example.stop()));
+  const url = await example.prints(/http\S+(?=\n)/);
+  const bot = await Bot.join({ url, room: 'lobby' });
+  onTestFinished(() => bot.leave());
+  void bot.wander();
+  const page = await expectWorking(
+    `${site.url}${importMapPage(app, 'cdn', { origin: cdn.url }).path}?url=${url}`,
+  );
+  await expect.poll(() => page.evaluate('room.state.visits'), SOON).toBe(2);
+  const sharesClasses = `Promise.all([import('kinroom/client'), import('kinroom/core')]).then(([a, b]) => a.Pose === b.Pose)`;
+  expect(await page.evaluate(sharesClasses)).toBe(true);
+  await expectOptionalParts(page);
+});
+
+test("under worker-src 'self' the app serves the worker itself", async () => {
+  const cdn = await serveFolder(app);
+  onTestFinished(() => cdn.close());
+  for (const file of ['worker.js', 'body-prior.bin'])
+    cpSync(join(app, 'node_modules/kinroom/dist/web', file), join(app, 'own', file));
+  const policy = `worker-src 'self'; script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' ${cdn.url}`;
+  const head = `<meta http-equiv="Content-Security-Policy" content="${policy}">`;
+  const { path } = importMapPage(app, 'strict', { origin: cdn.url, head });
+  await expectOptionalParts(
+    await expectWorking(`${site.url}${path}?url=${server.url}&workerUrl=/own/worker.js`),
+  );
+});
