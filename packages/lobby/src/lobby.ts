@@ -15,7 +15,7 @@ import { Onlooker } from './world/onlooker.ts';
 import { Preview } from './world/preview.ts';
 import { World } from './world/world.ts';
 
-const PREVIEW_HEADING = 0.2;
+const PREVIEW_HEADING = 0.1;
 
 function start(world: World): void {
   const { renderer, scene, camera, playerRig } = world;
@@ -53,7 +53,10 @@ function start(world: World): void {
     figures.frameEnded();
   });
 
-  void offerVr(byId('enter-vr'), renderer, (text) => visit.say(text));
+  const enterVr = byId<HTMLButtonElement>('enter-vr');
+  void offerVr(enterVr, renderer, (text) => visit.say(text)).then(
+    () => enterVr.disabled && page.explainNoVr(),
+  );
   if (visit.link.name) void visit.join();
   // For the browser's console, and for scripts that drive the page.
   Object.assign(window, { lobby: { world, visit } });

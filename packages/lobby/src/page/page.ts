@@ -1,3 +1,4 @@
+import { vrAdvice } from '../visit/troubles.ts';
 import type { Visit } from '../visit/visit.ts';
 import { byId, copied, element, setText } from './dom.ts';
 import { outfitForm } from './outfit-form.ts';
@@ -50,6 +51,13 @@ export class Page {
   /** Also while they dress or emote, which they could not see through their own eyes. */
   get showsSelf(): boolean {
     return this.wantsOwnView || this.panel === 'outfit' || this.visit.playing !== undefined;
+  }
+
+  explainNoVr(): void {
+    const advice = vrAdvice();
+    setText(byId('vr-advice'), advice);
+    byId('no-vr').hidden = false;
+    byId('no-vr').onclick = () => this.visit.say(advice);
   }
 
   private listen(): void {

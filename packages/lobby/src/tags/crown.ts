@@ -19,6 +19,7 @@ function measure(figure: Figure, head: Object3D, member: Member): Vector3 {
   let height = 0;
   for (const mesh of figure.getObjectsByProperty('isMesh', true) as Mesh[]) {
     const { position, skinIndex, skinWeight } = mesh.geometry.attributes;
+    if (!position) continue;
     const bones = (mesh as Partial<SkinnedMesh>).skeleton?.bones;
     const follows = (vertex: number): boolean =>
       bones

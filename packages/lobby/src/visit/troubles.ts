@@ -100,3 +100,11 @@ export const VOICE_TROUBLES: Partial<Record<VoiceState, string>> = {
   unavailable: 'This server has voices turned off. Lips still move.',
   failed: 'Voices did not load. Reload the page to try again.',
 };
+
+/** For a page that cannot enter VR. */
+export function vrAdvice(): string {
+  if (!isSecureContext)
+    return 'VR needs HTTPS. Ask the host to start the server with --lan, or behind HTTPS.';
+  const cause = navigator.xr ? 'No headset was found.' : 'This browser has no WebXR.';
+  return `${cause} To come in VR, open the invitation’s link in a headset’s own browser.`;
+}

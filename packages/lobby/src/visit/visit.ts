@@ -1,23 +1,9 @@
-import { checkAppearance } from '@kinroom/core/public';
-import {
-  Wardrobe,
-  joinRoom,
-  type Appearance,
-  type AppearanceWish,
-  type Member,
-  type Room,
-} from '@kinroom/web-client';
-import type { World } from '../world/world.ts';
+import { joinRoom, type Member, type Room } from '@kinroom/web-client';
 import { Arrival } from './arrival.ts';
 import { EMOTES, type Emote } from './emotes.ts';
-import type { Link } from './link.ts';
-import { fitOutfit, outfitChoices, type OutfitChoice } from './outfit.ts';
-import { SavedSettings, type Comfort, type Settings } from './settings.ts';
 import { MICROPHONE_TROUBLES, VOICE_TROUBLES, troubleOf, type Trouble } from './troubles.ts';
+import { Visitor } from './visitor.ts';
 
-const PERSONAL_SPACE_METRES = 0.35;
-const NOTICE_MS = 8000;
-const HOSTED_WARDROBE = 'wardrobe/wardrobe.json';
 const ROOM_CHANGES = ['join', 'leave', 'status', 'appearance', 'connection'] as const;
 
 export type Phase = 'welcome' | 'connecting' | 'present' | 'reconnecting' | 'stopped';
@@ -27,42 +13,17 @@ export const nameOf = ({ name }: { name: string }): string => name.trim() || 'Gu
 export const isolated = (text: string): string => `\u2068${text}\u2069`;
 
 /** One person's stay: the room, and the actions that the page's menus and the headset's share. None rejects. */
-export class Visit {
-  readonly link: Link;
+export class Visit extends Visitor {
   readonly emotes = EMOTES;
-  /** From joining to leaving. A later join gives another. */
-  room: Room | undefined;
   /** Why the phase is `stopped`. */
   trouble: Trouble | undefined;
-  /** The last thing worth telling, for a few seconds. */
-  notice = '';
-  /** For the preview before joining. Undefined until it has loaded. */
-  wardrobe: Wardrobe | undefined;
-  outfitChoices: OutfitChoice[] = [];
-  worn: Appearance | undefined;
   playing: Emote | undefined;
   /** While a bridge is awaited. */
   pairingCode = '';
   showsFigures = false;
-  private readonly world: World;
-  private readonly saved = new SavedSettings();
-  private readonly listeners = new Set<() => void>();
-  private readonly dressing: Promise<void>;
   private joining: object | undefined;
   private arrival: Arrival | undefined;
-  private noticeTimer: ReturnType<typeof setTimeout> | undefined;
   private emotesPlayed = 0;
-
-  constructor(world: World, link: Link) {
-    this.world = world;
-    this.link = link;
-    this.dressing = this.attempt(() => this.openWardrobe());
-    world.renderer.xr.addEventListener('sessionend', () => this.keepCalibration());
-  }
-
-  get settings(): Readonly<Settings> {
-    return this.saved.current;
-  }
 
   get phase(): Phase {
     if (this.trouble) return 'stopped';
@@ -90,33 +51,6 @@ export class Visit {
     if (room.me.muted) return 'silenced';
     if (room.microphone.state === 'on') return room.microphone.muted ? 'muted' : 'live';
     return room.microphone.state === 'starting' ? 'starting' : 'off';
-  }
-
-  get seated(): boolean {
-    return this.settings.calibration.seated === true;
-  }
-
-  /** Hears of any change to what this gives. Returns a function that removes the listener. */
-  onChange(listener: () => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
-
-  say(notice: string): void {
-    clearTimeout(this.noticeTimer);
-    if (notice) this.noticeTimer = setTimeout(() => this.say(''), NOTICE_MS);
-    this.notice = notice;
-    this.changed();
-  }
-
-  /** Runs an action, and tells the visitor if it fails. */
-  async attempt(action: () => unknown): Promise<void> {
-    try {
-      await action();
-    } catch (error) {
-      this.say(`That did not work: ${(error as Error).message}.`);
-    }
-    this.changed();
   }
 
   async join(): Promise<void> {
@@ -159,11 +93,6 @@ export class Visit {
     this.room?.update(time, xrFrame);
   }
 
-  rename(name: string): void {
-    this.link.name = undefined;
-    this.save({ name });
-  }
-
   /** Turns it on, and after that mutes and unmutes it. */
   async toggleMicrophone(): Promise<void> {
     const { room, microphone } = this;
@@ -175,55 +104,9 @@ export class Visit {
     this.changed();
   }
 
-  recalibrate(): void {
-    this.room?.body.recalibrate();
-    this.save({ calibration: { ...this.settings.calibration, height: undefined, armSpan: undefined } });
-    this.say('Measuring you afresh. Look ahead and stretch out your arms.');
-  }
-
-  setSeated(isSeated: boolean): void {
-    const seated = isSeated || undefined;
-    this.room?.body.configure({ seated });
-    this.save({ calibration: { ...this.settings.calibration, seated } });
-  }
-
-  setComfort(fields: Partial<Comfort>): void {
-    this.save({ comfort: { ...this.settings.comfort, ...fields } });
-    this.applyComfort();
-  }
-
-  setVolume(volume: number): void {
-    this.save({ volume });
-    this.applyComfort();
-  }
-
   showFigures(isShown: boolean): void {
     this.showsFigures = isShown;
     this.changed();
-  }
-
-  wear(wish: AppearanceWish): Promise<void> {
-    return this.attempt(async () => {
-      const { room, wardrobe, worn: current } = this;
-      if (room) await room.wear(wish);
-      this.worn = room ? room.me.appearance : checkAppearance(wardrobe!.manifest, wish, { current });
-      if (wish.parts || wish.avatar !== undefined) this.link.avatar = undefined;
-      const { parts, tints, build, avatar } = this.worn;
-      this.worn = { parts, tints, build, avatar };
-      this.save({ outfit: this.worn });
-    });
-  }
-
-  shuffleOutfit(): Promise<void> {
-    return this.attempt(() => this.wardrobe && this.wear(fitOutfit(this.wardrobe.manifest, {})));
-  }
-
-  setBlocked({ identity, name }: Settings['blocks'][number], isBlocked: boolean): Promise<void> {
-    return this.attempt(async () => {
-      await (isBlocked ? this.room?.block(identity) : this.room?.unblock(identity));
-      const others = this.settings.blocks.filter((block) => block.identity !== identity);
-      this.save({ blocks: isBlocked ? [...others, { identity, name }] : others });
-    });
   }
 
   /** With none, stops the one that is playing. */
@@ -244,17 +127,6 @@ export class Visit {
 
   unpair(): Promise<void> {
     return this.attempt(() => this.room?.bridge.unpair());
-  }
-
-  private async openWardrobe(): Promise<void> {
-    const isHosted = (await fetch(HOSTED_WARDROBE, { method: 'HEAD' })).ok;
-    const { renderer } = this.world;
-    const { manifest } = (this.wardrobe = await Wardrobe.load(isHosted ? HOSTED_WARDROBE : undefined, {
-      renderer,
-    }));
-    this.outfitChoices = outfitChoices(manifest);
-    this.worn = fitOutfit(manifest, this.settings.outfit);
-    if (Object.keys(this.settings.outfit.parts ?? {}).length === 0) this.save({ outfit: this.worn });
   }
 
   private enter(room: Room): void {
@@ -288,27 +160,4 @@ export class Visit {
     this.say('');
   }
 
-  /** Only a headset measures anyone. */
-  private keepCalibration(): void {
-    this.room?.body.save().then(
-      ({ height, armSpan }) => this.save({ calibration: { ...this.settings.calibration, height, armSpan } }),
-      () => {},
-    );
-  }
 
-  private applyComfort(): void {
-    const { room, settings } = this;
-    if (!room) return;
-    room.personalSpace = settings.comfort.personalSpace ? PERSONAL_SPACE_METRES : 0;
-    room.voice.volume = settings.volume;
-  }
-
-  private save(fields: Partial<Settings>): void {
-    this.saved.change(fields);
-    this.changed();
-  }
-
-  private changed(): void {
-    for (const listener of this.listeners) listener();
-  }
-}

@@ -8,7 +8,7 @@ export const PAINTS = {
   cream: 0xf6ead6,
   oak: 0xa9744a,
   walnut: 0x63412e,
-  clay: 0xbf6244,
+  clay: 0xb56a50,
   ochre: 0xdfa548,
   slate: 0x4c6283,
   brass: 0xd9ab58,
@@ -42,7 +42,7 @@ function hearth(x: number): Pieces {
     return SIDES.flatMap((side) =>
       edges.slice(1).flatMap((edge, at) => {
         if (edge <= 0.5 && course < 7) return [];
-        const paint = [clay, 0xb0573d, 0xcb7452][Math.floor(3 * scatter(course * 7 + at + side))];
+        const paint = [0xa8664f, 0x96594a, 0xb5785e][Math.floor(3 * scatter(course * 7 + at + side))];
         const middle = x + (side * (edge + edges[at])) / 2;
         return box(paint, [edge - edges[at] - 0.012, 0.118, 0.45], [middle, 0.1 + 0.13 * course, 0]);
       }),

@@ -23,9 +23,9 @@ export const segments = (metres: number): number => Math.ceil(metres / VERTEX_ME
 type Lamp = readonly [at: Triple, colour: number, strength: number, reach: number];
 
 const LAMPS: readonly Lamp[] = [
-  [[HEARTH_X, 0.55, -5.3], 0xff8a3a, 1.9, 1.25],
-  [[HEARTH_X, 2.7, -4.4], 0xffc78a, 0.45, 1.6],
-  [[0, 2.7, 0], 0xffd9a8, 0.8, 3],
+  [[HEARTH_X, 0.55, -5.3], 0xffa860, 1.1, 1.05],
+  [[HEARTH_X, 2.7, -4.4], 0xffdcb0, 0.36, 1.6],
+  [[0, 2.7, 0], 0xffe8c8, 0.72, 3],
   [[MIRROR.x - 2.05, 2, -5.7], 0xffc078, 1.5, 0.75],
   [[MIRROR.x + 2.05, 2, -5.7], 0xffc078, 1.5, 0.75],
   [[-5.5, 1.6, -1.5], 0xffc078, 1.5, 1],
@@ -103,7 +103,7 @@ export function bake(pieces: Pieces, shadeAt?: (x: number, z: number) => number)
       const fromCorner = ROOM_SIZE / 2 - Math.min(Math.abs(at.x), Math.abs(at.z));
       const fromEdge = normal.y < -0.9 ? 1 : Math.min(at.y + 0.15, ROOM_HEIGHT - at.y, fromCorner);
       const shade = shadeAt?.(at.x, at.z) ?? 0.62 + 0.38 * MathUtils.smoothstep(fromEdge, 0, 0.9);
-      light.setRGB(0.47, 0.4, 0.37).multiplyScalar(1 + 0.28 * normal.y + 0.1 * normal.z);
+      light.setRGB(0.3, 0.3, 0.33).multiplyScalar(1 + 0.28 * normal.y + 0.1 * normal.z);
       for (const [place, tint, strength, reach] of LAMPS) {
         const distance = toLamp
           .set(...place)

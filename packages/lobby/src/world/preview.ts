@@ -32,7 +32,7 @@ export class Preview extends Group {
     super();
     this.world = world;
     this.visit = visit;
-    this.position.set(HEARTH_X + 0.9, 0, -2.3);
+    this.position.set(HEARTH_X + 1.15, 0, -2.4);
     world.scene.add(this);
     let lastX = 0;
     world.renderer.domElement.addEventListener('pointerdown', ({ clientX }) => (lastX = clientX));

@@ -101,12 +101,12 @@ export function buildScenery(scene: Scene): void {
   const { clay, cream, ochre, green } = PAINTS;
   const shadeAt = (x: number, z: number): number =>
     Math.min(1.25, 0.75 + 1.3 * Math.max(-0.2, clearanceAt(x, z)));
-  const boards = painted(new PlaneGeometry(ROOM_SIZE, ROOM_SIZE, 40, 40).rotateX(-Math.PI / 2), 0xbd9168);
+  const boards = painted(new PlaneGeometry(ROOM_SIZE, ROOM_SIZE, 40, 40).rotateX(-Math.PI / 2), 0xb89a7c);
   const rugs = [
     ...rug(0, 0, [
       [0.5, ochre],
       [0.58, cream],
-      [1.9, 0xa9573f],
+      [1.9, 0x9c5a4a],
       [1.98, cream],
       [2.2, green],
       [2.28, ochre],

@@ -1,0 +1,152 @@
+import { checkAppearance } from '@kinroom/core/public';
+import { Wardrobe, type Appearance, type AppearanceWish, type Room } from '@kinroom/web-client';
+import type { World } from '../world/world.ts';
+import type { Link } from './link.ts';
+import { fitOutfit, outfitChoices, type OutfitChoice } from './outfit.ts';
+import { SavedSettings, type Comfort, type Settings } from './settings.ts';
+
+const NOTICE_MS = 8000;
+const HOSTED_WARDROBE = 'wardrobe/wardrobe.json';
+const PERSONAL_SPACE_METRES = 0.35;
+
+/** The part of a visit that is remembered: name, outfit, body, comfort and blocks. It works in and out of a room. */
+export class Visitor {
+  readonly link: Link;
+  /** From joining to leaving. A later join gives another. */
+  room: Room | undefined;
+  /** The last thing worth telling, for a few seconds. */
+  notice = '';
+  /** For the preview before joining. Undefined until it has loaded. */
+  wardrobe: Wardrobe | undefined;
+  outfitChoices: OutfitChoice[] = [];
+  worn: Appearance | undefined;
+  protected readonly world: World;
+  protected readonly dressing: Promise<void>;
+  private readonly saved = new SavedSettings();
+  private readonly listeners = new Set<() => void>();
+  private noticeTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(world: World, link: Link) {
+    this.world = world;
+    this.link = link;
+    this.dressing = this.attempt(() => this.openWardrobe());
+    world.renderer.xr.addEventListener('sessionend', () => this.keepCalibration());
+  }
+
+  get settings(): Readonly<Settings> {
+    return this.saved.current;
+  }
+
+  get seated(): boolean {
+    return this.settings.calibration.seated === true;
+  }
+
+  /** Hears of any change to what this gives. Returns a function that removes the listener. */
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  say(notice: string): void {
+    clearTimeout(this.noticeTimer);
+    if (notice) this.noticeTimer = setTimeout(() => this.say(''), NOTICE_MS);
+    this.notice = notice;
+    this.changed();
+  }
+
+  /** Runs an action, and tells the visitor if it fails. */
+  async attempt(action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      this.say(`That did not work: ${(error as Error).message}.`);
+    }
+    this.changed();
+  }
+
+  rename(name: string): void {
+    this.link.name = undefined;
+    this.save({ name });
+  }
+
+  recalibrate(): void {
+    this.room?.body.recalibrate();
+    this.save({ calibration: { ...this.settings.calibration, height: undefined, armSpan: undefined } });
+    this.say('Measuring you afresh. Look ahead and stretch out your arms.');
+  }
+
+  setSeated(isSeated: boolean): void {
+    const seated = isSeated || undefined;
+    this.room?.body.configure({ seated });
+    this.save({ calibration: { ...this.settings.calibration, seated } });
+  }
+
+  setComfort(fields: Partial<Comfort>): void {
+    this.save({ comfort: { ...this.settings.comfort, ...fields } });
+    this.applyComfort();
+  }
+
+  setVolume(volume: number): void {
+    this.save({ volume });
+    this.applyComfort();
+  }
+
+  wear(wish: AppearanceWish): Promise<void> {
+    return this.attempt(async () => {
+      const { room, wardrobe, worn: current } = this;
+      if (room) await room.wear(wish);
+      this.worn = room ? room.me.appearance : checkAppearance(wardrobe!.manifest, wish, { current });
+      if (wish.parts || wish.avatar !== undefined) this.link.avatar = undefined;
+      const { parts, tints, build, avatar } = this.worn;
+      this.worn = { parts, tints, build, avatar };
+      this.save({ outfit: this.worn });
+    });
+  }
+
+  shuffleOutfit(): Promise<void> {
+    return this.attempt(() => this.wardrobe && this.wear(fitOutfit(this.wardrobe.manifest, {})));
+  }
+
+  setBlocked({ identity, name }: Settings['blocks'][number], isBlocked: boolean): Promise<void> {
+    return this.attempt(async () => {
+      await (isBlocked ? this.room?.block(identity) : this.room?.unblock(identity));
+      const others = this.settings.blocks.filter((block) => block.identity !== identity);
+      this.save({ blocks: isBlocked ? [...others, { identity, name }] : others });
+    });
+  }
+
+  protected applyComfort(): void {
+    const { room, settings } = this;
+    if (!room) return;
+    room.personalSpace = settings.comfort.personalSpace ? PERSONAL_SPACE_METRES : 0;
+    room.voice.volume = settings.volume;
+  }
+
+  protected changed(): void {
+    for (const listener of this.listeners) listener();
+  }
+}  private save(fields: Partial<Settings>): void {
+    this.saved.change(fields);
+    this.changed();
+  }
+
+  private async openWardrobe(): Promise<void> {
+    const isHosted = (await fetch(HOSTED_WARDROBE, { method: 'HEAD' })).ok;
+    const { renderer } = this.world;
+    const { manifest } = (this.wardrobe = await Wardrobe.load(isHosted ? HOSTED_WARDROBE : undefined, {
+      renderer,
+    }));
+    this.outfitChoices = outfitChoices(manifest);
+    this.worn = fitOutfit(manifest, this.settings.outfit);
+    if (Object.keys(this.settings.outfit.parts ?? {}).length === 0) this.save({ outfit: this.worn });
+  }
+
+  /** Only a headset measures anyone. */
+  private keepCalibration(): void {
+    this.room?.body.save().then(
+      ({ height, armSpan }) => this.save({ calibration: { ...this.settings.calibration, height, armSpan } }),
+      () => {},
+    );
+  }
+
+}

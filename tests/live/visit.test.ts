@@ -1,0 +1,206 @@
+import { writeFileSync } from 'node:fs';
+import { createToken } from '@kinroom/room-server';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { launchChromium } from '../../scripts/chromium.ts';
+import { speak, toWav } from '../../scripts/speech.ts';
+import { artifactPath } from '../support/browser.ts';
+import { startLobbyServer } from '../support/cli.ts';
+import { joinAs } from '../support/clients.ts';
+import { faintText } from '../support/contrast.ts';
+import { openHeadset, openWatchedPage } from '../support/headset.ts';
+import { startProxy } from '../support/proxy.ts';
+
+const secret = 'a secret that is long enough for this test';
+const ANN = '<b>Ann</b> 🌸';
+const MARYAM = 'مريم';
+const UNDRAWN = `addEventListener('DOMContentLoaded', () => window.lobby && (lobby.world.scene.visible = false))`;
+
+let server, browser;
+beforeAll(async () => {
+  const speech = artifactPath('lobby/speech.wav');
+  writeFileSync(speech, toWav(speak('Hello there. How are you this evening? Come over to the fire.')));
+  [server, browser] = await Promise.all([
+    startLobbyServer('--secret', secret, '--max-members', 2),
+    launchChromium(
+      '--use-fake-device-for-media-stream',
+      `--use-file-for-fake-audio-capture=${speech}`,
+      '--autoplay-policy=no-user-gesture-required',
+    ),
+  ]);
+});
+afterAll(() => Promise.all([server.stop(), browser.close()]));
+
+const soon = (read) => expect.poll(read, { timeout: 30_000, interval: 50 });
+const linkTo = async (url, room, claims = {}) =>
+  `${url}/?room=${room}&token=${await createToken({ secret, room, ...claims })}`;
+const phaseOf = (page) => soon(() => page.getAttribute('body', 'data-phase'));
+const focusOf = (page) =>
+  page.evaluate(() => document.activeElement.id || document.activeElement.textContent.trim());
+const placeOf = (page) => page.evaluate(() => ({ ...lobby.world.playerRig.position }));
+
+/** What a page makes of the other person in its room. */
+const otherOn = (page) =>
+  page.evaluate(() => {
+    const { visit, world } = lobby;
+    const [other] = visit.people;
+    const tags = world.scene.getObjectByName('name tags');
+    if (!other) return { tags: tags.geometry.instanceCount };
+    const { id, name, away, speaking, hasPose, appearance } = other;
+    const head = other.jointPosition('head');
+    return {
+      ...{ id, name, away, speaking, hasPose, x: head.x, z: head.z, top: appearance.parts.top },
+      handOverHead: other.jointPosition('rightHand').y - head.y,
+      heard: visit.room.voice.secondsHeard(other),
+      tags: tags.geometry.instanceCount,
+      tagOverHead: tags.feet.getY(0) - head.y,
+      tagSpeaks: tags.looks.getZ(0) === 1,
+    };
+  });
+
+async function openDesktop(url, options) {
+  const desktop = await openWatchedPage(browser, url, {
+    viewport: { width: 480, height: 420 },
+    before: UNDRAWN,
+    reducedMotion: 'reduce',
+    ...options,
+  });
+  onTestFinished(() => desktop.page.close());
+  return desktop;
+}
+
+test('a whole visit, by a headset and a desktop', { timeout: 180_000 }, async () => {
+  const proxy = await startProxy(server.url);
+  const [desktop, headset] = await Promise.all([
+    openDesktop(await linkTo(proxy.url, 'evening'), { permissions: ['clipboard-read', 'clipboard-write'] }),
+    openHeadset(browser, await linkTo(server.url, 'evening'), {
+      viewport: { width: 480, height: 320 },
+      permissions: ['microphone'],
+    }),
+  ]);
+  onTestFinished(() => headset.page.close());
+  await headset.draw(false);
+  const { page } = desktop;
+  const seenByDesktop = () => otherOn(page);
+  const seenByHeadset = () => otherOn(headset.page);
+
+  // Dress and join.
+  await page.fill('#name', ANN);
+  await page.getByRole('radio', { name: 'Hoodie' }).check();
+  await page.waitForFunction(() => lobby.world.scene.getObjectByProperty('isSkinnedMesh', true));
+  expect(await faintText(page)).toEqual([]);
+  await page.press('#name', 'Enter');
+  await headset.page.fill('#name', MARYAM);
+  await headset.page.getByRole('radio', { name: 'Sweater' }).check();
+  await headset.page.click('#join');
+  await soon(seenByDesktop).toMatchObject({ name: MARYAM, top: 'sweater', hasPose: true, tags: 1 });
+  await soon(seenByHeadset).toMatchObject({ name: ANN, top: 'hoodie', hasPose: true, tags: 1 });
+  expect(await page.textContent('#status')).toBe('2 here');
+  expect((await seenByDesktop()).tagOverHead).toBeCloseTo(0.3, 1);
+  await page.click('#hud .invite');
+  await soon(() => page.evaluate(() => navigator.clipboard.readText())).toBe(`${proxy.url}/?room=evening`);
+  expect(page.url()).not.toContain('token');
+
+  // Talk.
+  await headset.page.click('#microphone');
+  await headset.enterVr();
+  await soon(seenByDesktop).toMatchObject({ speaking: true, tagSpeaks: true });
+  await soon(async () => (await seenByDesktop()).heard).toBeGreaterThan(0.3);
+  await page.keyboard.press('m');
+  await soon(() => page.textContent('#notice')).toContain('The microphone is blocked');
+
+  // Move.
+  const start = await placeOf(page);
+  await page.keyboard.down('w');
+  await soon(async () => (await seenByHeadset()).z).toBeLessThan(start.z - 1.5);
+  await page.keyboard.up('w');
+  await headset.place('right', [0.3, 2, -0.1]);
+  await soon(async () => (await seenByDesktop()).handOverHead).toBeGreaterThan(0.2);
+  await page.keyboard.press('3');
+  await soon(async () => (await seenByHeadset()).handOverHead).toBeGreaterThan(0.1);
+
+  // Swap a part.
+  await page.click('[aria-controls=outfit]');
+  await page.getByRole('radio', { name: 'Jacket' }).check();
+  await soon(seenByHeadset).toMatchObject({ top: 'jacket' });
+  await page.keyboard.press('Escape');
+  expect(await focusOf(page)).toBe('Outfit');
+
+  // Block, from the headset, and undo it.
+  await headset.openMenu();
+  await headset.choose('People');
+  await headset.choose('Block');
+  for (const seen of [seenByDesktop, seenByHeadset])
+    await soon(seen).toMatchObject({ hasPose: false, tags: 0 });
+  await headset.choose('Unblock');
+  await soon(seenByDesktop).toMatchObject({ hasPose: true, tags: 1 });
+
+  // Drop the connection, and return as the same member.
+  const { id } = await seenByHeadset();
+  proxy.cut();
+  await phaseOf(page).toBe('reconnecting');
+  await soon(seenByHeadset).toMatchObject({ away: true });
+  expect(await faintText(page)).toEqual([]);
+  proxy.restore();
+  await phaseOf(page).toBe('present');
+  await soon(seenByHeadset).toMatchObject({ id, away: false, hasPose: true });
+
+  // Block from the desktop, and leave. All is remembered.
+  await page.click('[aria-controls=people]');
+  expect(await page.locator('#people bdi').allTextContents()).toEqual([ANN, MARYAM]);
+  await page.getByRole('button', { name: /^Block/ }).click();
+  await soon(seenByHeadset).toMatchObject({ hasPose: false });
+  await page.click('#leave');
+  await soon(seenByHeadset).toEqual({ tags: 0 });
+  await page.reload();
+  expect(await page.inputValue('#name')).toBe(ANN);
+  await soon(() => page.getByRole('radio', { name: 'Jacket' }).isChecked()).toBe(true);
+  expect(await page.evaluate(() => lobby.visit.settings.blocks)).toMatchObject([{ name: MARYAM }]);
+  expect([...desktop.errors, ...headset.errors]).toEqual([]);
+});
+
+test(
+  'a phone that is turned away is told why, and then walks and moderates',
+  { timeout: 120_000 },
+  async () => {
+    const room = 'small';
+    const seat = async (name) =>
+      joinAs(server.url, room, name, { token: await createToken({ secret, room }) });
+    const [first, second] = [await seat('First'), await seat('Second')];
+    const link = await linkTo(server.url, room, { role: 'moderator' });
+    const { page, errors } = await openDesktop(`${link}&name=Mo`, {
+      viewport: { width: 360, height: 560 },
+      isMobile: true,
+      hasTouch: true,
+    });
+    await soon(() => page.textContent('#state-title')).toBe('This room is full');
+    expect(await focusOf(page)).toBe('state');
+    expect(await faintText(page)).toEqual([]);
+    await second.session.close();
+    await page.tap('#retry');
+    await phaseOf(page).toBe('present');
+
+    const start = await placeOf(page);
+    const touches = await page.context().newCDPSession(page);
+    const touch = (type, ...touchPoints) => touches.send('Input.dispatchTouchEvent', { type, touchPoints });
+    const { x, y, width } = await page.locator('#stick').boundingBox();
+    const thumb = { id: 1, x: x + width / 2, y: y + 10 };
+    await touch('touchStart', thumb);
+    await soon(async () => (await placeOf(page)).z).toBeLessThan(start.z - 0.3);
+    await touch('touchStart', thumb, { id: 2, x: 300, y: 200 });
+    await touch('touchMove', thumb, { id: 2, x: 200, y: 200 });
+    await soon(() => page.evaluate(() => lobby.world.camera.rotation.y)).toBeCloseTo(0.35, 1);
+    await touch('touchEnd');
+
+    for (const panel of ['emotes', 'settings', 'people']) {
+      await page.tap(`[aria-controls=${panel}]`);
+      expect(await focusOf(page)).toBe(panel);
+      expect(await faintText(page)).toEqual([]);
+    }
+    await page.getByRole('button', { name: /^Send out/ }).tap();
+    await soon(() => first.loss.reason).toBe('kicked');
+
+    await page.goto(`${server.url}/studio`);
+    expect(await faintText(page)).toEqual([]);
+    expect(errors).toEqual([]);
+  },
+);
