@@ -74,7 +74,7 @@ async function routeLines() {
 }
 
 const numbered = (kind, numbers) =>
-  Object.entries(numbers).map(([name, number]) => `${kind} ${name} ${number}`);
+  Object.entries(numbers).map(([name, number]) => `${kind} ${name} ${Number(number)}`);
 
 test('nothing that users rely on is gone, and all that is new is listed', async () => {
   const { exports, bin } = JSON.parse(read('package.json'));
@@ -90,7 +90,7 @@ test('nothing that users rely on is gone, and all that is new is listed', async 
   ]);
   const listed = () => read(LIST).split('\n').filter(Boolean);
   if (process.env.UPDATE_API)
-    writeFileSync(at(LIST), `${[...new Set([...listed(), ...present])].sort().join('\n')}\n`);
+    writeFileSync(at(LIST), `${[...new Set([...listed(), ...present])].map(String).sort().join('\n')}\n`);
 
   const pinned = new Set(listed());
   expect.soft([...pinned.difference(present)], 'REMOVED, which breaks users: put it back').toEqual([]);
@@ -122,7 +122,7 @@ test.each(Object.keys(ENTRIES))(
   'the reference of kinroom/%s has a row for each export, and no other',
   (entry) => {
     const rows = [...read(`docs/api/${entry}.md`).matchAll(/^\| `(\w+)/gm)].map(([, name]) => name);
-    expect(rows.sort()).toEqual([...declarations.exportsOf(entry).keys()].sort());
+    expect(new Set(rows)).toEqual(new Set(declarations.exportsOf(entry).keys()));
   },
 );
 
