@@ -15,7 +15,7 @@ beforeAll(async () => {
   [server, browser] = await Promise.all([startLobbyServer(), launchChromium()]);
   ann = await openHeadset(browser, `${server.url}/?name=Ann`, SMALL);
   await ann.draw(false);
-  await ann.page.waitForSelector('body[data-phase="present"]');
+  await ann.page.waitForSelector('body[data-phase="present"]', { state: 'attached' });
   await ann.enterVr();
   await ann.place('head', HEAD);
 });

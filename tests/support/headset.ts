@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { artifactPath } from './browser.ts';
+import { savePhoto } from './browser.ts';
 
 const IWER = resolve(import.meta.dirname, '../../node_modules/iwer/build/iwer.min.js');
 const TRACKING = resolve(import.meta.dirname, 'headset-page.js');
@@ -22,6 +22,17 @@ export async function openWatchedPage(
     errors,
     /** Drawing in software is most of a test's time. The page runs on without it. */
     draw: (isOn) => page.evaluate((visible) => void (scene.visible = visible), isOn),
+    /** Draws one frame of the scene, to artifacts/lobby. */
+    async photograph(name) {
+      const photo = await page.evaluate(async () => {
+        const wasDrawn = scene.visible;
+        scene.visible = true;
+        await new Promise(requestAnimationFrame);
+        scene.visible = wasDrawn;
+        return lobby.world.renderer.domElement.toDataURL();
+      });
+      savePhoto(`lobby/${name}.png`, photo);
+    },
     shows: (name) => page.evaluate((wanted) => scene.getObjectByName(wanted).visible, name),
   };
 }
@@ -97,14 +108,6 @@ export async function openHeadset(browser, url, options = {}) {
           label,
           metres,
         });
-    },
-
-    /** What the headset shows, to artifacts/lobby. */
-    async photograph(name) {
-      const wasDrawn = await page.evaluate(() => scene.visible);
-      await act(() => void (scene.visible = true));
-      await page.screenshot({ path: artifactPath(`lobby/${name}.png`) });
-      await watched.draw(wasDrawn);
     },
   };
   return headset;

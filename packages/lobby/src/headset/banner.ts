@@ -20,10 +20,8 @@ export class Banner extends Panel {
   private microphone: Visit['microphone'] = 'off';
 
   constructor(visit: Visit) {
-    super('banner', 1024, 144, 0.8);
+    super('banner', 1024, 144, 0.62);
     this.visit = visit;
-    this.renderOrder = 5;
-    this.material.depthTest = false;
   }
 
   greet(): void {
@@ -43,7 +41,7 @@ export class Banner extends Panel {
     const text = isWell ? notice || (this.secondsLeft > 0 ? this.passing : '') : this.visit.status;
     this.visible = text !== '' && !isMenuOpen;
     if (!this.visible) return this.heading.reset();
-    placeBefore(this, inputs.head, this.heading.follow(inputs, seconds), -0.3, 1.1);
+    placeBefore(this, inputs.head, this.heading.follow(inputs, seconds), -0.35, 0.8);
     if (text === this.text) return;
     this.text = text;
     this.show([

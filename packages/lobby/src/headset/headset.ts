@@ -75,11 +75,13 @@ export class Headset {
     this.wristButton.update(inputs, visit.room?.me);
     menu.update(inputs);
     this.pointers.update(inputs, this.panels, menu.visible);
-    this.banner.update(inputs, menu.visible, seconds);
 
     const { comfort } = visit.settings;
     locomotion.update(inputs, comfort, seconds);
     this.arc.show(locomotion.isAiming ? locomotion.aim : undefined);
+    this.banner.update(inputs, menu.visible, seconds);
+    // It would hide the landing mark.
+    if (locomotion.isAiming) this.banner.visible = false;
     this.pullMarks.update(locomotion.steering);
     this.vignette.update(inputs, comfort.vignette ? locomotion.speed : 0, locomotion.hasJumped, seconds);
   }

@@ -19,7 +19,7 @@ const FORWARD = new Vector3(0, 0, -1);
 
 const pixel = new Vector2();
 const paint = new MeshBasicMaterial({ color: INK.go, toneMapped: false });
-const glow = new MeshBasicMaterial({ transparent: true, opacity: 0.16, depthWrite: false });
+const glow = new MeshBasicMaterial({ transparent: true, opacity: 0.1, depthWrite: false });
 
 /** One hand's ray, and its fingertip. */
 class Pointer extends Group {

@@ -13,7 +13,7 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { INK } from './ink.ts';
 import type { Throw } from './throw.ts';
 
-const BEADS = 36;
+const BEADS = 48;
 const BEAD_RADIUS = { first: 0.004, last: 0.022 };
 
 const point = new Vector3();
@@ -24,7 +24,7 @@ export class TeleportArc extends Group {
   private readonly paint = new MeshBasicMaterial({ toneMapped: false });
   private readonly beads = new InstancedMesh(new SphereGeometry(1, 8, 6), this.paint, BEADS);
   private readonly mark = new Mesh(
-    mergeGeometries([new RingGeometry(0.24, 0.3, 48), new CircleGeometry(0.07, 24)]).rotateX(-Math.PI / 2),
+    mergeGeometries([new RingGeometry(0.22, 0.32, 48), new CircleGeometry(0.1, 24)]).rotateX(-Math.PI / 2),
     this.paint,
   );
 
@@ -39,7 +39,8 @@ export class TeleportArc extends Group {
     this.visible = aim !== undefined;
     if (!aim) return;
     for (let bead = 0; bead < BEADS; bead++) {
-      const share = (bead + 1) / BEADS;
+      // Closer together near the hand, where they are near the eye.
+      const share = ((bead + 1) / BEADS) ** 1.8;
       const radius = BEAD_RADIUS.first + share * (BEAD_RADIUS.last - BEAD_RADIUS.first);
       this.beads.setMatrixAt(
         bead,
