@@ -45,7 +45,7 @@ export class Page {
       this.isStale = true;
     });
     const sizes = new ResizeObserver(() => this.measure());
-    for (const cover of document.querySelectorAll('#view, #welcome, .panel')) sizes.observe(cover);
+    for (const cover of document.querySelectorAll('#view, #welcome, #dock, .panel')) sizes.observe(cover);
   }
 
   /** Also while they dress or emote, which they could not see through their own eyes. */
@@ -147,7 +147,8 @@ export class Page {
   }
 
   private measure(): void {
-    const clear = (this.clear = new DOMRect(0, 0, innerWidth, innerHeight));
+    const dockTop = byId('dock').getBoundingClientRect().top || innerHeight;
+    const clear = (this.clear = new DOMRect(0, 0, innerWidth, dockTop));
     const cover = document
       .querySelector('#welcome:not([hidden]), .panel:not([hidden])')
       ?.getBoundingClientRect();

@@ -15,7 +15,7 @@ function showPhase(phase: Phase): void {
   byId('state').hidden = phase !== 'connecting' && phase !== 'stopped';
   byId('hud').hidden = !isIn;
   byId('reconnecting').hidden = phase !== 'reconnecting';
-  if (before && !(isIn && wasIn)) byId(isIn ? 'view' : phase === 'welcome' ? 'join' : 'state').focus();
+  if (before && !(isIn && wasIn)) byId(isIn ? 'hud' : phase === 'welcome' ? 'join' : 'state').focus();
 }
 
 function showState({ title, advice, detail = '', canRetry, canGoElsewhere }: Trouble): void {

@@ -56,7 +56,7 @@ export class NameTags {
       mesh.feet.setXYZ(count, x, y + GAP, z);
       mesh.looks.setXYZ(count++, cell, tag.width, Number(tag.member.speaking));
     }
-    mesh.show(count, prefersStillness() ? 0 : time / 1000);
+    mesh.show(count, prefersStillness() ? 0 : time / 1000, this.world.renderer.xr.isPresenting);
   }
 
   private review(members: Member[]): void {

@@ -11,15 +11,17 @@ import { COLOURS, UNMIRRORED_LAYER } from '../world/plan.ts';
 import { COLUMNS, ROWS } from './atlas.ts';
 
 const vertexShader = /* glsl */ `
+  uniform bool inHeadset;
   attribute vec3 foot;
   attribute vec3 look; // cell, width, speaking
   varying vec2 place; // in tag heights, from the middle of the left edge
   varying vec3 tag;
   void main() {
     vec3 toViewer = cameraPosition - foot;
-    float height = clamp(0.036 * length(toViewer), 0.075, 0.24);
-    // Upright, however the viewer's head is tilted.
-    vec3 right = normalize(vec3(toViewer.z, 0.0, -toViewer.x) + vec3(1e-5, 0.0, 0.0));
+    float height = clamp(0.032 * length(toViewer), 0.075, 0.21);
+    // Level with a screen; in a headset, still while the head turns and tilts.
+    vec2 across = inHeadset ? vec2(toViewer.z, -toViewer.x) : vec2(viewMatrix[0].x, viewMatrix[2].x);
+    vec3 right = normalize(vec3(across.x + 1e-5, 0.0, across.y));
     vec3 world = foot + height * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
     place = vec2((position.x + 0.5) * look.y, position.y);
     tag = look;
@@ -65,6 +67,7 @@ export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
       speaking: { value: new Color(COLOURS.speaking) },
       quiet: { value: new Color(COLOURS.quiet).multiplyScalar(0.45) },
       time: { value: 0 },
+      inHeadset: { value: false },
     };
     super(
       new InstancedBufferGeometry(),
@@ -78,7 +81,8 @@ export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.layers.set(UNMIRRORED_LAYER);
   }
 
-  show(count: number, seconds: number): void {
+  show(count: number, seconds: number, inHeadset: boolean): void {
+    this.material.uniforms.inHeadset.value = inHeadset;
     this.visible = count > 0;
     this.geometry.instanceCount = count;
     this.feet.needsUpdate = this.looks.needsUpdate = true;

@@ -159,5 +159,4 @@ export class Visit extends Visitor {
     room?.leave().catch(reportError);
     this.say('');
   }
-
-
+}

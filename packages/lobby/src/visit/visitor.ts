@@ -125,7 +125,8 @@ export class Visitor {
   protected changed(): void {
     for (const listener of this.listeners) listener();
   }
-}  private save(fields: Partial<Settings>): void {
+
+  private save(fields: Partial<Settings>): void {
     this.saved.change(fields);
     this.changed();
   }
@@ -148,5 +149,4 @@ export class Visitor {
       () => {},
     );
   }
-
 }

@@ -104,13 +104,13 @@ export function buildScenery(scene: Scene): void {
   const boards = painted(new PlaneGeometry(ROOM_SIZE, ROOM_SIZE, 40, 40).rotateX(-Math.PI / 2), 0xb89a7c);
   const rugs = [
     ...rug(0, 0, [
-      [0.5, ochre],
+      [0.5, green],
       [0.58, cream],
-      [1.9, 0x9c5a4a],
+      [1.9, 0x8a5348],
       [1.98, cream],
       [2.2, green],
       [2.28, ochre],
-      [2.55, clay],
+      [2.55, 0x8a5348],
     ]),
     ...rug(HEARTH_X, -4, [
       [1.05, 0xe3d0b2],
