@@ -47,6 +47,7 @@ async function tour(page: Page, take: (name: string) => Promise<void>): Promise<
     page.waitForSelector(`[data-phase=${name}]`, { state: 'attached' });
   const open = async (role: 'member' | 'moderator', query = ''): Promise<unknown> =>
     page.goto(`${proxy.url}/?token=${await createToken({ secret, room, role })}${query}`);
+  const holdNotice = (): Promise<void> => page.evaluate('clearTimeout(lobby.visit.noticeTimer)');
   const panel = (id: string): Promise<void> => page.click(`[aria-controls=${id}]`);
 
   await page.goto(proxy.url);
@@ -82,8 +83,10 @@ async function tour(page: Page, take: (name: string) => Promise<void>): Promise<
   await page.evaluate('lobby.visit.showFigures(false), lobby.visit.emote()');
   await page.click('#microphone');
   await page.waitForSelector('#notice:has-text("microphone")');
+  await holdNotice();
   await take('no-microphone');
   await page.locator('#no-vr').dispatchEvent('click');
+  await holdNotice();
   await take('no-vr');
   await page.evaluate('lobby.visit.say("")');
   proxy.cut();

@@ -48,8 +48,11 @@ function start(world: World): void {
     visit.update(time, xrFrame);
     prop.update(time);
     preview.update(time);
+    const view = viewpoint();
+    for (const { object } of visit.room?.members.values() ?? [])
+      object.visible = view !== onlooker || !onlooker.isBlockedAt(object.position);
     tags.update(time);
-    renderer.render(scene, viewpoint());
+    renderer.render(scene, view);
     figures.frameEnded();
   });
 

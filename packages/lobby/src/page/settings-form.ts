@@ -1,4 +1,4 @@
-import { VOICE_TROUBLES } from '../visit/troubles.ts';
+import { MICROPHONE_TROUBLES, VOICE_TROUBLES } from '../visit/troubles.ts';
 import type { Visit } from '../visit/visit.ts';
 import { byId, copied, setText } from './dom.ts';
 
@@ -43,6 +43,7 @@ export function settingsForm(visit: Visit): () => void {
     for (const [id, [isOn]] of Object.entries(switches)) byId<HTMLInputElement>(id).checked = isOn();
     volume.valueAsNumber = visit.settings.volume;
     setText(byId('voice-advice'), VOICE_TROUBLES[visit.room?.voice.state ?? 'off'] ?? '');
+    setText(byId('microphone-advice'), MICROPHONE_TROUBLES[visit.room?.microphone.state ?? 'off'] ?? '');
     const { pairingCode, link, room } = visit;
     setText(
       byId('pair'),

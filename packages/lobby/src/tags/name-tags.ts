@@ -22,7 +22,8 @@ interface Tag {
 
 const point = new Vector3();
 
-const isDrawn = (member: Member): boolean => member.hasPose && !member.intruding && !member.blocked;
+const isDrawn = (member: Member): boolean =>
+  member.hasPose && member.object.visible && !member.intruding && !member.blocked;
 
 /** Names over the nearest people's heads. */
 export class NameTags {

@@ -98,7 +98,7 @@ function createFire(): Mesh {
 
 /** A room at dusk, centred on the origin, in four draws. Shadows need `renderer.shadowMap.enabled`. */
 export function buildScenery(scene: Scene): void {
-  const { clay, cream, ochre, green } = PAINTS;
+  const { cream, ochre, green } = PAINTS;
   const shadeAt = (x: number, z: number): number =>
     Math.min(1.25, 0.75 + 1.3 * Math.max(-0.2, clearanceAt(x, z)));
   const boards = painted(new PlaneGeometry(ROOM_SIZE, ROOM_SIZE, 40, 40).rotateX(-Math.PI / 2), 0xb89a7c);
