@@ -9,6 +9,7 @@ import { measureSmallRooms } from './room/small-rooms.ts';
 import { startProxy, type Network } from './support/proxy.ts';
 import { withServer } from './room/server-process.ts';
 import { measureShown } from './room/shown.ts';
+import { measureVoice } from './room/voice.ts';
 
 type Cast = (count: number) => Promise<Part[]>;
 
@@ -66,6 +67,7 @@ const PARTS: Record<string, (cast: Cast) => Promise<object>> = {
   1000: async (cast) => crowded(await cast(1000), OVERLOAD_SETTLING_MS),
   slowed: async (cast) => crowded(await cast(500), OVERLOAD_SETTLING_MS, 0.6),
   shown,
+  voice: async (cast) => measureVoice(await cast(500), SETTLING_MS),
   small: async (cast) => measureSmallRooms(await cast(SMALL_ROOMS * SMALL_ROOM_SIZE), SMALL_ROOM_SIZE),
 };
 

@@ -1,5 +1,5 @@
 import type { Sound } from '@kinroom/solver-worker';
-import { SOUND_RATE } from './messages.ts';
+import { SOUND_MS, SOUND_RATE } from './messages.ts';
 
 const SAMPLES_A_MS = SOUND_RATE / 1000;
 const FADE_SAMPLES = 4 * SAMPLES_A_MS;
@@ -18,6 +18,7 @@ const MAX_QUEUED = 75;
 
 interface Queued extends Sound {
   loudness: number;
+  followsGap: boolean;
 }
 
 /** Plays sounds at their times, through gaps and drift, and never starts or stops without a fade. */
@@ -51,7 +52,9 @@ export class JitterBuffer {
       samples[i] *= this.ceiling + (ceiling - this.ceiling) * Math.min(1, i / FADE_SAMPLES);
     this.ceiling = ceiling;
     this.peak = Math.max(loudness, this.peak * PEAK_KEPT);
-    this.queue.push({ samples, at, loudness });
+    const before = this.queue.at(-1);
+    const followsGap = before !== undefined && Math.abs(at - before.at - SOUND_MS) > 0.75 * SOUND_MS;
+    this.queue.push({ samples, at, loudness, followsGap });
     this.left += samples.length;
   }
 
@@ -67,11 +70,17 @@ export class JitterBuffer {
     const fade = this.state === 'leaving' ? -1 / FADE_SAMPLES : 1 / FADE_SAMPLES;
     for (let i = 0; i < out.length; i++) {
       for (this.phase += step; this.phase >= 1 && this.left > 0; this.phase--) this.read();
-      this.gain = Math.min(1, this.gain + fade, this.left / FADE_SAMPLES);
+      this.gain = Math.min(1, this.gain + fade, this.unbroken() / FADE_SAMPLES);
       if (this.gain <= 0) return void (this.state = 'waiting');
       out[i] = this.gain * cubic(recent, this.phase);
     }
     this.playedSeconds += out.length / this.sampleRate;
+  }
+
+  /** How many samples are left before the sound may break off. */
+  private unbroken(): number {
+    const { queue } = this;
+    return queue.length > 1 && queue[1].followsGap ? queue[0].samples.length - this.index : this.left;
   }
 
   private lateness(now: number): number {

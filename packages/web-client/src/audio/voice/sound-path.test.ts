@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { JitterBuffer } from './jitter-buffer.ts';
+import { SpeechGate } from './speech-gate.ts';
+
+const tone = (index) => Float32Array.from({ length: 960 }, (_, i) => 0.3 * Math.cos((960 * index + i) / 37));
+/** The tone's own largest step from one sample to the next is 0.008. */
+const largestStep = (out) =>
+  out.reduce((most, value, i) => Math.max(most, Math.abs(value - (out[i - 1] ?? 0))), 0);
+
+/** `sounds` are in the order of their `arrival`. */
+function play(sounds, seconds, rate = 48_000) {
+  const buffer = new JitterBuffer(rate);
+  const out = new Float32Array(seconds * rate);
+  for (let i = 0; i + 128 <= out.length; i += 128) {
+    const now = (1000 * i) / rate;
+    while (sounds[0]?.arrival <= now) buffer.add(sounds.shift());
+    buffer.render(out.subarray(i, i + 128), now);
+  }
+  const ms = (index) => (1000 * index) / rate;
+  return {
+    out,
+    start: ms(out.findIndex(Boolean)),
+    end: ms(out.findLastIndex(Boolean)),
+    seconds: buffer.playedSeconds,
+  };
+}
+
+const speech = (count, ms = 20) =>
+  Array.from({ length: count }, (_, i) => ({ samples: tone(i), at: 100 + ms * i, arrival: ms * i + 60 }));
+
+test.for([
+  [48_000, 20],
+  [44_100, 20],
+  [48_000, 20.06],
+  [48_000, 19.94],
+])('at %i Hz, with sounds %d ms apart, speech plays on time and unbroken', ([rate, ms]) => {
+  const { out, start, end, seconds } = play(speech(500, ms), 11, rate);
+  expect(Math.abs(start - 100)).toBeLessThan(4);
+  expect(Math.abs(end - 100 - 500 * ms)).toBeLessThan(6);
+  expect(Math.abs(1000 * seconds - (end - start))).toBeLessThan(4);
+  expect(largestStep(out)).toBeLessThan(0.012);
+});
+
+test('a stall and lost packets make no click, and leave no delay', () => {
+  const sounds = speech(150).filter((_, i) => i !== 20 && i !== 31);
+  for (const sound of sounds) if (sound.at > 1000) sound.arrival = Math.max(sound.arrival, 1500);
+  const { out, end } = play(sounds, 4);
+  expect(largestStep(out)).toBeLessThan(0.012);
+  expect(Math.abs(end - 3100)).toBeLessThan(25);
+});
+
+test('garbage is held to a bearable level', () => {
+  const sounds = speech(10);
+  for (const sound of sounds) sound.samples = sound.samples.map((value, i) => (i % 99 ? 1e9 * value : NaN));
+  const loud = play(sounds, 1).out.subarray(6000, 14_000);
+  expect(Math.sqrt(loud.reduce((sum, value) => sum + value ** 2, 0) / loud.length)).toBeLessThan(0.36);
+});
+
+test.for([48_000, 44_100])('at %i Hz only speech is sent, with the 100 ms before it', (rate) => {
+  const sent = [];
+  const gate = new SpeechGate(rate, ({ samples, at }) => sent.push([samples[0], at]));
+  for (let i = 0; i < 2 * rate; i += 128) {
+    const block = Float32Array.from({ length: 128 }, (_, j) => (i + j) / rate);
+    const now = (1000 * (i + 128)) / rate;
+    gate.hear(block, now, now > 1010 && now < 1510);
+  }
+  expect(sent).toHaveLength(30);
+  sent.forEach(([seconds, at], i) => {
+    expect(1000 * seconds).toBeCloseTo(900 + 20 * i, 0);
+    expect(at).toBeCloseTo(900 + 20 * i, 0);
+  });
+});

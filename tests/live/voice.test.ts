@@ -1,0 +1,110 @@
+import { writeFileSync } from 'node:fs';
+import { ByteWriter, Message, seededRandom, writeVoiceMessage } from '@kinroom/core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { speak, toWav } from '../../scripts/speech.ts';
+import { artifactPath, startHarness } from '../support/browser.ts';
+import { joinAs, sleep } from '../support/clients.ts';
+import { standingAt } from '../support/poses.ts';
+import { speechBytes } from '../support/speech-packets.ts';
+
+let harness;
+beforeAll(async () => {
+  const file = artifactPath('voice-speech.wav');
+  writeFileSync(file, toWav(speak('Father saw a calm harbour')));
+  harness = await startHarness({ logLevel: 'silent' }, [
+    '--use-fake-device-for-media-stream',
+    '--use-fake-ui-for-media-stream',
+    `--use-file-for-fake-audio-capture=${file}`,
+  ]);
+});
+afterAll(() => harness.stop());
+
+/** `app.ears` sums the energy of all that goes to the left and the right speaker. */
+function listenAtSpeakers() {
+  app.ears = [0, 0];
+  const connect = Reflect.get(AudioNode.prototype, 'connect');
+  const samples = new Float32Array(2048);
+  AudioNode.prototype.connect = function (to, ...rest) {
+    if (to instanceof AudioDestinationNode) {
+      const splitter = connect.call(this, new ChannelSplitterNode(this.context));
+      const ears = [0, 1].map((side) => connect.call(splitter, new AnalyserNode(this.context), side));
+      const hear = (ear, side) => {
+        ear.getFloatTimeDomainData(samples);
+        app.ears[side] += samples.reduce((sum, value) => sum + value * value, 0);
+      };
+      setInterval(() => ears.forEach(hear), 40);
+    }
+    return connect.call(this, to, ...rest);
+  };
+}
+
+test('speech is heard on another page, from its side, only while it should be', async () => {
+  const [ann, bo] = await Promise.all([harness.open(), harness.open()]);
+  await bo.evaluate(listenAtSpeakers);
+  await ann.evaluate(() => {
+    app.playerRig.position.x = 1.5;
+    return app.join({ room: 'talk', name: 'ann', playerRig: app.playerRig });
+  });
+  await bo.evaluate(() => app.join({ room: 'talk', name: 'bo', voice: true }));
+  await bo.waitForFunction(() => app.room.voice.state === 'on');
+  const hears = async () => {
+    await bo.evaluate(() => app.ears.fill(0));
+    await bo.waitForFunction(() => app.ears[0] + app.ears[1] > 100);
+    return bo.evaluate(() => app.ears);
+  };
+  const energyOver = async (ms) => {
+    await bo.evaluate(() => app.ears.fill(0));
+    await sleep(ms);
+    return bo.evaluate(() => app.ears[0] + app.ears[1]);
+  };
+  // Longer than the pause between two sentences.
+  const fallsSilent = () => expect.poll(() => energyOver(700), { timeout: 20_000 }).toBeLessThan(1e-4);
+
+  await ann.evaluate(() => app.room.microphone.start());
+  await bo.waitForFunction(() => app.member('ann').speaking && app.member('ann').hasPose);
+  expect(await energyOver(700)).toBe(0);
+
+  await ann.evaluate(() => void (app.room.voice.enabled = true));
+  const [left, right] = await hears();
+  expect(right).toBeGreaterThan(1.5 * left);
+  await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('ann')) > 0.3);
+
+  await bo.evaluate(() => app.room.block(app.member('ann')));
+  await fallsSilent();
+  await bo.evaluate(() => app.room.unblock(app.member('ann')));
+  await hears();
+  await bo.evaluate(() => app.room.voice.setVolume(app.member('ann'), 0));
+  await fallsSilent();
+  await bo.evaluate(() => app.room.voice.setVolume(app.member('ann'), 1));
+  await bo.evaluate(() => {
+    const { stream } = new AudioContext().createMediaStreamDestination();
+    app.detach = app.room.attachVoice(app.member('ann'), stream);
+  });
+  await fallsSilent();
+  await bo.evaluate(() => app.detach());
+  await hears();
+
+  const vandal = await joinAs(harness.url, 'talk', 'vandal');
+  const { line, clock } = vandal.session.connection;
+  const random = seededRandom(1);
+  vandal.send(standingAt(0, 2));
+  const garbage = setInterval(() => {
+    const bytes = speechBytes().map(() => 256 * random());
+    bytes.set(random() < 0.9 ? [31 << 3] : [(9 << 3) | 3, 65, 255]);
+    line.sendBytes(
+      Message.voice,
+      writeVoiceMessage(new ByteWriter(), { time: Math.round(clock.now()), bytes }),
+    );
+  }, 20);
+  onTestFinished(() => clearInterval(garbage));
+  await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('vandal')) > 0.2);
+  await vandal.session.close();
+  await bo.waitForFunction(() => !app.member('vandal'));
+  await hears();
+
+  await ann.evaluate(() => void (app.room.microphone.muted = true));
+  await fallsSilent();
+  expect(await bo.evaluate(async () => (await app.room.leave(), app.room.voice.state))).toBe('off');
+  const errors = await Promise.all([ann, bo].map((page) => page.evaluate(() => app.events)));
+  expect([...harness.pageErrors, ...errors.flat().filter((event) => event.startsWith('error'))]).toEqual([]);
+});
