@@ -20,7 +20,7 @@ const DEFAULT_PORTS = { 'live-link': 11_111, vmc: 39_539 };
 const DEFAULT_NAME = 'Performer';
 
 /** A bridge's place in a room, as a performer or paired. */
-interface Role {
+interface Outlet {
   description: string;
   connection: Connection;
   /** May resolve to a last line for the user. */
@@ -68,24 +68,24 @@ export const bridge: Command = {
       reconnect: args.has('reconnect') ? reconnectSeconds(args) : true,
     };
     const sockets = new Map<Input, Socket>();
-    let role: Role | undefined;
+    let outlet: Outlet | undefined;
     try {
       // Before the join, so that a port in use does not spend the code.
       for (const [input, port] of ports) sockets.set(input, await listen(input, host, port));
       const code = args.text('pair');
-      role = await (code === undefined ? asPerformer(options, inputs) : asPaired(options, code, inputs));
+      outlet = await (code === undefined ? asPerformer(options, inputs) : asPaired(options, code, inputs));
       const stop = interruption();
-      console.log(role.description);
+      console.log(outlet.description);
       for (const [{ protocol }, socket] of sockets)
         console.log(
           `${protocol}: send to ${addressesOf(host).join(' or ')}, UDP port ${socket.address().port}`,
         );
-      const endStatus = showStatus(inputs, [...sockets.keys()], role.connection);
-      const lastLine = await role.run(stop).finally(endStatus);
+      const endStatus = showStatus(inputs, [...sockets.keys()], outlet.connection);
+      const lastLine = await outlet.run(stop).finally(endStatus);
       if (lastLine) console.log(lastLine);
     } finally {
       for (const socket of sockets.values()) socket.close();
-      await role?.close();
+      await outlet?.close();
     }
   },
 };
@@ -106,7 +106,7 @@ function portsOf(args: Args, { liveLink, vmc }: Inputs): Map<Input, number> {
   return ports;
 }
 
-async function asPerformer(options: ConnectOptions, inputs: Inputs): Promise<Role> {
+async function asPerformer(options: ConnectOptions, inputs: Inputs): Promise<Outlet> {
   const performer = await Performer.join(options);
   const { connection, lost } = performer;
   return {
@@ -121,7 +121,7 @@ async function asPerformer(options: ConnectOptions, inputs: Inputs): Promise<Rol
   };
 }
 
-async function asPaired(options: ConnectOptions, code: string, inputs: Inputs): Promise<Role> {
+async function asPaired(options: ConnectOptions, code: string, inputs: Inputs): Promise<Outlet> {
   const feeder = await Feeder.pair(options, code);
   return {
     description: `Paired with ${harmless(feeder.memberName) || 'a member'}. Ctrl-C ends it.`,

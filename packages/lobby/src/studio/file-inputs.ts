@@ -1,10 +1,10 @@
 /** What the user said the files are, by the button that took them. */
-export type Role = 'avatar' | 'parts' | 'motion' | 'profile';
+export type FileRole = 'avatar' | 'parts' | 'motion' | 'profile';
 
 /** Calls `open` with the files of each pick or drop. */
-export function listenForFiles(open: (files: File[], role: Role | undefined) => void): void {
-  const roleAt = (target: EventTarget | null): Role | undefined =>
-    (target as Element).closest?.<HTMLElement>('[data-role]')?.dataset.role as Role | undefined;
+export function listenForFiles(open: (files: File[], role: FileRole | undefined) => void): void {
+  const roleAt = (target: EventTarget | null): FileRole | undefined =>
+    (target as Element).closest?.<HTMLElement>('[data-role]')?.dataset.role as FileRole | undefined;
   for (const input of document.querySelectorAll<HTMLInputElement>('input[type=file]')) {
     input.onchange = () => {
       open([...input.files!], roleAt(input));

@@ -26,7 +26,7 @@ import {
 } from 'three';
 
 /** A motion, or a clip with the model that it was made for. */
-export type Take = Motion | { clip: AnimationClip; model: Object3D };
+export type MotionOrClip = Motion | { clip: AnimationClip; model: Object3D };
 
 const STAND_IN_HEIGHT = 1.7;
 /** Of a figure's height, from the head's joint up. */
@@ -116,7 +116,7 @@ export class Performer {
   }
 
   /** Call after `bind`. Returns the clip as it is before retargeting. */
-  playClip({ clip, model }: Exclude<Take, Motion>, profile: RigProfile): Motion {
+  playClip({ clip, model }: Exclude<MotionOrClip, Motion>, profile: RigProfile): Motion {
     const { holder } = this;
     const { binding, mode } = this.body!;
     const sourceProfile = model === this.model ? profile : undefined;

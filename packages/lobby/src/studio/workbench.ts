@@ -5,9 +5,9 @@ import { collectionPanel } from './collection-panel.ts';
 import { Collection } from './collection.ts';
 import { download } from './dom.ts';
 import { buildEditor } from './editor.ts';
-import { listenForFiles, type Role } from './file-inputs.ts';
+import { listenForFiles, type FileRole } from './file-inputs.ts';
 import { MODEL, MOTION, PROFILE, SIDE_FILE, openModel, openMotion, openProfile } from './files.ts';
-import { Performer, type Take } from './performer.ts';
+import { Performer, type MotionOrClip } from './performer.ts';
 import { ProfileForm } from './profile-form.ts';
 import { tPose, warmUp } from './sample-motions.ts';
 import { Stage } from './stage.ts';
@@ -37,8 +37,8 @@ export class Workbench {
   private readonly joints = new Joints();
   private readonly trial = new TrialFace();
   private readonly still = tPose();
-  private takes: { name: string; take: Take }[] = [];
-  private take: Take = warmUp();
+  private takes: { name: string; take: MotionOrClip }[] = [];
+  private take: MotionOrClip = warmUp();
   private motion = this.still;
   private performer: Performer | undefined;
   private collection: Collection | undefined;
@@ -70,7 +70,7 @@ export class Workbench {
     this.stage.renderer.setAnimationLoop((time) => this.draw(time));
   }
 
-  private async open(files: readonly File[], role: Role | undefined): Promise<void> {
+  private async open(files: readonly File[], role: FileRole | undefined): Promise<void> {
     if (files.length === 0) return;
     const { performer, profile, take } = this;
     const sideFiles = files.filter(({ name }) => SIDE_FILE.test(name));
@@ -101,7 +101,7 @@ export class Workbench {
   private async openOne(
     file: File,
     sideFiles: readonly File[],
-    role: Role | undefined,
+    role: FileRole | undefined,
   ): Promise<string | undefined> {
     if (MOTION.test(file.name)) {
       const { motion, warning } = await openMotion(file);
@@ -117,7 +117,7 @@ export class Workbench {
     return undefined;
   }
 
-  private async openModel(file: File, sideFiles: readonly File[], role: Role | undefined): Promise<void> {
+  private async openModel(file: File, sideFiles: readonly File[], role: FileRole | undefined): Promise<void> {
     const { scene, animations } = await openModel(file, sideFiles, this.stage.renderer);
     // With no avatar yet, the first part is the one that the others follow.
     if (role === 'parts' && this.collection) return this.collection.add(file.name, scene, this.profile);
