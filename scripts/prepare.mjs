@@ -13,6 +13,7 @@ if ((isPacking && process.env.npm_config_ignore_scripts !== 'true') || isDepende
   const { status } = spawnSync('node scripts/install.mjs && node scripts/build.ts', {
     shell: true,
     stdio: [0, 2, 2],
+    env: { ...process.env, npm_config_dry_run: 'false' },
   });
   process.exitCode = status ?? 1;
 }

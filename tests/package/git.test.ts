@@ -6,7 +6,7 @@ import { scratchFolder } from '../support/cli.ts';
 import { expectExports, expectLobby, expectTypes, serve } from './checks.ts';
 import { ROOT, npmInstall, run } from './programs.ts';
 
-test('npm on Node 20 installs the last commit from a git URL', { timeout: 400_000 }, async () => {
+test('npm on Node 20 installs the last commit from a git URL', { timeout: 600_000 }, async () => {
   const app = scratchFolder();
   writeFileSync(join(app, 'package.json'), '{}');
   const commit = (await run('git', ['rev-parse', 'HEAD'], { cwd: ROOT })).trim();

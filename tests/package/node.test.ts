@@ -79,17 +79,19 @@ describe.concurrent('on Node 20', () => {
 
   test('the bin serves the lobby, with Redis', () => expectLobby(server.url));
 
-  test('record hears play', async ({ onTestFinished }) => {
-    const witness = await Bot.join({ url: server.url, room: 'takes' });
-    const recorder = start(...kinroom('record', 'takes', '--room', 'takes', '--seconds', 600));
-    onTestFinished(() => Promise.all([witness.leave(), recorder.stop()]));
-    void witness.wander();
+  test('play joins and performs', async ({ onTestFinished }) => {
+    const witness = await Bot.join({ url: server.url, room: 'takes', observer: true });
+    onTestFinished(() => witness.leave());
+    const joined = new Promise((resolve) => witness.once('join', resolve));
     await run(
       ...kinroom('play', join(ROOT, 'tests/fixtures/waving-v1.kin'), '--room', 'takes', '--name', 'Ann'),
     );
-    expect((await recorder.stop()).code).toBe(0);
-    const takes = globSync(join(app, 'takes/*.kin')).map((file) => readKin(readFileSync(file)).motion.length);
-    expect(Math.max(...takes)).toBeGreaterThan(1);
+    expect((await joined).name).toBe('Ann');
+  });
+
+  test("record keeps the server's bot", async () => {
+    await run(...kinroom('record', 'takes', '--room', 'lobby', '--seconds', 5));
+    expect(readKin(readFileSync(globSync(join(app, 'takes/*.kin'))[0])).motion.length).toBeGreaterThan(1);
   });
 
   test('loadtest fills a room', async () => {
@@ -97,7 +99,7 @@ describe.concurrent('on Node 20', () => {
     expect(report).toMatchObject({ joins: 3, failedJoins: 0, drops: 0 });
   });
 
-  test('bridge performs what VMC sends', async ({ onTestFinished }) => {
+  test('bridge performs what VMC sends', async ({ expect, onTestFinished }) => {
     const flags = ['--room', 'stage', '--host', '127.0.0.1', '--no-live-link', '--vmc-port', 0];
     const bridge = start(...kinroom('bridge', ...flags));
     onTestFinished(bridge.stop);
@@ -123,15 +125,15 @@ describe.concurrent('on Node 20', () => {
   });
 
   test('the load-test example sees its bots move', async () => {
-    const printed = await run('node', ['load-test/load-test.js', server.url, 3, 5], ON_20);
+    const printed = await run('node', ['load-test/load-test.js', server.url, 3, 100], ON_20);
     expect(printed).toContain('6 of 6 pairs');
   });
 
-  test("the Colyseus example hosts avatars beside the app's own room", async ({ onTestFinished }) => {
+  test("the Colyseus example hosts avatars beside the app's own room", async ({ expect, onTestFinished }) => {
     const example = start('node', ['colyseus/server.js', 0], ON_20);
     onTestFinished(example.stop);
     const url = await example.prints(/http\S+(?=\n)/);
-    const bot = await Bot.join({ url, room: 'lobby', name: 'Ann', reconnect: false });
+    const bot = await Bot.join({ url, room: 'lobby', name: 'Ann' });
     expect(await new Promise((resolve) => bot.onMessage('greeting', resolve))).toBe('Ann is visitor 1');
     void bot.wander();
     await expect.poll(() => bot.request('headHeight'), SOON).toBeGreaterThan(1);

@@ -32,7 +32,7 @@ export interface BatchHost {
   readonly restPositions: readonly Vector3[];
   readonly headBones: readonly boolean[];
   readonly jawBones: readonly boolean[];
-  /** Readies a draw for a camera. Returns how many of `wearers` it takes to include all that the camera sees. */
+  /** Readies a draw for a camera. Returns how many of `wearers` it takes to include all that the camera sees. @internal */
   beginDraw(camera: Camera, wearers: readonly CrowdAvatar[], count: number): number;
 }
 

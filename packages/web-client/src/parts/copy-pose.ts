@@ -169,7 +169,7 @@ export class CopyPose {
   }
 }
 
-/** Toon materials can scroll their textures. */
+/** Toon materials can scroll their textures. @internal */
 export function updateMaterials({ materials = [] }: Vrm, seconds: number): void {
   for (let i = 0; i < materials.length; i++) {
     materials[i].update?.(seconds);
