@@ -5,6 +5,7 @@ import { speak, toWav } from '../../scripts/speech.ts';
 import { artifactPath, startHarness } from '../support/browser.ts';
 import { joinAs, sleep } from '../support/clients.ts';
 import { standingAt } from '../support/poses.ts';
+import { startProxy } from '../support/proxy.ts';
 import { speechBytes } from '../support/speech-packets.ts';
 
 let harness;
@@ -45,7 +46,8 @@ test('speech is heard on another page, from its side, only while it should be', 
     app.playerRig.position.x = 1.5;
     return app.join({ room: 'talk', name: 'ann', playerRig: app.playerRig });
   });
-  await bo.evaluate(() => app.join({ room: 'talk', name: 'bo', voice: true }));
+  const proxy = await startProxy(harness.url);
+  await bo.evaluate((url) => app.join({ url, room: 'talk', name: 'bo', voice: true }), proxy.url);
   await bo.waitForFunction(() => app.room.voice.state === 'on');
   const hears = async () => {
     await bo.evaluate(() => app.ears.fill(0));
@@ -82,6 +84,11 @@ test('speech is heard on another page, from its side, only while it should be', 
   });
   await fallsSilent();
   await bo.evaluate(() => app.detach());
+  await hears();
+
+  proxy.cut();
+  await fallsSilent();
+  proxy.restore();
   await hears();
 
   const vandal = await joinAs(harness.url, 'talk', 'vandal');

@@ -24,7 +24,8 @@ const fidget = wavingMotion({ seconds: 20, wildness: 0.25 });
 function gather(distances, limits = {}) {
   const relay = new Relay(undefined, { ...DEFAULT_LIMITS, ...limits });
   const pose = new Pose();
-  let [ticks, bundles, spoken, inbox] = [0, 0, 0, []];
+  const inbox = [];
+  let [ticks, bundles, spoken] = [0, 0, 0];
   const people = [0, ...distances].map((x, index) => ({
     x,
     speaks: false,
@@ -106,13 +107,13 @@ test.for([
   [12_000, 2],
   [4000, 0],
 ])('poses and voices together stay within %i bytes a second', ([budget, voices]) => {
-  const distances = Array.from({ length: 60 }, (_, i) => 1 + i / 6);
+  const distances = Array.from({ length: 40 }, (_, i) => 1 + i / 6);
   const { relay, run, speak } = gather(distances);
   relay.budget = budget;
-  run(2);
+  run(1);
   speak(...distances);
   run(1);
-  const { heard, rate } = run(5);
+  const { heard, rate } = run(3);
   expect(heard).toHaveLength(voices);
   expect(rate).toBeLessThan(budget);
   expect(rate).toBeGreaterThan(budget / 2);

@@ -17,7 +17,7 @@ const app = useStockApp({
 });
 
 /** A bare client, so that whatever the room sends shows. It speaks until the test ends. */
-async function join({ onTestFinished }, roomName, name, { listens = true, speaks = false, type } = {}) {
+async function join(onTestFinished, roomName, name, { listens = true, speaks = false, type } = {}) {
   const bare = await joinBare(app.url, roomName, { name, type });
   const offset = (await bare.sync())[1] - performance.now();
   let time = Math.round(performance.now() + offset);
@@ -37,59 +37,68 @@ async function hearsMore(expect, listener, packets = 15) {
 }
 
 describe.concurrent('voice', { timeout: 30_000 }, () => {
-  test('goes only to those who ask, and counts against no limit on messages', async (context) => {
-    const ann = await join(context, 'ask', 'ann', { speaks: true, listens: false });
-    const bo = await join(context, 'ask', 'bo');
+  test('goes only to those who ask, and counts against no limit on messages', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const ann = await join(onTestFinished, 'ask', 'ann', { speaks: true, listens: false });
+    const bo = await join(onTestFinished, 'ask', 'bo');
     const got = [];
     const bot = await Session.open(
       { url: app.url, room: 'ask', name: 'bot' },
       { voice: (...all) => got.push(all) },
     );
-    context.onTestFinished(() => bot.close());
+    onTestFinished(() => bot.close());
     bot.sender.send(standingAt(1), bot.connection.clock.now());
     const poses = setInterval(() => ann.standAt(0), 33);
-    await hearsMore(context.expect, bo, 250).finally(() => clearInterval(poses));
-    context.expect(got).toEqual([]);
+    await hearsMore(expect, bo, 250).finally(() => clearInterval(poses));
+    expect(got).toEqual([]);
     bot.connection.line.send(Message.listen, true);
-    await context.expect.poll(() => got.length, PATIENCE).toBeGreaterThan(0);
-    context.expect([got[0][0].name, [...got[0][1].bytes]]).toEqual(['ann', [...speechBytes()]]);
+    await expect.poll(() => got.length, PATIENCE).toBeGreaterThan(0);
+    expect([got[0][0].name, [...got[0][1].bytes]]).toEqual(['ann', [...speechBytes()]]);
   });
 
-  test.for(['speaker', 'listener'])('stops at a block by the %s', async (side, context) => {
-    const ann = await join(context, side, 'ann', { speaks: true });
-    const [bo, cy] = [await join(context, side, 'bo'), await join(context, side, 'cy')];
-    const block = (isOn) =>
-      side === 'speaker' ? ann.ask(Message.block, ['bo', isOn]) : bo.ask(Message.block, ['ann', isOn]);
-    await hearsMore(context.expect, bo);
-    await block(true);
-    await bo.sync();
-    const before = bo.packets();
-    await hearsMore(context.expect, cy);
-    context.expect(bo.packets()).toBe(before);
-    await block(false);
-    await hearsMore(context.expect, bo);
-  });
+  test.for(['speaker', 'listener'])(
+    'stops at a block by the %s',
+    async (side, { expect, onTestFinished }) => {
+      const ann = await join(onTestFinished, side, 'ann', { speaks: true });
+      const [bo, cy] = [await join(onTestFinished, side, 'bo'), await join(onTestFinished, side, 'cy')];
+      const block = (isOn) =>
+        side === 'speaker' ? ann.ask(Message.block, ['bo', isOn]) : bo.ask(Message.block, ['ann', isOn]);
+      await hearsMore(expect, bo);
+      await block(true);
+      await bo.sync();
+      const before = bo.packets();
+      await hearsMore(expect, cy);
+      expect(bo.packets()).toBe(before);
+      await block(false);
+      await hearsMore(expect, bo);
+    },
+  );
 
-  test("stops at a moderator's mute, and others' garbage is dropped", async (context) => {
-    const { id } = await join(context, 'mute', 'ann', { speaks: true });
-    const [mod, vandal] = [await join(context, 'mute', 'mod'), await join(context, 'mute', 'vandal')];
-    await hearsMore(context.expect, mod);
+  test("stops at a moderator's mute, and others' garbage is dropped", async ({ expect, onTestFinished }) => {
+    const { id } = await join(onTestFinished, 'mute', 'ann', { speaks: true });
+    const [mod, vandal] = [
+      await join(onTestFinished, 'mute', 'mod'),
+      await join(onTestFinished, 'mute', 'vandal'),
+    ];
+    await hearsMore(expect, mod);
     await mod.ask(Message.moderate, { action: 'mute', id });
     const before = mod.packets();
     for (const length of [0, 1, 2, 9, 60, 2000])
       for (const byte of [0, 255]) vandal.room.sendBytes(Message.voice, speechBytes(length, byte));
     await vandal.sync();
     await sleep(500);
-    context.expect(mod.packets()).toBe(before);
+    expect(mod.packets()).toBe(before);
     await mod.ask(Message.moderate, { action: 'unmute', id });
-    await hearsMore(context.expect, mod);
+    await hearsMore(expect, mod);
   });
 
-  test('is off with a limit of 0', async (context) => {
-    const ann = await join(context, 'off', 'ann', { speaks: true, type: 'off' });
-    const bo = await join(context, 'off', 'bo', { type: 'off' });
-    await context.expect.poll(() => bo.from(ann).length, PATIENCE).toBeGreaterThan(0);
+  test('is off with a limit of 0', async ({ expect, onTestFinished }) => {
+    const ann = await join(onTestFinished, 'off', 'ann', { speaks: true, type: 'off' });
+    const bo = await join(onTestFinished, 'off', 'bo', { type: 'off' });
+    await expect.poll(() => bo.from(ann).length, PATIENCE).toBeGreaterThan(0);
     await sleep(500);
-    context.expect([bo.welcome.limits.voices, bo.packets()]).toEqual([0, 0]);
+    expect([bo.welcome.limits.voices, bo.packets()]).toEqual([0, 0]);
   });
 });
