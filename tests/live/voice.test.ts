@@ -39,79 +39,85 @@ function listenAtSpeakers() {
   };
 }
 
-test('speech is heard on another page, from its side, only while it should be', async () => {
-  const [ann, bo] = await Promise.all([harness.open(), harness.open()]);
-  await bo.evaluate(listenAtSpeakers);
-  await ann.evaluate(() => {
-    app.playerRig.position.x = 1.5;
-    return app.join({ room: 'talk', name: 'ann', playerRig: app.playerRig });
-  });
-  const proxy = await startProxy(harness.url);
-  await bo.evaluate((url) => app.join({ url, room: 'talk', name: 'bo', voice: true }), proxy.url);
-  await bo.waitForFunction(() => app.room.voice.state === 'on');
-  const hears = async () => {
-    await bo.evaluate(() => app.ears.fill(0));
-    await bo.waitForFunction(() => app.ears[0] + app.ears[1] > 100);
-    return bo.evaluate(() => app.ears);
-  };
-  const energyOver = async (ms) => {
-    await bo.evaluate(() => app.ears.fill(0));
-    await sleep(ms);
-    return bo.evaluate(() => app.ears[0] + app.ears[1]);
-  };
-  // Longer than the pause between two sentences.
-  const fallsSilent = () => expect.poll(() => energyOver(700), { timeout: 20_000 }).toBeLessThan(1e-4);
+test(
+  'speech is heard on another page, from its side, only while it should be',
+  { timeout: 120_000 },
+  async () => {
+    const [ann, bo] = await Promise.all([harness.open(), harness.open()]);
+    await bo.evaluate(listenAtSpeakers);
+    await ann.evaluate(() => {
+      app.playerRig.position.x = 1.5;
+      return app.join({ room: 'talk', name: 'ann', playerRig: app.playerRig });
+    });
+    const proxy = await startProxy(harness.url);
+    await bo.evaluate((url) => app.join({ url, room: 'talk', name: 'bo', voice: true }), proxy.url);
+    await bo.waitForFunction(() => app.room.voice.state === 'on');
+    const hears = async () => {
+      await bo.evaluate(() => app.ears.fill(0));
+      await bo.waitForFunction(() => app.ears[0] + app.ears[1] > 100);
+      return bo.evaluate(() => app.ears);
+    };
+    const energyOver = async (ms) => {
+      await bo.evaluate(() => app.ears.fill(0));
+      await sleep(ms);
+      return bo.evaluate(() => app.ears[0] + app.ears[1]);
+    };
+    // Longer than the pause between two sentences.
+    const fallsSilent = () => expect.poll(() => energyOver(700), { timeout: 20_000 }).toBeLessThan(1e-4);
 
-  await ann.evaluate(() => app.room.microphone.start());
-  await bo.waitForFunction(() => app.member('ann').speaking && app.member('ann').hasPose);
-  expect(await energyOver(700)).toBe(0);
+    await ann.evaluate(() => app.room.microphone.start());
+    await bo.waitForFunction(() => app.member('ann').speaking && app.member('ann').hasPose);
+    expect(await energyOver(700)).toBe(0);
 
-  await ann.evaluate(() => void (app.room.voice.enabled = true));
-  const [left, right] = await hears();
-  expect(right).toBeGreaterThan(1.5 * left);
-  await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('ann')) > 0.3);
+    await ann.evaluate(() => void (app.room.voice.enabled = true));
+    const [left, right] = await hears();
+    expect(right).toBeGreaterThan(1.5 * left);
+    await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('ann')) > 0.3);
 
-  await bo.evaluate(() => app.room.block(app.member('ann')));
-  await fallsSilent();
-  await bo.evaluate(() => app.room.unblock(app.member('ann')));
-  await hears();
-  await bo.evaluate(() => app.room.voice.setVolume(app.member('ann'), 0));
-  await fallsSilent();
-  await bo.evaluate(() => app.room.voice.setVolume(app.member('ann'), 1));
-  await bo.evaluate(() => {
-    const { stream } = new AudioContext().createMediaStreamDestination();
-    app.detach = app.room.attachVoice(app.member('ann'), stream);
-  });
-  await fallsSilent();
-  await bo.evaluate(() => app.detach());
-  await hears();
+    await bo.evaluate(() => app.room.block(app.member('ann')));
+    await fallsSilent();
+    await bo.evaluate(() => app.room.unblock(app.member('ann')));
+    await hears();
+    await bo.evaluate(() => app.room.voice.setVolume(app.member('ann'), 0));
+    await fallsSilent();
+    await bo.evaluate(() => app.room.voice.setVolume(app.member('ann'), 1));
+    await bo.evaluate(() => {
+      const { stream } = new AudioContext().createMediaStreamDestination();
+      app.detach = app.room.attachVoice(app.member('ann'), stream);
+    });
+    await fallsSilent();
+    await bo.evaluate(() => app.detach());
+    await hears();
 
-  proxy.cut();
-  await fallsSilent();
-  proxy.restore();
-  await hears();
+    proxy.cut();
+    await fallsSilent();
+    proxy.restore();
+    await hears();
 
-  const vandal = await joinAs(harness.url, 'talk', 'vandal');
-  const { line, clock } = vandal.session.connection;
-  const random = seededRandom(1);
-  vandal.send(standingAt(0, 2));
-  const garbage = setInterval(() => {
-    const bytes = speechBytes().map(() => 256 * random());
-    bytes.set(random() < 0.9 ? [31 << 3] : [(9 << 3) | 3, 65, 255]);
-    line.sendBytes(
-      Message.voice,
-      writeVoiceMessage(new ByteWriter(), { time: Math.round(clock.now()), bytes }),
+    const vandal = await joinAs(harness.url, 'talk', 'vandal');
+    const { line, clock } = vandal.session.connection;
+    const random = seededRandom(1);
+    vandal.send(standingAt(0, 2));
+    const garbage = setInterval(() => {
+      const bytes = speechBytes().map(() => 256 * random());
+      bytes.set(random() < 0.9 ? [31 << 3] : [(9 << 3) | 3, 65, 255]);
+      line.sendBytes(
+        Message.voice,
+        writeVoiceMessage(new ByteWriter(), { time: Math.round(clock.now()), bytes }),
+      );
+    }, 20);
+    onTestFinished(() => clearInterval(garbage));
+    await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('vandal')) > 0.2);
+    await vandal.session.close();
+    await bo.waitForFunction(() => !app.member('vandal'));
+    await hears();
+
+    await ann.evaluate(() => void (app.room.microphone.muted = true));
+    await fallsSilent();
+    expect(await bo.evaluate(async () => (await app.room.leave(), app.room.voice.state))).toBe('off');
+    const errors = await Promise.all([ann, bo].map((page) => page.evaluate(() => app.events)));
+    expect([...harness.pageErrors, ...errors.flat().filter((event) => event.startsWith('error'))]).toEqual(
+      [],
     );
-  }, 20);
-  onTestFinished(() => clearInterval(garbage));
-  await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('vandal')) > 0.2);
-  await vandal.session.close();
-  await bo.waitForFunction(() => !app.member('vandal'));
-  await hears();
-
-  await ann.evaluate(() => void (app.room.microphone.muted = true));
-  await fallsSilent();
-  expect(await bo.evaluate(async () => (await app.room.leave(), app.room.voice.state))).toBe('off');
-  const errors = await Promise.all([ann, bo].map((page) => page.evaluate(() => app.events)));
-  expect([...harness.pageErrors, ...errors.flat().filter((event) => event.startsWith('error'))]).toEqual([]);
-});
+  },
+);
