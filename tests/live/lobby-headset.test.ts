@@ -21,7 +21,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await Promise.all([server?.stop(), browser?.close()]);
-  expect(ann.errors).toEqual([]);
+  expect(ann?.errors).toEqual([]);
 });
 
 /** Puts the rig where the head is over this place, facing -Z, with the hands at the waist. */

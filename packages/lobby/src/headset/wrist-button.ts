@@ -28,7 +28,7 @@ export class WristButton extends Panel {
       return void (this.visible = false);
     back.set(0, 1, 0).applyQuaternion(me.jointRotation('leftHand', rotation));
     parent.worldToLocal(me.jointPosition('leftHand', position).addScaledVector(back, ABOVE_WRIST));
-    back.applyQuaternion(rotation.copy(parent.quaternion).invert());
+    back.applyQuaternion(parent.getWorldQuaternion(rotation).invert());
     toHead.subVectors(head, position).normalize();
     const slack = this.visible ? SLACK : 0;
     const looking = axis.set(0, 0, 1).applyQuaternion(headRotation).dot(toHead);
