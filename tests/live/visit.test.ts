@@ -48,7 +48,13 @@ const otherOn = (page) =>
     const { id, name, away, speaking, hasPose, appearance } = other;
     const head = other.jointPosition('head');
     return {
-      ...{ id, name, away, speaking, hasPose, x: head.x, z: head.z, top: appearance.parts.top },
+      id,
+      name,
+      away,
+      speaking,
+      hasPose,
+      z: head.z,
+      top: appearance.parts.top,
       handOverHead: other.jointPosition('rightHand').y - head.y,
       heard: visit.room.voice.secondsHeard(other),
       tags: tags.geometry.instanceCount,
@@ -70,9 +76,10 @@ async function openDesktop(url, options) {
 
 test('a whole visit, by a headset and a desktop', { timeout: 180_000 }, async () => {
   const proxy = await startProxy(server.url);
+  const links = await Promise.all([proxy, server].map(({ url }) => linkTo(url, 'evening')));
   const [desktop, headset] = await Promise.all([
-    openDesktop(await linkTo(proxy.url, 'evening'), { permissions: ['clipboard-read', 'clipboard-write'] }),
-    openHeadset(browser, await linkTo(server.url, 'evening'), {
+    openDesktop(links[0], { permissions: ['clipboard-read', 'clipboard-write'] }),
+    openHeadset(browser, links[1], {
       viewport: { width: 480, height: 320 },
       permissions: ['microphone'],
     }),

@@ -76,7 +76,9 @@ export class Page {
     };
     // Arrows scroll a panel, and must not walk as well.
     for (const panel of document.querySelectorAll<HTMLElement>('.panel'))
-      panel.onkeydown = (event) => void (event.key.startsWith('Arrow') && event.stopPropagation());
+      panel.onkeydown = (event) => {
+        if (event.key.startsWith('Arrow')) event.stopPropagation();
+      };
     addEventListener('keydown', (event) => this.press(event));
   }
 

@@ -16,7 +16,9 @@ export function settingsForm(visit: Visit): () => void {
   ];
   const share = (key: 'face' | 'gaze'): Switch => [
     () => visit.room?.share[key] ?? false,
-    (isOn) => void (visit.room && (visit.room.share[key] = isOn)),
+    (isOn) => {
+      if (visit.room) visit.room.share[key] = isOn;
+    },
   ];
   const switches: Record<string, Switch> = {
     'personal-space': comfort('personalSpace'),

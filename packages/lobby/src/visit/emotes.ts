@@ -6,7 +6,7 @@ export interface Emote {
   label: string;
   /** An emoji. */
   symbol: string;
-  motion(): Motion;
+  motion: () => Motion;
 }
 
 const { sin, cos, abs, PI } = Math;

@@ -1,9 +1,12 @@
 import { joinRoom, type Member, type Room } from '@kinroom/web-client';
+import { Vector3 } from 'three';
 import { Arrival } from './arrival.ts';
 import { EMOTES, type Emote } from './emotes.ts';
 import { MICROPHONE_TROUBLES, VOICE_TROUBLES, troubleOf, type Trouble } from './troubles.ts';
 import { Visitor } from './visitor.ts';
 
+/** Walking farther than this ends an emote. */
+const EMOTE_RADIUS = 0.4;
 const ROOM_CHANGES = ['join', 'leave', 'status', 'appearance', 'connection'] as const;
 
 export type Phase = 'welcome' | 'connecting' | 'present' | 'reconnecting' | 'stopped';
@@ -24,6 +27,7 @@ export class Visit extends Visitor {
   private joining: object | undefined;
   private arrival: Arrival | undefined;
   private emotesPlayed = 0;
+  private readonly emotePlace = new Vector3();
 
   get phase(): Phase {
     if (this.trouble) return 'stopped';
@@ -90,6 +94,8 @@ export class Visit extends Visitor {
 
   update(time: number, xrFrame?: XRFrame): void {
     if (this.arrival?.isOver(time)) this.arrival = undefined;
+    if (this.playing && this.world.playerRig.position.distanceTo(this.emotePlace) > EMOTE_RADIUS)
+      void this.emote();
     this.room?.update(time, xrFrame);
   }
 
@@ -114,6 +120,7 @@ export class Visit extends Visitor {
     const { room } = this;
     const turn = ++this.emotesPlayed;
     this.playing = room && emote;
+    this.emotePlace.copy(this.world.playerRig.position);
     this.changed();
     if (room && emote) await this.attempt(() => room.emote(emote.motion()));
     else room?.stopEmote();
