@@ -19,10 +19,7 @@ beforeAll(async () => {
   await ann.enterVr();
   await ann.place('head', HEAD);
 });
-afterAll(async () => {
-  await Promise.all([server?.stop(), browser?.close()]);
-  expect(ann?.errors).toEqual([]);
-});
+afterAll(() => Promise.all([server?.stop(), browser?.close()]));
 
 /** Puts the rig where the head is over this place, facing -Z, with the hands at the waist. */
 async function standAt(x, z) {
@@ -88,6 +85,7 @@ const IN_BOTH_HANDS = { rides: 'ik_rightHand', hands: ['leftHand', 'rightHand'] 
 
 async function takeStaff(kind) {
   await standAt(STAND.x - 0.2, STAND.z + 0.5);
+  await ann.place('left', fromHead(-0.3, -0.85, 0.1));
   await ann.place('right', fromHead(0.2, -0.55, -0.5));
   await CONTROLS[kind].grab(true);
   await expect.poll(() => staffIn(ann), PATIENT).toEqual({ rides: 'ik_rightHand', hands: ['rightHand'] });
@@ -185,4 +183,5 @@ test("the figures show in the headset, and the report keeps the session's after 
     /bare hands/,
   ])
     expect(session).toMatch(figure);
+  expect(ann.errors).toEqual([]);
 });

@@ -99,7 +99,10 @@ test("the right hand turns by a pull to the head's side, once for each pinch", (
   inputs.headRotation.setFromAxisAngle(new Vector3(0, 1, 0), Math.PI / 2);
   right.isSteering = true;
   run(0.4);
-  for (const z of [0.12, 0.24]) ((right.position.z = z), run(0.4));
+  for (const z of [0.12, 0.24]) {
+    right.position.z = z;
+    run(0.4);
+  }
   expect(rig.rotation.y).toBeCloseTo(Math.PI / 4);
   expect(head()).toEqual(START);
 });
