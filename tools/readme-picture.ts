@@ -20,11 +20,12 @@ await page.addStyleTag({
 });
 await page.waitForFunction('lobby.visit.room', null, { timeout: 120_000 });
 await page.evaluate(`{
-  lobby.world.playerRig.position.set(-3.2, 0.75, 5.3);
-  lobby.world.camera.rotation.set(-0.2, -0.42, 0);
-  lobby.world.camera.fov = 44;
+  lobby.world.playerRig.position.set(-3.9, 0.8, 5.5);
+  lobby.world.camera.rotation.set(-0.19, -0.52, 0);
+  lobby.world.camera.fov = 42;
   lobby.world.camera.updateProjectionMatrix();
   lobby.visit.room.me.object.visible = false;
+  lobby.visit.setComfort({ nameTags: false });
 }`);
 for (let index = 0; index < BOTS; index++) {
   const bot = await Bot.join({ url, room: 'lobby', name: `Bot ${index + 1}` });

@@ -122,7 +122,7 @@ test('emotes keep their feet down, and put the hands where their names say', () 
   const [wave, cheer, clap] = [jointsOf('wave', 1), jointsOf('cheer', 1), jointsOf('clap', Math.PI / 4)];
   expect(wave[Joint.rightHand][1] - wave[Joint.leftHand][1]).toBeGreaterThan(0.5);
   expect(cheer[Joint.leftHand][1]).toBeGreaterThan(cheer[Joint.head][1]);
-  expect(Math.abs(clap[Joint.leftHand][0] - clap[Joint.rightHand][0])).toBeLessThan(0.14);
+  expect(Math.abs(clap[Joint.leftHand][0] - clap[Joint.rightHand][0])).toBeLessThan(0.2);
 });
 
 test('a name tag clears a whole avatar’s hat, and follows its head down', () => {

@@ -2,7 +2,7 @@ import { CanvasTexture, SRGBColorSpace } from 'three';
 import { COLOURS } from '../world/plan.ts';
 
 export const COLUMNS = 2;
-export const ROWS = 16;
+export const ROWS = 8;
 const CELL = { width: 512, height: 64 };
 /** The text starts after a round place for a symbol. */
 const TEXT_LEFT = 58;

@@ -2,7 +2,7 @@ import type { Figure, Member } from '@kinroom/web-client';
 import { Quaternion, Vector3, type Mesh, type Object3D, type SkinnedMesh } from 'three';
 
 /** From the head's joint to the top of an outfit's hair, as a share of the wearer's eye height. */
-const OUTFIT_HEAD = 0.165;
+const OUTFIT_HEAD = 0.145;
 const SAMPLES_A_MESH = 1500;
 
 const point = new Vector3();

@@ -32,7 +32,7 @@ export const EMOTES: readonly Emote[] = [
   }),
   emote('Clap', '👏', 3, (body, t) => {
     for (const side of SIDES) {
-      body.arm(side, [0.1, -0.85, 0.5], [-0.72 + 0.45 * abs(sin(8 * t)), 0.55, 0.65], [-1, 0, 0]);
+      body.arm(side, [0.1, -0.85, 0.5], [-0.5 + 0.45 * abs(sin(8 * t)), 0.55, 0.65], [-1, 0, 0]);
       body.curl(side, 0.05);
     }
     body.smile(0.7);
@@ -50,7 +50,7 @@ export const EMOTES: readonly Emote[] = [
   }),
   emote('Laugh', '😄', 3, (body, t) => {
     const shake = sin(22 * t);
-    for (const side of SIDES) body.arm(side, [0.25, -1, 0.15], [-0.7, -0.05, 0.65], [-0.5, 0, -1]);
+    for (const side of SIDES) body.arm(side, [0.25, -1, 0.15], [-0.45, -0.05, 0.65], [-0.5, 0, -1]);
     body.trunk(0, 7 * sin(2.2 * t - 3) + 1.5 * shake, 0);
     body.head(0, -10 + 2 * shake, 4);
     body.smile(1);
