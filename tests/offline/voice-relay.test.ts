@@ -28,6 +28,7 @@ function gather(distances, limits = {}) {
   let [ticks, bundles, spoken] = [0, 0, 0];
   const people = [0, ...distances].map((x, index) => ({
     x,
+    platform: 0,
     speaks: false,
     encoder: new StreamEncoder(NEAR),
     seat: relay.join(200 + index, (bundle) => inbox.push(bundle.slice())),
@@ -41,9 +42,10 @@ function gather(distances, limits = {}) {
     let bytes = 0;
     for (let left = 30 * seconds; left > 0; left--) {
       const now = Math.round((++ticks * 1000) / 30);
-      for (const { x, encoder, seat } of people) {
+      for (const { x, platform, encoder, seat } of people) {
         fidget.sample(now / 1000, pose);
         vec3.set(pose.hips, x, 1, 0);
+        pose.platform = platform;
         const frame = encoder.encode(pose);
         const message = { ...frame, bytes: frame.bytes.slice(), sequence: ticks % 128, time: now };
         seat.feed.uplink.accept(message, now);
@@ -102,6 +104,31 @@ test('someone who walks off is heard a little past the range', () => {
   expect([heardAt(12), heardAt(14), heardAt(12)]).toEqual([[12], [], []]);
 });
 
+test('someone on a platform at the origin is heard from where they walk to, and hears from there', () => {
+  const { run, speak, me, others } = gather([12, 3], { voices: 1 });
+  const [walker, bystander] = others;
+  walker.platform = 1;
+  speak(12, 3);
+  expect(run(1).heard).toEqual([3]);
+  walker.x = 0.5;
+  run(1);
+  expect(run(1).heard).toEqual([0.5]);
+
+  me.platform = 2;
+  run(0.5);
+  [me.x, bystander.x] = [-9, -10];
+  run(1);
+  expect(run(1).heard).toEqual([-10]);
+});
+
+test('someone on a platform elsewhere counts as where they stepped on', () => {
+  const { run, speak, others } = gather([12, 3], { voices: 1 });
+  speak(12, 3);
+  Object.assign(others[0], { platform: 1, x: 0.5 });
+  run(1);
+  expect(run(1).heard).toEqual([3]);
+});
+
 test.for([
   [29_000, 4],
   [12_000, 2],
@@ -117,6 +144,22 @@ test.for([
   expect(heard).toHaveLength(voices);
   expect(rate).toBeLessThan(budget);
   expect(rate).toBeGreaterThan(budget / 2);
+});
+
+test.for([
+  ['an observer', undefined],
+  ['a member with no pose', 300],
+])('%s gets poses and no voices', ([, id]) => {
+  const { relay, run, speak } = gather([1]);
+  const ids = new Set();
+  const { downlink } = relay.join(id, (bundle) => {
+    for (const entry = new BundleReader(bundle); entry.next();) ids.add(entry.id);
+  });
+  downlink.link.acknowledge(0, 500);
+  downlink.hearing.want(true);
+  speak(1);
+  expect(run(1).heard).toEqual([1]);
+  expect(ids).toEqual(new Set([200, 201]));
 });
 
 test('a listener who is behind gets nothing, and none of it afterwards', () => {

@@ -25,6 +25,8 @@ export const TIER_COUNT = 4;
 export const BOOKS = [NEAR, MID, FAR];
 const INTERVALS = [...BOOKS.map((book) => book.frameMs), PLACE_INTERVAL_MS];
 
+/** A head moves less than this between two looks, unless its space has changed. */
+const STEP_METRES = 1.5;
 /** More frames than this in one tick are the past: listeners get a snapshot of the last instead. */
 const MAX_FRAMES_A_TICK = 20;
 /** A near frame this much too early for a slower tier's next is still the nearest to it. */
@@ -58,7 +60,7 @@ export class Feed {
   readonly id: number;
   readonly uplink: Uplink;
   readonly speech: Speech;
-  /** Where the head is and which way it faces, in the space of `platform`; and where it last was in the world. */
+  /** Where the head is and which way it faces, in the space of `platform`; and where it is last known to be in the world. */
   readonly position = vec3.create();
   readonly facing = vec3.create();
   readonly worldPosition = vec3.create();
@@ -80,6 +82,8 @@ export class Feed {
   private readonly mintedAt = new Float64Array(TIER_COUNT).fill(-Infinity);
   private readonly made: Frame = { isKey: false, bytes: NO_BYTES };
   private lookedAt = -Infinity;
+  /** On no platform, or on one whose space was the world's when they stepped on. */
+  private isInWorldSpace = true;
   private staleSince: number | undefined;
 
   constructor(id: number, burstSeconds: number) {
@@ -193,11 +197,15 @@ export class Feed {
   }
 
   private look(): void {
+    const { hasPose } = this;
     this.lookedAt = this.uplink.time;
     joints.update(this.uplink.decoder.state.toPose(pose), 0, Joint.head + 1);
     vec3.copy(this.position, joints.positions[Joint.head]);
     vec3.rotate(this.facing, joints.rotations[Joint.head], vec3.Z);
+    if (pose.platform !== this.platform)
+      this.isInWorldSpace =
+        pose.platform === 0 || !hasPose || vec3.distance(this.position, this.worldPosition) < STEP_METRES;
     this.platform = pose.platform;
-    if (pose.platform === 0) vec3.copy(this.worldPosition, this.position);
+    if (this.isInWorldSpace) vec3.copy(this.worldPosition, this.position);
   }
 }
