@@ -178,6 +178,12 @@ test('malformed requests get short answers, and no stack', async () => {
   expect(log.length).toBeLessThan(2);
 });
 
+test('with no wardrobe hosted, asking whether there is one is no error', async () => {
+  const { url } = await host({});
+  expect(await statusOf(`${url}/wardrobe/wardrobe.json?optional`)).toBe(204);
+  expect(await statusOf(`${url}/wardrobe/wardrobe.json`)).toBe(404);
+});
+
 test('connections that are silent, slow or idle are closed, and members are not', async () => {
   const { url } = await host({ requestSeconds: 2 });
   const ann = await joinRaw(url, 'a', 'ann');

@@ -15,9 +15,14 @@ export async function offerVr(
   const toggle = async (): Promise<void> => {
     const running = renderer.xr.getSession();
     if (running) return running.end();
-    await renderer.xr.setSession(
-      await xr.requestSession('immersive-vr', { optionalFeatures: [...XR_OPTIONAL_FEATURES] }),
-    );
+    const session = await xr.requestSession('immersive-vr', { optionalFeatures: [...XR_OPTIONAL_FEATURES] });
+    try {
+      await renderer.xr.setSession(session);
+    } catch (error) {
+      // Left open, it would show nothing and hide the page's message.
+      session.end().catch(reportError);
+      throw error;
+    }
   };
   button.disabled = false;
   button.addEventListener('click', () => {

@@ -132,13 +132,9 @@ function people(visit: Visit): Row[] {
         box: cell(y, 3, 4),
       },
     ];
-  const here = visit.people;
-  const gone = visit.settings.blocks.filter((block) =>
-    here.every(({ identity }) => identity !== block.identity),
-  );
   const rows = [
-    ...here.map((member) => row(member, stateOf(member), member.blocked)),
-    ...gone.map((block) => row(block, 'not here', true)),
+    ...visit.people.map((member) => row(member, stateOf(member), member.blocked)),
+    ...visit.absentBlocks.map((block) => row(block, 'not here', true)),
   ];
   return rows.length > 0 ? rows : [note('Nobody else is here. Share the page’s link to invite someone.')];
 }

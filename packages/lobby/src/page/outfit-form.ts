@@ -1,12 +1,14 @@
 import type { OutfitChoice } from '../visit/outfit.ts';
 import type { Visit } from '../visit/visit.ts';
-import { element } from './dom.ts';
+import { element, setText } from './dom.ts';
 
 /** Radio buttons for all that the wardrobe offers. Returns what brings them up to date. */
 export function outfitForm(holder: HTMLElement, visit: Visit): () => void {
   let offered: OutfitChoice[] = [];
   let buttons: { choice: OutfitChoice; input: HTMLInputElement }[] = [];
   let changing = 0;
+  const note = element('p', { className: 'quiet' });
+  holder.replaceChildren(note);
 
   const group = (choice: OutfitChoice): HTMLElement => {
     const options = choice.options.map(({ value, label }) => {
@@ -33,6 +35,8 @@ export function outfitForm(holder: HTMLElement, visit: Visit): () => void {
 
   function refresh(): void {
     const { outfitChoices, worn } = visit;
+    const waiting = visit.wardrobeTrouble || 'Opening the wardrobe…';
+    setText(note, worn ? 'This server has one outfit for everyone.' : waiting);
     if (offered !== outfitChoices && outfitChoices.length > 0) {
       offered = outfitChoices;
       buttons = [];

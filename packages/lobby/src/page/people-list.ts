@@ -49,20 +49,16 @@ export class PeopleList {
   private entries(room: Room): Entry[] {
     const { visit, banned } = this;
     const { me } = room;
-    const { people } = visit;
-    const gone = visit.settings.blocks.filter(
-      (block) => !people.some(({ identity }) => identity === block.identity),
-    );
     return [
       { key: 'me', name: nameOf(me), speaking: me.speaking, notes: ['you', ...notesOn(me)], actions: [] },
-      ...people.map((member) => ({
+      ...visit.people.map((member) => ({
         key: `member ${member.id}`,
         name: nameOf(member),
         speaking: member.speaking,
         notes: [member.identity === me.identity && 'you, elsewhere', ...notesOn(member)],
         actions: member.identity === me.identity ? [] : this.actionsOn(member, room),
       })),
-      ...gone.map<Entry>((block) => ({
+      ...visit.absentBlocks.map<Entry>((block) => ({
         key: `block ${block.identity}`,
         name: nameOf(block),
         notes: ['blocked', 'not here'],

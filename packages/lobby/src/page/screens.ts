@@ -1,4 +1,4 @@
-import { linkTo, privateRoomLink } from '../visit/link.ts';
+import { invitationAdvice, linkTo, privateRoomLink } from '../visit/link.ts';
 import type { Trouble } from '../visit/troubles.ts';
 import { isolated, type Phase, type Visit } from '../visit/visit.ts';
 import { byId, copied, setText } from './dom.ts';
@@ -41,9 +41,9 @@ async function invite(visit: Visit): Promise<void> {
       .catch((error: Error) => error);
     if (!failure || failure.name === 'AbortError') return;
   }
-  const more = visit.link.token ? ' They will need a token of their own.' : '';
-  if (await copied(url)) visit.say(`Link copied. Send it to whoever should come.${more}`);
-  else prompt(`Send this link to whoever should come.${more}`, url);
+  const advice = invitationAdvice(visit.link);
+  if (await copied(url)) visit.say(`Link copied. ${advice}`);
+  else prompt(`Copy this link. ${advice}`, url);
 }
 
 /** The welcome screen, and the card for connecting and for trouble. Returns what brings them up to date. */

@@ -18,10 +18,10 @@ export function readLink(): Link {
     (key) => url.searchParams.get(key) || undefined,
   );
   const key = `kinroom.token.${room}`;
+  url.searchParams.delete('token');
+  if (given) history.replaceState(null, '', url);
   try {
     if (given) sessionStorage.setItem(key, given);
-    url.searchParams.delete('token');
-    if (given) history.replaceState(null, '', url);
     return { room, name, avatar, token: sessionStorage.getItem(key) ?? undefined };
   } catch {
     return { room, name, avatar, token: given };
@@ -31,6 +31,13 @@ export function readLink(): Link {
 /** Names the room, and holds nothing of the visitor's own. */
 export function linkTo(room: string): string {
   return `${location.origin}${location.pathname}?${new URLSearchParams({ room })}`;
+}
+
+/** What to tell someone who is about to send the link. */
+export function invitationAdvice({ token }: Link): string {
+  if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname))
+    return 'It opens only on this computer. For others, start the server with --lan and use the address that it prints.';
+  return `Send it to whoever should come.${token ? ' They will need a token of their own.' : ''}`;
 }
 
 /** No server lists its rooms, so one with a name that cannot be guessed is private. */

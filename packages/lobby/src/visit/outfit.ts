@@ -18,7 +18,10 @@ const optionOf = ({ id, label }: { id: string; label?: string }): OutfitChoice['
   label: label ?? titled(id),
 });
 
-/** What a wardrobe offers more than one of, each colour after the first part that it tints. */
+/**
+ * What a wardrobe offers more than one of, each colour after the first part that it tints.
+ * Any choice about the outfit takes a whole avatar off, or nothing would be seen to change.
+ */
 export function outfitChoices(manifest: Manifest): OutfitChoice[] {
   const { slots, parts, tints, builds, avatars } = manifest;
   const choices: OutfitChoice[] = [
@@ -36,7 +39,7 @@ export function outfitChoices(manifest: Manifest): OutfitChoice[] {
       isColour: false,
       options: Object.keys(builds).map((id) => optionOf({ id })),
       valueIn: (worn) => worn.build ?? '',
-      wish: (build) => ({ build }),
+      wish: (build) => ({ build, avatar: null }),
     },
   ];
   const uncoloured = new Set(Object.keys(tints));
@@ -58,7 +61,7 @@ export function outfitChoices(manifest: Manifest): OutfitChoice[] {
         isColour: true,
         options: tints[tint].map((colour) => ({ value: colour.toLowerCase(), label: colourName(colour) })),
         valueIn: (worn) => worn.tints[tint],
-        wish: (colour) => ({ tints: { [tint]: colour } }),
+        wish: (colour) => ({ tints: { [tint]: colour }, avatar: null }),
       });
     }
   }

@@ -120,7 +120,7 @@ export class Puppet {
 }
 
 /** How much of an act that lasts `seconds` shows at a time: it eases in and out. */
-export const envelope = (t: number, seconds: number): number =>
+const envelope = (t: number, seconds: number): number =>
   MathUtils.smoothstep(Math.min(t, seconds - t), 0, EASE_SECONDS);
 
 /** An act, from standing at ease and back. */

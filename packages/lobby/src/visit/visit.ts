@@ -2,6 +2,7 @@ import { joinRoom, type Member, type Room } from '@kinroom/web-client';
 import { Vector3 } from 'three';
 import { Arrival } from './arrival.ts';
 import { EMOTES, type Emote } from './emotes.ts';
+import type { Settings } from './settings.ts';
 import { MICROPHONE_TROUBLES, VOICE_TROUBLES, troubleOf, type Trouble } from './troubles.ts';
 import { Visitor } from './visitor.ts';
 
@@ -48,6 +49,12 @@ export class Visit extends Visitor {
     return [...(this.room?.members.values() ?? [])].sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
   }
 
+  /** Those who are blocked and not here. */
+  get absentBlocks(): Settings['blocks'] {
+    const here = new Set(this.people.map(({ identity }) => identity));
+    return this.settings.blocks.filter(({ identity }) => !here.has(identity));
+  }
+
   /** `silenced` is a moderator's mute. */
   get microphone(): 'off' | 'starting' | 'live' | 'muted' | 'silenced' {
     const { room } = this;
@@ -62,7 +69,8 @@ export class Visit extends Visitor {
     const joining = (this.joining = {});
     this.trouble = undefined;
     this.changed();
-    await this.dressing;
+    await this.openWardrobe();
+    if (this.joining !== joining) return;
     const { link, settings, worn, world } = this;
     try {
       const room = await joinRoom({
@@ -141,7 +149,12 @@ export class Visit extends Visitor {
     this.joining = undefined;
     this.arrival = new Arrival(this.world, room);
     this.applyComfort();
+    this.keepOutfit();
     for (const type of ROOM_CHANGES) room.on(type, () => this.changed());
+    room.on('status', (member) => {
+      // They cannot mute themselves meanwhile, so lifting a moderator's mute must not open their microphone.
+      if (member === room.me && member.muted) room.microphone.muted = true;
+    });
     room.microphone.on('state', (state) => this.say(MICROPHONE_TROUBLES[state] ?? ''));
     room.voice.on('state', (state) => this.say(VOICE_TROUBLES[state] ?? ''));
     room.on('bridge', ({ state, cause }) => {

@@ -18,10 +18,12 @@ export class Visitor {
   notice = '';
   /** For the preview before joining. Undefined until it has loaded. */
   wardrobe: Wardrobe | undefined;
+  /** Why it has not loaded. Dressing or joining tries again. */
+  wardrobeTrouble = '';
   outfitChoices: OutfitChoice[] = [];
   worn: Appearance | undefined;
   protected readonly world: World;
-  protected readonly dressing: Promise<void>;
+  private opening: Promise<void> | undefined;
   private readonly saved = new SavedSettings();
   private readonly listeners = new Set<() => void>();
   private noticeTimer: ReturnType<typeof setTimeout> | undefined;
@@ -29,7 +31,7 @@ export class Visitor {
   constructor(world: World, link: Link) {
     this.world = world;
     this.link = link;
-    this.dressing = this.attempt(() => this.openWardrobe());
+    void this.openWardrobe();
     world.renderer.xr.addEventListener('sessionend', () => this.keepCalibration());
   }
 
@@ -93,18 +95,22 @@ export class Visitor {
 
   wear(wish: AppearanceWish): Promise<void> {
     return this.attempt(async () => {
+      await this.openWardrobe();
       const { room, wardrobe, worn: current } = this;
-      if (room) await room.wear(wish);
-      this.worn = room ? room.me.appearance : checkAppearance(wardrobe!.manifest, wish, { current });
-      if (wish.parts || wish.avatar !== undefined) this.link.avatar = undefined;
-      const { parts, tints, build, avatar } = this.worn;
+      const appearance = room
+        ? await room.wear(wish)
+        : wardrobe && checkAppearance(wardrobe.manifest, wish, { current });
+      this.link.avatar = undefined;
+      if (!appearance) return;
+      const { parts, tints, build, avatar } = room?.me.appearance ?? appearance;
       this.worn = { parts, tints, build, avatar };
-      this.save({ outfit: this.worn });
+      this.keepOutfit();
     });
   }
 
-  shuffleOutfit(): Promise<void> {
-    return this.attempt(() => this.wardrobe && this.wear(fitOutfit(this.wardrobe.manifest, {})));
+  async shuffleOutfit(): Promise<void> {
+    await this.openWardrobe();
+    if (this.wardrobe) await this.wear(fitOutfit(this.wardrobe.manifest, {}));
   }
 
   setBlocked({ identity, name }: Settings['blocks'][number], isBlocked: boolean): Promise<void> {
@@ -126,20 +132,37 @@ export class Visitor {
     for (const listener of this.listeners) listener();
   }
 
+  protected keepOutfit(): void {
+    if (this.worn) this.save({ outfit: this.worn });
+  }
+
+  /** Never rejects. After a failure, the next call tries again. */
+  protected openWardrobe(): Promise<void> {
+    return (this.opening ??= this.loadWardrobe()
+      .catch((error: Error) => {
+        this.opening = undefined;
+        this.wardrobeTrouble = `The wardrobe did not open: ${error.message}. Reload the page to choose an outfit.`;
+      })
+      .then(() => this.changed()));
+  }
+
   private save(fields: Partial<Settings>): void {
     this.saved.change(fields);
     this.changed();
   }
 
-  private async openWardrobe(): Promise<void> {
-    const isHosted = (await fetch(HOSTED_WARDROBE, { method: 'HEAD' })).ok;
+  private async loadWardrobe(): Promise<void> {
+    const { ok, status } = await fetch(`${HOSTED_WARDROBE}?optional`, { method: 'HEAD' });
+    if (!ok && status !== 404) throw new Error(`the server answered ${status}`);
+    const isHosted = status === 200;
     const { renderer } = this.world;
     const { manifest } = (this.wardrobe = await Wardrobe.load(isHosted ? HOSTED_WARDROBE : undefined, {
       renderer,
     }));
+    this.wardrobeTrouble = '';
     this.outfitChoices = outfitChoices(manifest);
     this.worn = fitOutfit(manifest, this.settings.outfit);
-    if (Object.keys(this.settings.outfit.parts ?? {}).length === 0) this.save({ outfit: this.worn });
+    if (Object.keys(this.settings.outfit.parts ?? {}).length === 0) this.keepOutfit();
   }
 
   /** Only a headset measures anyone. */

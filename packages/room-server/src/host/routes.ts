@@ -57,7 +57,11 @@ export function createRoutes({ gate, monitor, registry, health, wardrobe, static
   });
   if (wardrobe) app.use(WARDROBE_PATH, wardrobe);
   if (staticDir) app.use(express.static(staticDir, { extensions: ['html'] }));
-  app.use((_, response) => answer(response, 404));
+  app.use(({ path, query }, response) => {
+    // The lobby asks so whether a wardrobe is hosted: a browser would log a 404 as an error.
+    if (path.startsWith(`${WARDROBE_PATH}/`) && 'optional' in query) response.status(204).end();
+    else answer(response, 404);
+  });
 
   // Express's own would show the stack to the client, and print it.
   const answerFailure: ErrorRequestHandler = (error: { status?: number }, request, response, _next) => {
