@@ -26,7 +26,7 @@ export interface JoinRequest {
   protocol: number;
   room: string;
   name: string;
-  /** Hears the room without appearing in it. */
+  /** Gets the room's poses, and no voices, without appearing in it. */
   observer?: boolean;
   /** Starts with everyone pinned to the near tier, up to `MAX_PINS`. */
   pinAll?: boolean;

@@ -56,6 +56,8 @@ export class Hearing {
 
   /** Appends this tick's entries. Returns whether poses must make more room. */
   write(out: ByteWriter, tick: Voices, budget: number): boolean {
+    // Nobody hears who cannot be seen: an observer, or a member with no pose yet.
+    if (!this.own?.hasPose) return false;
     const { chosen } = this;
     const most = Math.min(this.limits.voices, Math.floor((VOICES_SHARE * budget) / VOICE_COST));
     for (let i = chosen.length - 1; i >= 0; i--) if (!chosen[i].speech.isActive) this.drop(i);
@@ -83,7 +85,7 @@ export class Hearing {
     while (chosen.length > most) this.drop(this.farthest());
     this.choose(speakers, most);
     // Listeners drift apart, so that they do not all review in one tick.
-    this.reviewAt = time + REVIEW_MS * (0.75 + 0.5 * ((0.618 * (this.own?.id ?? 0)) % 1));
+    this.reviewAt = time + REVIEW_MS * (0.75 + 0.5 * ((0.618 * this.own!.id) % 1));
   }
 
   private choose(candidates: readonly Feed[], most: number): void {
@@ -112,10 +114,8 @@ export class Hearing {
     return index;
   }
 
-  /** To a listener with no pose, everyone is as near as anyone. */
   private distanceTo(other: Feed): number {
-    const { own } = this;
-    if (!own?.hasPose) return 0;
+    const own = this.own!;
     if (own.platform === other.platform) return vec3.distance(own.position, other.position);
     return Math.min(vec3.distance(own.worldPosition, other.worldPosition), ACROSS_PLATFORMS_METRES);
   }
