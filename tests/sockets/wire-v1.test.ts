@@ -1,7 +1,7 @@
 // Each end of a recorded session of protocol 1, against today's other end. tools/wire/record.ts tells what happened in it.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { FACE_CHANNELS, Joint, Pose, TIER_NAMES, quat } from '@kinroom/core';
+import { ByteWriter, FACE_CHANNELS, Joint, Pose, TIER_NAMES, quat, writeBundleEntry } from '@kinroom/core';
 import { createServer } from '@kinroom/room-server';
 import { Session } from '@kinroom/solver-worker';
 import { pack, unpack } from 'msgpackr';
@@ -12,8 +12,8 @@ import { PATIENCE } from '../support/bare-client.ts';
 import { sleep } from '../support/clients.ts';
 
 // The numbers of version 1, on purpose not imported: Colyseus's first byte, and then kinroom's types.
-const [JOIN, LEAVE, DATA] = [10, 12, 13];
-const [HEARD, CLOCK, RESTART, BLOCK, WEAR] = [103, 104, 105, 109, 119];
+const [JOIN, LEAVE, DATA, BYTES] = [10, 12, 13, 17];
+const [WELCOME, BUNDLE, HEARD, CLOCK, RESTART, BLOCK, WEAR] = [100, 102, 103, 104, 105, 109, 119];
 const LAST_FRAME = 44;
 
 const kindOf = (bytes) => (bytes[0] === DATA ? bytes[1] : bytes[0]);
@@ -106,8 +106,25 @@ test.concurrent(
   },
 );
 
+/** What a later server might send in place of a message: more fields, other types, and other entries in a bundle. */
+function withAdditions(bytes) {
+  const data = (type, payload) => Buffer.concat([Uint8Array.of(DATA, type), pack(payload)]);
+  if (kindOf(bytes) === WELCOME) {
+    const welcome = unpack(bytes.subarray(2));
+    return [
+      data(107, 'new'),
+      data(WELCOME, { ...welcome, limits: { ...welcome.limits, more: 1 }, more: [] }),
+    ];
+  }
+  if (bytes[0] !== BYTES || bytes[1] !== BUNDLE) return [bytes];
+  const entries = new ByteWriter();
+  writeBundleEntry(entries, 0, 0, 1, { isKey: false, bytes: new Uint8Array() });
+  writeBundleEntry(entries, 0, 0, 0, { isKey: true, bytes: Uint8Array.of(1, 2, 3) });
+  return [data(117, {}), Buffer.concat([bytes, entries.view()])];
+}
+
 /** Sends all that the server sent, waiting wherever it waited for the client. Only clocks are answered afresh. */
-async function playServer(socket) {
+async function playServer(socket, rewrite) {
   const clockReply = messages.find(({ way, kind }) => way === 'down' && kind === CLOCK).bytes;
   const received = new Set();
   socket.on('message', (bytes) => {
@@ -117,18 +134,21 @@ async function playServer(socket) {
     socket.send(Buffer.concat([clockReply.subarray(0, 2), pack(reply)]));
   });
   for (const { way, bytes, kind } of messages) {
-    if (way === 'down' && kind !== CLOCK) socket.send(bytes);
+    if (way === 'down' && kind !== CLOCK) for (const message of rewrite(bytes)) socket.send(message);
     if (way === 'up' && [JOIN, HEARD, WEAR, BLOCK, LEAVE].includes(kind))
       while (!received.has(kind)) await once(socket, 'message');
   }
   socket.close(4000);
 }
 
-test.concurrent("today's client reads the server's bytes", async ({ expect, onTestFinished }) => {
+test.concurrent.for([
+  ['as they were', (bytes) => [bytes]],
+  ['among additions', withAdditions],
+])("today's client reads the server's bytes, %s", async ([, rewrite], { expect, onTestFinished }) => {
   const asked = [];
   const endpoint = await startEndpoint({
     post: (path, body) => (asked.push(path, JSON.parse(body)), fixture.join.response),
-    connect: (socket) => void playServer(socket),
+    connect: (socket) => void playServer(socket, rewrite),
   });
   onTestFinished(() => endpoint.close());
   const ann = await listen(endpoint.url, 'Ann', onTestFinished);

@@ -113,6 +113,8 @@ export class Session {
   }
 
   private hearVoice(bundle: BundleReader): void {
+    // The other kinds of entry with this id are left for later servers.
+    if (bundle.tier !== 0 || bundle.isKey) return;
     const packet = readVoiceEntry(bundle);
     const peer = this.peers.get(packet.id);
     if (peer && !peer.hidden && !peer.muted) this.events.voice?.(peer, packet);
