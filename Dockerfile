@@ -9,7 +9,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund \
 FROM node:24-slim
 WORKDIR /app
 ENV NODE_ENV=production KINROOM_HOST=0.0.0.0 KINROOM_PORT=2567
-COPY --from=build /app/package.json ./
+COPY --from=build /app/package.json /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY scripts/healthcheck.mjs ./

@@ -19,7 +19,7 @@ async function solvedWave() {
       rightWrist: [0.3 + 0.08 * Math.sin(12 * t), 1 + 0.6 * Math.min(t, 1), -0.25, 0.707, 0, 0, 0.707],
     };
   });
-  return solveTracking({ frames }, { engine: await createEngine(await loadWeights()) });
+  return solveTracking({ frames }, { engine: createEngine(await loadWeights()) });
 }
 
 const motion = motionFile ? readBvh(await readFile(motionFile, 'utf8')) : await solvedWave();

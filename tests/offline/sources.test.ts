@@ -172,7 +172,7 @@ describe('the face', () => {
     expect(drops.at(-1)).toBe(0);
   });
 
-  test('case 30: sources that stop in mid-word leave the mouth shut, the eyes open and no flags', () => {
+  test('sources that stop in mid-word leave the mouth shut, the eyes open and no flags', () => {
     const sources = [microphone(), phone()];
     const me = wearerWith(...sources);
     expect(me.after(0.3).pose).toMatchObject({ tracksLids: true, tracksGaze: true, speaking: true });

@@ -39,7 +39,7 @@ export class Share {
     this.report = report;
   }
 
-  /** Starts the default microphone for lip sync, or stops any. A failure to start is an `error` event. */
+  /** Starts the default microphone, for lip sync and any voice, or stops any. A failure is an `error` event. */
   get microphone(): boolean {
     return this.device.state === 'on' || this.device.state === 'starting';
   }
