@@ -1,46 +1,40 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+
+let groupOrder = 0;
+const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({
+  extends: true,
+  test: { ...test, sequence: { groupOrder: ++groupOrder } },
+});
 
 export default defineConfig({
   test: {
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 20_000 } },
+    // Node runs the source itself. Vite's runner turns each use of an import into a lookup, which slows the maths.
+    experimental: { viteModuleRunner: false },
     projects: [
-      {
-        extends: true,
-        test: { name: 'unit', include: ['packages/*/src/**/*.test.ts', 'tests/offline/**/*.test.ts'] },
-      },
-      {
-        extends: true,
-        // Real servers and sockets with no browser. They mostly wait, so many share the machine.
-        test: {
-          name: 'sockets',
-          include: ['tests/sockets/**/*.test.ts'],
-          maxWorkers: 6,
-          sequence: { groupOrder: 1 },
-        },
-      },
-      {
-        extends: true,
-        // The package as it is installed. It is packed from dist/, so build first.
-        test: {
-          name: 'package',
-          include: ['tests/package/**/*.test.ts'],
-          globalSetup: 'tests/package/setup.ts',
-          testTimeout: 120_000,
-          maxWorkers: 3,
-          sequence: { groupOrder: 3 },
-        },
-      },
-      {
-        extends: true,
-        // These run in real time against servers and browsers, so each gets the machine to itself.
-        test: {
-          name: 'live',
-          include: ['tests/live/**/*.test.ts'],
-          fileParallelism: false,
-          sequence: { groupOrder: 2 },
-        },
-      },
+      project({
+        name: 'unit',
+        include: ['packages/*/src/**/*.test.ts', 'tests/offline/**/*.test.ts'],
+        isolate: false,
+        // It may get only the time that other tests leave.
+        testTimeout: 400_000,
+        hookTimeout: 400_000,
+      }),
+      // Real servers and sockets with no browser. They mostly wait, so many share the machine.
+      project({ name: 'sockets', include: ['tests/sockets/**/*.test.ts'], maxWorkers: 5 }),
+      // In Chromium, at whatever pace it manages.
+      project({ name: 'pictures', include: ['tests/pictures/**/*.test.ts'], maxWorkers: 2 }),
+      // In real time, so one at a time.
+      project({ name: 'live', include: ['tests/live/**/*.test.ts'], fileParallelism: false }),
+      // The package as it is installed. It is packed from dist/, so build first.
+      project({
+        name: 'package',
+        include: ['tests/package/**/*.test.ts'],
+        globalSetup: 'tests/package/setup.ts',
+        maxWorkers: 3,
+      }),
     ],
   },
 });

@@ -1,24 +1,57 @@
-// `npm test`: formatting, lint, imports, types, then every test. Arguments go to Vitest.
-import { spawnSync } from 'node:child_process';
+// `npm test`: formatting, lint, imports, types and every test. Arguments go to Vitest.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, setPriority } from 'node:os';
 import { CHROMIUM } from './chromium.ts';
 import { ensurePrograms } from './programs.ts';
 import { REDIS } from './redis.ts';
 import { ESPEAK } from './speech.ts';
 
-const STEPS = [
+const CHECKS = [
   'prettier --check --log-level warn .',
   'oxlint --type-aware --deny-warnings',
   'node scripts/check-imports.ts',
   'node scripts/build-wasm.ts --check',
   'tsc -p packages/core',
   'tsc -p .',
-  'node scripts/build.ts',
-  ['vitest run', ...process.argv.slice(2).map((word) => JSON.stringify(word))].join(' '),
 ];
+const BUILD = 'node scripts/build.ts';
+const tests = (project: string): string => `vitest run --project ${project}`;
 
+const failures: string[] = [];
+
+/** A step in the background gets the time that others leave, and prints when it ends. */
+async function run(step: string, inBackground = false): Promise<void> {
+  const start = performance.now();
+  const child = spawn(step, { shell: true, stdio: inBackground ? ['ignore', 'pipe', 'pipe'] : 'inherit' });
+  if (inBackground && child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  const output: Buffer[] = [];
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', (data: Buffer) => output.push(data));
+  const [status] = (await once(child, 'close')) as [number | null];
+  process.stdout.write(Buffer.concat(output));
+  console.log(
+    `${status === 0 ? 'passed' : 'FAILED'} in ${Math.round((performance.now() - start) / 1000)} s: ${step}`,
+  );
+  if (status !== 0) failures.push(step);
+}
+
+async function runInTurn(steps: string[], inBackground = false): Promise<void> {
+  for (const step of steps) await run(step, inBackground);
+}
+
+const words = process.argv.slice(2).map((word) => JSON.stringify(word));
+// The checks need no programs, and go on while those are installed.
+const checking = Promise.all([run(CHECKS.join(' && '), true), run(BUILD, true)]);
 ensurePrograms(CHROMIUM, REDIS, ESPEAK);
-for (const step of STEPS) {
-  console.log(`> ${step}`);
-  const { status } = spawnSync(step, { shell: true, stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
+await checking;
+if (failures.length === 0 && words.length > 0) await run(['vitest run', ...words].join(' '));
+else if (failures.length === 0) {
+  await Promise.all([
+    runInTurn(['sockets', 'pictures', 'live'].map(tests)),
+    runInTurn(['package', 'unit'].map(tests), true),
+  ]);
+}
+if (failures.length > 0) {
+  console.error(`Failed: ${failures.join('; ')}`);
+  process.exitCode = 1;
 }

@@ -196,11 +196,13 @@ test(
     await touch('touchStart', thumb, { id: 2, x: 300, y: 200 });
     await touch('touchMove', thumb, { id: 2, x: 200, y: 200 });
     await soon(() => page.evaluate(() => lobby.world.camera.rotation.y)).toBeCloseTo(0.35, 1);
+    // A finger that lifts in mid-move is a fling, and Chromium takes the next tap as stopping it.
+    await page.waitForTimeout(300);
     await touch('touchEnd');
 
     for (const panel of ['emotes', 'settings', 'people']) {
       await page.tap(`[aria-controls=${panel}]`);
-      expect(await focusOf(page)).toBe(panel);
+      await soon(() => focusOf(page)).toBe(panel);
       expect(await faintText(page)).toEqual([]);
     }
     await page.getByRole('button', { name: /^Send out/ }).tap();

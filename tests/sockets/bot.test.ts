@@ -136,7 +136,7 @@ test("a bot reaches an app's messages, from the first, and is kept from sending 
   bot.onMessage('*', (type, bytes) => heard.push([type, ...bytes]));
   expect(() => bot.send('score', 'x'.repeat(5000))).toThrow('at most 4096');
   expect(() => bot.sendBytes('echo', new Uint8Array(4096))).toThrow('at most 4096');
-  for (const type of [100, 119, '101']) expect(() => bot.send(type)).toThrow("kinroom's own");
+  for (const type of [100, 127, '101']) expect(() => bot.send(type)).toThrow("kinroom's own");
   bot.sendBytes('echo', Uint8Array.of(1, 2));
   expect(await bot.request('double', 21)).toBe(42);
   await expect(bot.request('cheat')).rejects.toMatchObject({ reason: 'not allowed' });

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 const SCRIPT = resolve(import.meta.dirname, '../../scripts/kinroom.ts');
 
@@ -37,4 +37,11 @@ export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'kinroom-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** Resolves once it is listening. Interrupting it then makes it save. */
+export async function startRecording(folder, room, url) {
+  const recording = startKinroom('record', folder, '--url', url, '--room', room, '--seconds', 50);
+  await vi.waitUntil(() => existsSync(folder), { timeout: 30_000 });
+  return recording;
 }

@@ -1,6 +1,6 @@
 export type MessageType = string | number;
 
-const RESERVED = { from: 100, to: 119 };
+const RESERVED = { from: 100, to: 127 };
 
 /** Whether a message type is kinroom's own. A Colyseus room takes `'101'` for `101`. */
 export function isReserved(type: MessageType): boolean {

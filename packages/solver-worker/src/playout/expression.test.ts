@@ -8,8 +8,9 @@ const [LID, JAW] = ['eyeBlinkLeft', 'jawOpen'].map((name) => FACE_CHANNELS.arkit
 const AA = FACE_CHANNELS.visemes.indexOf('aa');
 
 /** Sends what `act` makes of each frame's pose at 30 Hz, and shows it at 72 Hz. */
-function watch(seconds, act, { lateness = () => 20, tier = Tier.near } = {}) {
+function watch(seconds, act, { lateness = () => 20, tier = Tier.near, faceLag = 0 } = {}) {
   const [playout, life] = [new Playout(), new Liveliness(1)];
+  playout.faceLag = faceLag;
   const shown = [];
   let [frame, arrival] = [0, lateness(0)];
   for (let now = 0; now < seconds * 1000; now += 1000 / 72) {
@@ -30,6 +31,19 @@ function midWord(pose) {
   pose.face[LID] = pose.face[JAW] = 1;
   quat.fromYawPitchRoll(pose.rotations[Joint.jaw], 0, 0.3, 0);
 }
+
+test('a face can wait for a voice while the body does not, and a mute still closes it at once', () => {
+  const act = (pose, frame) => {
+    pose.faceSet = 'visemes';
+    pose.hips[0] = frame / 100;
+    pose.speaking = frame >= 12 && frame < 30;
+    pose.face[AA] = Number(frame >= 10 && frame < 30);
+  };
+  const shown = watch(1.5, act, { faceLag: 3 * FRAME_MS });
+  const open = shown.filter(({ pose }) => pose.face[AA] > 0.5).map(({ frame }) => frame);
+  expect([open[0], open.at(-1)]).toEqual([expect.closeTo(12.7, 0), expect.closeTo(29.8, 0)]);
+  for (const { frame, pose } of shown.slice(10)) expect(100 * pose.hips[0]).toBeCloseTo(frame, 1);
+});
 
 test('two face sets are never mixed', () => {
   const shown = watch(1, (pose, frame) => {

@@ -33,12 +33,15 @@ const OVERDUE_MS = 70;
 const RESTING_MS = 100;
 
 const detailed = new Pose();
+const earlier = new Pose();
 const revised = new Float64Array(POSE_SIZE);
 
 /** One member's poses, shown just late enough that there is nearly always a next one to move toward. */
 export class Playout {
   /** Milliseconds between when a pose was true and when it is shown. */
   delay = NaN;
+  /** Milliseconds by which the face is shown later still, to keep in step with a voice. */
+  faceLag = 0;
   /** Of the newest frame. */
   tier: number = Tier.place;
   private readonly timeline = new Timeline();
@@ -110,6 +113,7 @@ export class Playout {
 
     out.data.set(shown);
     out.shape = timeline.shape!;
+    if (this.faceLag > 0) this.holdFaceBack(time, out);
     tidy(out);
     const overdue = time - timeline.newestTime - this.intervalMs - OVERDUE_MS;
     this.wakefulness = clamp(
@@ -130,6 +134,12 @@ export class Playout {
   /** Sparse frames are wrong by more, and are mended more slowly. */
   private get slowness(): number {
     return Math.max(1, this.intervalMs / 250);
+  }
+
+  private holdFaceBack(time: number, out: Pose): void {
+    this.timeline.read(time - this.faceLag, this.intervalMs, earlier.data);
+    // Speech that has ended since was cut off, as by a mute, and the mouth closes at once.
+    if (earlier.faceSet === out.faceSet && (out.speaking || !earlier.speaking)) out.face.set(earlier.face);
   }
 
   private startMending(time: number): void {

@@ -7,6 +7,9 @@ import { OPUS, type Sound } from './sound.ts';
 const LIPS_LAG_MS = 30;
 /** For decoding, and the way to the audio thread. */
 const MARGIN_MS = 15;
+/** Speech is sent once it is known to be speech, so its first packets come this much later than the rest. */
+const ONSET_MS = 70;
+const LONGEST_FACE_LAG_MS = 250;
 /** Conversation matters more than keeping in step with a pose that is later than this. */
 const LONGEST_WAIT_MS = 500;
 /** Speech starts with a burst of what came just before it, which says nothing of the link. */
@@ -45,13 +48,19 @@ export class VoiceReceiver {
     const { playout } = this.peer;
     // Only the near tier has lips.
     const lipsDelay = (playout?.tier === Tier.near && playout.delay + LIPS_LAG_MS) || 0;
-    const delay = Math.max(Math.min(lipsDelay, LONGEST_WAIT_MS) - outputMs, this.lateness.value + MARGIN_MS);
+    const delay = Math.max(
+      Math.min(lipsDelay, LONGEST_WAIT_MS) - outputMs,
+      this.lateness.value + ONSET_MS + MARGIN_MS,
+    );
+    // Sound usually takes longer than a pose. Then the face waits for it, and the hands do not.
+    if (playout) playout.faceLag = lipsDelay && Math.min(delay + outputMs - lipsDelay, LONGEST_FACE_LAG_MS);
     this.dueAt.push(Date.now() + time + delay - now);
     const timestamp = 1000 * VOICE_PACKET_MS * this.count++;
     decoder.decode(new EncodedAudioChunk({ type: 'key', timestamp, data: bytes }));
   }
 
   close(): void {
+    if (this.peer.playout) this.peer.playout.faceLag = 0;
     if (this.decoder?.state === 'configured') this.decoder.close();
     this.port.close();
   }

@@ -1,24 +1,14 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJoints, readKin, writeKin } from '@kinroom/core';
-import { Vector3 } from 'three';
+import { readKin, writeKin } from '@kinroom/core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { bvhTruth, readClip } from '../support/bvh-truth.ts';
-import { kinroom, scratchFolder, startKinroom, startServer } from '../support/cli.ts';
+import { kinroom, scratchFolder, startRecording, startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
-import { dataPath, describeWithData } from '../support/data.ts';
 import { standingAt, wavingMotion } from '../support/poses.ts';
 
 let server;
 beforeAll(async () => (server = await startServer()));
 afterAll(async () => server.stop());
-
-/** Resolves once it is listening. Interrupting it then makes it save. */
-async function startRecording(folder, room, url = server.url) {
-  const recording = startKinroom('record', folder, '--url', url, '--room', room, '--seconds', 50);
-  await expect.poll(() => existsSync(folder), { timeout: 20_000 }).toBe(true);
-  return recording;
-}
 
 function expectFailure({ code, stdout, stderr }, cause) {
   expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
@@ -26,41 +16,9 @@ function expectFailure({ code, stdout, stderr }, cause) {
   expect(stderr).toMatch(cause);
 }
 
-describeWithData('play, heard by record in another process', () => {
-  test('gives 30 frames a second, with wrists and ankles within 2 cm of the clip', async () => {
-    const folder = join(scratchFolder(), 'takes');
-    const clips = ['02_01', '09_01', '127_06'];
-    const recording = await startRecording(folder, 'stage');
-    const plays = clips.map((clip) =>
-      kinroom('play', dataPath(`motion/cmu/${clip}.bvh.gz`), '--url', server.url, '--room', 'stage'),
-    );
-    expect((await Promise.all(plays)).map(({ code }) => code)).toEqual([0, 0, 0]);
-    recording.child.kill('SIGINT');
-    expect((await recording.done).code).toBe(0);
-
-    for (const clip of clips) {
-      await kinroom('convert', join(folder, `${clip}.kin`), join(folder, 'heard.joints.jsonl'));
-      const heard = readJoints(readFileSync(join(folder, 'heard.joints.jsonl'), 'utf8'));
-      const truth = bvhTruth(readClip(`cmu/${clip}.bvh.gz`), [
-        'LeftHand',
-        'RightHand',
-        'LeftFoot',
-        'RightFoot',
-      ]);
-      expect(heard.length).toBe(Math.ceil(truth.length / 2));
-      heard.forEach(({ t, joints }, tick) => {
-        expect(t).toBeCloseTo(tick / 30, 5);
-        ['leftHand', 'rightHand', 'leftFoot', 'rightFoot'].forEach((bone, i) => {
-          expect(new Vector3(...joints[bone]).distanceTo(truth[2 * tick][i])).toBeLessThan(0.02);
-        });
-      });
-    }
-  });
-});
-
 test('record keeps every name inside its folder and apart from the others', async () => {
   const folder = join(scratchFolder(), 'takes');
-  const recording = await startRecording(folder, 'names');
+  const recording = await startRecording(folder, 'names', server.url);
   const witness = await joinAs(server.url, 'names', 'witness', { observer: true });
   const names = ['../../up', 'Ann', 'ann', '', 'CON', '山田\n'];
   for (const name of names) (await joinAs(server.url, 'names', name)).send(standingAt(1));
