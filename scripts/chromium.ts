@@ -7,14 +7,18 @@ export const CHROMIUM: Program = {
   name: 'Chromium',
   variable: 'CHROMIUM',
   places: () => [...NAMES.map(onPath), chromium.executablePath()],
-  debianPackages: 'chromium fonts-dejavu-core',
+  debianPackages: 'chromium chromium-headless-shell fonts-dejavu-core',
   otherwise: { command: 'playwright-core install chromium' },
 };
 
 /** Headless, with WebGL in software. */
 export function launchChromium(...args: string[]): Promise<Browser> {
+  // The shell takes half the time of the whole browser, but cannot ask for a microphone.
+  const asks =
+    args.includes('--use-fake-device-for-media-stream') && !args.includes('--use-fake-ui-for-media-stream');
+  const shell = asks || process.env.CHROMIUM ? undefined : onPath('chromium-headless-shell');
   return chromium.launch({
-    executablePath: findProgram(CHROMIUM),
+    executablePath: shell ?? findProgram(CHROMIUM),
     args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic', ...args],
   });
 }

@@ -55,7 +55,8 @@ async function openPage() {
 
 async function joinedPage(room, options, page) {
   page ??= await openPage();
-  await page.evaluate((all) => app.join(all), { room, name: 'me', ...options });
+  // Pictures are compared, so nobody may blink or look about.
+  await page.evaluate((all) => app.join(all), { room, name: 'me', lively: false, ...options });
   return page;
 }
 
