@@ -66,6 +66,9 @@ export class BenchWorker extends RoomWorker {
     this.events = events;
     const connection = {
       pins: { ids: new Set() },
+      pairing: {},
+      limits: { voices: 0 },
+      line: { bytesSent: 0, bytesHeard: 0, clock: { roundTrip: 0 } },
       wardrobe: { origins: [] },
       clock: { fromShared: (time: number) => time },
     };
