@@ -1,32 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { createServer } from '@kinroom/room-server';
-import { build } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { humanoidFiles, shortName } from '../../bench/support/avatars.ts';
-import { launchChromium } from '../../scripts/chromium.ts';
-import { savePhoto } from '../support/browser.ts';
+import { savePhoto, servePage } from '../support/browser.ts';
 import { dataPath, describeWithData } from '../support/data.ts';
 import { solidKtx2 } from '../support/ktx2.ts';
 
 const ROWS_PER_SHEET = 6;
 
 describeWithData('avatars in a browser', () => {
-  let server, browser, page, url;
+  let url, browser, page, stop;
   const requests = [];
 
   beforeAll(async () => {
-    const outDir = resolve(import.meta.dirname, '../../.cache/rig-page');
-    await build({
-      configFile: false,
-      root: resolve(import.meta.dirname, '../rig-page'),
-      logLevel: 'error',
-      worker: { format: 'es' },
-      build: { outDir, emptyOutDir: true, minify: false },
-    });
-    server = createServer({ staticDir: outDir });
-    url = await server.listen(0);
-    browser = await launchChromium();
+    ({ url, browser, stop } = await servePage('rig-page'));
     page = await browser.newPage();
     page.on('request', (request) => requests.push(request.url()));
     await page.route(`${url}/data/**`, (route) => {
@@ -37,10 +23,7 @@ describeWithData('avatars in a browser', () => {
     await page.waitForFunction(() => window.drawSheet);
   });
 
-  afterAll(async () => {
-    await browser?.close();
-    await server?.close();
-  });
+  afterAll(() => stop?.());
 
   test('every humanoid is drawn on the contact sheet, with decoders from the same origin', async () => {
     const files = [...humanoidFiles(), 'wardrobe/quaternius/women-casual.glb'];

@@ -1,36 +1,15 @@
-import { resolve } from 'node:path';
-import { createServer } from '@kinroom/room-server';
-import { build } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { launchChromium } from '../../scripts/chromium.ts';
-import { savePhoto } from '../support/browser.ts';
-import { dataPath, describeWithData } from '../support/data.ts';
+import { openDataPage, savePhoto } from '../support/browser.ts';
+import { describeWithData } from '../support/data.ts';
 
 const TRACKED = ['smile', 'blink', 'left wink', 'jaw', 'gaze left', 'gaze up'];
 const ALL = [...TRACKED, 'viseme oh'];
 
-let server, browser, page;
+let page, stop;
 const problems = [];
 
 beforeAll(async () => {
-  const outDir = resolve(import.meta.dirname, '../../.cache/faces-page');
-  await build({
-    configFile: false,
-    root: resolve(import.meta.dirname, '../faces-page'),
-    logLevel: 'error',
-    worker: { format: 'es' },
-    build: { outDir, emptyOutDir: true, minify: false },
-  });
-  server = createServer({ staticDir: outDir });
-  const url = await server.listen(0);
-  browser = await launchChromium();
-  page = await browser.newPage();
-  page.on('pageerror', ({ message }) => problems.push(message));
-  page.on('console', (line) => line.type() === 'error' && problems.push(line.text()));
-  await page.route(`${url}/data/**`, (route) =>
-    route.fulfill({ path: dataPath('avatars', route.request().url().slice(`${url}/data/`.length)) }),
-  );
-  await page.goto(url);
+  ({ page, stop } = await openDataPage('faces-page', problems, 'avatars'));
   await page.waitForFunction(() => window.drawRow);
 });
 
@@ -40,8 +19,7 @@ afterEach(() => {
 
 afterAll(async () => {
   if (page) savePhoto('faces.png', await call('sheet'));
-  await browser?.close();
-  await server?.close();
+  await stop?.();
 });
 
 const call = (name, ...values) => page.evaluate(([key, all]) => window[key](...all), [name, values]);

@@ -1,39 +1,18 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { createServer } from '@kinroom/room-server';
-import { build } from 'vite';
+import { writeFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { launchChromium } from '../../scripts/chromium.ts';
-import { artifactPath, savePhoto } from '../support/browser.ts';
-import { dataPath, describeWithData } from '../support/data.ts';
+import { artifactPath, openDataPage, savePhoto } from '../support/browser.ts';
+import { describeWithData } from '../support/data.ts';
 
 const quaternius = (name) => `/data/wardrobe/quaternius/${name}.glb`;
 const mml = (name) => `/data/wardrobe/mml-outfits/${name}.glb`;
 const TEXTURED = '/data/avatars/rpm-fullbody-apose-arkit.glb';
 const VRM = '/data/avatars/vrm0-cool-loops.vrm';
 
-let server, browser, page;
+let page, stop;
 const problems = [];
 
 beforeAll(async () => {
-  const outDir = resolve(import.meta.dirname, '../../.cache/parts-page');
-  await build({
-    configFile: false,
-    root: resolve(import.meta.dirname, '../parts-page'),
-    logLevel: 'error',
-    worker: { format: 'es' },
-    build: { outDir, emptyOutDir: true, minify: false },
-  });
-  server = createServer({ staticDir: outDir });
-  const url = await server.listen(0);
-  browser = await launchChromium();
-  page = await browser.newPage();
-  page.on('pageerror', ({ message }) => problems.push(message));
-  page.on('console', (line) => line.type() === 'error' && problems.push(line.text()));
-  await page.route(`${url}/data/**`, (route) =>
-    route.fulfill({ body: readFileSync(dataPath(route.request().url().slice(`${url}/data/`.length))) }),
-  );
-  await page.goto(url);
+  ({ page, stop } = await openDataPage('parts-page', problems));
   await page.waitForFunction(() => window.comparePaths);
 });
 
@@ -41,10 +20,7 @@ afterEach(() => {
   if (problems.length > 0) throw new Error(problems.splice(0).join('\n'));
 });
 
-afterAll(async () => {
-  await browser?.close();
-  await server?.close();
-});
+afterAll(() => stop?.());
 
 const call = (name, ...values) => page.evaluate(([key, all]) => window[key](...all), [name, values]);
 

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { createServer } from '@kinroom/room-server';
 import { build } from 'vite';
 import { launchChromium } from '../../scripts/chromium.ts';
+import { dataPath } from './data.ts';
 
 const ROOT = resolve(import.meta.dirname, '../..');
 
@@ -17,12 +18,12 @@ export function savePhoto(name, dataUrl) {
   writeFileSync(artifactPath(name), Buffer.from(dataUrl.split(',')[1], 'base64'));
 }
 
-/** A real server that also serves the test page, and a Chromium to open it in. */
-export async function startHarness(serverOptions = {}, chromiumArgs = []) {
-  const outDir = resolve(ROOT, `.cache/test-pages-${process.pid}`);
+/** A real server that also serves a folder's page, and a Chromium to open it in. */
+export async function servePage(folder, serverOptions = {}, chromiumArgs = []) {
+  const outDir = resolve(ROOT, `.cache/test-${folder}-${process.pid}`);
   await build({
     configFile: false,
-    root: resolve(ROOT, 'tests/pages'),
+    root: resolve(ROOT, 'tests', folder),
     logLevel: 'error',
     worker: { format: 'es' },
     build: { outDir, emptyOutDir: true, minify: false },
@@ -30,6 +31,30 @@ export async function startHarness(serverOptions = {}, chromiumArgs = []) {
   const server = createServer({ ...serverOptions, staticDir: outDir });
   const url = await server.listen(0);
   const browser = await launchChromium(...chromiumArgs);
+  const stop = async () => {
+    await browser.close();
+    await server.close();
+    rmSync(outDir, { recursive: true, force: true });
+  };
+  return { url, server, browser, stop };
+}
+
+/** A folder's page, which finds the shared data's `dataFolder` at `/data`. Its errors collect in `problems`. */
+export async function openDataPage(folder, problems, dataFolder = '') {
+  const { url, browser, stop } = await servePage(folder);
+  const page = await browser.newPage();
+  page.on('pageerror', ({ message }) => problems.push(message));
+  page.on('console', (line) => line.type() === 'error' && problems.push(line.text()));
+  await page.route(`${url}/data/**`, (route) =>
+    route.fulfill({ path: dataPath(dataFolder, route.request().url().slice(`${url}/data/`.length)) }),
+  );
+  await page.goto(url);
+  return { page, stop };
+}
+
+/** The bare app of tests/pages. */
+export async function startHarness(serverOptions = {}, chromiumArgs = []) {
+  const { url, server, browser, stop } = await servePage('pages', serverOptions, chromiumArgs);
   const pageErrors = [];
   return {
     url,
@@ -43,10 +68,6 @@ export async function startHarness(serverOptions = {}, chromiumArgs = []) {
       return page;
     },
     closePages: () => Promise.all(browser.contexts().map((context) => context.close())),
-    async stop() {
-      await browser.close();
-      await server.close();
-      rmSync(outDir, { recursive: true, force: true });
-    },
+    stop,
   };
 }
