@@ -12,10 +12,11 @@ import {
   type Motion,
   type StreamTier,
 } from '@kinroom/core';
+import { rounded } from '../packages/cli/src/loadtest/measurement.ts';
 import { posesOf, solvedTake } from '../tools/codec/clips.ts';
 import { listTakes, readTake } from '../tools/data/corpus.ts';
 import { PUBLISHED, basisStyle, trimmed } from './codec/basis-style.ts';
-import { Errors, rounded } from './codec/errors.ts';
+import { Errors } from './codec/errors.ts';
 import { readFace, readFingers, withDetail } from './codec/real-detail.ts';
 import { schemaBytes } from './codec/schema-fields.ts';
 import { speed } from './codec/speed.ts';

@@ -1,4 +1,5 @@
 import { ARMS, Joint, Joints, LEGS, percentile, vec3, type Pose } from '@kinroom/core';
+import { rounded } from '../../packages/cli/src/loadtest/measurement.ts';
 
 const PARTS = {
   headAndWrists: [Joint.head, ...ARMS.map(({ end }) => end)],
@@ -10,8 +11,6 @@ type Part = keyof typeof PARTS;
 
 const truth = new Joints();
 const shown = new Joints();
-
-export const rounded = (value: number, digits = 1): number => Number(value.toFixed(digits));
 
 /** How far decoded joints are from the true ones, pooled over joints and frames. */
 export class Errors {

@@ -1,5 +1,5 @@
 import { Pose, StreamDecoder, StreamEncoder, percentile, writeSnapshot, type Codebook } from '@kinroom/core';
-import { rounded } from './errors.ts';
+import { rounded } from '../../packages/cli/src/loadtest/measurement.ts';
 
 const PASSES = 5;
 const FRAMES = 3000;

@@ -9,6 +9,7 @@ import {
   type Motion,
   type Vec3,
 } from '@kinroom/core';
+import { rounded } from '../../packages/cli/src/loadtest/measurement.ts';
 
 /** Metres a second over the ground, below which a real toe is still. */
 const STILL_SPEED = 0.1;
@@ -27,7 +28,6 @@ function positionsOf(motion: Motion): Vec3[][] {
 
 const mean = (values: readonly number[]): number =>
   values.reduce((sum, value) => sum + value, 0) / values.length;
-const rounded = (value: number): number => Number(value.toFixed(2));
 
 /** Errors of solved motions against the real ones, pooled over all their frames. */
 export class Score {
@@ -68,11 +68,11 @@ export class Score {
 
   report(): Record<string, number> {
     return {
-      meanErrorCm: rounded(100 * mean(this.errors)),
-      meanOfClipsCm: rounded(100 * mean(this.clipErrors)),
-      headAndWristsP99Mm: rounded(1000 * percentile(this.trackedErrors, 0.99)),
-      toeSlideCmPerSecond: rounded(100 * mean(this.slides)),
-      jerkRatio: rounded(this.jerks[1] / this.jerks[0]),
+      meanErrorCm: rounded(100 * mean(this.errors), 2),
+      meanOfClipsCm: rounded(100 * mean(this.clipErrors), 2),
+      headAndWristsP99Mm: rounded(1000 * percentile(this.trackedErrors, 0.99), 2),
+      toeSlideCmPerSecond: rounded(100 * mean(this.slides), 2),
+      jerkRatio: rounded(this.jerks[1] / this.jerks[0], 2),
     };
   }
 }

@@ -47,6 +47,7 @@ export * from './protocol/voice.ts';
 export * from './motion/bvh.ts';
 export * from './motion/bvh-writer.ts';
 export * from './motion/joints-jsonl.ts';
+export { isObject } from './motion/json-lines.ts';
 export * from './motion/kin.ts';
 export * from './motion/live-link.ts';
 export * from './motion/live-link-csv.ts';

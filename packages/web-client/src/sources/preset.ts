@@ -1,3 +1,4 @@
+import { isObject } from '@kinroom/core';
 import { SUBJECTS, type Subject } from './source.ts';
 
 const PRESET_VERSION = 1;
@@ -10,9 +11,6 @@ export interface SourcePreset {
   version: 1;
   priority: Record<Subject, string[]>;
 }
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export function checkedSubject(subject: string): Subject {
   if (SUBJECTS.includes(subject as Subject)) return subject as Subject;
