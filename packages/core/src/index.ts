@@ -53,6 +53,7 @@ export * from './protocol/messages.ts';
 export * from './protocol/pairing.ts';
 export * from './protocol/place.ts';
 export * from './protocol/refusals.ts';
+export * from './protocol/topics.ts';
 export * from './protocol/uplink.ts';
 export * from './protocol/uploads.ts';
 export * from './protocol/voice.ts';

@@ -27,6 +27,7 @@ export { createModerator, identityOf, type Moderator } from './session/requests/
 export type { RoomClock } from './session/room-clock.ts';
 export { RoomError, type RoomErrorReason } from './session/room-error.ts';
 export type { Session } from './session/session.ts';
+export { TopicClient, type TopicFollower } from './session/topic-client.ts';
 export type { MessageType, StateBytes } from './session/transport.ts';
 
 export type {

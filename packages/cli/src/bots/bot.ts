@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { Pose, Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion } from '@kinroom/core';
 import {
   Inbox,
+  TopicClient,
   openSession,
   type Session,
   createModerator,
@@ -109,6 +110,7 @@ export class Bot extends EventEmitter<BotEvents> {
     (member) => this.others.get(member.id) === member,
   );
   private readonly inbox = new Inbox();
+  private readonly topics = new TopicClient((message) => this.session.sendTopic(message));
   private readonly options: BotOptions;
   private readonly others = new Map<number, BotMember>();
   private session!: Session;
@@ -121,6 +123,7 @@ export class Bot extends EventEmitter<BotEvents> {
   private constructor(options: BotOptions) {
     super();
     this.options = options;
+    this.topics.onUnfollowed = (topic) => this.topics.ignore(topic);
   }
 
   /** Joins a room. Rejects with a `RoomError` if the server refuses or does not answer in 10 s. */
@@ -258,6 +261,7 @@ export class Bot extends EventEmitter<BotEvents> {
     this.hasLeft = true;
     if (this.connection === 'connected')
       await pause(this.sentAt + LINGER_MS - performance.now(), this.session.lost);
+    this.topics.abort('the bot has left the room');
     await this.session.close();
   }
 
@@ -268,10 +272,12 @@ export class Bot extends EventEmitter<BotEvents> {
       others.set(id, member);
       return member;
     };
+    if (event.type !== 'joined') this.topics.handleEvent(event);
     switch (event.type) {
       case 'joined':
         this.session = session;
-        return event.members.forEach(add);
+        event.members.forEach(add);
+        return this.topics.handleEvent(event);
       case 'join':
         return this.emit('join', add(event.member));
       case 'leave': {

@@ -51,6 +51,8 @@ export interface JoinRequest {
   seatKey?: string;
   /** Identities, blocked from the first tick. */
   blocks?: string[];
+  /** Whether the client follows topics. It is sent none otherwise. */
+  topics?: boolean;
 }
 
 /**
@@ -95,6 +97,8 @@ export const Message = {
   listen: 116,
   /** Up: an `AppearanceWish`. Down, to each in turn: a `WearReply`. */
   wear: 119,
+  /** A `TopicMessage`, of a topic that the welcome offers. */
+  topic: 120,
 } as const;
 
 /** The message types that are kinroom's, now or later. */
@@ -120,6 +124,8 @@ export interface Welcome {
   choices?: Choices;
   /** The client's own appearance. An observer has none. */
   appearance?: Appearance;
+  /** For a client that asked for topics. An earlier server has none. */
+  topics?: Record<string, unknown>;
 }
 
 export interface RoomWardrobe {

@@ -32,6 +32,7 @@ export function checkJoinRequest(options: unknown, nameLength: number): JoinRequ
     guestKey: checkKey('guestKey', given.guestKey),
     seatKey: checkKey('seatKey', given.seatKey),
     blocks,
+    topics: given.topics === true,
   };
 }
 

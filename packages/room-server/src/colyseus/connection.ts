@@ -1,6 +1,6 @@
 // One client's connection: what Colyseus's `Client` hides of its socket, and the gaps in its send path.
 import type { Socket as TcpSocket } from 'node:net';
-import { Protocol, ResponseStatus, type Client, type Room } from '@colyseus/core';
+import { Protocol, ResponseStatus, getMessageBytes, type Client, type Room } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
 
 /** The part of a `ws` socket that is used here. Other transports may lack the optional members. */
@@ -82,6 +82,16 @@ export function bytesMessageHeader(type: number): Uint8Array {
 /** Sends a message that has its header already, which saves the copy that `client.sendBytes` makes. */
 export function sendFramed(client: Client, message: Uint8Array): void {
   client.raw(message);
+}
+
+/** Packs a message once, for `sendPacked` to send to many. */
+export function packMessage(type: number, payload: unknown): Uint8Array {
+  // Colyseus reuses its buffer.
+  return Buffer.from(getMessageBytes.raw(Protocol.ROOM_DATA, type, payload));
+}
+
+export function sendPacked(client: Client, message: Uint8Array): void {
+  client.enqueueRaw(message);
 }
 
 /** Whether the client has confirmed its join. Until then, Colyseus allows it no reconnection. */

@@ -16,6 +16,8 @@ export class Participant {
   /** Identifies this client when it joins again, so that the new participant replaces this one. */
   readonly clientKey: string | undefined;
   readonly port: RelayPort;
+  /** False for a client of the first release. */
+  readonly followsTopics: boolean;
   /** Their entry in the roster. An observer has none. */
   member: MemberSchema | undefined;
   /** The latest connection. */
@@ -62,6 +64,7 @@ export class Participant {
     this.credentials = Object.freeze({ identity, name, role });
     this.clientKey = clientKeyOf(identity, request);
     this.blocks = new Set(request.blocks);
+    this.followsTopics = request.topics === true;
     const { messagesPerSecond, burstSeconds } = limits;
     // Someone just expelled for flooding starts with one second's worth, or joining again would give a new burst.
     const share = hasFlooded ? 1 / burstSeconds : 1;

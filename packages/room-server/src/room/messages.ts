@@ -18,6 +18,7 @@ import { allowRequest } from '../participants/client-guards.ts';
 import type { Participant } from '../participants/participant.ts';
 import type { Participants } from '../participants/participants.ts';
 import type { RosterRoom } from '../participants/roster.ts';
+import type { Topics } from '../participants/topics.ts';
 import type { AppearancePolicy } from './appearance-policy.ts';
 
 const RESTART_NOTICE_INTERVAL_MS = 250;
@@ -29,6 +30,7 @@ export interface MessageTargets {
   readonly moderation: RoomModeration;
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
+  readonly topics: Topics;
   now(): number;
   clockReply(sent: number): ClockReply;
 }
@@ -124,6 +126,7 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
     from((participant, bytes: Uint8Array) => pairings.handleFrame(participant, bytes)),
   );
   onRequestInTurn(Message.moderate, (participant, message) => moderation.handleRequest(participant, message));
+  onRequest(Message.topic, (participant, message) => runtime.topics.handle(participant, message));
   if (runtime.settings.uploads)
     room.onMessage(UPLOAD_PASS_REQUEST, (client: Client): unknown => {
       const participant = participants.of(client);

@@ -13,6 +13,7 @@ import { guardConnection, guardInput, type Traffic } from '../participants/clien
 import { Participant, clientKeyOf } from '../participants/participant.ts';
 import { Participants } from '../participants/participants.ts';
 import { MemberSchema, type RosterRoom } from '../participants/roster.ts';
+import { Topics } from '../participants/topics.ts';
 import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
 import { AppearancePolicy } from './appearance-policy.ts';
@@ -33,6 +34,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly moderation: RoomModeration;
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
+  readonly topics: Topics;
   private readonly room: RosterRoom;
   private readonly name: string;
   private readonly relay: Relay;
@@ -54,9 +56,13 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       settings.monitor.log(level, event, { room: name, ...fields });
     this.relay = new Relay(bytesMessageHeader(Message.bundle), settings.limits);
     this.pairings = new Pairings(this.relay, settings.limits);
-    this.participants = new Participants(room, this.relay, settings, log, (gone) =>
-      this.pairings.remove(gone),
-    );
+    this.topics = new Topics(({ stack }, topic) => {
+      if (this.mayReportError()) log('error', 'a handler threw', { topic, stack });
+    });
+    this.participants = new Participants(room, this.relay, settings, log, (gone) => {
+      this.pairings.remove(gone);
+      this.topics.remove(gone);
+    });
     this.moderation = new RoomModeration(name, this.participants, log, settings.uploads);
     this.appearances = new AppearancePolicy(resolveWardrobe(settings), settings.uploads);
     this.stopWatching = settings.uploads?.watch(this);
@@ -129,6 +135,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     if (participant.port.sender) participant.port.sender.isMuted = moderation.isMuted(identity);
     if (request.pinAll) participant.port.downlink.pin('all');
     participants.add(participant);
+    this.topics.add(participant);
     this.welcome(participant, false);
   }
 
@@ -156,6 +163,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.stopWatching?.();
     this.stopTicking();
     this.participants.removeAll();
+    this.topics.close();
   }
 
   private welcome(participant: Participant, isReconnection: boolean): void {
@@ -163,6 +171,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     const { offer } = this.appearances;
     const { pins, messageBytes, graceSeconds, voices } = this.settings.limits;
     const { pace } = this.loadShedder.load;
+    const topics = this.topics.follow(participant);
     guardConnection(participant, this.participants, this.traffic);
     client.send(Message.welcome, {
       id,
@@ -170,6 +179,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       tables: TIER_CODEBOOKS.map((book) => book.tables),
       ...offer,
       ...(member && { appearance: readAppearance(member.appearance, offer.choices) }),
+      ...(topics && { topics }),
     } satisfies Welcome);
     if (isReconnection || port.downlink.hiddenIds.length > 0) this.participants.blocks.notify(participant);
     if (isReconnection || pace > 1) client.send(Message.pace, pace);
@@ -188,6 +198,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     participants.blocks.notifyChanged();
     // The roster goes out before the bundles, so that a member is always listed before their frames.
     room.broadcastPatch();
+    this.topics.tick(start);
     relay.budget = settings.listenerBudget * loadShedder.load.budgetShare;
     relay.replanFactor = loadShedder.load.replanFactor;
     relay.run(Math.round(start));

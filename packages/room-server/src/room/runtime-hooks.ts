@@ -47,9 +47,11 @@ export class RuntimeHooks implements RoomHooks {
   }
 
   drop(client: Client, code: number | undefined): boolean {
-    const { participants } = this.runtime!;
+    const { participants, topics } = this.runtime!;
     const participant = participants.of(client);
-    return participant !== undefined && participants.drop(participant, code);
+    if (!participant || !participants.drop(participant, code)) return false;
+    topics.drop(participant);
+    return true;
   }
 
   reconnect(client: Client): void {

@@ -13,11 +13,22 @@ export class EventQueue {
     return this.waiting.some(({ type }) => type === 'state');
   }
 
+  /** The topics that have something to tell, before `start`. */
+  get activeTopics(): string[] {
+    return this.waiting.flatMap((event) => {
+      if (event.type !== 'topic') return [];
+      const { message } = event;
+      return Array.isArray(message)
+        ? message[0]
+        : Object.keys(message).filter((name) => message[name] !== null);
+    });
+  }
+
   /** Tells of the room at once. What else has come waits one more turn, in which an app can add its listeners. */
-  start(listener: SessionListener, room: Omit<JoinedEvent, 'type' | 'state'>, clock: Clock): void {
+  start(listener: SessionListener, room: Omit<JoinedEvent, 'type' | 'state' | 'topics'>, clock: Clock): void {
     const state = this.take((event) => event.type === 'state').map((event) => event.state);
     this.listener = listener;
-    listener({ type: 'joined', ...room, state });
+    listener({ type: 'joined', ...room, state, topics: this.take((event) => event.type === 'topic') });
     clock.after(0, () => {
       this.isOpen = true;
       this.flush();
@@ -49,7 +60,7 @@ export class EventQueue {
   }
 
   private isHeld({ type }: SessionEvent): boolean {
-    return this.isReconnecting && (type === 'state' || type === 'message');
+    return this.isReconnecting && (type === 'state' || type === 'message' || type === 'topic');
   }
 
   private flush(): void {

@@ -1,5 +1,12 @@
 // What a session tells its user. The events are plain data, so a worker passes them on to its page as they are.
-import type { Appearance, PairingNotice, RosterEntry, Welcome } from '@kinroom/core';
+import type {
+  Appearance,
+  PairingNotice,
+  RosterEntry,
+  TopicMessage,
+  TopicSnapshots,
+  Welcome,
+} from '@kinroom/core';
 import type { RoomErrorReason } from './room-error.ts';
 import type { MessageType, StateBytes } from './transport.ts';
 
@@ -25,6 +32,13 @@ export interface JoinedEvent {
   limits: Welcome['limits'];
   /** The app's own state so far. */
   state: StateBytes[];
+  /** The room's topics so far. */
+  topics: TopicEvent[];
+}
+
+export interface TopicEvent {
+  type: 'topic';
+  message: TopicMessage | TopicSnapshots;
 }
 
 /**
@@ -39,6 +53,7 @@ export interface MemberEvent {
 export type SessionEvent =
   | JoinedEvent
   | MemberEvent
+  | TopicEvent
   | { type: 'message'; messageType: MessageType; payload: unknown }
   | { type: 'state'; state: StateBytes }
   | { type: 'pairing'; notice: PairingNotice }

@@ -147,6 +147,11 @@ export class Link implements TransportListener {
       case Message.hidden:
         this.hidden = new Set(payload as number[]);
         return this.handleRoster(this.transport.roster.keys());
+      case Message.welcome:
+        // Now, so that it stays ahead of the notices that follow.
+        if ((payload as Welcome).topics)
+          this.listener.handleMessage(Message.topic, (payload as Welcome).topics);
+        break;
       case Message.bundle:
         if (++this.bundles - this.acknowledged >= BUNDLES_PER_ACK) this.send(Message.ack, this.takeAck());
     }

@@ -65,7 +65,16 @@ export class Reconnector {
 
   async join(url = this.options.url, timeoutMs = JOIN_TIMEOUT_MS, fields = this.joinFields()): Promise<Link> {
     const { room, name = '', observer, pinAll } = this.options;
-    const request = { protocol: PROTOCOL_VERSION, room, name, observer, pinAll, ...this.keys, ...fields };
+    const request = {
+      protocol: PROTOCOL_VERSION,
+      room,
+      name,
+      observer,
+      pinAll,
+      topics: true,
+      ...this.keys,
+      ...fields,
+    };
     return this.open(this.createLink(url), { request, token: await this.token() }, timeoutMs);
   }
 

@@ -10,11 +10,12 @@ import {
   type Moderation,
   type PairingNotice,
   type Pose,
+  type TopicMessage,
   type VoicePacket,
 } from '@kinroom/core';
 import { Connection, type ConnectionOwner } from './connection.ts';
 import { EventQueue } from './event-queue.ts';
-import type { MemberInfo, SessionListener } from './events.ts';
+import type { MemberInfo, SessionListener, TopicEvent } from './events.ts';
 import type { Link } from './link.ts';
 import { Members } from './members.ts';
 import { checkOptions, type ConnectOptions } from './options.ts';
@@ -97,6 +98,11 @@ export class Session implements ConnectionOwner {
     return this.events.hasState;
   }
 
+  /** The topics that have something to tell. Ask before `start`. */
+  get activeTopics(): string[] {
+    return this.events.activeTopics;
+  }
+
   /** Aborts, with a `RoomError`, if the connection ends by itself, for good. */
   get lost(): AbortSignal {
     return this.loss.signal;
@@ -113,6 +119,15 @@ export class Session implements ConnectionOwner {
   async wear(wish: AppearanceWish): Promise<Appearance> {
     if (this.connection.state !== 'connected') throw new Error('there is no connection to a room');
     return this.appearances.wear(this.connection.link, wish);
+  }
+
+  /** Throws, sending nothing, unless the room is there to take it. */
+  sendTopic(message: TopicMessage): void {
+    const { link, state } = this.connection;
+    if (state !== 'connected') throw new Error('there is no connection to the room');
+    if (link.welcome.topics?.[message[0]] === undefined) throw new Error(`this server has no ${message[0]}`);
+    this.appMessages.checkSize(Message.topic, link.transport.sizeOf(message));
+    link.send(Message.topic, message);
   }
 
   /** Rejects with the room's refusal. */
@@ -156,6 +171,8 @@ export class Session implements ConnectionOwner {
 
   handleMessage(type: MessageType, payload: unknown): void {
     if (!isReservedType(type)) return this.events.push({ type: 'message', messageType: type, payload });
+    if (type === Message.topic)
+      return this.events.push({ type: 'topic', message: payload as TopicEvent['message'] });
     // A link that is still opening has not asked for any of these.
     if (this.connection.state !== 'connected') return;
     if (type === Message.bundle) this.handleBundle(payload as Uint8Array);

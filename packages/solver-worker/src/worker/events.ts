@@ -7,6 +7,8 @@ export interface Admitted {
   wardrobe: RoomWardrobe;
   /** Whether the room has state of an app's own, for which the page needs a decoder. */
   hasAppState: boolean;
+  /** The topics that have something to tell. The page loads the code of these alone. */
+  topics: string[];
 }
 
 /** One decoded frame from a paired bridge. */

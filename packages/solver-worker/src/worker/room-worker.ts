@@ -6,6 +6,7 @@ import {
   type Moderation,
   type PairingOffer,
   type Shape,
+  type TopicMessage,
 } from '@kinroom/core';
 import { proxy, transfer, type ProxyMarked } from 'comlink';
 import type { ConnectOptions } from '../session/options.ts';
@@ -66,7 +67,11 @@ export class RoomWorker {
     return settle(async () => {
       const session = (this.session = await Session.open({ ...options, token }, this.environment));
       this.priorFailure = this.localBody.loadPrior().catch((error: Error) => error);
-      return { wardrobe: session.appearances.wardrobe, hasAppState: session.hasAppState };
+      return {
+        wardrobe: session.appearances.wardrobe,
+        hasAppState: session.hasAppState,
+        topics: session.activeTopics,
+      };
     });
   }
 
@@ -197,6 +202,10 @@ export class RoomWorker {
 
   request(type: MessageType, payload: unknown, options?: { timeout?: number }): Promise<Outcome<unknown>> {
     return settle(() => this.joined().appMessages.request(type, payload, options));
+  }
+
+  sendTopic(message: TopicMessage): void {
+    this.joined().sendTopic(message);
   }
 
   checkConnection(): void {

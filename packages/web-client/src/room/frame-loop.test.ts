@@ -20,14 +20,14 @@ function loopOfTwo(listener = () => {}) {
   });
   const emit = (type) => listener(type, loop);
   const tracking = new Tracking({ ...context, desktopControls: false }, emit);
-  const recordings = { update: vi.fn() };
+  const features = { prepare() {}, update: vi.fn() };
   const space = new PersonalSpace(1);
-  const loop = new FrameLoop({ worker, avatars, tracking, roster, space, recordings, emit });
-  const steps = [worker.api.frame, vi.spyOn(avatars, 'update'), recordings.update];
+  const loop = new FrameLoop({ worker, avatars, tracking, roster, space, features, emit });
+  const steps = [worker.api.frame, vi.spyOn(avatars, 'update'), features.update];
   return {
     avatars,
     remote: roster.remote.get(2),
-    /** How often the worker has been asked, the avatars drawn and the recordings fed. */
+    /** How often the worker has been asked, the avatars drawn and the features run. */
     counts: () => steps.map(({ mock }) => mock.calls.length),
     frame: async () => {
       loop.update();

@@ -12,10 +12,10 @@ import type { AvatarManager } from '../avatar/avatar-manager.ts';
 import { LocalIdleFace } from '../avatar/local-idle-face.ts';
 import type { MemberList, MemberState } from '../avatar/member.ts';
 import type { Tracking } from '../input/tracking.ts';
+import type { Features } from './features.ts';
 import { FrameExchange } from './frame-exchange.ts';
 import { LocalPose } from './local-pose.ts';
 import type { PersonalSpace } from './personal-space.ts';
-import type { Recordings } from './recordings.ts';
 import type { Emit } from './room-events.ts';
 import { StatsMeter } from './stats.ts';
 import { TrackingEvents } from './tracking-events.ts';
@@ -32,7 +32,7 @@ interface FrameLoopOptions {
   tracking: Tracking;
   roster: MemberList;
   space: PersonalSpace;
-  recordings: Pick<Recordings, 'update'>;
+  features: Features;
   emit: Emit;
 }
 
@@ -44,7 +44,7 @@ export class FrameLoop {
   private readonly local: MemberState;
   private readonly remotes: ReadonlyMap<number, MemberState>;
   private readonly space: PersonalSpace;
-  private readonly recordings: Pick<Recordings, 'update'>;
+  private readonly features: Features;
   private readonly emitStatus: (member: MemberState) => void;
   private readonly exchange: FrameExchange;
   private readonly localPose = new LocalPose();
@@ -52,13 +52,13 @@ export class FrameLoop {
   private readonly trackingEvents: TrackingEvents;
   private isStopped = false;
 
-  constructor({ worker, avatars, tracking, roster, space, recordings, emit }: FrameLoopOptions) {
+  constructor({ worker, avatars, tracking, roster, space, features, emit }: FrameLoopOptions) {
     this.avatars = avatars;
     this.tracking = tracking;
     this.local = roster.local;
     this.remotes = roster.remote;
     this.space = space;
-    this.recordings = recordings;
+    this.features = features;
     this.emitStatus = (member) => emit('status', member);
     this.exchange = new FrameExchange(worker, avatars.crowd, this.meter, (error) => emit('error', error));
     this.idleFace = avatars.hasIdleFaces ? new LocalIdleFace(this.local.id, this.remotes) : undefined;
@@ -75,6 +75,7 @@ export class FrameLoop {
     const frameMs = Math.min(frameTime - tracking.sample.time, MAX_FRAME_MS);
     const seconds = Math.max(frameMs, 0) / 1000 || 0;
 
+    this.features.prepare(xrFrame);
     const sample = tracking.read(frameTime, xrFrame, local.hasPose ? local.pose : undefined);
     // That ran the app's sources and `source` listeners, which may have left the room.
     if (this.isStopped) return;
@@ -93,7 +94,7 @@ export class FrameLoop {
     if (this.isStopped) return;
 
     this.avatars.update(seconds);
-    this.recordings.update(seconds);
+    this.features.update(seconds, xrFrame);
     this.trackingEvents.update(tracking, local);
   }
 

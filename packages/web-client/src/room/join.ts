@@ -10,6 +10,7 @@ import { AppState } from './app/app-state.ts';
 import { checkedVoice } from '../audio/voice/voice.ts';
 import { WardrobeDownload } from '../avatar/wardrobe-download.ts';
 import { checkRenderer } from '../render/render-context.ts';
+import { downloadFeatures } from './features.ts';
 import { isFile, wishOf, type JoinOptions } from './join-options.ts';
 import { checkedRadius } from './personal-space.ts';
 import { Room } from './room.ts';
@@ -65,7 +66,7 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
 async function prepareRoom<State>(
   options: JoinOptions,
   worker: WorkerClient,
-  { wardrobe: { url, origins }, hasAppState }: Admitted,
+  { wardrobe: { url, origins }, hasAppState, topics }: Admitted,
 ): Promise<Room<State>> {
   const appState = new AppState();
   const wardrobe = new WardrobeDownload(
@@ -80,6 +81,7 @@ async function prepareRoom<State>(
   const starting: Promise<Room<State>> = Promise.all([
     wardrobe.firstAttempt,
     hasAppState && appState.load(),
+    downloadFeatures(topics),
   ]).then(() =>
     startRoom(worker, (joined) => new Room<State>(options, { worker, wardrobe, joined, appState })),
   );

@@ -2,6 +2,7 @@ import { Joint, Pose, quat } from '@kinroom/core';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
 import { compileShaders } from '../render/render-context.ts';
 import type { Member, MemberList } from '../avatar/member.ts';
+import type { FeatureContext } from './feature.ts';
 import type { Pins } from './pins.ts';
 import type { RecordingWriter } from '../input/recordings/kin-file.ts';
 import type { Replay, ReplayOptions } from './replay.ts';
@@ -34,6 +35,12 @@ interface RecordingsOptions {
   url: string;
   avatars: AvatarManager;
   pins: Pins;
+}
+
+export function start({ roster, avatars, pins, options, on }: FeatureContext): Recordings {
+  const recordings = new Recordings({ roster, avatars, pins, url: options.url });
+  on('leave', recordings.handleLeave);
+  return recordings;
 }
 
 /** A room's recordings and replays. */

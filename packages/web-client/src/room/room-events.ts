@@ -41,3 +41,8 @@ export interface RoomEvents extends SourceEvents {
 }
 
 export type Emit = <Type extends keyof RoomEvents>(type: Type, value: RoomEvents[Type]) => void;
+
+export type On = <Type extends keyof RoomEvents>(
+  type: Type,
+  listener: (value: RoomEvents[Type]) => void,
+) => () => void;

@@ -1,5 +1,6 @@
 import type { Appearance, Motion } from '@kinroom/core';
 import {
+  TopicClient,
   createModerator,
   identityOf,
   packEmote,
@@ -29,7 +30,8 @@ import { FrameLoop } from './frame-loop.ts';
 import { Members } from './members.ts';
 import { Pins } from './pins.ts';
 import { RoomConnection } from './room-connection.ts';
-import type { Emit } from './room-events.ts';
+import { Features } from './features.ts';
+import type { Emit, On } from './room-events.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { Expressions } from '../input/sources/expressions.ts';
 import { Share, checkedShare } from '../input/sources/share.ts';
@@ -37,7 +39,7 @@ import type { EmitSourceEvent, Sources } from '../input/sources/sources.ts';
 import type { RoomStats } from './stats.ts';
 import type { Replay, ReplayOptions } from './replay.ts';
 import type { Take } from '../input/recordings/take.ts';
-import type { Recording, Recordings } from './recordings.ts';
+import type { Recording } from './recordings.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 
 /** What `joinRoom` has ready. */
@@ -83,9 +85,8 @@ export class Room<State = unknown> extends AppChannel<State> {
   private readonly audio: RoomAudio;
   private readonly space: PersonalSpace;
   private readonly pins: Pins;
-  /** Undefined until something is recorded or replayed. */
-  private recordings: Recordings | undefined;
-  private readonly loadRecordings: () => Promise<Recordings>;
+  private readonly topics: TopicClient;
+  private readonly features: Features;
   private readonly loop: FrameLoop;
   private readonly roomConnection: RoomConnection;
   private readonly url: string;
@@ -114,17 +115,23 @@ export class Room<State = unknown> extends AppChannel<State> {
       limit: () => limits.pins,
       send: (ids) => worker.tell(() => worker.api.pin(ids)),
     }));
-    let recordingsLoad: Promise<Recordings> | undefined;
-    this.loadRecordings = () =>
-      (recordingsLoad ??= import('./recordings.ts').then(({ Recordings }) => {
-        const loaded = (this.recordings = new Recordings({ roster, avatars, pins, url: options.url }));
-        this.on('leave', loaded.handleLeave);
-        if (this.leaving) loaded.dispose();
-        return loaded;
-      }));
-    const recordings = { update: (seconds: number) => this.recordings?.update(seconds) };
+    const topics = (this.topics = new TopicClient((message) =>
+      worker.ask(() => worker.api.sendTopic(message)),
+    ));
+    const on: On = (type, listener) => this.on(type, listener);
+    const features = (this.features = new Features({
+      options,
+      topics,
+      worker,
+      avatars,
+      tracking,
+      roster,
+      pins,
+      emit,
+      on,
+    }));
     this.on('join', (member) => pins.handleJoin(member));
-    const loop = (this.loop = new FrameLoop({ worker, avatars, tracking, roster, space, recordings, emit }));
+    const loop = (this.loop = new FrameLoop({ worker, avatars, tracking, roster, space, features, emit }));
     const bridge = new RoomBridge(worker, tracking.mixer.sources, emit);
     this.roomConnection = new RoomConnection(limits, {
       worker,
@@ -149,6 +156,7 @@ export class Room<State = unknown> extends AppChannel<State> {
       (moderation) => worker.ask(() => worker.api.moderate(moderation)),
       (member) => member === roster.local || roster.remote.get(member.id) === member,
     );
+    topics.handleEvent(joined);
     // Last, so that a join that fails leaves no device open.
     this.share = new Share(tracking.mixer.share, this.microphone, (error) => this.emit('error', error));
     Object.assign(this.share, checkedShare(options.share));
@@ -263,12 +271,12 @@ export class Room<State = unknown> extends AppChannel<State> {
 
   /** Records a member, or the wearer, to a .kin file of at most 600 s. They are pinned meanwhile. */
   async record(member: Member): Promise<Recording> {
-    return (await this.loadRecordings()).record(member);
+    return (await this.features.load('recordings')).record(member);
   }
 
   /** Plays a recording on an avatar from the wardrobe, which only this page sees. */
   async replay(take: Take, options: ReplayOptions = {}): Promise<Replay> {
-    return (await this.loadRecordings()).replay(take, options);
+    return (await this.features.load('recordings')).replay(take, options);
   }
 
   /**
@@ -335,7 +343,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.loop.stop();
     this.voice.dispose();
     this.microphone.dispose();
-    this.recordings?.dispose();
+    this.features.dispose();
     this.roster.removeRemote();
     this.avatars.dispose();
     this.wardrobeDownload.dispose();
@@ -348,6 +356,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** @internal */
   handleEvent(event: WorkerEvent): void {
     if (this.roomConnection.isOver) return;
+    this.topics.handleEvent(event);
     if (event.type === 'message' || event.type === 'state') this.handleAppEvent(event);
     else this.roomConnection.handle(event);
   }

@@ -52,12 +52,16 @@ export class AppMessages {
     for (const send of this.waiting.splice(0)) if (isResumed) send(this.connection.link);
   }
 
-  private check(type: MessageType, payloadBytes: number): void {
-    checkType(type);
+  checkSize(type: MessageType, payloadBytes: number): void {
     const size = HEADER_BYTES + new TextEncoder().encode(String(type)).length + payloadBytes;
     const { messageBytes } = this.connection.limits;
     if (size > messageBytes)
       throw new RangeError(`the message has ${size} bytes, and the room takes at most ${messageBytes}`);
+  }
+
+  private check(type: MessageType, payloadBytes: number): void {
+    checkType(type);
+    this.checkSize(type, payloadBytes);
   }
 
   private post(send: (link: Link) => void): void {

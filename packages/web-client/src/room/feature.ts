@@ -1,0 +1,31 @@
+// What a feature is given, and what it does.
+import type { TopicClient } from '@kinroom/solver-worker';
+import type { AvatarManager } from '../avatar/avatar-manager.ts';
+import type { Tracking } from '../input/tracking.ts';
+import type { WorkerClient } from '../worker/worker-client.ts';
+import type { JoinOptions } from './join-options.ts';
+import type { Members } from './members.ts';
+import type { Pins } from './pins.ts';
+import type { Emit, On } from './room-events.ts';
+
+export interface FeatureContext {
+  options: JoinOptions;
+  topics: TopicClient;
+  worker: WorkerClient;
+  avatars: AvatarManager;
+  tracking: Tracking;
+  roster: Members;
+  pins: Pins;
+  /** The other features. The caller says what type a name has. */
+  features: { get(name: string): unknown; load(name: string): Promise<unknown> };
+  emit: Emit;
+  on: On;
+}
+
+export interface Feature {
+  /** Runs each frame, before the trackers are read. */
+  prepare?(xrFrame: XRFrame | undefined): void;
+  /** Runs each frame, once everyone is placed. */
+  update?(seconds: number, xrFrame: XRFrame | undefined): void;
+  dispose?(): void;
+}
