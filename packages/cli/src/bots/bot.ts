@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { Pose, Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion } from '@kinroom/core';
+import { Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion, type Pose } from '@kinroom/core';
 import {
   Inbox,
   TopicClient,
@@ -8,7 +8,6 @@ import {
   type Session,
   createModerator,
   identityOf,
-  type AccessOptions,
   type ConnectionState,
   type MessageType,
   type Moderator,
@@ -17,77 +16,13 @@ import {
   type WearOptions,
 } from '@kinroom/solver-worker';
 import { readMotion } from '../motion-files.ts';
-import { pause } from '../terminal.ts';
-import {
-  LINGER_MS,
-  motionScript,
-  perform,
-  solvedScript,
-  wanderScript,
-  type PoseScript,
-  type Tracked,
-} from './pose-scripts.ts';
+import { motionScript, solvedScript, wanderScript, type Tracked } from './pose-scripts.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
-import { MeetingArea } from './meeting-area.ts';
+import type { BotEvents, BotOptions, PerformOptions } from './bot-options.ts';
+import { sharedArea } from './meeting-area.ts';
+import { Performer } from './performer.ts';
 import { Wanderer } from './wanderer.ts';
-
-/**
- * The options of `Bot.join`: where to join, and as whom.
- * @example
- * ```ts
- * import { Bot } from 'kinroom/bot';
- *
- * const watcher = await Bot.join({ url, room: 'lobby', observer: true, reconnect: 60 });
- * ```
- */
-export interface BotOptions extends AccessOptions {
-  /** The server, like `http://127.0.0.1:2567`. */
-  url: string;
-  /** The room's name. The first join opens the room. */
-  room: string;
-  /** The bot's name, as others see it. It is empty if left out. */
-  name?: string;
-  /** Receives the room's poses without appearing in it. An observer cannot perform. @default false */
-  observer?: boolean;
-  /** What it wears. A file is uploaded before the join. The room chooses what is left out. */
-  avatar?: BotAvatar;
-}
-
-/** The options of a bot's `play`, `wander` and `perform`. */
-export interface PerformOptions {
-  /** Ends the performance after this long. */
-  seconds?: number;
-  /** Metres to move the whole performance by. */
-  at?: readonly [x: number, y: number, z: number];
-}
-
-/** The events of `bot.on`, each with its listener's arguments. */
-export interface BotEvents {
-  /** Someone has joined. Those who came before the bot are in `bot.members` already, with no event. */
-  join: [member: BotMember];
-  /** Someone has left. */
-  leave: [member: BotMember];
-  /** Their role has changed, or whether they are away, muted, speaking or blocked. */
-  status: [member: BotMember];
-  /** Someone else has changed what they wear. */
-  appearance: [member: BotMember];
-  /** The connection has dropped, come back or been lost. */
-  connection: [state: ConnectionState];
-  /** The connection has ended by itself, for good. */
-  lost: [cause: RoomError];
-}
-
-/** The people that a wandering bot's floor has room for: 8 by 8 metres. */
-const FLOOR_SIZE = 16;
-const floors = new Map<string, MeetingArea>();
-
-function floorFor({ url, room }: BotOptions): MeetingArea {
-  const key = JSON.stringify([url, room]);
-  if ((floors.get(key)?.people.length ?? FLOOR_SIZE) === FLOOR_SIZE)
-    floors.set(key, new MeetingArea(FLOOR_SIZE));
-  return floors.get(key)!;
-}
 
 /**
  * A member that a Node script controls. It does one performance at a time: `play`, `wander` or `perform`.
@@ -114,11 +49,8 @@ export class Bot extends EventEmitter<BotEvents> {
   private readonly options: BotOptions;
   private readonly others = new Map<number, BotMember>();
   private session!: Session;
-  private current = new AbortController();
+  private performer!: Performer;
   private wanderer: Wanderer | undefined;
-  private cuts = 0;
-  private sentAt = -Infinity;
-  private hasLeft = false;
 
   private constructor(options: BotOptions) {
     super();
@@ -227,7 +159,7 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Performs a motion, or the motion file at a path, in real time. */
   play(motion: Motion | string, options: PerformOptions & { loop?: boolean } = {}): Promise<void> {
     const { rate } = this.session.connection.books[Tier.near].tables;
-    return this.run(
+    return this.performer.run(
       async () =>
         motionScript(typeof motion === 'string' ? await readMotion(motion) : motion, rate, options.loop),
       options,
@@ -236,8 +168,8 @@ export class Bot extends EventEmitter<BotEvents> {
 
   /** Walks about, looks round and gestures. A script's bots in one room gather, and keep out of each other's way. */
   wander(options: PerformOptions = {}): Promise<void> {
-    return this.run(() => {
-      this.wanderer ??= new Wanderer(this.id, floorFor(this.options));
+    return this.performer.run(() => {
+      this.wanderer ??= new Wanderer(this.id, sharedArea(this.options.url, this.options.room));
       return wanderScript(this.wanderer);
     }, options);
   }
@@ -247,20 +179,17 @@ export class Bot extends EventEmitter<BotEvents> {
     script: (seconds: number) => Pose | Tracked | undefined,
     options: PerformOptions = {},
   ): Promise<void> {
-    return this.run(() => solvedScript(script), options);
+    return this.performer.run(() => solvedScript(script), options);
   }
 
   /** Ends the performance. The bot stays in its last pose. */
   stop(): void {
-    this.current.abort();
+    this.performer.stop();
   }
 
   /** Leaves once the others have had time to see the last pose. */
   async leave(): Promise<void> {
-    this.stop();
-    this.hasLeft = true;
-    if (this.connection === 'connected')
-      await pause(this.sentAt + LINGER_MS - performance.now(), this.session.lost);
+    await this.performer.finish();
     this.topics.abort('the bot has left the room');
     await this.session.close();
   }
@@ -276,6 +205,7 @@ export class Bot extends EventEmitter<BotEvents> {
     switch (event.type) {
       case 'joined':
         this.session = session;
+        this.performer ??= new Performer(session);
         event.members.forEach(add);
         return this.topics.handleEvent(event);
       case 'join':
@@ -301,30 +231,5 @@ export class Bot extends EventEmitter<BotEvents> {
       default:
         return undefined;
     }
-  }
-
-  private async run(
-    prepare: () => PoseScript | Promise<PoseScript>,
-    { seconds = Infinity, at }: PerformOptions,
-  ): Promise<void> {
-    if (this.options.observer) throw new Error('an observer cannot perform');
-    if (this.hasLeft) throw new Error('the bot has left the room');
-    this.stop();
-    this.current = new AbortController();
-    const stop = AbortSignal.any([this.current.signal, this.session.lost]);
-    const poseAt = await prepare();
-    const placed = new Pose();
-    // A new performance starts where it says, with no slide from the last.
-    const firstCuts = this.cuts + 1;
-    const place: PoseScript = (time) => {
-      const pose = time < seconds ? poseAt(time) : undefined;
-      if (!pose) return undefined;
-      this.cuts = placed.copy(pose).cuts += firstCuts;
-      at?.forEach((metres, axis) => (placed.hips[axis] += metres));
-      this.sentAt = performance.now();
-      return placed;
-    };
-    await perform(this.session, place, stop);
-    this.session.lost.throwIfAborted();
   }
 }

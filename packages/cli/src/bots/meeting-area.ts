@@ -63,3 +63,15 @@ export class MeetingArea {
     return { position, facing: vec3.ZERO, taken: true };
   }
 }
+
+/** The people that a wandering bot's floor has room for: 8 by 8 metres. */
+const SHARED_SIZE = 16;
+const shared = new Map<string, MeetingArea>();
+
+/** The area of this process's bots in one room, or a new one if that is full. */
+export function sharedArea(url: string, room: string): MeetingArea {
+  const key = JSON.stringify([url, room]);
+  if ((shared.get(key)?.people.length ?? SHARED_SIZE) === SHARED_SIZE)
+    shared.set(key, new MeetingArea(SHARED_SIZE));
+  return shared.get(key)!;
+}

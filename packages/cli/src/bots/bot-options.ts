@@ -1,0 +1,49 @@
+import type { AccessOptions, ConnectionState, RoomError } from '@kinroom/solver-worker';
+import type { BotAvatar } from './bot-avatar.ts';
+import type { BotMember } from './bot-member.ts';
+
+/**
+ * The options of `Bot.join`: where to join, and as whom.
+ * @example
+ * ```ts
+ * import { Bot } from 'kinroom/bot';
+ *
+ * const watcher = await Bot.join({ url, room: 'lobby', observer: true, reconnect: 60 });
+ * ```
+ */
+export interface BotOptions extends AccessOptions {
+  /** The server, like `http://127.0.0.1:2567`. */
+  url: string;
+  /** The room's name. The first join opens the room. */
+  room: string;
+  /** The bot's name, as others see it. It is empty if left out. */
+  name?: string;
+  /** Receives the room's poses without appearing in it. An observer cannot perform. @default false */
+  observer?: boolean;
+  /** What it wears. A file is uploaded before the join. The room chooses what is left out. */
+  avatar?: BotAvatar;
+}
+
+/** The options of a bot's `play`, `wander` and `perform`. */
+export interface PerformOptions {
+  /** Ends the performance after this long. */
+  seconds?: number;
+  /** Metres to move the whole performance by. */
+  at?: readonly [x: number, y: number, z: number];
+}
+
+/** The events of `bot.on`, each with its listener's arguments. */
+export interface BotEvents {
+  /** Someone has joined. Those who came before the bot are in `bot.members` already, with no event. */
+  join: [member: BotMember];
+  /** Someone has left. */
+  leave: [member: BotMember];
+  /** Their role has changed, or whether they are away, muted, speaking or blocked. */
+  status: [member: BotMember];
+  /** Someone else has changed what they wear. */
+  appearance: [member: BotMember];
+  /** The connection has dropped, come back or been lost. */
+  connection: [state: ConnectionState];
+  /** The connection has ended by itself, for good. */
+  lost: [cause: RoomError];
+}

@@ -1,0 +1,56 @@
+import { Pose } from '@kinroom/core';
+import type { Session } from '@kinroom/solver-worker';
+import { pause } from '../terminal.ts';
+import type { PerformOptions } from './bot-options.ts';
+import { LINGER_MS, perform, type PoseScript } from './pose-scripts.ts';
+
+/** Sends a bot's poses, from one script at a time. */
+export class Performer {
+  private readonly session: Session;
+  private current = new AbortController();
+  private cuts = 0;
+  private sentAt = -Infinity;
+  private hasLeft = false;
+
+  constructor(session: Session) {
+    this.session = session;
+  }
+
+  /** Resolves when the script ends, is stopped or is replaced. Rejects if the connection is lost for good. */
+  async run(
+    prepare: () => PoseScript | Promise<PoseScript>,
+    { seconds = Infinity, at }: PerformOptions,
+  ): Promise<void> {
+    if (!this.session.local) throw new Error('an observer cannot perform');
+    if (this.hasLeft) throw new Error('the bot has left the room');
+    this.stop();
+    this.current = new AbortController();
+    const stop = AbortSignal.any([this.current.signal, this.session.lost]);
+    const poseAt = await prepare();
+    const placed = new Pose();
+    // A new performance starts where it says, with no slide from the last.
+    const firstCuts = this.cuts + 1;
+    const place: PoseScript = (time) => {
+      const pose = time < seconds ? poseAt(time) : undefined;
+      if (!pose) return undefined;
+      this.cuts = placed.copy(pose).cuts += firstCuts;
+      at?.forEach((metres, axis) => (placed.hips[axis] += metres));
+      this.sentAt = performance.now();
+      return placed;
+    };
+    await perform(this.session, place, stop);
+    this.session.lost.throwIfAborted();
+  }
+
+  stop(): void {
+    this.current.abort();
+  }
+
+  /** Stops for good. Resolves once the others have had time to see the last pose. */
+  async finish(): Promise<void> {
+    this.stop();
+    this.hasLeft = true;
+    if (this.session.connection.state === 'connected')
+      await pause(this.sentAt + LINGER_MS - performance.now(), this.session.lost);
+  }
+}
