@@ -114,6 +114,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     bridge: ['relay', 'config', 'participants'],
     room: ['relay', 'config', 'colyseus', 'participants', 'access', 'bridge'],
     cluster: ['config', 'colyseus'],
+    store: ['config'],
     uploads: ['config', 'colyseus', 'access', 'store'],
     http: ['config', 'colyseus', 'access', 'store', 'uploads', 'room', 'cluster'],
   },

@@ -49,7 +49,7 @@ export const TOPICS: readonly Topic[] = [
     core: '',
     toolkit: `uploadAvatar readAvatarLicence describeLicence deleteAvatar AvatarFile WearOptions UploadOptions UploadAccess
       UploadProgress UploadedAvatar AvatarLicence UploadReport UploadCost StoreOptions S3Options UploadRequest
-      hostUploads HostedUploads`,
+      hostUploads HostedUploads withSavedState`,
   },
   {
     title: 'Figures and parts',

@@ -8,6 +8,7 @@ import { checkServerInternals } from './colyseus/check-internals.ts';
 import { localProcess } from './colyseus/matchmaking.ts';
 import { GuardedTransport } from './colyseus/transport.ts';
 import { joinMonitors } from './config/monitor.ts';
+import { storeOf } from './host-saved-state.ts';
 import { prepareUploads } from './host-uploads.ts';
 import { isLoopback } from './http/addresses.ts';
 import { openEndpoint, type HttpEndpoint } from './http/endpoint.ts';
@@ -20,6 +21,7 @@ import { handleUpgrade } from './http/upgrade.ts';
 import { openWardrobeFolder } from './http/wardrobe-folder.ts';
 import { AvatarRoom } from './room/avatar-room.ts';
 import { RoomQuota } from './room/room-quota.ts';
+import { SavedRooms } from './store/saved-rooms.ts';
 
 /** The port that `listen` and `kinroom serve` use if they are given none. */
 export const DEFAULT_PORT = 2567;
@@ -77,9 +79,11 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     ...(redis && { redis: () => cluster?.isConnected ?? false }),
   });
   const monitor = joinMonitors({ ...metrics, log: log.write }, options.monitor ?? Base.settings.monitor);
+  const store = storeOf(options);
   const Configured = Base.configure({
     ...roomSettingsOf(options),
     ...(hosted && { wardrobe: hosted.wardrobe }),
+    ...(store && { saved: new SavedRooms(store) }),
     monitor,
   });
   const { settings } = Configured;

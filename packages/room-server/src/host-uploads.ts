@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { UPLOADS_PATH, UPLOAD_ID, systemClock, uploadIdOf } from '@kinroom/core';
 import express, { type Router } from 'express';
 import { Registry } from 'prom-client';
+import { storeOf } from './host-saved-state.ts';
 import { DEFAULT_REQUEST_SECONDS } from './http/endpoint.ts';
 import { OptionError, checkedOptions, type ServerOptions } from './http/options.ts';
 import { RequestGuard } from './http/request-guard.ts';
@@ -9,8 +10,6 @@ import { UploadAccess } from './http/upload-access.ts';
 import type { StoreOptions } from './http/upload-options.ts';
 import { uploadRoutes } from './http/upload-routes.ts';
 import type { AvatarRoom } from './room/avatar-room.ts';
-import { FolderStore } from './store/folder-store.ts';
-import { S3Store } from './store/s3-store.ts';
 import { Uploads } from './uploads/uploads.ts';
 
 /** What `hostUploads` gives. */
@@ -64,7 +63,7 @@ export function prepareUploads<RoomClass extends typeof AvatarRoom>(
   guard: RequestGuard,
   registry: Registry,
 ): PreparedUploads<RoomClass> | undefined {
-  const store = s3 ? new S3Store(s3) : dataDir !== undefined && new FolderStore(dataDir);
+  const store = storeOf({ dataDir, s3 });
   if (!store) return undefined;
   const { limits, monitor } = room.settings;
   const uploads = new Uploads({ store, limits, monitor, registry, clock: systemClock, approve });

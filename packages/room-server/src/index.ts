@@ -8,6 +8,7 @@ export type { AuthRequest, Credentials, HostedWardrobe, RoomSettings } from './c
 export type { Limits } from './config/limits.ts';
 export type { LogLevel, Monitor } from './config/monitor.ts';
 export { hostUploads, type HostedUploads } from './host-uploads.ts';
+export { withSavedState } from './host-saved-state.ts';
 export type { StoreOptions } from './http/upload-options.ts';
 export type { S3Options } from './store/s3-store.ts';
 export type { UploadRequest } from './uploads/approval.ts';

@@ -35,6 +35,8 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   ],
   storeMegabytes: ['max-store-megabytes', 'of all uploaded avatars, with their originals'],
   keepDays: ['keep-days', 'how long an avatar is kept after it was last worn or uploaded'],
+  savedRooms: ['max-saved-rooms', 'rooms whose state the store keeps'],
+  savedKilobytes: ['max-saved-kilobytes', "the size of each part of a room's saved state"],
 };
 const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
 

@@ -17,8 +17,8 @@ export interface RoomHooks {
   drop(client: Client, code: number | undefined): boolean;
   reconnect(client: Client): void;
   leave(client: Client): void;
-  /** Returns whether the app's `onCreate` had been called. Its `onDispose` runs only then. */
-  dispose(): boolean;
+  /** Calls `appOnDispose` only if the app's `onCreate` had been called. */
+  dispose(appOnDispose: () => Promise<void>): Promise<void>;
 }
 
 /** Call from the room's constructor. A state of `stateClass` also gets its class fields made to sync. */
@@ -74,7 +74,7 @@ function wrapHooks(room: Room, hooks: RoomHooks): void {
     hooks.leave(client);
     return joined.delete(client.sessionId) ? onLeave(client, code) : undefined;
   };
-  room.onDispose = () => (hooks.dispose() ? onDispose() : undefined);
+  room.onDispose = () => hooks.dispose(onDispose);
 }
 
 function appHook(room: Room, name: HookName): AppHook {

@@ -42,6 +42,10 @@ export interface Limits {
   storeMegabytes: number;
   /** How long an uploaded avatar is kept after it was last worn or uploaded. @default 30 */
   keepDays: number;
+  /** Rooms whose state the store keeps. Those that it has already can always save. @default 1000 */
+  savedRooms: number;
+  /** The size of each part of a room's saved state: its objects, its data and the app's own. @default 1000 */
+  savedKilobytes: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -63,6 +67,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   addressUploadsPerHour: 300,
   storeMegabytes: 5000,
   keepDays: 30,
+  savedRooms: 1000,
+  savedKilobytes: 1000,
 };
 
 /** The least and the most that each may be set to. */
@@ -85,6 +91,8 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   addressUploadsPerHour: [1, 1_000_000],
   storeMegabytes: [1, 10_000_000],
   keepDays: [1, 36_500],
+  savedRooms: [0, 1_000_000],
+  savedKilobytes: [1, 100_000],
 };
 
 export function checkedLimits(given: Partial<Limits> = {}): Limits {

@@ -14,6 +14,7 @@ import { DEFAULT_LISTENER_BUDGET } from '../relay/relay-limits.ts';
 import { checkedLimits, type Limits } from './limits.ts';
 import { SILENT_MONITOR, type Monitor } from './monitor.ts';
 import type { RoomUploads } from './room-uploads.ts';
+import type { SavedStates } from './saved-state.ts';
 
 /** Who someone is: what `authenticate` returns to admit them. */
 export interface Credentials {
@@ -75,6 +76,8 @@ export interface RoomSettings {
   monitor?: Monitor;
   /** @internal */
   uploads?: RoomUploads;
+  /** @internal */
+  saved?: SavedStates;
 }
 
 /** A wardrobe that the app hosts, for rooms to check appearances against. */

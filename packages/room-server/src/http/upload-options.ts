@@ -1,7 +1,7 @@
 import type { S3Options } from '../store/s3-store.ts';
 import type { UploadRequest } from '../uploads/approval.ts';
 
-/** Where a server keeps uploaded avatars, and which it takes. With neither `dataDir` nor `s3`, uploads are off. */
+/** Where a server keeps uploads and rooms' saved state. With neither `dataDir` nor `s3`, it keeps neither. */
 export interface StoreOptions {
   /** A folder to keep them in, which is made if it is missing. Processes on one machine may share it. */
   dataDir?: string;

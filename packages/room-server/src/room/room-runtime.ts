@@ -9,6 +9,7 @@ import { refusal } from '../colyseus/refusals.ts';
 import type { RoomLog } from '../config/monitor.ts';
 import { resolveWardrobe, type ResolvedSettings } from '../config/room-settings.ts';
 import type { UploadWearers } from '../config/room-uploads.ts';
+import type { SavedState } from '../config/saved-state.ts';
 import { guardConnection, guardInput, type Traffic } from '../participants/client-guards.ts';
 import { Participant, clientKeyOf } from '../participants/participant.ts';
 import { Participants } from '../participants/participants.ts';
@@ -35,6 +36,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
   readonly topics: Topics;
+  readonly saved: SavedState;
   private readonly room: RosterRoom;
   private readonly name: string;
   private readonly relay: Relay;
@@ -48,7 +50,8 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   private tickCost = 0;
   private stallsCheckedAt = 0;
 
-  constructor(room: RosterRoom, name: string, settings: ResolvedSettings) {
+  constructor(room: RosterRoom, name: string, settings: ResolvedSettings, saved: SavedState) {
+    this.saved = saved;
     this.room = room;
     this.name = name;
     this.settings = settings;

@@ -2,8 +2,10 @@ import type { Client } from '@colyseus/core';
 import { checkRoomName } from '../access/join-request.ts';
 import type { RoomHooks } from '../colyseus/hooks.ts';
 import { createOnce } from '../colyseus/one-per-name.ts';
-import { reportRefusal } from '../colyseus/refusals.ts';
+import { refusal, reportRefusal } from '../colyseus/refusals.ts';
+import { logWithinRate } from '../config/monitor.ts';
 import type { ResolvedSettings } from '../config/room-settings.ts';
+import { UNSAVED, type SavedState } from '../config/saved-state.ts';
 import { Roster, type RosterRoom } from '../participants/roster.ts';
 import { RoomRuntime } from './room-runtime.ts';
 
@@ -24,7 +26,7 @@ export class RuntimeHooks implements RoomHooks {
     try {
       const name = checkRoomName(options.room, settings.limits.nameLength);
       await createOnce(room, name, async () => {
-        this.runtime = new RoomRuntime(room, name, settings);
+        this.runtime = new RoomRuntime(room, name, settings, await this.loadSavedState(name));
         await appOnCreate();
         if (!(room.state instanceof Roster))
           throw new TypeError("an AvatarRoom's state must extend Roster: make it with Roster.extend({ … })");
@@ -64,8 +66,21 @@ export class RuntimeHooks implements RoomHooks {
     if (participant) participants.remove(participant);
   }
 
-  dispose(): boolean {
-    this.runtime?.close();
-    return this.runtime !== undefined;
+  async dispose(appOnDispose: () => Promise<void>): Promise<void> {
+    const { runtime } = this;
+    runtime?.close();
+    await runtime?.saved.close(appOnDispose);
+  }
+
+  private async loadSavedState(name: string): Promise<SavedState> {
+    const { saved, limits, monitor } = this.settings;
+    try {
+      return (await saved?.open(name, limits, monitor)) ?? UNSAVED;
+    } catch (error) {
+      const cause = (error as Error).message;
+      logWithinRate(monitor, 'error', 'saved state could not be read', { room: name, cause });
+      // A room that opened empty would go on to overwrite it.
+      throw refusal('unavailable', "the room's saved state cannot be read from the store");
+    }
   }
 }
