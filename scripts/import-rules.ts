@@ -26,7 +26,7 @@ const PACKAGES: Record<string, readonly string[]> = {
     'fflate',
     'three',
   ],
-  lobby: ['three', 'idb-keyval', 'fflate'],
+  lobby: ['@kinroom/core/lobby-plan', 'three', 'idb-keyval', 'fflate'],
   cli: [
     '@kinroom/core',
     '@kinroom/solver-worker',

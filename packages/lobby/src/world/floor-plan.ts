@@ -1,14 +1,13 @@
-/** Metres from wall to wall. The origin is the middle of the floor, and people arrive facing -Z. */
-export const ROOM_SIZE = 12;
+import { FURNITURE, REACH, ROOM_SIZE } from '@kinroom/core/lobby-plan';
+
+export { HEARTH_X, ROOM_SIZE, STAND } from '@kinroom/core/lobby-plan';
+
 export const ROOM_HEIGHT = 3.8;
 
 /** The three.js layer that the mirror does not show, for text that would read backwards in it. */
 export const UNMIRRORED_LAYER = 12;
 
-export const HEARTH_X = -2.9;
 export const MIRROR = { x: 2.3, width: 3.2, height: 2.3 };
-/** The middle of the top of the prop's stand. */
-export const STAND = { x: 4.7, y: 0.9, z: -3.9 };
 
 /** The colours of the menus, on the page and in the headset. */
 export const COLOURS = {
@@ -25,26 +24,16 @@ export const COLOURS = {
 /** The page's colours, and two for valid and invalid that stand out against the room. */
 export const HEADSET_COLOURS = { ...COLOURS, go: 0x19d3c5, stop: 0xff3b45 };
 
-type Footprint = readonly [x: number, z: number, width: number, depth: number];
-
 const BODY_RADIUS = 0.25;
-const REACH = ROOM_SIZE / 2 - 0.45;
-const FURNITURE: readonly Footprint[] = [
-  [HEARTH_X, -5.75, 5.6, 0.7],
-  [HEARTH_X - 1.75, -4.35, 0.9, 2.1],
-  [HEARTH_X + 1.75, -4.35, 0.9, 2.1],
-  [HEARTH_X, -4.3, 0.9, 0.9],
-  [STAND.x, STAND.z, 0.4, 0.4],
-  [-5.55, 1.4, 0.9, 4.6],
-  [5.65, 0.6, 0.7, 7.4],
-  [0, 5.4, 4.6, 1.2],
-];
 
 /** Metres to the nearest furniture, along x or z. Negative inside it. */
 export function clearanceAt(x: number, z: number): number {
   let least = Infinity;
-  for (const [middleX, middleZ, width, depth] of FURNITURE)
-    least = Math.min(least, Math.max(Math.abs(x - middleX) - width / 2, Math.abs(z - middleZ) - depth / 2));
+  for (const { position, size } of FURNITURE)
+    least = Math.min(
+      least,
+      Math.max(Math.abs(x - position[0]) - size[0] / 2, Math.abs(z - position[2]) - size[1] / 2),
+    );
   return least;
 }
 

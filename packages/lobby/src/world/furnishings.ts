@@ -232,7 +232,7 @@ function ceiling(): Pieces {
   ];
 }
 
-/** All static geometry but the floor. Whatever blocks walking also has a footprint in floor-plan.ts. */
+/** All static geometry but the floor. Whatever blocks walking also has a footprint in core's lobby-plan.ts. */
 export function furnishings(): Pieces {
   const lounge = SIDES.flatMap((side) =>
     sofa(0, side < 0 ? ochre : slate, side < 0 ? cream : clay).map((piece) =>
