@@ -18,6 +18,8 @@ const shownAsThemselves = ({ members }: Room): number =>
   [...members.values()].filter(({ shownAs, level }) => shownAs === 'avatar' && level !== undefined).length;
 const levelsOf = ({ members }: Room): number[] => Array.from(members.values(), ({ level }) => level ?? -1);
 
+const longestOverMedian = (times: number[]): number => Math.max(...times) / percentile(times, 0.5);
+
 function checkInTime(start: number, room: Room): void {
   if (performance.now() - start > GIVE_UP_MS)
     throw new Error(`only ${shownAsThemselves(room)} were shown as themselves`);
@@ -47,10 +49,16 @@ async function kinroom(people: Person[], size: Size): Promise<PathResult & { mem
 
   void api.admit(wearing(people).slice(-size.joiners));
   const joining: number[] = [];
+  const joiningWall: number[] = [];
   const start = performance.now();
-  for (; joining.length < size.frames || shownAsThemselves(room) < people.length; checkInTime(start, room))
+  for (; joining.length < size.frames || shownAsThemselves(room) < people.length; checkInTime(start, room)) {
     joining.push(await frame());
+    joiningWall.push(timedRoom.wallMs);
+  }
   await settle(timed, timedRoom, people.length);
+  // The baseline for a hitch: as many frames with nobody joining.
+  const calm: number[] = [];
+  while (calm.length < joining.length) calm.push(await frame());
 
   const report = await timed.measure(size, frame, () => api.takeTimes());
   const { decodeMs, poseMs } = await api.takeTimes();
@@ -61,7 +69,9 @@ async function kinroom(people: Person[], size: Size): Promise<PathResult & { mem
     totalMs: report.meanMs + decodeMs + poseMs,
     joinFrames: joining.length,
     longestJoinFrameMs: Math.max(...joining),
-    longestJoinFrameOverMedian: Math.max(...joining) / percentile(joining, 0.5),
+    longestJoinFrameOverMedian: longestOverMedian(joining),
+    withOtherTasksOverMedian: longestOverMedian(joiningWall),
+    longestCalmFrameOverMedian: longestOverMedian(calm),
   };
   const memberLevels = levelsOf(room);
   const picture = timed.renderer.domElement.toDataURL();

@@ -31,10 +31,10 @@ import { disposeMaterials } from './materials.ts';
 import type { UploadGpu } from './near-level.ts';
 import { mipmappedBytes } from './textures.ts';
 
-/** How many different uploads share a page. */
-export const PAGE_LAYERS = 16;
+/** How many different uploads share a page. More would save draws, but a new page goes to the GPU whole in one frame. */
+export const PAGE_LAYERS = 8;
 /** About what a full page needs, with one wearer of each upload. */
-const FIRST_VERTICES = 48_000;
+const FIRST_VERTICES = 24_000;
 
 /** One wearer's vertices of one far level. Wearers of one upload share its atlas, but each needs these of their own. */
 export interface FarCopy {
