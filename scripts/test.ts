@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
+import { resolve } from 'node:path';
 import { CHROMIUM } from './chromium.ts';
 import { ensurePrograms } from './programs.ts';
 import { REDIS } from './redis.ts';
@@ -19,6 +20,9 @@ const CHECKS = [
 ];
 const BUILD = 'node scripts/build.ts';
 const tests = (project: string): string => `vitest run --project ${project}`;
+
+// Hundreds of processes load the same sources, and each would spend a second on stripping their types.
+process.env.NODE_COMPILE_CACHE ??= resolve(import.meta.dirname, '../.cache/node');
 
 const failures: string[] = [];
 
