@@ -17,7 +17,7 @@ export const TOPICS: readonly Topic[] = [
   },
   {
     title: 'Body tracking',
-    core: 'XR_OPTIONAL_FEATURES OwnBody BodySettings',
+    core: 'XR_OPTIONAL_FEATURES OwnBody BodySettings HandName HandPose HandTarget FingerPose',
     toolkit: 'SavedCalibration Fidelity JointSet GripOffset',
   },
   {

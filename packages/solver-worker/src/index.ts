@@ -12,6 +12,8 @@ export * from './solve/sample.ts';
 export * from './solve/body-solver.ts';
 export { packEmote } from './solve/layers/packed-emote.ts';
 export * from './solve/finger-poses.ts';
+export { HandPoser } from './solve/hands/hand-poser.ts';
+export type { FingerPose, HandName, HandPose, HandTarget } from './solve/hands/hand-pose.ts';
 export { blendBodies } from './solve/layers/source-body.ts';
 export * from './solve/layers/source-face.ts';
 export * from './solve/ik/late-latch.ts';

@@ -10,6 +10,7 @@ export type { Room } from './room/room.ts';
 export type { RoomStats } from './room/stats.ts';
 export type { RoomEvents } from './room/room-events.ts';
 export { RoomError, type ConnectionState, type RoomErrorReason } from '@kinroom/solver-worker';
+export type { FingerPose, HandName, HandPose, HandTarget } from '@kinroom/solver-worker';
 export type { BodySettings, MessageType, Moderator, SavedCalibration } from '@kinroom/solver-worker';
 export type { OwnBody } from './room/own-body.ts';
 export type { Fidelity } from './input/body-options.ts';

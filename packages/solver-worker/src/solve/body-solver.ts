@@ -191,7 +191,7 @@ export class BodySolver {
     const arm = this.arms[side];
     arm.finish(input, sample.hands[side], estimate, seconds, pose, joints);
     const { kind } = input.wrists[side];
-    if (kind !== TrackerKind.lost && kind !== TrackerKind.poseSource)
+    if (kind !== TrackerKind.lost && kind !== TrackerKind.poseSource && kind !== TrackerKind.target)
       this.calibration.observeReach(side, arm.reach, input, seconds);
     this.legs[side].finish(estimate, this.groundHeights, seconds, pose, joints);
   }

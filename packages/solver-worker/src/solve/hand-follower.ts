@@ -21,6 +21,8 @@ const SINK_SECONDS = 0.9;
 const SHORTEST_RETURN_SECONDS = 0.1;
 const RETURN_SECONDS_A_METRE = 0.25;
 const LONGEST_RETURN_SECONDS = 0.3;
+/** A hand goes to an app's target at a person's pace, and leaves it with no wait. */
+const TARGET_SECONDS = 0.4;
 
 const quats = (): Quat[] => Array.from({ length: FINGER_BONES_PER_HAND }, () => quat.create());
 const point = vec3.create();
@@ -70,8 +72,9 @@ export class HandFollower {
     const { firstFinger } = ARMS[this.side];
     const head = joints.positions[Joint.head];
     const isLost = tracked.kind === TrackerKind.lost;
+    const isTarget = tracked.kind === TrackerKind.target;
     wrist.copy(isLost ? rest : tracked);
-    keepInReach(wrist.position, pose, joints, this.side);
+    keepInReach(wrist.position, pose, joints, this.side, !isTarget);
 
     if (this.kind !== undefined && tracked.kind !== this.kind) {
       from.copy(this.shown);
@@ -81,7 +84,8 @@ export class HandFollower {
         SHORTEST_RETURN_SECONDS + gap * RETURN_SECONDS_A_METRE,
         LONGEST_RETURN_SECONDS,
       );
-      this.elapsed = 0;
+      if (isTarget) this.returnSeconds = TARGET_SECONDS;
+      this.elapsed = isLost && this.kind === TrackerKind.target ? WAIT_SECONDS : 0;
       this.left = 1;
     }
     this.kind = tracked.kind;
@@ -98,11 +102,13 @@ export class HandFollower {
       quat.slerp(wrist.rotation, wrist.rotation, this.shown.rotation, left / this.left);
     }
     this.left = left;
-    const { hasFingers } = tracked;
+    const hasFingers = tracked.hasFingers || hand.hasPosedFingers;
     for (let i = 0; i < FINGER_BONES_PER_HAND; i++) {
       const finger = this.shownFingers[i];
       quat.normalize(finger, hasFingers && allFinite(hand.fingers[i]) ? hand.fingers[i] : this.relaxed[i]);
-      if (left > 0) quat.nlerp(finger, finger, this.fromFingers[i], left);
+      // Posed fingers come eased already.
+      if (hand.hasPosedFingers) quat.copy(this.fromFingers[i], finger);
+      else if (left > 0) quat.nlerp(finger, finger, this.fromFingers[i], left);
       quat.copy(pose.rotations[firstFinger + i], finger);
     }
     vec3.subtract(this.shown.copy(wrist).position, wrist.position, head);

@@ -62,6 +62,8 @@ export const TrackerKind = {
   strapped: 5,
   /** A joint of a pose source, fitted to the wearer. It says nothing of their size. */
   poseSource: 6,
+  /** A wrist that the app places. The arm does not stretch to reach it. */
+  target: 7,
 } as const;
 export type TrackerKind = (typeof TrackerKind)[keyof typeof TrackerKind];
 
@@ -108,7 +110,8 @@ export class Tracker extends Placement {
 export const HAND_JOINT_COUNT = FINGER_BONES_PER_HAND + 5;
 const FINGERS_AT = Tracker.SIZE;
 const OFFSETS_AT = FINGERS_AT + FINGER_BONES_PER_HAND * 4;
-const HAND_SIZE = OFFSETS_AT + HAND_JOINT_COUNT * 3;
+const POSED_AT = OFFSETS_AT + HAND_JOINT_COUNT * 3;
+const HAND_SIZE = POSED_AT + 1;
 
 export class HandSample {
   /** With the axes of WebXR's hand joints: -Z toward the fingers, -Y out of the palm. */
@@ -117,12 +120,23 @@ export class HandSample {
   readonly fingers: readonly Quat[];
   /** The finger joints' offsets from their parents, as in a shape. They count for a hand. */
   readonly offsets: Float64Array;
+  private readonly data: Float64Array;
 
   constructor(data: Float64Array = new Float64Array(HAND_SIZE)) {
     this.wrist = new Tracker(data.subarray(0, Tracker.SIZE));
     this.fingers = views(data, FINGERS_AT, FINGER_BONES_PER_HAND, 4);
-    this.offsets = data.subarray(OFFSETS_AT, HAND_SIZE);
+    this.offsets = data.subarray(OFFSETS_AT, POSED_AT);
+    this.data = data;
     for (const finger of this.fingers) quat.copy(finger, quat.IDENTITY);
+  }
+
+  /** Whether the app has posed `fingers`, which then count whatever tracks the wrist. */
+  get hasPosedFingers(): boolean {
+    return this.data[POSED_AT] === 1;
+  }
+
+  set hasPosedFingers(isPosed: boolean) {
+    this.data[POSED_AT] = Number(isPosed);
   }
 }
 

@@ -1,6 +1,13 @@
-import { checkedSettings, type BodySettings, type SavedCalibration } from '@kinroom/solver-worker';
+import {
+  checkedSettings,
+  type BodySettings,
+  type HandName,
+  type HandPose,
+  type SavedCalibration,
+} from '@kinroom/solver-worker';
 import type { BodyOptions } from '../input/body-options.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
+import type { Features } from './features.ts';
 
 /**
  * The wearer's body, as `room.body`: what tracks it, and how it is sized.
@@ -26,10 +33,20 @@ export interface OwnBody extends BodyOptions {
   save(): Promise<SavedCalibration>;
   /** Replaces all settings with what `save` gave. Throws a `RangeError` for a bad value or another version. */
   restore(saved: SavedCalibration): void;
+  /**
+   * Gives a hand a target, a gesture or a finger pose, in place of the last. With no pose it returns to the body.
+   * Resolves once the hand sets off, and rejects with a `RangeError` for a bad pose.
+   */
+  setHand(hand: HandName, pose?: HandPose): Promise<void>;
 }
 
 /** Adds the calibration, which lives in the worker, to the options that the page reads each frame. */
-export function createOwnBody(options: BodyOptions, worker: WorkerClient, initial: BodySettings): OwnBody {
+export function createOwnBody(
+  options: BodyOptions,
+  worker: WorkerClient,
+  initial: BodySettings,
+  features: Features,
+): OwnBody {
   const { localBody } = worker.api;
   const replace = (settings: BodySettings): void => {
     body.settings = checkedSettings(settings);
@@ -47,6 +64,7 @@ export function createOwnBody(options: BodyOptions, worker: WorkerClient, initia
       body.settings = await worker.ask(() => localBody.calibrateTPose());
     },
     save: () => worker.ask(() => localBody.saveCalibration()),
+    setHand: async (hand: HandName, pose?: HandPose) => (await features.load('hands')).poser.set(hand, pose),
   });
   replace(initial);
   return body;

@@ -151,7 +151,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.microphone = audio.microphone;
     this.voice = audio.voice;
     this.bridge = bridge;
-    this.body = createOwnBody(tracking.bodyOptions, worker, options.calibration ?? {});
+    this.body = createOwnBody(tracking.bodyOptions, worker, options.calibration ?? {}, features);
     this.moderation = createModerator(
       (moderation) => worker.ask(() => worker.api.moderate(moderation)),
       (member) => member === roster.local || roster.remote.get(member.id) === member,

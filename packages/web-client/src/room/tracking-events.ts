@@ -18,7 +18,8 @@ export class TrackingEvents {
   /** Call once a frame, when `local` has this frame's pose. */
   update({ sample, hasBody }: Tracking, local: MemberState): void {
     for (let side = 0; side < 2; side++) {
-      const kind = sample.hands[side].wrist.kind;
+      const { wrist } = sample.hands[side];
+      const kind = wrist.kind === TrackerKind.target ? TrackerKind.lost : wrist.kind;
       if (kind === this.handKinds[side]) continue;
       this.handKinds[side] = kind;
       this.emit('hand', {

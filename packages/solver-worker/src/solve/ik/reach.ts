@@ -43,11 +43,13 @@ export function hangingWrist(out: Vec3, pose: Pose, joints: Joints, side: number
   return vec3.transform(out, joints.positions[ARMS[side].upper], turn, out);
 }
 
-/** Pulls in a wrist that not even a stretched arm reaches, such as a controller left across the room. */
-export function keepInReach(wrist: Vec3, pose: Pose, joints: Joints, side: number): void {
+/** Pulls in a wrist that the arm does not reach, such as a controller left across the room. */
+export function keepInReach(wrist: Vec3, pose: Pose, joints: Joints, side: number, stretches: boolean): void {
   const shoulder = joints.positions[ARMS[side].upper];
+  const length = limbLength(pose, LIMBS[side]);
   const excess =
-    vec3.distance(shoulder, wrist) / (limbLength(pose, LIMBS[side]) * MAX_STRETCH + SHRUG_METRES);
+    vec3.distance(shoulder, wrist) /
+    (stretches ? length * MAX_STRETCH + SHRUG_METRES : length * (1 - ELBOW_SOFTNESS));
   if (excess > 1) vec3.lerp(wrist, shoulder, wrist, 1 / excess);
 }
 

@@ -76,12 +76,13 @@ export class SourceBody {
       tracker.kind = TrackerKind.poseSource;
     }
     for (let side = 0; side < 2; side++) {
-      const { wrist, fingers } = sample.hands[side];
+      const { wrist, fingers, hasPosedFingers } = sample.hands[side];
       if (wrist.isUsable) continue;
       const { end, firstFinger } = ARMS[side];
       vec3.copy(wrist.position, joints.positions[end]);
       quat.divide(wrist.rotation, joints.rotations[end], HAND_FROM_XR[side]);
       wrist.kind = TrackerKind.poseSource;
+      if (hasPosedFingers) continue;
       for (let i = 0; i < FINGER_BONES_PER_HAND; i++) quat.copy(fingers[i], pose.rotations[firstFinger + i]);
     }
   }

@@ -1,0 +1,14 @@
+// The feature behind `room.body.setHand`, and behind the arm and fingers of a hand that holds an object.
+import { HandPoser, type TrackingSample } from '@kinroom/solver-worker';
+import type { Feature, FeatureContext } from './feature.ts';
+
+export interface Hands extends Feature {
+  readonly poser: HandPoser;
+  /** Runs each frame, once the trackers are read. */
+  pose(sample: TrackingSample): void;
+}
+
+export function start({ roster }: FeatureContext): Hands {
+  const poser = new HandPoser();
+  return { poser, pose: (sample) => poser.apply(sample, roster.local.pose.shape) };
+}
