@@ -302,6 +302,52 @@ test(
   SLOW,
 );
 
+test(
+  'meshes with no UVs or normals, huge UVs, no area, a mirrored node or a second skin give valid levels',
+  async () => {
+    const png = await pngOf(4, () => GREEN);
+    const card = (x) => new PlaneGeometry(10, 10).translate(x, 0, 30);
+    const tiled = (x, scale, shift) => {
+      const geometry = card(x);
+      geometry.attributes.uv.array.forEach((value, at, uvs) => (uvs[at] = scale * value + shift));
+      return geometry;
+    };
+    const geometries = [
+      card(15),
+      card(30),
+      card(45).deleteAttribute('uv').deleteAttribute('normal').toNonIndexed(),
+      tiled(60, 1e6, 0),
+      tiled(75, 1, -1e7),
+      tiled(-30, 0, 0.5),
+      tiled(-45, 1e30, 0),
+      tiled(-60, NaN, 0),
+      card(0).scale(0, 0, 0),
+      card(0).setIndex([0, 1]),
+    ];
+    const bytes = await blockAvatar({
+      pieces: geometries.map((geometry, at) => ({ on: 'Head', geometry, png, isRigid: at === 0 })),
+      edit({ nodes, skins }) {
+        nodes.find(({ mesh }) => mesh === 0).scale = [-1, 1, 1];
+        nodes.find(({ mesh }) => mesh === 1).skin = skins.push({ ...skins[0] }) - 1;
+      },
+    });
+    const made = await optimizeAvatar(bytes);
+    for (const at of made.manifest.levels.keys()) expect(await errorsIn(fileOf(made, at))).toEqual([]);
+    const level = await readLevel(fileOf(made, -1));
+    for (const x of [-15, 30, 45, 60, 75, -30, -45, -60]) {
+      const { distance, primitive, vertices, read } = level.at(x / 100 + 0.01, 1.6, 0.3);
+      const [a, b, c] = vertices.map((vertex) => primitive.points[vertex].clone());
+      expect(distance, `at ${x}`).toBeLessThan(0.002);
+      expect([b.sub(a).cross(c.sub(a)).z > 0, primitive.NORMAL[vertices[0]][2] > 0.9], `at ${x}`).toEqual([
+        true,
+        true,
+      ]);
+      expect(await read(), `at ${x}`).toEqual(near(GREEN, 40));
+    }
+  },
+  SLOW,
+);
+
 /** Metres between where a vertex's heaviest node puts it on the file's own rig and on the optimised one. */
 async function worstPoseError(bytes) {
   const source = await readUpload(bytes);

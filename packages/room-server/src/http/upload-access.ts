@@ -9,6 +9,7 @@ import type { Limits } from '../config/limits.ts';
 import type { AvatarRoom } from '../room/avatar-room.ts';
 import { NetworkRateLimit, networkOf } from './addresses.ts';
 import type { RequestGuard } from './request-guard.ts';
+import { UploadShares, type UploadClaim } from './upload-shares.ts';
 
 const DEFAULT_ROOM = 'lobby';
 const HOUR_SECONDS = 3600;
@@ -30,10 +31,12 @@ export class UploadAccess {
   private readonly guard: RequestGuard;
   private readonly byIdentity: NetworkRateLimit;
   private readonly byAddress: NetworkRateLimit;
+  private readonly shares: UploadShares;
 
   constructor(Room: typeof AvatarRoom, guard: RequestGuard, limits: Limits) {
     this.Room = Room;
     this.guard = guard;
+    this.shares = new UploadShares(limits);
     this.byIdentity = new NetworkRateLimit(limits.uploadsPerHour, HOUR_SECONDS);
     this.byAddress = new NetworkRateLimit(limits.addressUploadsPerHour, HOUR_SECONDS);
   }
@@ -60,14 +63,15 @@ export class UploadAccess {
     return admission;
   }
 
-  /** Counts an upload, or throws a refusal. `now` is in milliseconds. */
-  count(request: Request, identity: string, now: number): void {
+  /** Counts an upload until its claim is released, or throws a refusal. `now` is in milliseconds. */
+  claim(request: Request, identity: string, now: number): UploadClaim {
     const { guard } = this;
     const refuseAfter = (seconds: number, who: string): void => {
       if (seconds > 0) throw refusal('rate', `too many uploads ${who}; try again in ${seconds} s`);
     };
     refuseAfter(this.byIdentity.take(identity, now), 'by one person');
-    if (!guard.isExempt(request))
-      refuseAfter(this.byAddress.take(networkOf(guard.addressOf(request)), now), 'from this address');
+    const network = guard.isExempt(request) ? undefined : networkOf(guard.addressOf(request));
+    if (network !== undefined) refuseAfter(this.byAddress.take(network, now), 'from this address');
+    return this.shares.claim(identity, network, now);
   }
 }

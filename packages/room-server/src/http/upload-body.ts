@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { MAX_UPLOAD_PROFILE_BYTES, readProfile, tooLargeText, writeProfile } from '@kinroom/core';
 import { refusal } from '../colyseus/refusals.ts';
 import { idOf, idOfText, type Original } from '../uploads/stored-avatars.ts';
+import type { UploadClaim } from './upload-shares.ts';
 
 /** A slower sender would hold its memory for hours. */
 const LEAST_BYTES_A_SECOND = 4000;
@@ -25,6 +26,7 @@ export class UploadBodies {
   async receive<Result>(
     request: IncomingMessage,
     profileBytes: number,
+    claim: UploadClaim,
     signal: AbortSignal,
     use: (original: Original) => Promise<Result>,
   ): Promise<Result> {
@@ -47,6 +49,7 @@ export class UploadBodies {
         size += chunk.length;
         this.heldBytes += chunk.length;
         if (size - profileBytes > fileBytes) throw refusal('request', tooLargeText(fileBytes));
+        claim.hold(chunk.length);
         if (this.heldBytes > FILES_IN_MEMORY * fileBytes)
           throw refusal('unavailable', 'the server has too many uploads at once; try again in a minute');
       });
@@ -102,7 +105,7 @@ export class UploadBodies {
   }
 }
 
-const COPY_BYTES_AT_ONCE = 4 << 20;
+const COPY_BYTES_AT_ONCE = 1 << 20;
 
 /** `Buffer.concat`, with pauses for the rooms to tick. */
 async function joined(chunks: Buffer[], size: number): Promise<Buffer> {

@@ -18,6 +18,7 @@ import type { Uploads } from '../uploads/uploads.ts';
 import { liftDeadline } from './request-deadline.ts';
 import { queryOf, type UploadAccess } from './upload-access.ts';
 import { UploadBodies } from './upload-body.ts';
+import type { UploadClaim } from './upload-shares.ts';
 
 const REPEAT_MS = 1000;
 const PREFLIGHT_SECONDS = 600;
@@ -64,6 +65,7 @@ export function uploadRoutes(uploads: Uploads, access: UploadAccess, requestSeco
     closing.addEventListener('abort', abandon);
     response.once('close', abandon);
     let timer: NodeJS.Timeout | undefined;
+    let claim: UploadClaim | undefined;
     const send = (line: UploadLine): void => {
       if (!response.headersSent)
         response.set({
@@ -81,11 +83,17 @@ export function uploadRoutes(uploads: Uploads, access: UploadAccess, requestSeco
       uploads.checkOpen();
       const admission = await access.admit(request);
       uploads.queue.checkPlace();
-      access.count(request, admission.identity, clock.now());
+      claim = access.claim(request, admission.identity, clock.now());
       const profileBytes = Number(queryOf(request).get('profileBytes'));
-      const { id, manifest, isNew } = await bodies.receive(request, profileBytes, gone.signal, (original) =>
-        uploads.intake.add(original, admission, send, gone.signal),
+      const { id, manifest, addedBytes } = await bodies.receive(
+        request,
+        profileBytes,
+        claim,
+        gone.signal,
+        (original) => uploads.intake.add(original, admission, send, gone.signal),
       );
+      claim.stored(addedBytes);
+      const isNew = addedBytes > 0;
       metrics.ended(isNew ? 'stored' : 'known');
       monitor.log('info', 'avatar uploaded', {
         id,
@@ -102,6 +110,7 @@ export function uploadRoutes(uploads: Uploads, access: UploadAccess, requestSeco
       if (response.headersSent) send({ stage: 'failed', ...causeOf(error) });
       else refuse(request, response, error);
     } finally {
+      claim?.release();
       clearTimeout(timer);
       closing.removeEventListener('abort', abandon);
       response.end();

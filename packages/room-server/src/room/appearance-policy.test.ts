@@ -16,3 +16,12 @@ test('a member gets ten swaps at once and two a second, and a refused swap costs
     'too many swaps: the limit is 10 at once, then 2 a second',
   );
 });
+
+test('an upload that is removed during the lookup is taken off again', async () => {
+  const upload = 'a'.repeat(32);
+  const uploads = { has: async () => true, verify: (id) => policy.takeOff(member, id) };
+  const policy = new AppearancePolicy(resolveWardrobe(DEFAULT_SETTINGS), uploads);
+  const member = new MemberSchema({ id: 1, appearance: policy.textOf(policy.admit({}, 1)) });
+  expect((await policy.swap(member, { upload }, 0)).appearance.upload).toBe(upload);
+  expect(policy.appearanceOf(member).upload).toBeUndefined();
+});

@@ -53,6 +53,8 @@ export class AppearancePolicy {
     const reply = this.check(requested, member.id, this.appearanceOf(member));
     if ('refusal' in reply) swaps.refund();
     else member.appearance = this.textOf(reply.appearance);
+    // A removal during the lookup found nobody to take it off.
+    if (typeof id === 'string' && !('refusal' in reply)) this.uploads?.verify(id);
     return reply;
   }
 

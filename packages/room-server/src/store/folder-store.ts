@@ -7,6 +7,8 @@ import { StoreFullError, checkedKey, type Store, type StoredFile } from './store
 const DRAFTS = '.drafts';
 /** A younger draft may be another process's write. */
 const ABANDONED_MS = 60_000;
+/** The answers for a whole store at once would hold up the rooms' ticks. */
+const LISTED_AT_ONCE = 16;
 
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
@@ -51,15 +53,16 @@ export class FolderStore implements Store {
 
   async list(folder: string): Promise<StoredFile[]> {
     const names = (await readdir(this.pathOf(folder)).catch(unlessMissing)) ?? [];
-    const found = names
-      .filter((name) => /^[\w-][\w.-]*$/.test(name))
-      .map(async (name) => {
-        const key = `${folder}/${name}`;
-        const info = await stat(this.pathOf(key)).catch(unlessMissing);
-        if (!info) return [];
-        return info.isDirectory() ? this.list(key) : [{ key, bytes: info.size }];
-      });
-    return (await Promise.all(found)).flat();
+    const keys = names.filter((name) => /^[\w-][\w.-]*$/.test(name)).map((name) => `${folder}/${name}`);
+    const filesAt = async (key: string): Promise<StoredFile[]> => {
+      const info = await stat(this.pathOf(key)).catch(unlessMissing);
+      if (!info) return [];
+      return info.isDirectory() ? this.list(key) : [{ key, bytes: info.size }];
+    };
+    const found: StoredFile[][] = [];
+    for (let at = 0; at < keys.length; at += LISTED_AT_ONCE)
+      found.push(...(await Promise.all(keys.slice(at, at + LISTED_AT_ONCE).map(filesAt))));
+    return found.flat();
   }
 
   async tidy(): Promise<void> {

@@ -1,5 +1,5 @@
 // Records are JSON files in a store. One record says which version of the layout the store has.
-import type { Store } from './store.ts';
+import { StoreFullError, type Store } from './store.ts';
 
 const STORE_FORMAT = 'kinroom-store';
 const STORE_VERSION = 1;
@@ -30,4 +30,8 @@ export async function checkStore(store: Store): Promise<void> {
     throw new Error(
       `it is a store of version ${JSON.stringify(found.version)}, and this kinroom reads version ${STORE_VERSION}`,
     );
+  // Written again to find a read-only store. A full one must open, so that avatars can be deleted from it.
+  await writeRecord(store, VERSION_KEY, found).catch((error: unknown) => {
+    if (!(error instanceof StoreFullError)) throw error;
+  });
 }

@@ -16,6 +16,7 @@ export interface S3Options {
 
 const REQUEST_MS = 60_000;
 const RETRIES = 3;
+const HASH_BYTES_AT_ONCE = 1 << 20;
 const FULL_CODES = /Quota|StorageFull/;
 
 interface Answer {
@@ -59,12 +60,14 @@ export class S3Store implements Store {
   }
 
   async put(key: string, bytes: Uint8Array): Promise<void> {
-    await this.send(this.urlOf(key), putOf(bytes));
+    await this.send(this.urlOf(key), await putOf(bytes));
   }
 
   async create(key: string, bytes: Uint8Array): Promise<boolean> {
     const exists = ['PreconditionFailed', 'ConditionalRequestConflict'];
-    return (await this.send(this.urlOf(key), putOf(bytes, { 'if-none-match': '*' }), exists)).status < 300;
+    return (
+      (await this.send(this.urlOf(key), await putOf(bytes, { 'if-none-match': '*' }), exists)).status < 300
+    );
   }
 
   async delete(key: string): Promise<void> {
@@ -115,7 +118,13 @@ export class S3Store implements Store {
 }
 
 /** With its checksum, so that the store refuses a body that was changed on the way. */
-function putOf(bytes: Uint8Array, headers: Record<string, string> = {}): RequestInit {
-  const checksum = createHash('md5').update(bytes).digest('base64');
+async function putOf(bytes: Uint8Array, headers: Record<string, string> = {}): Promise<RequestInit> {
+  const hash = createHash('md5');
+  for (let at = 0; at < bytes.length; at += HASH_BYTES_AT_ONCE) {
+    // A pause for the rooms to tick.
+    if (at > 0) await new Promise(setImmediate);
+    hash.update(bytes.subarray(at, at + HASH_BYTES_AT_ONCE));
+  }
+  const checksum = hash.digest('base64');
   return { method: 'PUT', body: bytes as BufferSource, headers: { ...headers, 'content-md5': checksum } };
 }

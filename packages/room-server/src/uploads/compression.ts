@@ -5,6 +5,8 @@ import { RefusedFileError, runOptimizer } from './optimizer-process.ts';
 
 /** Uploads often come in a run, and each would end the work. */
 const IDLE_MS = 3000;
+/** A busy machine may run out of time or memory on a file that it manages later. */
+const MOST_FAILURES = 3;
 
 /** Gives stored avatars their KTX2 textures, while no upload waits. They can be worn without. */
 export class Compression {
@@ -64,18 +66,24 @@ export class Compression {
     const original = await avatars.original(id);
     if (!original) return;
     let made: UploadFiles | undefined;
+    let hasFailed = false;
     try {
       if (manifest.levels.some(({ atlasSize }) => atlasSize > 0))
         made = await runOptimizer({ kind: 'compress', manifest, ...original }, { signal });
     } catch (error) {
       if (!(error instanceof RefusedFileError)) throw error;
+      hasFailed = true;
       monitor.log('info', 'an avatar keeps its plain textures', { id, cause: error.message });
     }
     const save = async (): Promise<void> => {
       const record = await avatars.find(id);
       if (record?.isCompressed !== false) return;
       if (made) await avatars.setFiles(id, made);
-      await avatars.setRecord(id, { ...record, isCompressed: true });
+      const failures = (record.failures ?? 0) + 1;
+      const outcome = hasFailed
+        ? { failures, isCompressed: failures >= MOST_FAILURES }
+        : { isCompressed: true };
+      await avatars.setRecord(id, { ...record, ...outcome });
     };
     await locks.hold(id, save, signal);
   }

@@ -17,6 +17,13 @@ import type { Original } from './stored-avatars.ts';
 
 type Tell = (progress: UploadProgress) => void;
 
+interface Added {
+  id: string;
+  manifest: UploadManifest;
+  /** 0 if the store had it already. */
+  addedBytes: number;
+}
+
 /** The name of the lock that keeps two uploads from taking the same free space. */
 const SPACE_LOCK = 'space';
 
@@ -45,12 +52,7 @@ export class Intake {
   }
 
   /** Resolves once it can be worn. Of two who send the same bytes, the second waits and then finds them stored. */
-  async add(
-    original: Original,
-    admission: Admission,
-    tell: Tell,
-    signal: AbortSignal,
-  ): Promise<{ id: string; manifest: UploadManifest; isNew: boolean }> {
+  async add(original: Original, admission: Admission, tell: Tell, signal: AbortSignal): Promise<Added> {
     const { avatars, locks, clock } = this.context;
     const { id, fileId } = original;
     const checkAllowed = async (): Promise<void> => {
@@ -58,7 +60,7 @@ export class Intake {
       if ((await avatars.isTakenDown(fileId)) || (id !== fileId && (await avatars.isTakenDown(id))))
         throw refusal('request', 'this avatar was taken down, and cannot be uploaded again');
     };
-    const work = async (): Promise<{ id: string; manifest: UploadManifest; isNew: boolean }> => {
+    const work = async (): Promise<Added> => {
       await checkAllowed();
       const known = (await avatars.find(id)) && (await avatars.manifest(id));
       const made = known ? undefined : await this.optimise(original, tell, signal);
@@ -66,13 +68,14 @@ export class Intake {
       await this.checkApproved(id, manifest, admission, made);
       signal.throwIfAborted();
       await checkAllowed();
-      if (made) await this.store(original, made, admission.identity, signal);
-      else await avatars.addOwner(id, admission.identity, clock.date());
-      return { id, manifest, isNew: !known };
+      if (made)
+        return { id, manifest, addedBytes: await this.store(original, made, admission.identity, signal) };
+      await avatars.addOwner(id, admission.identity, clock.date());
+      return { id, manifest, addedBytes: 0 };
     };
     tell(queued('Waiting for the server'));
     const added = await locks.hold(id, work, signal);
-    if (added.isNew) this.compression.add([id]);
+    if (added.addedBytes > 0) this.compression.add([id]);
     return added;
   }
 
@@ -111,7 +114,8 @@ export class Intake {
     await checkApproval(this.approve, { uploader, room, reference: uploadReference(id), ...seen }, monitor);
   }
 
-  private store(original: Original, made: UploadFiles, owner: string, signal: AbortSignal): Promise<void> {
+  /** Resolves to the bytes that it takes. */
+  private store(original: Original, made: UploadFiles, owner: string, signal: AbortSignal): Promise<number> {
     const { avatars, locks, clock } = this.context;
     const parts = [
       original.bytes,
@@ -119,11 +123,13 @@ export class Intake {
       JSON.stringify(made.manifest),
       ...made.files.values(),
     ];
-    const work = async (): Promise<void> => {
+    const bytes = parts.reduce((sum, { length }) => sum + length, 0);
+    const work = async (): Promise<number> => {
       // A kill may have left a part of it.
       await avatars.remove(original.id);
-      await this.removals.makeSpace(parts.reduce((sum, { length }) => sum + length, 0));
+      await this.removals.makeSpace(bytes);
       await avatars.add(original, made, owner, clock.date());
+      return bytes;
     };
     return locks.hold(SPACE_LOCK, work, signal);
   }

@@ -59,8 +59,14 @@ export async function runOptimizer(
     // The server's own holds its secrets.
     env: { MALLOC_ARENA_MAX: '2' },
     serialization: 'advanced',
-    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
   });
+  try {
+    // At once: on Linux a priority is one thread's, and passes only to the threads that it starts later.
+    if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // It has inherited a priority that is lower still.
+  }
   let outcome: UploadFiles | Error | undefined;
   let log = '';
   const end = (result: UploadFiles | Error): void => {
@@ -81,12 +87,10 @@ export async function runOptimizer(
   });
   child.once('spawn', () => {
     // A process that dies early says why as it closes.
-    child.send(job, () => {});
-    try {
-      setPriority(child.pid!, constants.priority.PRIORITY_BELOW_NORMAL);
-    } catch {
-      // It has inherited a priority that is lower still.
-    }
+    const { bytes, ...rest } = job;
+    child.send(rest, () => {});
+    // A message would be copied twice on this thread, which holds up the rooms' ticks.
+    child.stdin!.on('error', () => {}).end(bytes);
   });
   await new Promise((resolve) => child.once('close', resolve));
   clearTimeout(timer);

@@ -19,6 +19,8 @@ export interface AvatarRecord {
   createdAt: number;
   /** Whether the slow compression of its textures is over. */
   isCompressed: boolean;
+  /** How often the optimiser has refused that compression. */
+  failures?: number;
 }
 
 /** What was uploaded. */

@@ -6,6 +6,7 @@ import { filesIn } from '../../../../tests/support/uploads.ts';
 import { checkedLimits } from '../config/limits.ts';
 import { SILENT_MONITOR } from '../config/monitor.ts';
 import { FolderStore } from '../store/folder-store.ts';
+import { checkStore } from '../store/records.ts';
 import { StoreFullError } from '../store/store.ts';
 import { JobQueue } from './job-queue.ts';
 import { StoredAvatars } from './stored-avatars.ts';
@@ -129,4 +130,13 @@ test('jobs run one at a time, learn their places, may leave the queue, and end w
   expect(log.join(', ')).toBe(
     'b behind 1, c behind 2, c behind 1, idle ends, a starts, a ends, c starts, c ends',
   );
+});
+
+test('a read-only store fails the check at the start, and a full one passes', async () => {
+  const store = new FolderStore(scratchFolder());
+  await checkStore(store);
+  store.put = () => Promise.reject(new StoreFullError());
+  await checkStore(store);
+  store.put = () => Promise.reject(new Error('EROFS'));
+  await expect(checkStore(store)).rejects.toThrow('EROFS');
 });

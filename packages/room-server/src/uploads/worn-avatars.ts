@@ -28,7 +28,9 @@ export class WornAvatars {
   watch(room: UploadWearers): () => void {
     // Colyseus has no presence until its server is made, which may be after this.
     if (!this.presence)
-      void (this.presence = matchMaker.presence).subscribe(REMOVALS_TOPIC, this.handleRemoval);
+      void this.attempt(() =>
+        (this.presence = matchMaker.presence).subscribe(REMOVALS_TOPIC, this.handleRemoval),
+      );
     this.rooms.add(room);
     return () => void this.rooms.delete(room);
   }
@@ -55,12 +57,21 @@ export class WornAvatars {
 
   /** Tells every process that avatars of this file may have gone. Resolves once they are taken off here. */
   async announceRemoval(fileId: string): Promise<void> {
-    void (matchMaker.presence as Presence | undefined)?.publish(REMOVALS_TOPIC, fileId);
+    void this.attempt(() => (matchMaker.presence as Presence | undefined)?.publish(REMOVALS_TOPIC, fileId));
     await this.verifyFile(fileId);
   }
 
   close(): void {
-    void this.presence?.unsubscribe(REMOVALS_TOPIC, this.handleRemoval);
+    void this.attempt(() => this.presence?.unsubscribe(REMOVALS_TOPIC, this.handleRemoval));
+  }
+
+  /** `verifyAll` makes up for a call to Redis that fails. */
+  private async attempt(call: () => unknown): Promise<void> {
+    try {
+      await call();
+    } catch (error) {
+      this.context.monitor.log('warn', 'notices of removed avatars cannot be passed on', { error });
+    }
   }
 
   private readonly handleRemoval = (fileId: string): void => void this.verifyFile(fileId);
