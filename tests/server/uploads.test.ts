@@ -347,3 +347,42 @@ test("an app's own Colyseus server takes uploads", async () => {
   await uploads.takeDownAvatar(known.reference);
   await vi.waitUntil(() => !ann.appearance.upload, SOON);
 });
+
+test("one person's slow uploads keep nobody else out, and count only while they last", async () => {
+  const { url } = await serve();
+  const slow = `${head('Authorization: Guest slow\r\nContent-Length: 5000')}glTF`;
+  const held = await Promise.all([1, 2, 3, 4].map(() => openSocket(url, slow)));
+  const send = (guestKey) => failureOf(uploadAvatar(known.bytes, { url, guestKey }));
+  expect(await send('other')).toBe('no failure');
+  expect(await send('slow')).toMatch(/^rate: too many uploads at once by one person/);
+  for (const { socket } of held) socket.destroy();
+  await vi.waitFor(async () => expect(await send('slow')).toBe('no failure'), SOON);
+});
+
+test('a later avatar or a leave stops an upload, and a change of outfit does not', async () => {
+  const { url } = await serve();
+  const bot = await joinBot(url);
+  const stopped = expect.stringContaining('stopped the upload');
+  const outcomes = (...calls) => Promise.all(calls.map(failureOf));
+  expect(await outcomes(bot.wear(known.path), bot.wear({ upload: null }))).toEqual([stopped, 'no failure']);
+  expect(bot.appearance.upload).toBeUndefined();
+  await Promise.all([
+    bot.wear({ upload: null }),
+    bot.wear(known.path),
+    bot.wear({ parts: { top: 'hoodie' } }),
+  ]);
+  expect(bot.appearance).toMatchObject({ upload: known.id, parts: { top: 'hoodie' } });
+  expect(await outcomes(bot.wear(known.path), bot.leave())).toEqual([stopped, 'no failure']);
+});
+
+test('a guest who gave no key deletes what they uploaded or wore', async () => {
+  const { url } = await serve();
+  await uploadAvatar(known.bytes, { url });
+  const bot = await joinBot(url);
+  await bot.wear(known.path);
+  await bot.leave();
+  await deleteAvatar(known.reference, { url, guestKey: 'owner' });
+  expect(await statusOf(url)).toBe(200);
+  await deleteAvatar(known.reference, { url });
+  expect(await statusOf(url)).toBe(404);
+});

@@ -20,3 +20,14 @@ export const RECONNECT_FLAG = {
 export function reconnectSeconds(args: Args): number {
   return args.whole('reconnect', 0, MAX_RECONNECT_SECONDS) ?? DEFAULT_RECONNECT_SECONDS;
 }
+
+/** Where to upload or delete an avatar, and as whom. */
+export const UPLOAD_FLAGS = {
+  url: ROOM_FLAGS.url,
+  room: { value: 'R', help: `a room that admits you; by default the token's, or else "lobby"` },
+  token: ROOM_FLAGS.token,
+  'guest-key': {
+    value: 'K',
+    help: 'a secret that keeps your identity, on a server that asks for no token',
+  },
+} satisfies Record<string, Flag>;

@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline';
+
 /** Makes text safe for one line of a terminal. Names and file contents may hold line breaks and escape codes. */
 export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ').trim();
@@ -10,6 +12,17 @@ export function warn(text: string): void {
 /** Says what was guessed, where nothing is wrong. */
 export function note(text: string): void {
   console.error(`kinroom: note: ${oneLine(text)}`);
+}
+
+/** Asks on the terminal. Any answer but yes, or the end of the input, is no. */
+export async function confirm(question: string): Promise<boolean> {
+  process.stderr.write(`${question} [y/N] `);
+  const lines = createInterface({ input: process.stdin });
+  const answer = await new Promise<string>((resolve) =>
+    lines.once('line', resolve).once('close', () => resolve('')),
+  );
+  lines.close();
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 /** One Ctrl-C can arrive twice: from the terminal, and passed on by npm. */

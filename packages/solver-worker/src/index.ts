@@ -49,3 +49,5 @@ export type { Admitted, BridgeFrame, WorkerEvent } from './worker/events.ts';
 export { unwrap } from './worker/outcome.ts';
 export { LocalBody } from './worker/local-body.ts';
 export type { RoomWorker } from './worker/room-worker.ts';
+export { randomKey } from './session/random-key.ts';
+export { WearOrder } from './session/wear-order.ts';

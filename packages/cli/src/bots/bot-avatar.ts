@@ -1,8 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { uploadIdOf, type AppearanceWish } from '@kinroom/core';
-import type { AvatarFile, WearOptions } from '@kinroom/solver-worker';
-import type { Access } from '@kinroom/solver-worker/uploads';
-import { sendFile } from '../uploader.ts';
+import type { AvatarFile, UploadedAvatar } from '@kinroom/solver-worker';
 
 /**
  * What a bot wears: an outfit, the reference of an upload, the `http(s)` URL of a whole avatar, or a file to upload.
@@ -11,7 +9,10 @@ import { sendFile } from '../uploader.ts';
 export type BotAvatar = AppearanceWish | string | URL | AvatarFile;
 
 /** Uploads it first, if it is a file. */
-export async function wishOf(avatar: BotAvatar, options: Access & WearOptions): Promise<AppearanceWish> {
+export function wishOf(
+  avatar: BotAvatar,
+  send: (file: AvatarFile | string) => Promise<UploadedAvatar>,
+): AppearanceWish | Promise<AppearanceWish> {
   const given =
     avatar instanceof URL ? (avatar.protocol === 'file:' ? fileURLToPath(avatar) : avatar.href) : avatar;
   if (typeof given === 'string') {
@@ -19,5 +20,5 @@ export async function wishOf(avatar: BotAvatar, options: Access & WearOptions): 
     if (uploadIdOf(given) !== undefined) return { upload: uploadIdOf(given) };
   } else if (!(given instanceof Blob || given instanceof ArrayBuffer || given instanceof Uint8Array))
     return given;
-  return { upload: uploadIdOf((await sendFile(given, options)).reference) };
+  return send(given).then(({ reference }) => ({ upload: uploadIdOf(reference) }));
 }

@@ -4,6 +4,7 @@ import { Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion, type Pose } fr
 import {
   Inbox,
   TopicClient,
+  WearOrder,
   openSession,
   type Session,
   createModerator,
@@ -17,6 +18,7 @@ import {
 } from '@kinroom/solver-worker';
 import { readMotion } from '../motion-files.ts';
 import { motionScript, solvedScript, wanderScript, type Tracked } from './pose-scripts.ts';
+import { sendFile } from '../uploader.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
 import type { BotEvents, BotOptions, PerformOptions } from './bot-options.ts';
@@ -44,6 +46,7 @@ export class Bot extends EventEmitter<BotEvents> {
     (moderation) => this.session.moderate(moderation),
     (member) => this.others.get(member.id) === member,
   );
+  private readonly wearOrder = new WearOrder();
   private readonly inbox = new Inbox();
   private readonly topics = new TopicClient((message) => this.session.sendTopic(message));
   private readonly options: BotOptions;
@@ -60,10 +63,11 @@ export class Bot extends EventEmitter<BotEvents> {
 
   /** Joins a room. Rejects with a `RoomError` if the server refuses or does not answer in 10 s. */
   static async join(options: BotOptions): Promise<Bot> {
-    const bot = new Bot(options);
     const { avatar, guestKey = randomUUID() } = options;
+    const bot = new Bot({ ...options, guestKey });
     // With one key, a guest is the same person in the upload and in the room.
-    const appearance = avatar === undefined ? undefined : await wishOf(avatar, { ...options, guestKey });
+    const appearance =
+      avatar === undefined ? undefined : await wishOf(avatar, (file) => sendFile(file, bot.options));
     await openSession({ ...options, guestKey, appearance }, (event, session) =>
       bot.handleEvent(event, session),
     );
@@ -111,7 +115,14 @@ export class Bot extends EventEmitter<BotEvents> {
    */
   async wear(avatar: BotAvatar, options?: WearOptions): Promise<Appearance> {
     const pass = (): Promise<string> => this.request(UPLOAD_PASS_REQUEST);
-    return this.session.wear(await wishOf(avatar, { ...options, url: this.options.url, pass }));
+    const { url, guestKey } = this.options;
+    const wishing = wishOf(avatar, (file) =>
+      sendFile(file, { ...options, url, guestKey, pass, signal: this.wearOrder.next(options?.signal) }),
+    );
+    // Only a file is waited for, so that a wish cannot stop an upload that was begun after it.
+    const wish = wishing instanceof Promise ? await wishing : wishing;
+    this.wearOrder.note(wish);
+    return this.session.wear(wish);
   }
 
   /** Receives these members in full detail at any distance, in place of any pinned before. */
@@ -189,6 +200,7 @@ export class Bot extends EventEmitter<BotEvents> {
 
   /** Leaves once the others have had time to see the last pose. */
   async leave(): Promise<void> {
+    this.wearOrder.next();
     await this.performer.finish();
     this.topics.abort('the bot has left the room');
     await this.session.close();

@@ -10,6 +10,7 @@ import { progressText, reportText } from '../loadtest/report-text.ts';
 import { THRESHOLDS, readThresholds } from '../loadtest/thresholds.ts';
 import { ROOM_FLAGS } from '../shared-flags.ts';
 import { interruption, note, pause, showProgress, warn } from '../terminal.ts';
+import { sendFile } from '../uploader.ts';
 
 const DEFAULT_PROBES = 3;
 /** The wait before measuring, so that the last bot's poses have reached the probes. */
@@ -41,7 +42,11 @@ async function dress(destination: Destination, avatars: readonly string[]): Prom
   const { url, room } = destination;
   const wishes: AppearanceWish[] = [];
   for (const [index, avatar] of avatars.entries())
-    wishes.push(await wishOf(avatar, { url, room, token: await destination.tokenFor?.(`Bot ${index + 1}`) }));
+    wishes.push(
+      await wishOf(avatar, async (file) =>
+        sendFile(file, { url, room, token: await destination.tokenFor?.(`Bot ${index + 1}`) }),
+      ),
+    );
   let next = 0;
   if (wishes.length > 0) destination.nextAppearance = () => wishes[next++ % wishes.length];
 }

@@ -1,6 +1,7 @@
 import { PROTOCOL_VERSION, withTimeout, type Clock, type JoinRequest } from '@kinroom/core';
 import type { Link } from './link.ts';
 import type { ConnectOptions } from './options.ts';
+import { randomKey } from './random-key.ts';
 import { RoomError, isTransient } from './room-error.ts';
 import { Routes } from './routes.ts';
 import type { JoinOrResume } from './transport.ts';
@@ -21,12 +22,6 @@ const MAX_FAILED_CLAIMS = 2;
 export function backOff(tries: number, awayMs: number, random = Math.random()): number {
   const longest = awayMs < EARLY_MS ? LONGEST_WAIT_MS.early : LONGEST_WAIT_MS.late;
   return Math.min(FIRST_WAIT_MS * 2 ** tries, longest) * (0.5 + random / 2);
-}
-
-function randomKey(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
-    byte.toString(16).padStart(2, '0'),
-  ).join('');
 }
 
 type JoinFields = Pick<JoinRequest, 'appearance' | 'blocks'>;

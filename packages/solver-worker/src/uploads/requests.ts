@@ -4,7 +4,7 @@ import { checkOptions } from '../session/options.ts';
 import { RoomError } from '../session/room-error.ts';
 import type { UploadAccess } from './options.ts';
 
-/** A member has a `pass` from their room, in place of the rest. */
+/** A member has a `pass` from their room, in place of the rest. Their `guestKey` is kept for deleting. */
 export type Access = UploadAccess & { pass?: () => Promise<string> };
 
 const ANSWER_MS = 10_000;

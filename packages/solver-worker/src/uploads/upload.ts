@@ -6,7 +6,9 @@ import {
   type UploadLine,
   type UploadProgress,
 } from '@kinroom/core';
+import { randomKey } from '../session/random-key.ts';
 import { RoomError } from '../session/room-error.ts';
+import { guestKeysOf } from './guest-keys.ts';
 import type { AvatarFile, UploadedAvatar, WearOptions } from './options.ts';
 import { ask, errorOf, identified, jsonOf, noUploads, uploadsUrl, type Access } from './requests.ts';
 
@@ -46,7 +48,8 @@ export async function upload(
   if (fileBytes === undefined) throw noUploads();
   if (model.size > fileBytes) throw new RoomError('request', tooLargeText(fileBytes, model.size));
 
-  const { url, headers } = await identified(options);
+  const guestKey = options.guestKey || randomKey();
+  const { url, headers } = await identified({ ...options, guestKey });
   const profileText = new Blob(profile ? [writeProfile(profile)] : []);
   if (profile) url.searchParams.set('profileBytes', String(profileText.size));
   const body = new Blob([profileText, model]);
@@ -95,6 +98,8 @@ export async function upload(
   if (end.stage !== 'done')
     throw new RoomError('unreachable', 'the connection to the server ended in mid-upload; try again');
   const { id, thumbnail, licence, report } = end;
+  if (!options.token) guestKeysOf(options.url, id).add(guestKey);
+  signal?.throwIfAborted();
   return {
     reference: uploadReference(id),
     thumbnail: uploadsUrl(options.url, `/${id}/${thumbnail}`).href,

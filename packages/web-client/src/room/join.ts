@@ -1,5 +1,6 @@
 import {
   checkedSettings,
+  randomKey,
   unwrap,
   type Admitted,
   type JoinedEvent,
@@ -46,6 +47,8 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
   if (options.preset !== undefined) readPreset(options.preset);
   if (isFile(options.avatar))
     throw new TypeError('give a file to uploadAvatar or room.wear, not to joinRoom');
+  // Made here, so that the page can delete what a guest uploads.
+  options = { ...options, guestKey: options.guestKey ?? randomKey() };
   const { url, room: roomName, name, token, guestKey, blocks, reconnect } = options;
   const appearance = options.avatar === undefined ? undefined : wishOf(options.avatar);
   const worker = await WorkerClient.start(options.workerUrl);

@@ -1,6 +1,7 @@
 import type { Appearance, Motion } from '@kinroom/core';
 import {
   TopicClient,
+  WearOrder,
   createModerator,
   identityOf,
   packEmote,
@@ -89,7 +90,8 @@ export class Room<State = unknown> extends AppChannel<State> {
   private readonly features: Features;
   private readonly loop: FrameLoop;
   private readonly roomConnection: RoomConnection;
-  private readonly url: string;
+  private readonly access: Pick<JoinOptions, 'url' | 'guestKey'>;
+  private readonly wearOrder = new WearOrder();
   private blocked: readonly string[];
   private leaving: Promise<void> | undefined;
 
@@ -142,7 +144,7 @@ export class Room<State = unknown> extends AppChannel<State> {
       voice: audio.voice,
       emit,
     });
-    this.url = options.url;
+    this.access = { url: options.url, guestKey: options.guestKey };
     this.wardrobeDownload = wardrobe;
     wardrobe.onLoad = (loaded) => avatars.setWardrobe(loaded);
     this.blocked = [...new Set(options.blocks)];
@@ -244,10 +246,13 @@ export class Room<State = unknown> extends AppChannel<State> {
    * shows here. Rejects with the cause if it does not load, or, changing nothing, if the room refuses it.
    */
   async wear(avatar: AvatarWish | AvatarFile, options?: WearOptions): Promise<Appearance> {
-    const wish = isFile(avatar)
-      ? await (await import('../sharing/send-file.ts')).sendAsMember(this, this.url, avatar, options)
-      : avatar;
-    const appearance = await this.worker.ask(() => this.worker.api.wear(wishOf(wish)));
+    if (isFile(avatar)) {
+      const sending = { ...options, ...this.access, signal: this.wearOrder.next(options?.signal) };
+      avatar = await (await import('../sharing/send-file.ts')).sendAsMember(this, avatar, sending);
+    }
+    const wish = wishOf(avatar);
+    this.wearOrder.note(wish);
+    const appearance = await this.worker.ask(() => this.worker.api.wear(wish));
     const failure = await this.roster.setAppearance(this.roster.local, appearance);
     if (failure) throw failure;
     return appearance;
@@ -340,6 +345,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   leave(): Promise<void> {
     if (this.leaving) return this.leaving;
     this.leaving = this.roomConnection.close();
+    this.wearOrder.next();
     this.loop.stop();
     this.voice.dispose();
     this.microphone.dispose();

@@ -33,10 +33,9 @@ export function sendFile(file: AvatarFile, options: Access & WearOptions): Promi
 /** Uploads as a member of a room, and resolves to the reference. */
 export async function sendAsMember(
   room: { request(type: string): Promise<string> },
-  url: string,
   file: AvatarFile,
-  options?: WearOptions,
+  options: Access & WearOptions,
 ): Promise<string> {
   const pass = (): Promise<string> => room.request(UPLOAD_PASS_REQUEST);
-  return (await sendFile(file, { ...options, url, pass })).reference;
+  return (await sendFile(file, { ...options, pass })).reference;
 }

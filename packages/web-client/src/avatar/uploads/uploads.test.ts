@@ -189,3 +189,13 @@ test('a hidden avatar is not downloaded, and one that is hidden later is freed',
     0,
   ]);
 });
+
+test('an outfit that does not load is no failure under an upload that shows', async () => {
+  const { avatars, stand, run } = await openRoom();
+  const member = stand(1, 2);
+  await run(2);
+  avatars.loader.loadParts = () => Promise.reject(new Error('no part'));
+  expect(await avatars.dress(member)).toBeUndefined();
+  const dressed = stand(2, 2, null);
+  expect((await avatars.dress(dressed)).message).toBe('no part');
+});

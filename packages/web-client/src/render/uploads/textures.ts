@@ -1,3 +1,4 @@
+import { TimeoutError, withTimeout } from '@kinroom/core';
 import {
   ClampToEdgeWrapping,
   NearestFilter,
@@ -10,6 +11,9 @@ import {
 } from 'three';
 import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import type { DecodedImage } from './decoded.ts';
+
+/** With the transcoder's download. Its worker gives no answer if it crashes. */
+const TRANSCODE_MS = 30_000;
 
 /** What a texture of that many RGBA texels takes on the GPU, with its mipmaps. */
 export const mipmappedBytes = (texels: number): number => Math.round((4 * texels * 4) / 3);
@@ -36,7 +40,7 @@ export class UploadTextures {
   }
 
   async create({ source, isColour, isClamped, isNearest }: DecodedImage): Promise<Texture> {
-    const texture = source instanceof ArrayBuffer ? await this.transcode(source) : new Texture(source);
+    const texture = source instanceof ArrayBuffer ? await this.transcodeInTime(source) : new Texture(source);
     texture.flipY = false;
     texture.colorSpace = isColour ? SRGBColorSpace : NoColorSpace;
     texture.wrapS = texture.wrapT = isClamped ? ClampToEdgeWrapping : RepeatWrapping;
@@ -50,6 +54,15 @@ export class UploadTextures {
       (loader) => loader.dispose(),
       () => {},
     );
+    this.ktx2 = undefined;
+  }
+
+  private transcodeInTime(bytes: ArrayBuffer): Promise<Texture> {
+    return withTimeout(this.transcode(bytes), TRANSCODE_MS).catch((cause: Error) => {
+      // The next image gets a new transcoder.
+      if (cause instanceof TimeoutError) this.dispose();
+      throw new Error(`a KTX2 texture could not be transcoded: ${cause.message}`, { cause });
+    });
   }
 
   private async transcode(bytes: ArrayBuffer): Promise<Texture> {
