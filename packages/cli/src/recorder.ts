@@ -17,10 +17,10 @@ export class Recorder {
    * Adds a bundle's entry. One from before `earliest`, such as the keyframe of someone long still, counts as taken
    * then.
    */
-  add({ time, isKeyframe, bytes, from, end }: BundleReader, earliest: number): void {
+  add({ time, isKeyframe, bytes, from, end, scaling }: BundleReader, earliest: number): void {
     const ticks = Math.round((time - (this.lastTime ?? time)) / this.frameMs);
     for (let missed = 1; missed < ticks; missed++) this.writer.gap();
-    this.writer.frame({ isKeyframe, bytes: bytes.subarray(from, end) });
+    this.writer.frame({ isKeyframe, bytes: bytes.subarray(from, end), scaling });
     this.lastTime = Math.max(time, earliest);
   }
 

@@ -46,6 +46,8 @@ export interface BotMember {
   readonly blocked: boolean;
   /** The level of detail at which the bot receives their pose. */
   readonly tier: TierName | undefined;
+  /** How many times their own size they are, from 0.1 to 10. It is 1 without a pose. */
+  readonly scale: number;
   /** A copy of the pose that a page would show now. */
   pose(): Pose | undefined;
   /** That pose's joints and fingertips by name, in metres in the world, or on the platform that they ride. */
@@ -84,6 +86,9 @@ export function memberFor(member: RemoteMember, clock: () => RoomClock): BotMemb
     },
     get tier() {
       return member.playout && TIER_NAMES[member.playout.tier];
+    },
+    get scale() {
+      return pose()?.scale ?? 1;
     },
     pose,
     joints() {

@@ -6,6 +6,7 @@ import {
   DEFAULT_LIMITS,
   LIMIT_RANGES,
   LOG_LEVELS,
+  SCALE_SETTING_RANGES,
   type Limits,
 } from '@kinroom/room-server/settings';
 import { variableOf, type Args, type Flag } from '../command.ts';
@@ -71,6 +72,8 @@ const FLAGS: Record<string, Flag> = {
     value: 'M',
     help: `the tallest avatar on a person of 1.7 m, from ${AVATAR_HEIGHT_RANGE.join(' to ')} metres; ${DEFAULT_MAX_HEIGHT} by default`,
   },
+  'min-scale': { value: 'N', help: 'the least that a member may be scaled by, from 0.1 to 1; 0.1 by default' },
+  'max-scale': { value: 'N', help: 'the most that a member may be scaled by, from 1 to 10; 10 by default' },
   bots: { value: 'N', help: 'how many bots keep the room "lobby" company; none by default' },
   ...secretFlags('redis', 'URL', 'shares rooms with the other processes that use this Redis'),
   'public-address': {
@@ -154,6 +157,8 @@ export function readOptions(args: Args): ServerOptions {
       : undefined,
     avatarOrigins: list('avatar-origin'),
     maxAvatarHeight: args.between('max-avatar-height', ...AVATAR_HEIGHT_RANGE),
+    minScale: args.between('min-scale', ...SCALE_SETTING_RANGES.minScale),
+    maxScale: args.between('max-scale', ...SCALE_SETTING_RANGES.maxScale),
     redis: readSecret(args, 'redis'),
     publicAddress: args.text('public-address'),
     tls: args.has('tls-cert')

@@ -4,6 +4,7 @@ import { FLAG_BITS, UNUSUAL } from './frame.ts';
 import { readInteger } from './integers.ts';
 import { RangeReader } from './range-coder.ts';
 import { readKeyframe } from './keyframe.ts';
+import type { Scaling } from './scaling.ts';
 import { StreamState } from './stream-state.ts';
 
 const reader = new RangeReader();
@@ -22,15 +23,17 @@ export class StreamDecoder {
   }
 
   /** Takes the next frame. If the bytes are no valid frame, it returns false and nothing changes. */
-  decode(isKeyframe: boolean, bytes: Uint8Array, from = 0, end = bytes.length): boolean {
+  decode(isKeyframe: boolean, bytes: Uint8Array, from = 0, end = bytes.length, scaling?: Scaling): boolean {
     const { state } = this;
     if (isKeyframe ? from === end : !this.started) return false;
     if (from === end) {
       state.halt(state.moving);
+      state.setScaling(scaling);
       return true;
     }
     this.undo.copy(state);
     const valid = isKeyframe ? readKeyframe(state, bytes, from, end) : readFrame(state, bytes, from, end);
+    state.setScaling(scaling);
     if (valid) this.started = true;
     else state.copy(this.undo);
     return valid;

@@ -1,6 +1,6 @@
 import { BODY_BONE_COUNT } from '../humanoid/bones.ts';
 import { FACE_SETS } from '../humanoid/face.ts';
-import { MAX_PLATFORM, PoseAt, type Pose } from '../humanoid/pose.ts';
+import { MAX_PLATFORM, Pose, PoseAt } from '../humanoid/pose.ts';
 import type { Shape } from '../humanoid/shape.ts';
 import * as quat from '../math/quat.ts';
 import { allFinite, clamp } from '../math/scalar.ts';
@@ -24,6 +24,7 @@ import { FLAG_BITS, MAX_FRAME_BYTES, UNUSUAL, type Frame } from './frame.ts';
 import { writeInteger } from './integers.ts';
 import { RangeWriter } from './range-coder.ts';
 import { FRESH_LEVEL, writeKeyframe } from './keyframe.ts';
+import { createScaling, removeScaling } from './scaling.ts';
 import { StreamState } from './stream-state.ts';
 
 /** The body holds still while every joint's error has a lower price than this, so tracker noise costs nothing. */
@@ -42,6 +43,8 @@ const BUSY_LEVEL = 28;
 const NOTHING = new Uint8Array(0);
 const writer = new RangeWriter(MAX_FRAME_BYTES);
 const local = quat.create();
+const ordinary = new Pose();
+const scaling = createScaling();
 /** By channel: the value to come near, in steps. */
 const aims = new Float64Array(CHANNEL_COUNT);
 
@@ -67,10 +70,13 @@ export class StreamEncoder {
    * Encodes the next frame, which is valid until any encoder's next call. Throws `StreamError` for a pose out of
    * range.
    */
-  encode(pose: Pose): Frame {
+  encode(given: Pose): Frame {
     const { state, frame } = this;
     const { groupCount } = state.book;
-    checkPose(pose, pose.shape !== this.shape);
+    checkPose(given, given.shape !== this.shape);
+    const pose = given.scale === 1 ? given : ordinary.copy(given);
+    state.setScaling(given.scale === 1 ? undefined : removeScaling(scaling, pose));
+    frame.scaling = state.scaling;
     frame.isKeyframe = this.startOverIfNeeded(pose);
     const teleports = pose.cuts & 255;
     const hasTeleported = teleports !== state.teleports;

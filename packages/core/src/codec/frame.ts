@@ -1,4 +1,5 @@
 import { flagTails } from './integers.ts';
+import type { Scaling } from './scaling.ts';
 
 /** One encoded pose. */
 export interface Frame {
@@ -6,6 +7,8 @@ export interface Frame {
   isKeyframe: boolean;
   /** Empty when nothing has moved. */
   bytes: Uint8Array;
+  /** Only a scaled member's frames have one. */
+  scaling?: Scaling;
 }
 
 /** No frame or keyframe of a valid pose is longer. */

@@ -15,6 +15,7 @@ import { NO_CHANNEL, type Codebook } from './codebook.ts';
 import { NO_SHAPE, type CodedShape } from './coded-shape.ts';
 import { sizeClass } from './integers.ts';
 import { LEVEL_COUNT, NEXT_LEVELS } from './levels.ts';
+import { applyScaling, createScaling, type Scaling } from './scaling.ts';
 
 /** In steps. A larger change is a discontinuity, and is not used to predict the next frame. */
 export const MAX_CHANGE = 1023;
@@ -40,6 +41,8 @@ export class StreamState {
   platform = 0;
   /** The bits of `PoseFlag`. */
   flags = 0;
+  /** The last frame's. No later frame depends on it. */
+  scaling: Scaling | undefined;
   /** Within a group: how the last few channels' levels have moved. A jolt in one channel predicts a jolt in others. */
   private trend = 0;
 
@@ -61,6 +64,13 @@ export class StreamState {
     this.teleports = other.teleports;
     this.platform = other.platform;
     this.flags = other.flags;
+    this.setScaling(other.scaling);
+  }
+
+  /** Keeps a copy. */
+  setScaling(scaling: Scaling | undefined): void {
+    if (scaling) (this.scaling ??= createScaling()).set(scaling);
+    else this.scaling = undefined;
   }
 
   /** Call before a group's first channel. Its channels then follow in order, with no other stream's between. */
@@ -147,7 +157,8 @@ export class StreamState {
     out.data[PoseAt.flags] = this.flags;
     out.blink[0] = out.blink[1] = 0;
     out.shape = this.codedShape.shape;
-    return out;
+    out.scale = 1;
+    return applyScaling(out, this.scaling);
   }
 
   /** In 32nds of a step: the change that momentum predicts. */

@@ -33,6 +33,7 @@ export class Joints {
   update(pose: Pose, first = 0, end = JOINT_COUNT): this {
     const { positions, rotations } = this;
     const offsets = pose.shape.data;
+    const { scale } = pose;
     if (first === 0) {
       vec3.copy(positions[0], pose.hips);
       quat.copy(rotations[0], pose.rotations[0]);
@@ -40,7 +41,7 @@ export class Joints {
     for (let joint = Math.max(first, 1); joint < end; joint++) {
       const parent = PARENTS[joint];
       const arm = STRETCHED_BY[joint];
-      const stretch = arm < 0 ? 1 : pose.stretch[arm];
+      const stretch = arm < 0 ? scale : scale * pose.stretch[arm];
       for (let axis = 0; axis < 3; axis++) offset[axis] = offsets[3 * joint + axis] * stretch;
       vec3.transform(positions[joint], positions[parent], rotations[parent], offset);
       if (joint < BONE_COUNT) quat.multiply(rotations[joint], rotations[parent], pose.rotations[joint]);

@@ -15,6 +15,7 @@ const FACE_SET_AT = BLINK_AT + 2;
 const CUTS_AT = FACE_SET_AT + 1;
 const PLATFORM_AT = CUTS_AT + 1;
 const FLAGS_AT = PLATFORM_AT + 1;
+const SCALE_AT = FLAGS_AT + 1;
 
 export const PoseFlag = { tracksLids: 1, tracksGaze: 2, speaking: 4 } as const;
 
@@ -27,12 +28,16 @@ export const PoseAt = {
   cuts: CUTS_AT,
   platform: PLATFORM_AT,
   flags: FLAGS_AT,
+  scale: SCALE_AT,
 } as const;
 
 /** Numbers in a pose's `data`. */
-export const POSE_SIZE = FLAGS_AT + 1;
+export const POSE_SIZE = SCALE_AT + 1;
 
 export const MAX_PLATFORM = 65_535;
+
+/** The least and the most that a member may be scaled by. A room may allow less. */
+export const SCALE_RANGE = [0.1, 10] as const;
 
 /** The most that an arm lengthens to reach a tracked wrist. */
 export const MAX_STRETCH = 1.6;
@@ -71,6 +76,16 @@ export class Pose {
     vec3.copy(this.hips, shape.offsets[0]);
     for (const rotation of this.rotations) rotation[3] = 1;
     this.stretch.fill(1);
+    this.scale = 1;
+  }
+
+  /** How many times its `shape` the body is: 0.1 for a mouse, 10 for a giant. `hips` already allows for it. @default 1 */
+  get scale(): number {
+    return this.data[SCALE_AT];
+  }
+
+  set scale(factor: number) {
+    this.data[SCALE_AT] = factor;
   }
 
   /** Which channels `face` holds. @default 'none' */
@@ -151,6 +166,7 @@ export class Pose {
     out[CUTS_AT] = b[CUTS_AT];
     out[PLATFORM_AT] = b[PLATFORM_AT];
     out[FLAGS_AT] = b[FLAGS_AT];
+    out[SCALE_AT] = a[SCALE_AT] + (b[SCALE_AT] - a[SCALE_AT]) * amount;
     this.shape = amount < 0.5 ? from.shape : to.shape;
     return this;
   }
@@ -159,6 +175,13 @@ export class Pose {
   transform(position: Vec3, rotation: Quat): this {
     vec3.transform(this.hips, position, rotation, this.hips);
     quat.multiply(this.rotations[0], rotation, this.rotations[0]);
+    return this;
+  }
+
+  /** @internal Gives the pose this scale, by growing or shrinking it about a point. */
+  resize(scale: number, about: Vec3 = vec3.ZERO): this {
+    if (scale !== this.scale) vec3.lerp(this.hips, about, this.hips, scale / this.scale);
+    this.scale = scale;
     return this;
   }
 

@@ -3,6 +3,7 @@ import { Codebook, StreamError, type StreamTables } from '../codec/codebook.ts';
 import { StreamDecoder } from '../codec/decoder.ts';
 import { StreamEncoder } from '../codec/encoder.ts';
 import type { Frame } from '../codec/frame.ts';
+import { readScaling, writeScaling } from '../codec/scaling.ts';
 import { CODEBOOKS, type StreamTier } from '../codec/tiers.ts';
 import { Pose } from '../humanoid/pose.ts';
 import { ByteReader, ByteWriter } from '../codec/bytes.ts';
@@ -10,12 +11,16 @@ import { Motion, type MotionFile } from './motion.ts';
 import { MotionFileError, checkFileSize } from './text.ts';
 
 const MAX_FRAMES = 1_000_000;
-const KIN_VERSION = 1;
+/** Version 2 adds scalings. A file with none is written as version 1, which every release reads. */
+const KIN_VERSION = { plain: 1, scaled: 2 } as const;
 
 /** "KIN", then a byte that no text starts with. */
 const MAGIC = Uint8Array.of(0x4b, 0x49, 0x4e, 0x89);
 
-/** A record's first number: no frame this tick, a keyframe (its length follows), or a frame's length + 2. */
+/**
+ * A record's first number: no frame this tick, a keyframe (its length follows), or a frame's length + 2. A keyframe
+ * of length 0 stands for a scaling, which follows it and is for the next record.
+ */
 const Record = { gap: 0, keyframe: 1, frame: 2 } as const;
 
 interface Header {
@@ -32,11 +37,15 @@ export class KinWriter {
       /[^ -~]/g,
       (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
     );
-    this.out.bytes(MAGIC).whole(KIN_VERSION).whole(json.length);
+    this.out.bytes(MAGIC).whole(KIN_VERSION.plain).whole(json.length);
     for (let i = 0; i < json.length; i++) this.out.byte(json.charCodeAt(i));
   }
 
-  frame({ isKeyframe, bytes }: Frame): void {
+  frame({ isKeyframe, bytes, scaling }: Frame): void {
+    if (scaling) {
+      writeScaling(this.out.whole(Record.keyframe).whole(0), scaling);
+      this.out.buffer[MAGIC.length] = KIN_VERSION.scaled;
+    }
     if (isKeyframe) this.out.whole(Record.keyframe).whole(bytes.length);
     else this.out.whole(Record.frame + bytes.length);
     this.out.bytes(bytes);
@@ -103,7 +112,8 @@ export function readKin(bytes: Uint8Array): MotionFile {
       if (motion.length === 0) break;
       return { motion, warning: `the file is cut short after ${motion.length} whole frames` };
     }
-    if (frame === 'gap' ? !decoder.started : !decoder.decode(frame.isKeyframe, frame.bytes)) {
+    const isValid = frame === 'gap' ? decoder.started : decoder.decode(frame.isKeyframe, frame.bytes, 0, frame.bytes.length, frame.scaling);
+    if (!isValid) {
       throw new MotionFileError(`frame ${motion.length + 1} is damaged`);
     }
     motion.push(motion.length / book.tables.rate, decoder.state.toPose(pose));
@@ -127,9 +137,9 @@ function readHeader(reader: ByteReader): { name: string; book: Codebook } {
   reader.skip(MAGIC.length);
   try {
     const version = reader.whole();
-    if (version !== KIN_VERSION) {
+    if (version !== KIN_VERSION.plain && version !== KIN_VERSION.scaled) {
       throw new MotionFileError(
-        `this is .kin version ${version}, and this kinroom reads version ${KIN_VERSION}`,
+        `this is .kin version ${version}, and this kinroom reads versions ${KIN_VERSION.plain} and ${KIN_VERSION.scaled}`,
       );
     }
     const json = Array.from(reader.bytes(reader.whole()), (code) => String.fromCharCode(code)).join('');
@@ -141,12 +151,15 @@ function readHeader(reader: ByteReader): { name: string; book: Codebook } {
   }
 }
 
-function readRecord(reader: ByteReader): Frame | 'gap' | 'cut short' {
+function readRecord(reader: ByteReader, scaling?: Frame['scaling']): Frame | 'gap' | 'cut short' {
   try {
     const kind = reader.whole();
     if (kind === Record.gap) return 'gap';
     const isKeyframe = kind === Record.keyframe;
-    return { isKeyframe, bytes: reader.bytes(isKeyframe ? reader.whole() : kind - Record.frame) };
+    const length = isKeyframe ? reader.whole() : kind - Record.frame;
+    const mayScale = !scaling && reader.buffer[MAGIC.length] === KIN_VERSION.scaled;
+    if (isKeyframe && length === 0 && mayScale) return readRecord(reader, readScaling(reader));
+    return { isKeyframe, bytes: reader.bytes(length), scaling };
   } catch {
     return 'cut short';
   }

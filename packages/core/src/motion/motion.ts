@@ -112,7 +112,7 @@ export class Motion {
     if (last < 0 || frames[last][PoseAt.cuts] !== pose.cuts + this.unmarkedTeleports) return false;
     if (frames[last][PoseAt.platform] !== pose.platform) return false;
     const elapsed = seconds - times[last];
-    const limit = TELEPORT_METRES + SPRINT_METRES_A_SECOND * elapsed;
+    const limit = (TELEPORT_METRES + SPRINT_METRES_A_SECOND * elapsed) * pose.scale;
     if (!(vec3.length(vec3.subtract(step, pose.hips, frames[last])) > limit)) return false;
     if (last === 0 || times[last] === times[last - 1]) return true;
     vec3.subtract(expected, frames[last], frames[last - 1]);

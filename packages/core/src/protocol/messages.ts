@@ -77,6 +77,8 @@ export const Message = {
   restart: 105,
   /** Up: the ids of the members to get at the near tier whatever the budget, in place of the last list. Down, if it was too long: a `Reply`. */
   pin: 106,
+  /** Up, bytes: as `pose`, with a scaling. It is sent only to a room whose welcome has a `scale` limit. */
+  scaledPose: 107,
   /** Down: send only every so many frames, because the room is overloaded. */
   pace: 108,
   /** Up: `[identity, isBlocked]`. Down, to each in turn: a `Reply`. */
@@ -114,9 +116,9 @@ export interface Welcome {
   id: number;
   /**
    * How many members the client may pin, its largest message, how long its place is kept, how many it may hear, and
-   * the room's `maxAvatarHeight`, which an earlier server does not send.
+   * the room's `maxAvatarHeight` and range of scales, which an earlier server does not send.
    */
-  limits: { pins: number; messageBytes: number; graceSeconds: number; voices: number; avatarHeight?: number };
+  limits: { pins: number; messageBytes: number; graceSeconds: number; voices: number; avatarHeight?: number; scale?: readonly [least: number, most: number] };
   /** Near, mid and far. */
   tables: StreamTables[];
   wardrobe?: RoomWardrobe;

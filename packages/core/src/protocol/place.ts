@@ -26,7 +26,7 @@ export class Place {
   /** `joints` must hold the pose's body. */
   setFrom(pose: Pose, { positions }: Joints): this {
     const ankle = Math.min(positions[Joint.leftFoot][1], positions[Joint.rightFoot][1]);
-    vec3.copy(this.position, pose.hips)[1] = ankle - pose.shape.rest[Joint.leftFoot][1];
+    vec3.copy(this.position, pose.hips)[1] = ankle - pose.scale * pose.shape.rest[Joint.leftFoot][1];
     this.heading = quat.heading(pose.rotations[Joint.hips]);
     this.eyeHeight = pose.shape.eyeHeight;
     this.teleports = pose.cuts;

@@ -1,8 +1,9 @@
 // A pose message: a 16-bit check, a byte holding the sequence number and the keyframe flag, the count of bundles
-// received, the time, the frame.
+// received, the time, the frame. In a `scaledPose` message the frame's scaling comes before it.
 import { StreamError } from '../codec/codebook.ts';
 import type { Frame } from '../codec/frame.ts';
 import { MAX_FRAME_BYTES } from '../codec/keyframe.ts';
+import { readScaling, writeScaling } from '../codec/scaling.ts';
 import { ByteReader, type ByteWriter } from '../codec/bytes.ts';
 
 /** Sequence numbers count modulo this. */
@@ -32,21 +33,24 @@ export function writePoseMessage(
 ): Uint8Array {
   out.clear().byte(0).byte(0);
   out.byte(((sequence % SEQUENCE_COUNT) << 1) | Number(frame.isKeyframe)).byte(ack & 255);
-  const message = out.whole(time).bytes(frame.bytes).view();
+  out.whole(time);
+  if (frame.scaling) writeScaling(out, frame.scaling);
+  const message = out.bytes(frame.bytes).view();
   const check = checkOf(message);
   message[0] = check & 255;
   message[1] = check >> 8;
   return message;
 }
 
-export function readPoseMessage(message: Uint8Array): PoseMessage {
+export function readPoseMessage(message: Uint8Array, isScaled = false): PoseMessage {
   const reader = new ByteReader(message);
   if ((reader.byte() | (reader.byte() << 8)) !== checkOf(message))
     throw new StreamError('its check is wrong');
   const flags = reader.byte();
   const ack = reader.byte();
   const time = reader.whole();
+  const scaling = isScaled ? readScaling(reader) : undefined;
   const bytes = message.subarray(reader.at);
   if (bytes.length > MAX_FRAME_BYTES) throw new StreamError(`it is over ${MAX_FRAME_BYTES} bytes`);
-  return { isKeyframe: (flags & 1) === 1, sequence: flags >> 1, ack, time, bytes };
+  return { isKeyframe: (flags & 1) === 1, sequence: flags >> 1, ack, time, bytes, scaling };
 }

@@ -56,3 +56,11 @@ export function readVoiceEntry({ bytes, from, end, time }: BundleReader): VoiceP
   const reader = new ByteReader(bytes.subarray(from, end));
   return { id: reader.whole(), time, bytes: reader.buffer.subarray(reader.at) };
 }
+
+/**
+ * A factor on how far a voice carries. It is the speaker's scale, or more for a larger listener, whose ears are far
+ * above the speaker's head.
+ */
+export function voiceScale(speaker: number, listener: number): number {
+  return speaker >= listener ? speaker : Math.sqrt(speaker * listener);
+}

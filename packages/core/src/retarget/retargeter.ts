@@ -2,7 +2,7 @@ import { GazeLimits } from '../face/gaze.ts';
 import { ARMS, BODY_BONE_COUNT, BONE_NAMES, JOINT_COUNT, Joint, LEGS } from '../humanoid/bones.ts';
 import { Joints } from '../humanoid/kinematics.ts';
 import { LIMBS } from '../humanoid/limbs.ts';
-import type { Pose } from '../humanoid/pose.ts';
+import { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
 import type { Quat } from '../math/quat.ts';
 import * as vec3 from '../math/vec3.ts';
@@ -97,6 +97,7 @@ export class Retargeter {
   private currentMode = DEFAULT_MODE;
   private heightLimit = DEFAULT_MAX_HEIGHT;
   private pose: Pose | undefined;
+  private ordinary: Pose | undefined;
   private fit: RetargetFit | undefined;
   private isHolding = false;
 
@@ -184,7 +185,10 @@ export class Retargeter {
     this.unitsPerMetre = 1 / (metresPerUnit || 1);
   }
 
-  /** Fits a pose to the rig. Returns `result`, which the next call overwrites. */
+  /**
+   * Fits a pose to the rig. Returns `result`, which the next call overwrites. It is of ordinary size: to show a scaled
+   * pose, scale the rig's space by `pose.scale`.
+   */
   apply(pose: Pose): RigPose {
     this.setPerson(pose);
     return this.solve();
@@ -212,7 +216,8 @@ export class Retargeter {
   }
 
   /** @internal The first half of `apply`, for setting `goals` from `person` before the second. */
-  setPerson(pose: Pose): void {
+  setPerson(given: Pose): void {
+    const pose = given.scale === 1 ? given : (this.ordinary ??= new Pose()).copy(given).resize(1);
     const isFitted = this.fit?.person === pose.shape;
     if (!isFitted) this.refit(pose);
     // A new fit has no small bones to keep yet.

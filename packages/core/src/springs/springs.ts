@@ -129,6 +129,8 @@ export class SpringMotion {
   private weight = 0;
   private cuts = 0;
   private platform = 0;
+  /** A change of scale moves the rig's whole space, which must swing nothing. */
+  private scale = 1;
   private readonly tails: readonly Vec3[];
   /** In the rig's units a tick. */
   private readonly velocities: readonly Vec3[];
@@ -152,7 +154,7 @@ export class SpringMotion {
    * Turns the constrained and swinging nodes of `pose`, whose world transforms must be up to date and Y up. A swing goes
    * into world transforms only, so nothing of it is left for the next person. `seconds` is the time since the last call.
    */
-  update(pose: RigPose, { cuts, platform }: Pick<Pose, 'cuts' | 'platform'>, seconds: number): void {
+  update(pose: RigPose, { cuts, platform, scale = 1 }: Pick<Pose, 'cuts' | 'platform'> & { scale?: number }, seconds: number): void {
     const { constraints, colliders, moved, joints, jointCount } = this.springs;
     for (let i = 0; i < constraints.length; i++) constraints[i].apply(pose);
     const isNew = this.weight === 0;
@@ -161,7 +163,8 @@ export class SpringMotion {
     const isTimed = seconds >= 0 && seconds <= LONGEST_STEP_SECONDS;
     const step = isTimed ? seconds : 1 / TICKS_PER_SECOND;
     const hasJumped =
-      this.moveFrames(pose, step) || !isTimed || cuts !== this.cuts || platform !== this.platform;
+      this.moveFrames(pose, step) || !isTimed || cuts !== this.cuts || platform !== this.platform || scale !== this.scale;
+    this.scale = scale;
     this.cuts = cuts;
     this.platform = platform;
     this.ticks = step * TICKS_PER_SECOND;

@@ -1,6 +1,7 @@
 import {
   DEFAULT_MANIFEST,
   DEFAULT_MAX_HEIGHT,
+  SCALE_RANGE,
   choicesOf,
   readManifest,
   readOrigin,
@@ -72,6 +73,10 @@ export interface RoomSettings {
    * @default 2.3
    */
   maxAvatarHeight?: number;
+  /** The least that a member may be scaled by, from 0.1 to 1. @default 0.1 */
+  minScale?: number;
+  /** The most that a member may be scaled by, from 1 to 10. @default 10 */
+  maxScale?: number;
   /** Is told of log lines, refusals and ticks, for your own logs and metrics. */
   monitor?: Monitor;
   /** @internal */
@@ -94,17 +99,24 @@ export interface ResolvedSettings extends RoomSettings {
   listenerBudget: number;
   avatarOrigins: readonly string[];
   maxAvatarHeight: number;
+  minScale: number;
+  maxScale: number;
   monitor: Monitor;
 }
 
 /** The least and the most that `maxAvatarHeight` may be. Less would shrink people themselves. */
 export const AVATAR_HEIGHT_RANGE = [1.7, 10] as const;
 
+/** Ordinary size is always allowed, since a client of the first release has no other. */
+export const SCALE_SETTING_RANGES = { minScale: [SCALE_RANGE[0], 1], maxScale: [1, SCALE_RANGE[1]] } as const;
+
 export const DEFAULT_SETTINGS: Readonly<ResolvedSettings> = {
   limits: checkedLimits(),
   listenerBudget: DEFAULT_LISTENER_BUDGET,
   avatarOrigins: [],
   maxAvatarHeight: DEFAULT_MAX_HEIGHT,
+  minScale: SCALE_RANGE[0],
+  maxScale: SCALE_RANGE[1],
   monitor: SILENT_MONITOR,
 };
 
@@ -128,6 +140,11 @@ export function withSettings(base: ResolvedSettings, given: RoomSettings): Resol
     throw new RangeError(
       `maxAvatarHeight must be a number of metres from ${least} to ${most}, not ${maxAvatarHeight}`,
     );
+  for (const name of ['minScale', 'maxScale'] as const) {
+    const [from, to] = SCALE_SETTING_RANGES[name];
+    if (!(Number.isFinite(settings[name]) && settings[name] >= from && settings[name] <= to))
+      throw new RangeError(`${name} must be a number from ${from} to ${to}, not ${settings[name]}`);
+  }
   // This throws at a bad manifest or origin.
   const { origins } = resolveWardrobe(settings).offer.wardrobe;
   return { ...settings, avatarOrigins: origins };

@@ -138,12 +138,11 @@ export class Interest {
     const x = to[0] - from[0];
     const y = to[1] - from[1];
     const z = to[2] - from[2];
-    const distance = Math.min(
-      Math.sqrt(x * x + y * y + z * z),
-      together ? Infinity : ACROSS_PLATFORMS_METRES,
-    );
+    const metres = Math.min(Math.sqrt(x * x + y * y + z * z), together ? Infinity : ACROSS_PLATFORMS_METRES);
+    // What counts is how large they look.
+    const distance = metres / other.scale;
     const { facing } = listener;
-    const ahead = together ? (x * facing[0] + y * facing[1] + z * facing[2]) / (distance + 1e-6) : 1;
+    const ahead = together ? (x * facing[0] + y * facing[1] + z * facing[2]) / (metres + 1e-6) : 1;
     // A headset shows about 55° to each side.
     const unseen = clamp((0.5 - ahead) / 1.2, 0, Math.min(1, this.unseen[slot] + VIEW_FADE));
     this.unseen[slot] = unseen;

@@ -71,6 +71,7 @@ export class SenderStreams {
   /** The head's last known position in the world. */
   readonly worldPosition = vec3.create();
   platform = 0;
+  scale = 1;
   /** The pose's speaking flag, while the pose is fresh and the sender is not muted. */
   speaking = false;
   isMuted = false;
@@ -155,10 +156,8 @@ export class SenderStreams {
       uplink.decoder.state.toPose(pose);
       this.make(tier, tickTime);
     }
-    keyframes[tier] ??= {
-      isKeyframe: true,
-      bytes: writeKeyframe((this.encoders[tier] ?? uplink.decoder).state),
-    };
+    const { state } = this.encoders[tier] ?? uplink.decoder;
+    keyframes[tier] ??= { isKeyframe: true, bytes: writeKeyframe(state), scaling: state.scaling };
     writeBundleEntry(
       out,
       this.id,
@@ -201,9 +200,10 @@ export class SenderStreams {
     this.madeAt[tier] = tickTime;
     if (encoder) {
       const frame = encodeSafely(encoder);
-      this.keyframes[tier] = frame.isKeyframe ? { isKeyframe: true, bytes: frame.bytes } : undefined;
+      this.keyframes[tier] = frame.isKeyframe ? { ...frame } : undefined;
       return frame;
     }
+    this.made.scaling = this.uplink.decoder.state.scaling?.slice();
     this.made.bytes = place
       .setFrom(pose, joints.update(pose, 0, BODY_BONE_COUNT))
       .write(placeBytes)
@@ -219,8 +219,9 @@ export class SenderStreams {
     vec3.rotate(this.facing, joints.rotations[Joint.head], vec3.Z);
     if (pose.platform !== this.platform)
       this.isInWorldSpace =
-        pose.platform === 0 || !hasPose || vec3.distance(this.position, this.worldPosition) < STEP_METRES;
+        pose.platform === 0 || !hasPose || vec3.distance(this.position, this.worldPosition) < STEP_METRES * pose.scale;
     this.platform = pose.platform;
+    this.scale = pose.scale;
     if (this.isInWorldSpace) vec3.copy(this.worldPosition, this.position);
   }
 }

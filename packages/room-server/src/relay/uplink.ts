@@ -1,8 +1,12 @@
 import {
+  SCALE_RANGE,
+  SCALE_STEPS_AT,
+  SCALING_STEPS,
   SEQUENCE_COUNT,
   StreamDecoder,
   StreamError,
   TokenBucket,
+  clamp,
   type Codebook,
   type PoseMessage,
 } from '@kinroom/core';
@@ -37,14 +41,17 @@ export class Uplink {
   }
 
   /** Throws `StreamError` with the cause if the message is refused. Listeners then keep the last good pose. */
-  accept(message: PoseMessage, now: number): void {
+  accept(message: PoseMessage, now: number, scales: readonly number[] = SCALE_RANGE): void {
     if (!message.isKeyframe && message.sequence !== this.expected)
       throw new StreamError('it is out of order');
     if (message.time <= this.claimedTime) throw new StreamError('its time is not after the last');
     if (message.time > now + MAX_AHEAD_MS) throw new StreamError('its time is in the future');
     if (!this.frames.take(now, message.isKeyframe ? KEYFRAME_COST : 1))
       throw new StreamError('poses are coming too fast');
-    if (!this.decoder.decode(message.isKeyframe, message.bytes))
+    const { isKeyframe, bytes, scaling } = message;
+    // A scaling is about the ground under the hips, so a clamped member still stands where they stood.
+    if (scaling) scaling[SCALE_STEPS_AT] = Math.round(clamp(scaling[SCALE_STEPS_AT], scales[0] * SCALING_STEPS, scales[1] * SCALING_STEPS));
+    if (!this.decoder.decode(isKeyframe, bytes, 0, bytes.length, scaling))
       throw new StreamError('it holds no valid pose');
     this.expected = (message.sequence + 1) % SEQUENCE_COUNT;
     this.claimedTime = message.time;

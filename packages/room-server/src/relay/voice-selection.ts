@@ -1,4 +1,4 @@
-import { USUAL_VOICE_BYTES, VOICE_PACKET_MS, vec3, type ByteWriter } from '@kinroom/core';
+import { USUAL_VOICE_BYTES, VOICE_PACKET_MS, vec3, voiceScale, type ByteWriter } from '@kinroom/core';
 import type { RelayLimits } from './relay-limits.ts';
 import type { SenderStreams } from './sender-streams.ts';
 import { ACROSS_PLATFORMS_METRES } from './interest.ts';
@@ -117,7 +117,7 @@ export class VoiceSelection {
 
   private distanceTo(other: SenderStreams): number {
     const listener = this.listener!;
-    if (listener.platform === other.platform) return vec3.distance(listener.position, other.position);
-    return Math.min(vec3.distance(listener.worldPosition, other.worldPosition), ACROSS_PLATFORMS_METRES);
+    const metres = listener.platform === other.platform ? vec3.distance(listener.position, other.position) : Math.min(vec3.distance(listener.worldPosition, other.worldPosition), ACROSS_PLATFORMS_METRES);
+    return metres / voiceScale(other.scale, listener.scale);
   }
 }

@@ -77,10 +77,12 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
     });
   };
 
-  room.onMessageBytes(
-    Message.pose,
-    from((participant, bytes: Uint8Array) => handlePose(participant, bytes, runtime.now())),
-  );
+  const scales = [runtime.settings.minScale, runtime.settings.maxScale];
+  for (const type of [Message.pose, Message.scaledPose])
+    room.onMessageBytes(
+      type,
+      from((participant, bytes: Uint8Array) => handlePose(participant, bytes, runtime.now(), type === Message.scaledPose ? scales : undefined)),
+    );
   room.onMessageBytes(
     Message.voice,
     from(({ port, messages }, bytes: Uint8Array) => {
@@ -135,16 +137,17 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
     });
 }
 
-function handlePose(participant: Participant, bytes: Uint8Array, now: number): void {
+/** With `scales`, the message has a scaling, which is kept in that range. */
+function handlePose(participant: Participant, bytes: Uint8Array, now: number, scales: readonly number[] | undefined): void {
   const { sender, downlink } = participant.port;
   if (!sender) return;
   const wasJustNotified = now - participant.lastRestartNoticeAt < RESTART_NOTICE_INTERVAL_MS;
   try {
-    const message = readPoseMessage(bytes);
+    const message = readPoseMessage(bytes, scales !== undefined);
     downlink.congestion.acknowledge(message.ack, now);
     // Drop the frames that were in flight before the restart notice. An error for each would be costly.
     if (wasJustNotified && !message.isKeyframe && sender.uplink.isAwaitingKeyframe) return;
-    sender.uplink.accept(message, now);
+    sender.uplink.accept(message, now, scales);
   } catch (error) {
     if (!(error instanceof StreamError)) throw error;
     sender.uplink.awaitKeyframe();

@@ -49,7 +49,7 @@ export class Attention {
     for (let i = 0; i < others.length; i++) {
       const other = others[i];
       if (other === viewer || other.platform !== platform) continue;
-      const distance = vec3.distance(head.eyes, other.head.eyes);
+      const distance = vec3.distance(head.eyes, other.head.eyes) / Math.max(head.scale, other.head.scale);
       if (distance > (other.speaking ? REACH.speaking : REACH.silent)) continue;
       const centrality = ahead(head, other.head.eyes) - IN_VIEW;
       if (centrality <= 0) continue;

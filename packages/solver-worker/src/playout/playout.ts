@@ -104,9 +104,10 @@ export class Playout {
     if (this.isContradicted) this.startCorrection(time);
 
     const cuts = shown[PoseAt.cuts];
+    const scale = shown[PoseAt.scale];
     timeline.read(time, this.intervalMs, shown);
     this.correctingFor =
-      shown[PoseAt.cuts] === cuts ? this.correctingFor + elapsed / this.slowness : Infinity;
+      shown[PoseAt.cuts] === cuts && shown[PoseAt.scale] === scale ? this.correctingFor + elapsed / this.slowness : Infinity;
     if (this.correctingFor < CORRECTION_END_MS) {
       const left =
         (1 + this.correctingFor / CORRECTION_MS) *
@@ -153,7 +154,7 @@ export class Playout {
     for (let i = 0; i < PoseAt.face; i++) correction[i] = shown[i] - revised[i];
     const isNear =
       correction[0] ** 2 + correction[1] ** 2 + correction[2] ** 2 <
-      (FARTHEST_CORRECTION * this.slowness) ** 2;
+      (FARTHEST_CORRECTION * this.slowness * shown[PoseAt.scale]) ** 2;
     this.correctingFor = isNear && !isTeleportBetween(shown, revised) ? 0 : Infinity;
   }
 

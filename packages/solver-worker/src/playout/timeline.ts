@@ -50,11 +50,13 @@ export class Timeline {
     let index = this.count - 1;
     while (index > oldest && times[index % CAPACITY] > time) index--;
     const b = index % CAPACITY;
-    const a = index > oldest && this.continues((index - 1) % CAPACITY, b) ? (index - 1) % CAPACITY : b;
     const hasNext = index + 1 < this.count;
     const c = hasNext && this.continues(b, (index + 1) % CAPACITY) ? (index + 1) % CAPACITY : b;
+    // A change of scale is played in a straight line, since a curve's overshoot would lift the feet or sink them.
+    const growth = rows[c][PoseAt.scale] - rows[b][PoseAt.scale];
+    const a = growth === 0 && index > oldest && this.curves((index - 1) % CAPACITY, b) ? (index - 1) % CAPACITY : b;
     const d =
-      c !== b && index + 2 < this.count && this.continues(c, (index + 2) % CAPACITY)
+      growth === 0 && c !== b && index + 2 < this.count && this.curves(c, (index + 2) % CAPACITY)
         ? (index + 2) % CAPACITY
         : c;
 
@@ -92,6 +94,7 @@ export class Timeline {
     for (let i = 0; i < PoseAt.discrete; i++)
       out[i] = weightA * rowA[i] + weightB * rowB[i] + weightC * rowC[i] + weightD * rowD[i];
     for (let i = PoseAt.discrete; i < POSE_SIZE; i++) out[i] = rowB[i];
+    out[PoseAt.scale] += weightC * growth;
     // A face is not extrapolated, since it changes too quickly.
     if (c === b) copyExpression(out, rowB);
     else if (!haveOneFaceSet(rowA, rowB, rowC, rowD))
@@ -106,6 +109,10 @@ export class Timeline {
     this.times[slot] = time;
     this.shapes[slot] = shape;
     return this.rows[slot];
+  }
+
+  private curves(from: number, to: number): boolean {
+    return this.continues(from, to) && this.rows[from][PoseAt.scale] === this.rows[to][PoseAt.scale];
   }
 
   private continues(from: number, to: number): boolean {

@@ -92,10 +92,10 @@ export class Connection {
     return this.state === 'left' || this.state === 'disconnected';
   }
 
-  sendPose(message: Uint8Array): void {
+  sendPose(message: Uint8Array, isScaled = false): void {
     if (this.state !== 'connected') return;
     this.bytesUp += message.length;
-    this.link.sendBytes(Message.pose, message);
+    this.link.sendBytes(isScaled ? Message.scaledPose : Message.pose, message);
   }
 
   sendVoice(message: Uint8Array): void {

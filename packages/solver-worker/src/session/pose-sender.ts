@@ -82,8 +82,11 @@ export class PoseSender {
   sendFrame(frame: Frame, time: number): void {
     const { connection } = this;
     this.sentTime = Math.max(Math.round(time), this.sentTime + 1);
+    // An earlier server takes no scaling, and shows an ordinary body on the same spot.
+    if (!connection.limits.scale) frame.scaling = undefined;
     connection.sendPose(
       writePoseMessage(this.message, frame, this.sequence++, this.sentTime, connection.link.takeAck()),
+      frame.scaling !== undefined,
     );
   }
 

@@ -4,6 +4,7 @@ import {
   Pose,
   StreamDecoder,
   Tier,
+  applyScaling,
   type Appearance,
   type BundleReader,
   type Codebook,
@@ -60,11 +61,11 @@ export class RemoteMember implements MemberInfo {
   }
 
   /** Decodes one entry of a bundle. The pose is valid until any member's next. */
-  decode({ tier, isKeyframe, bytes, from, end }: BundleReader, books: readonly Codebook[]): Pose | undefined {
-    if (tier === Tier.place) poseAtPlace(decoded, place.read(bytes.subarray(from, end)), this.shape);
+  decode({ tier, isKeyframe, bytes, from, end, scaling }: BundleReader, books: readonly Codebook[]): Pose | undefined {
+    if (tier === Tier.place) applyScaling(poseAtPlace(decoded, place.read(bytes.subarray(from, end)), this.shape), scaling);
     else {
       const decoder = (this.decoders[tier] ??= new StreamDecoder(books[tier]));
-      if (!decoder.decode(isKeyframe, bytes, from, end)) return undefined;
+      if (!decoder.decode(isKeyframe, bytes, from, end, scaling)) return undefined;
       decoder.state.toPose(decoded);
     }
     this.shape = decoded.shape;

@@ -33,7 +33,10 @@ export class GroundMotion {
     this.started = false;
   }
 
-  /** `head` is in the rig's space: a turn about the head moves the rig, but not the person. */
+  /**
+   * `head` is in the rig's space: a turn about the head moves the rig, but not the person. `rig` is in the wearer's
+   * own metres.
+   */
   update(rig: Placement, head: Vec3, seconds: number): void {
     const { last, shift } = this;
     if (!this.started) last.copy(rig);

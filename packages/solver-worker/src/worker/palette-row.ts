@@ -12,7 +12,7 @@ import {
 
 /** Where things are in a row, in floats. */
 export const RowAt = {
-  /** The page's to write: where the hips are, and how the avatar is turned about them. */
+  /** The page's to write: where the hips are, and how the avatar is turned about them, times the member's scale. */
   origin: 0,
   /** Also the page's: 1 if no part has a shape that opens the mouth. */
   needsJaw: 3,
@@ -127,7 +127,7 @@ export class RowWriter {
     }
   }
 
-  private writeBones({ hips }: Pose, out: Float32Array, start: number): void {
+  private writeBones({ hips, scale: poseScale }: Pose, out: Float32Array, start: number): void {
     const { inverseBinds } = this;
     const { bones, retargeter } = this.rig;
     const { worldPositions, worldRotations, worldScales } = retargeter.result;
@@ -152,9 +152,9 @@ export class RowWriter {
       const zx = size * 2 * (x * z - w * y);
       const zy = size * 2 * (y * z + w * x);
       const zz = size * (1 - 2 * (x * x + y * y));
-      const px = position[0] * metresPerUnit - hips[0];
-      const py = position[1] * metresPerUnit - hips[1];
-      const pz = position[2] * metresPerUnit - hips[2];
+      const px = position[0] * metresPerUnit - hips[0] / poseScale;
+      const py = position[1] * metresPerUnit - hips[1] / poseScale;
+      const pz = position[2] * metresPerUnit - hips[2] / poseScale;
       const at = start + RowAt.bones + 12 * bone;
       for (let column = 0, from = 16 * bone; column < 4; column++, from += 4) {
         const a = inverseBinds[from];

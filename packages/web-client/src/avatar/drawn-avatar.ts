@@ -87,9 +87,11 @@ export class DrawnAvatar {
     out.makeEmpty();
     if (!this.isPosed()) return out;
     const { pieces } = this.drawing.measures;
+    const { object } = this.drawing.member;
+    toObject.copy(object.matrixWorld).invert().premultiply(object.matrix);
     for (let i = 0; i < pieces.length; i++) {
       const piece = pieces[i];
-      if (!piece.box.isEmpty()) out.union(box.copy(piece.box).applyMatrix4(this.worldMatrixOf(piece)));
+      if (!piece.box.isEmpty()) out.union(box.copy(piece.box).applyMatrix4(this.worldMatrixOf(piece).premultiply(toObject)));
     }
     return out;
   }

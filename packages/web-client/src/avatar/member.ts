@@ -20,7 +20,8 @@ import type { Figure } from '../render/figure/figure.ts';
 import { AVATAR_ANCHORS, DrawnAvatar, type Drawing } from './drawn-avatar.ts';
 
 /**
- * One person in a room. Positions and rotations are in world space, as last shown.
+ * One person in a room. Positions and rotations are as last shown, in the room's space: that of the `scene` given to
+ * `joinRoom`, which is the world's while it is at the origin.
  * @example
  * ```ts
  * import { Mesh, SphereGeometry, Vector3 } from 'three';
@@ -59,6 +60,8 @@ export interface Member {
   readonly hasPose: boolean;
   /** Their own pose, before it is fitted to an avatar. Each frame overwrites it. */
   readonly pose: Pose;
+  /** How many times their own size they are, from 0.1 to 10: the scale of their player rig, as last shown. */
+  readonly scale: number;
   /** When the pose was captured, in milliseconds on the clock of `performance.timeOrigin + performance.now()`. */
   readonly poseTime: number;
   /** The level of detail at which their pose is being received. */
@@ -72,7 +75,7 @@ export interface Member {
   readonly shownAs: 'avatar' | 'outfit' | 'placeholder';
   /** The level of detail that the crowd draws them at, from 0 for the finest. Undefined while it does not draw them. */
   readonly level: number | undefined;
-  /** Follows their hips. Set its `visible` to false to hide them: kinroom never changes it. */
+  /** Follows their hips, and has their scale. Set its `visible` to false to hide them: kinroom never changes it. */
   readonly object: Object3D;
   /** Their plain three.js skeleton and meshes, while they are not drawn with the crowd. */
   readonly figure: Figure | undefined;
@@ -88,7 +91,7 @@ export interface Member {
   /** A box around their avatar as it is drawn now. It is empty without a pose. Pass `out` to allocate nothing. */
   bounds(out?: Box3): Box3;
   /**
-   * An object to attach children to. A joint's follows the person. These follow the avatar as it is drawn:
+   * An object to attach children to, which grow and shrink with the member. A joint's follows the person. These follow the avatar as it is drawn:
    * - `headTop`: the top of its head, hat or ears, turned as the head is.
    * - `leftGrip`, `rightGrip`: the middle of its fist, with the axes of WebXR's grip space. -Z runs along a held rod
    *   toward the thumb, +Y roughly up the arm, and the back of the right hand faces +X, and of the left -X.
@@ -179,6 +182,10 @@ export class MemberState implements Member {
     return out.fromArray(this.rotationOf(indexOf(bone)));
   }
 
+  get scale(): number {
+    return this.pose.scale;
+  }
+
   get shownAs(): Member['shownAs'] {
     return this.drawing.shownAs;
   }
@@ -188,7 +195,7 @@ export class MemberState implements Member {
   }
 
   get height(): number {
-    return this.useDrawn().height;
+    return this.useDrawn().height * this.scale;
   }
 
   bounds(out = new Box3()): Box3 {
@@ -216,6 +223,7 @@ export class MemberState implements Member {
     this.hasPose = true;
     this.jointsAreCurrent = false;
     this.object.position.fromArray(this.pose.hips);
+    this.object.scale.setScalar(this.pose.scale);
     if (this.anchors.length > 0) this.moveAnchors();
   }
 
@@ -227,7 +235,7 @@ export class MemberState implements Member {
     for (const { joint, object } of this.anchors) {
       object.position.fromArray(
         vec3.untransform(point, this.pose.hips, this.turn, this.currentJoints().positions[joint]),
-      );
+      ).divideScalar(this.pose.scale);
       object.quaternion.fromArray(quat.relative(rotation, this.turn, this.rotationOf(joint)));
     }
   }

@@ -18,7 +18,7 @@ export function checkedRadius(metres: number): number {
 
 /** A capsule around the local member, from hips to head. Remote members who reach into it are not drawn. */
 export class PersonalSpace {
-  /** Metres. 0 turns it off. */
+  /** The wearer's own metres, so it grows with their scale. 0 turns it off. */
   radius: number;
   /** The identities of those who may come inside. */
   readonly exempt = new Set<string>();
@@ -42,9 +42,9 @@ export class PersonalSpace {
 
   private contains(local: MemberState, remote: MemberState): boolean {
     if (this.radius === 0 || !local.hasPose || !remote.hasPose) return false;
-    const radius = this.radius + (remote.intruding ? HYSTERESIS : 0);
+    const radius = (this.radius + (remote.intruding ? HYSTERESIS : 0)) * local.scale;
     // Joints are worked out only for the few who are close.
-    if (vec3.distance(local.pose.hips, remote.pose.hips) > radius + GREATEST_REACH) return false;
+    if (vec3.distance(local.pose.hips, remote.pose.hips) > radius + GREATEST_REACH * Math.max(local.scale, remote.scale)) return false;
     if (this.exempt.has(remote.identity)) return false;
     const ours = local.currentJoints().positions;
     const theirs = remote.currentJoints().positions;

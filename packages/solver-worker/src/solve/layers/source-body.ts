@@ -107,6 +107,7 @@ export class SourceBody {
     while (at < JOINT_COUNT * 3 && sourceShape[at] === this.shape.data[at]) at++;
     if (at < JOINT_COUNT * 3) this.shape = new Shape(sourceShape);
     this.pose.data.set(sourcePose);
+    this.pose.scale = 1;
     this.pose.shape = this.shape;
   }
 

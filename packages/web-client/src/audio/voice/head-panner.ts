@@ -1,3 +1,4 @@
+import { voiceScale } from '@kinroom/core';
 import { Quaternion, Vector3 } from 'three';
 import type { Member } from '../../avatar/member.ts';
 
@@ -23,6 +24,7 @@ export class HeadPanner {
     speaker
       .jointPosition('eyes', offset)
       .sub(local.jointPosition('eyes', ears))
+      .divideScalar(voiceScale(speaker.scale, local.scale))
       .applyQuaternion(local.jointRotation('head', turn).invert());
     // Audio parameters are 32-bit, and throw at whatever is not finite as such.
     if (!Number.isFinite(Math.fround(offset.length()))) return;

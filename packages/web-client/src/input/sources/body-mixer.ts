@@ -44,7 +44,7 @@ export class BodyMixer {
 
   private follow(source: LiveSource, seconds: number): void {
     const { crossFade, recentring, latest } = this;
-    latest.copy(source.pose);
+    latest.copy(source.pose).resize(1);
     for (const rotation of latest.rotations) quat.normalize(rotation, rotation);
     if (source !== this.source || latest.cuts !== this.cuts) {
       recentring.set(latest);

@@ -14,8 +14,8 @@ export class WornPart {
 }
 
 /**
- * One person of a crowd, at their hips. The crowd draws them by this object's `position`, `quaternion` and
- * `visible`, which it takes to be in world space.
+ * One person of a crowd, at their hips. The crowd draws them by this object's `position`, `quaternion`, even
+ * `scale` and `visible`, which it takes to be in the space of the crowd's parent.
  */
 export class CrowdAvatar extends Group {
   /** In the palette. An uploaded avatar's may run on into the next rows. */
@@ -29,7 +29,7 @@ export class CrowdAvatar extends Group {
   reach = 0;
   /** Whether no worn part has a shape that opens the mouth. */
   needsJaw = false;
-  /** Metres from the camera. */
+  /** Metres from the camera, divided by their scale: what counts is how large they look. */
   distance = 0;
   /** The level of detail for that distance. The budget may give a coarser one. */
   wantedLevel = 0;

@@ -184,13 +184,14 @@ export class Crowd extends Group implements BatchHost {
     const origin = this.position;
     this.localRow = -1;
     for (let i = 0; i < avatars.length; i++) {
-      const { row, position, quaternion, firstPerson, needsJaw } = avatars[i];
+      const { row, position, quaternion, scale, firstPerson, needsJaw } = avatars[i];
       const start = row * this.rowSize;
       palette[start + RowAt.origin] = position.x - origin.x;
       palette[start + RowAt.origin + 1] = position.y - origin.y;
       palette[start + RowAt.origin + 2] = position.z - origin.z;
       palette[start + RowAt.needsJaw] = needsJaw ? 1 : 0;
       quaternion.toArray(palette, start + RowAt.turn);
+      for (let at = start + RowAt.turn; at < start + RowAt.turn + 4; at++) palette[at] *= scale.x;
       if (firstPerson) this.localRow = row;
     }
     const texture = this.uniforms.crowdPalette.value;
@@ -199,7 +200,7 @@ export class Crowd extends Group implements BatchHost {
 
   /** @internal */
   beginDraw(camera: Camera, instances: readonly CrowdInstance[], count: number): number {
-    this.culling.lookThrough(camera);
+    this.culling.lookThrough(camera, this.parent?.matrixWorld);
     this.uniforms.crowdHeadless.value = camera.layers.isEnabled(OWN_HEAD_LAYER) ? -1 : this.localRow;
     let needed = count;
     while (needed > 0 && !this.sees(instances[needed - 1])) needed--;
@@ -256,12 +257,13 @@ export class Crowd extends Group implements BatchHost {
     const { avatars, levels, batches } = this;
     this.framesToPlan = FRAMES_A_PLAN - 1;
     camera.getWorldPosition(viewpoint);
+    this.parent?.worldToLocal(viewpoint);
     this.position.copy(viewpoint).divideScalar(ORIGIN_STEP).round().multiplyScalar(ORIGIN_STEP);
-    this.culling.lookThrough(camera);
+    this.culling.lookThrough(camera, this.parent?.matrixWorld);
     // An insertion sort: the order barely changes, and it allocates nothing.
     for (let i = 0; i < avatars.length; i++) {
       const avatar = avatars[i];
-      avatar.distance = avatar.firstPerson ? 0 : avatar.position.distanceTo(viewpoint);
+      avatar.distance = avatar.firstPerson ? 0 : avatar.position.distanceTo(viewpoint) / avatar.scale.x;
       avatar.inView = this.sees(avatar);
       avatar.wasShown = avatar.isShown;
       let at = i;

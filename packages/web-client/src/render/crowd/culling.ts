@@ -8,12 +8,14 @@ const REACH_MARGIN = 1.5;
 export interface CrowdInstance {
   /** Its row of the palette. */
   readonly row: number;
-  /** Its hips, in world space. */
+  /** Its hips, in the room's space. */
   readonly position: Vector3;
+  readonly scale: Vector3;
   /** How far its vertices stand out from their bones, in the rig's units. */
   readonly reach: number;
 }
 
+const AT_ORIGIN = new Matrix4();
 const toClip = new Matrix4();
 const sphere = new Sphere();
 
@@ -22,20 +24,22 @@ export class Culling {
   private readonly frustum = new Frustum();
   private readonly view = new Matrix4();
   private readonly projection = new Matrix4();
+  private readonly room = new Matrix4();
 
-  lookThrough(camera: Camera): void {
-    if (this.view.equals(camera.matrixWorldInverse) && this.projection.equals(camera.projectionMatrix))
+  /** `room` is from the room's space to the world. */
+  lookThrough(camera: Camera, room = AT_ORIGIN): void {
+    if (this.view.equals(camera.matrixWorldInverse) && this.projection.equals(camera.projectionMatrix) && this.room.equals(room))
       return;
     this.view.copy(camera.matrixWorldInverse);
     this.projection.copy(camera.projectionMatrix);
-    toClip.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse);
+    toClip.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).multiply(this.room.copy(room));
     this.frustum.setFromProjectionMatrix(toClip, camera.coordinateSystem, camera.reversedDepth);
   }
 
   sees(avatar: CrowdInstance, palette: Float32Array, start: number): boolean {
     sphere.center = avatar.position;
     sphere.radius =
-      palette[start + RowAt.spread] + REACH_MARGIN * avatar.reach * palette[start + RowAt.scale];
+      avatar.scale.x * (palette[start + RowAt.spread] + REACH_MARGIN * avatar.reach * palette[start + RowAt.scale]);
     return this.frustum.intersectsSphere(sphere);
   }
 }

@@ -116,7 +116,9 @@ if (crowdIsOwn && crowdVertex.y < ${Shown.none}.5) {
 crowdPoint = vec4(crowdPoint, 1.0) * crowdSkin;
 if (crowdIsOwn && crowdVertex.y < ${Shown.inCone}.5) crowdPoint = crowdInCone(crowdPoint);
 vec4 crowdTurn = crowdTexel(${RowAt.turn / 4});
-crowdPoint = crowdTexel(${RowAt.origin / 4}).xyz + crowdTurned(crowdTurn, crowdPoint);
+float crowdScale = length(crowdTurn);
+crowdTurn /= crowdScale;
+crowdPoint = crowdTexel(${RowAt.origin / 4}).xyz + crowdScale * crowdTurned(crowdTurn, crowdPoint);
 `;
 
 const TINT = 'vCrowdTint = mix(vec3(1.0), crowdInstance.rgb, crowdVertex.x);';

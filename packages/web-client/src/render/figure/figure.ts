@@ -77,7 +77,7 @@ const BOUNDS_METRES = 3;
 
 /**
  * One person as plain three.js bones and skinned meshes, outside the instanced crowd. Poses are in metres, in
- * the figure's own space.
+ * the figure's own space. A scaled pose multiplies the figure's `scale` by its own.
  * @example
  * ```ts
  * import { Figure, Wardrobe } from 'kinroom/client';
@@ -113,6 +113,8 @@ export class Figure extends Object3D {
   private frame = 0;
   /** The last pose's count of teleports. */
   private cuts = NaN;
+  /** The last pose's scale, which is a factor in the figure's own. */
+  private poseScale = 1;
 
   /** A bare copy of the master's skeleton, to dress. */
   constructor(master: MasterSkeleton, options?: FigureOptions);
@@ -285,13 +287,14 @@ export class Figure extends Object3D {
   update(pose: Pose | undefined, seconds = 0): void {
     const { copies, vrmNode } = this;
     const cuts = pose?.cuts ?? (this.cuts || 0);
-    const teleported = cuts !== this.cuts;
+    const teleported = cuts !== this.cuts || (pose !== undefined && pose.scale !== this.poseScale);
     this.cuts = cuts;
     this.frame++;
     if (pose) {
       if (!this.isCapped) this.maxHeight = this.heightLimit;
+      if (pose.scale !== this.poseScale) this.scale.divideScalar(this.poseScale).multiplyScalar((this.poseScale = pose.scale));
       this.body.update(pose);
-      this.bounds.center.fromArray(pose.hips);
+      this.bounds.center.fromArray(pose.hips).divideScalar(pose.scale);
       this.head.update(pose);
     }
     this.springs?.update(pose, seconds);
