@@ -86,7 +86,7 @@ export class IdleGaze {
     const seen =
       target && ahead(head, target) > (this.hadTarget ? OUT_OF_VIEW : IN_VIEW) ? target : undefined;
     const isNew = seen
-      ? !this.hadTarget || vec3.distance(seen, this.lastTarget) > NEW_TARGET_METRES
+      ? !this.hadTarget || vec3.distance(seen, this.lastTarget) > NEW_TARGET_METRES * Math.max(1, head.scale)
       : this.hadTarget;
     this.hadTarget = seen !== undefined;
     if (seen) vec3.copy(this.lastTarget, seen);
@@ -97,7 +97,7 @@ export class IdleGaze {
     if (startsSaccade) this.fixate(head, isNew, pose.speaking);
 
     if (this.isOnTarget) vec3.add(point, this.lastTarget, this.offset);
-    else vec3.addScaled(point, head.eyes, this.direction, IDLE_DISTANCE);
+    else vec3.addScaled(point, head.eyes, this.direction, IDLE_DISTANCE * head.scale);
     aimAt(local, head, point);
     let size = 0;
     if (startsSaccade) {
@@ -120,7 +120,7 @@ export class IdleGaze {
     if (this.isOnTarget) {
       // Fixations on a face wander from eye to eye, and down to the mouth.
       vec3.set(local, (2 * random() - 1) * FACE_SPREAD, -2 * FACE_SPREAD * random() ** 3, 0);
-      vec3.rotate(this.offset, head.rotation, local);
+      vec3.rotate(this.offset, head.rotation, vec3.scale(local, local, head.scale));
       this.fixationLeft = lerp(0.35, 1.3, random());
       return;
     }
@@ -145,8 +145,8 @@ export function ahead({ eyes, rotation }: Head, to: Vec3): number {
   return vec3.untransform(local, eyes, rotation, to)[2] / (vec3.length(local) + 1e-9);
 }
 
-function aimAt(out: Vec3, { eyes, rotation }: Head, to: Vec3): Vec3 {
-  vec3.untransform(out, eyes, rotation, to);
+function aimAt(out: Vec3, { eyes, rotation, scale }: Head, to: Vec3): Vec3 {
+  vec3.scale(out, vec3.untransform(out, eyes, rotation, to), 1 / scale);
   const flat = Math.sqrt(out[0] * out[0] + out[2] * out[2]);
   return vec3.set(
     out,

@@ -23,6 +23,7 @@ import { Leg } from './ik/legs.ts';
 import { limitTrunk } from './ik/limits.ts';
 import { placeHead } from './ik/reach.ts';
 import { SolverSpace } from './solver-space.ts';
+import { OwnMetres } from './own-metres.ts';
 import { TeleportDetector } from './teleport-detector.ts';
 import { TrackedBody } from './ik/tracked-body.ts';
 
@@ -65,6 +66,8 @@ export class BodySolver {
   private readonly estimate = new BodyEstimate();
   private readonly tracked = new TrackedBody();
   private readonly ground = new GroundMotion();
+  private readonly onGround = new OwnMetres();
+  private readonly asSent = new OwnMetres();
   private readonly teleports = new TeleportDetector();
   private readonly gait = new Gait();
   private readonly arms = [new Arm(0), new Arm(1)];
@@ -148,7 +151,7 @@ export class BodySolver {
   }
 
   private followRig(
-    { rig, rigOnGround, head, platform }: TrackingSample,
+    { rig, rigOnGround, head, platform, scale, scaleOnGround }: TrackingSample,
     recentred: boolean,
     seconds: number,
   ): void {
@@ -156,10 +159,10 @@ export class BodySolver {
     if (recentred || platform !== this.platform) ground.reset();
     this.platform = platform;
     if (allFinite(rigOnGround.data)) {
-      ground.update(spaceOnGround.compose(rigOnGround, this.space.origin), this.input.head.position, seconds);
+      ground.update(spaceOnGround.compose(this.onGround.follow(rigOnGround, scaleOnGround), this.space.origin), this.input.head.position, seconds);
     }
     // A teleport is marked in the space that the pose is sent in, since that is where listeners interpolate.
-    const sent = platform === 0 ? rig : rigOnGround;
+    const sent = this.asSent.follow(platform === 0 ? rig : rigOnGround, scale);
     const teleported = head.isUsable && this.teleports.update(sent, head.position, seconds);
     if (recentred || teleported || ground.snapTurned) this.pose.cuts++;
   }

@@ -143,7 +143,7 @@ export class HandSample {
 /** One frame of tracking. Trackers are in the player rig's space, which is WebXR's floor space. */
 export class TrackingSample {
   static readonly SIZE =
-    5 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2 + POSE_SIZE + JOINT_COUNT * 3;
+    5 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2 + 2 + POSE_SIZE + JOINT_COUNT * 3;
 
   readonly data = new Float64Array(TrackingSample.SIZE);
   private used = 5;
@@ -155,10 +155,11 @@ export class TrackingSample {
   readonly body = Array.from({ length: BODY_BONE_COUNT }, () => new Tracker(this.take(Tracker.SIZE)));
   /** By side: metres from the player rig's floor up to the ground under that foot. */
   readonly groundHeights = this.take(2);
-  /** The player rig in the world. */
+  /** The player rig in the room. */
   readonly rig = new Placement(this.take(7));
   /** The player rig relative to the ground or platform that it stands on. When this moves, the legs walk. */
   readonly rigOnGround = new Placement(this.take(7));
+  private readonly scales = this.take(2).fill(1);
   /** A pose's data: the wearer's face, gaze and flags, and a pose source's body, at the origin and facing +Z. */
   readonly sourcePose = this.take(POSE_SIZE);
   readonly sourceShape = this.take(JOINT_COUNT * 3);
@@ -206,6 +207,24 @@ export class TrackingSample {
 
   set sourceWeight(weight: number) {
     this.data[4] = weight;
+  }
+
+  /** The room's metres in one of the wearer's own, which trackers are in. */
+  get scale(): number {
+    return this.scales[0];
+  }
+
+  set scale(factor: number) {
+    this.scales[0] = factor;
+  }
+
+  /** The same for the space of `rigOnGround`, which may itself be scaled. */
+  get scaleOnGround(): number {
+    return this.scales[1];
+  }
+
+  set scaleOnGround(factor: number) {
+    this.scales[1] = factor;
   }
 
   private take(count: number): Float64Array {

@@ -154,7 +154,7 @@ export class RoomWorker {
     if (localBody.started) {
       writeSlot(poses, slotStart(poses[COUNT_AT]++), WEARER_ID, sample.time, localBody.pose);
       const { position, rotation } = sample.platform === 0 ? sample.rig : sample.rigOnGround;
-      pose.copy(localBody.pose).transform(position, rotation).platform = sample.platform;
+      pose.copy(localBody.pose).resize(sample.scale).transform(position, rotation).platform = sample.platform;
       this.sendPose(session, pose);
     }
 

@@ -15,7 +15,7 @@ export interface BodyOptions {
   jointSet: JointSet;
   /** Objects that the app moves with trackers worn at any angle. One that is not `visible` is lost. */
   trackers: { hips?: Object3D; leftFoot?: Object3D; rightFoot?: Object3D };
-  /** The ground's height in the world, at a place in the world. By default it is the player rig's floor. */
+  /** The ground's height at a place, both in the room's space. By default it is the player rig's floor. */
   groundHeight: ((x: number, z: number) => number) | undefined;
   /** While true, moving the player rig carries the person instead of making them walk. @default false */
   riding: boolean;

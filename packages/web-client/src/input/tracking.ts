@@ -9,7 +9,7 @@ import { defaultBodyOptions } from './body-options.ts';
 import { DesktopControls } from './desktop/desktop-controls.ts';
 import { DesktopReader } from './desktop/desktop-reader.ts';
 import { CameraSource, HeadsetSource } from './sources/device-sources.ts';
-import { placeFromMatrix } from './placement.ts';
+import { RoomSpace } from './room-space.ts';
 import { readXrBody } from './xr/xr-body.ts';
 import { DEFAULT_GRIP_OFFSET, type GripOffset } from './xr/xr-controller.ts';
 import { XrReader } from './xr/xr-reader.ts';
@@ -44,10 +44,13 @@ export class Tracking {
   readonly platforms = new Map<number, Object3D>();
   readonly bodyOptions = defaultBodyOptions();
   readonly mixer: SourceMixer;
+  readonly space: RoomSpace;
   /** Whether the last frame had a tracked body. */
   hasBody = false;
   private readonly renderer: WebGLRenderer;
-  private readonly playerRig: Object3D | undefined;
+  readonly playerRig: Object3D | undefined;
+  /** What the camera and the trackers are relative to: the player rig, or else any parent of the camera. */
+  private readonly origin: Object3D | undefined;
   private readonly controls: DesktopControls | undefined;
   private readonly xr: XrReader;
   private readonly desktop: DesktopReader;
@@ -55,36 +58,37 @@ export class Tracking {
   constructor(
     { renderer, camera, playerRig, desktopControls = true, gripOffset, preset }: TrackingOptions,
     emit: EmitSourceEvent,
+    scene?: Object3D,
   ) {
     const { parent } = camera;
     this.mixer = new SourceMixer(new Sources([new CameraSource(), new HeadsetSource()], emit));
     if (preset !== undefined) this.mixer.sources.restore(preset);
     this.renderer = renderer;
-    this.playerRig = playerRig ?? (parent && !('isScene' in parent) ? parent : undefined);
+    this.playerRig = playerRig ?? (parent && parent !== scene && !('isScene' in parent) ? parent : undefined);
+    this.origin = this.playerRig ?? parent ?? undefined;
+    this.space = new RoomSpace(scene);
     this.controls = desktopControls
       ? new DesktopControls(renderer.domElement, camera, this.playerRig)
       : undefined;
     this.xr = new XrReader(gripOffset ?? DEFAULT_GRIP_OFFSET);
-    this.desktop = new DesktopReader(camera, this.playerRig, this.controls);
+    this.desktop = new DesktopReader(camera, this.origin, this.controls);
   }
 
-  /** Fills and returns `sample`. `lastPose` is the local member's, in world space: it tells where the feet are. */
+  /** Fills and returns `sample`. `lastPose` is the local member's, in the room's space: it tells where the feet are. */
   read(time: number, frame: XRFrame | undefined, lastPose?: Pose): TrackingSample {
-    const { sample, playerRig, bodyOptions } = this;
+    const { sample, bodyOptions } = this;
     const seconds = clamp((time - sample.time) / 1000, 0, 0.1);
     const space = frame && this.renderer.xr.getReferenceSpace();
     sample.time = time;
     if (frame && space) this.xr.read(frame, space, seconds, sample);
     else this.desktop.read(seconds, sample);
-    if (playerRig) {
-      playerRig.updateWorldMatrix(true, false);
-      placeFromMatrix(sample.rig, playerRig.matrixWorld);
-      placeFromMatrix(sample.rigOnGround, playerRig.matrix);
-    }
+    this.space.readRig(this.origin, sample);
     const platform = this.platformPlacement(bodyOptions.platform);
     sample.platform = platform ? bodyOptions.platform : 0;
-    if (platform) sample.rigOnGround.relative(platform, sample.rig);
-    else if (!playerRig) sample.rigOnGround.copy(sample.rig);
+    if (platform) {
+      sample.rigOnGround.relative(platform, sample.rig);
+      sample.scaleOnGround = sample.scale;
+    }
     sample.riding = bodyOptions.riding;
     for (const joint of sample.body) joint.kind = TrackerKind.lost;
     this.hasBody =
@@ -98,23 +102,19 @@ export class Tracking {
     return sample;
   }
 
-  /** A platform's place in the world. The result is reused by the next call. */
+  /** A platform's place in the room. The result is reused by the next call. */
   platformPlacement(id: number): Placement | undefined {
     const object = id === 0 ? undefined : this.platforms.get(id);
-    if (!object) return undefined;
-    object.updateWorldMatrix(true, false);
-    placeFromMatrix(placement, object.matrixWorld);
-    return placement;
+    return object && this.space.place(placement, object);
   }
 
   private readTrackers(): void {
     for (const name of STRAPPED_JOINTS) {
       const object = this.bodyOptions.trackers[name];
       if (!object?.visible) continue;
-      const tracker = this.sample.body[Joint[name]];
-      object.updateWorldMatrix(true, false);
-      placeFromMatrix(tracker, object.matrixWorld);
+      const tracker = this.space.place(this.sample.body[Joint[name]], object);
       tracker.relative(this.sample.rig, tracker).kind = TrackerKind.strapped;
+      vec3.scale(tracker.position, tracker.position, 1 / this.sample.scale);
     }
   }
 
@@ -127,7 +127,7 @@ export class Tracking {
     for (let side = 0; side < 2; side++) {
       vec3.lerp(point, positions[LEGS[side].end], positions[LEGS[side].toes], 0.5);
       point[1] = groundHeight(point[0], point[2]);
-      groundHeights[side] = vec3.untransform(point, rig.position, rig.rotation, point)[1];
+      groundHeights[side] = vec3.untransform(point, rig.position, rig.rotation, point)[1] / this.sample.scale;
     }
   }
 

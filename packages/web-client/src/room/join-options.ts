@@ -39,7 +39,7 @@ export interface JoinOptions extends TrackingOptions, AccessOptions {
   room: string;
   /** The wearer's name, as others see it. It need not be unique, and is empty if left out. */
   name?: string;
-  /** The avatars are added to it. It must be at the world's origin. */
+  /** The avatars are added to it, and its space is the room's. It may be moved, turned and evenly scaled. */
   scene: Object3D;
   /** An outfit from the room's wardrobe, an upload's reference or an avatar's URL. The room chooses the rest. */
   avatar?: AvatarWish;

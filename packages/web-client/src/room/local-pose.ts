@@ -31,7 +31,7 @@ export class LocalPose {
     this.isSolved = true;
   }
 
-  /** Writes the pose for this frame's sample, in world space. */
+  /** Writes the pose for this frame's sample, in the room's space. */
   compose(sample: TrackingSample, out: Pose): void {
     const { solved, solvedFrom, emoteWeight } = this;
     out.copy(this.latch.apply(solved, solvedFrom, sample));
@@ -40,6 +40,6 @@ export class LocalPose {
     if (sourceWeight > 0) out.blend(out, solved, sourceWeight);
     applySourceFace(out, sample);
     if (emoteWeight > 0) out.blend(out, solved, emoteWeight);
-    out.transform(sample.rig.position, sample.rig.rotation);
+    out.resize(sample.scale).transform(sample.rig.position, sample.rig.rotation);
   }
 }

@@ -2,6 +2,7 @@ import { isSameAppearance, withTimeout } from '@kinroom/core';
 import { RoomError, type ConnectionState, type JoinedEvent, type WorkerEvent } from '@kinroom/solver-worker';
 import type { Voice } from '../audio/voice/voice.ts';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
+import type { RoomSpace } from '../input/room-space.ts';
 import type { RoomBridge } from './room-bridge.ts';
 import type { FrameLoop } from './frame-loop.ts';
 import type { Emit } from './room-events.ts';
@@ -13,6 +14,7 @@ const LEAVE_TIMEOUT_MS = 2000;
 interface Targets {
   worker: WorkerClient;
   avatars: AvatarManager;
+  space: RoomSpace;
   roster: Members;
   loop: FrameLoop;
   bridge: RoomBridge;
@@ -31,6 +33,7 @@ export class RoomConnection {
     this.limits = limits;
     this.targets = targets;
     targets.voice.setOffered(limits.voices > 0);
+    targets.space.scales = limits.scale ?? [1, 1];
     addEventListener('online', this.check);
     targets.worker.failure.catch((error: Error) =>
       this.disconnect(new RoomError('unreachable', `kinroom's worker failed: ${error.message}`)),
@@ -64,6 +67,7 @@ export class RoomConnection {
         Object.assign(this.limits, event.limits);
         voice.setOffered(event.limits.voices > 0);
         avatars.setMaxHeight(event.limits.avatarHeight);
+        this.targets.space.scales = event.limits.scale ?? [1, 1];
         loop.forgetPoses();
         if (!isSameAppearance(roster.local.appearance, event.appearance))
           void roster.setAppearance(roster.local, event.appearance);

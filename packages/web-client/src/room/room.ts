@@ -105,7 +105,8 @@ export class Room<State = unknown> extends AppChannel<State> {
       error: (error) => emit('error', error),
     }));
     avatars.setMaxHeight(joined.limits.avatarHeight);
-    const tracking = (this.tracking = new Tracking(options, emit as EmitSourceEvent));
+    const tracking = (this.tracking = new Tracking(options, emit as EmitSourceEvent, options.scene));
+    tracking.space.onFault = (error) => emit('error', error);
     const roster = (this.roster = new Members(joined, avatars, emit));
     const audio = (this.audio = new RoomAudio(this, roster, worker, emit));
     tracking.mixer.sources.add(audio.microphone);
@@ -138,6 +139,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.roomConnection = new RoomConnection(limits, {
       worker,
       avatars,
+      space: tracking.space,
       roster,
       loop,
       bridge,
@@ -178,6 +180,11 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** The tallest that the room lets an avatar be on a person of 1.7 m, in metres. A reconnection may change it. */
   get maxAvatarHeight(): number {
     return this.avatars.maxHeight;
+  }
+
+  /** The least and the most that the room lets a player rig be scaled by. A reconnection may change it. */
+  get scaleRange(): readonly number[] {
+    return this.tracking.space.scales;
   }
 
   /** The wearer: the person at this page. It stays the same object through reconnections. */

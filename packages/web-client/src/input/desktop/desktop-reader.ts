@@ -34,6 +34,7 @@ export class DesktopReader {
     const { camera, playerRig, controls } = this;
     controls?.update(seconds);
     camera.updateWorldMatrix(true, false);
+    playerRig?.updateWorldMatrix(true, false);
     if (playerRig) matrix.copy(playerRig.matrixWorld).invert().multiply(camera.matrixWorld);
     placeFromMatrix(out.head, playerRig ? matrix : camera.matrixWorld);
     out.head.kind = TrackerKind.camera;
