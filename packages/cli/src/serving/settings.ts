@@ -72,7 +72,10 @@ const FLAGS: Record<string, Flag> = {
     value: 'M',
     help: `the tallest avatar on a person of 1.7 m, from ${AVATAR_HEIGHT_RANGE.join(' to ')} metres; ${DEFAULT_MAX_HEIGHT} by default`,
   },
-  'min-scale': { value: 'N', help: 'the least that a member may be scaled by, from 0.1 to 1; 0.1 by default' },
+  'min-scale': {
+    value: 'N',
+    help: 'the least that a member may be scaled by, from 0.1 to 1; 0.1 by default',
+  },
   'max-scale': { value: 'N', help: 'the most that a member may be scaled by, from 1 to 10; 10 by default' },
   bots: { value: 'N', help: 'how many bots keep the room "lobby" company; none by default' },
   ...secretFlags('redis', 'URL', 'shares rooms with the other processes that use this Redis'),

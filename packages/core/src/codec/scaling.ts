@@ -60,7 +60,11 @@ const scaleOf = (scaling: Scaling): number => scaling[SCALE_STEPS_AT] / SCALING_
 
 function checked(scaling: Scaling): Scaling {
   const scale = scaleOf(scaling);
-  if (!(scale >= SCALE_RANGE[0] && scale <= SCALE_RANGE[1] && vec3.length(scaling) < 2 * MAX_DISTANCE * SCALING_STEPS))
+  if (!(
+    scale >= SCALE_RANGE[0] &&
+    scale <= SCALE_RANGE[1] &&
+    vec3.length(scaling) < 2 * MAX_DISTANCE * SCALING_STEPS
+  ))
     throw new StreamError(`the scale must be from ${SCALE_RANGE.join(' to ')}, about a point in range`);
   return scaling;
 }

@@ -112,7 +112,10 @@ export function readKin(bytes: Uint8Array): MotionFile {
       if (motion.length === 0) break;
       return { motion, warning: `the file is cut short after ${motion.length} whole frames` };
     }
-    const isValid = frame === 'gap' ? decoder.started : decoder.decode(frame.isKeyframe, frame.bytes, 0, frame.bytes.length, frame.scaling);
+    const isValid =
+      frame === 'gap'
+        ? decoder.started
+        : decoder.decode(frame.isKeyframe, frame.bytes, 0, frame.bytes.length, frame.scaling);
     if (!isValid) {
       throw new MotionFileError(`frame ${motion.length + 1} is damaged`);
     }

@@ -14,7 +14,11 @@ const scaling = createScaling();
 export function writeBundleEntry(out: ByteWriter, id: number, age: number, tier: number, frame: Frame): void {
   if (frame.scaling) {
     const { buffer, length } = writeScaling(scalingBytes.clear(), frame.scaling);
-    out.whole(0).signed(0).whole(8 * length + SCALING_KIND).bytes(buffer, 0, length);
+    out
+      .whole(0)
+      .signed(0)
+      .whole(8 * length + SCALING_KIND)
+      .bytes(buffer, 0, length);
   }
   out.whole(id).signed(age);
   out.whole(8 * frame.bytes.length + 2 * tier + Number(frame.isKeyframe)).bytes(frame.bytes);

@@ -118,7 +118,14 @@ export interface Welcome {
    * How many members the client may pin, its largest message, how long its place is kept, how many it may hear, and
    * the room's `maxAvatarHeight` and range of scales, which an earlier server does not send.
    */
-  limits: { pins: number; messageBytes: number; graceSeconds: number; voices: number; avatarHeight?: number; scale?: readonly [least: number, most: number] };
+  limits: {
+    pins: number;
+    messageBytes: number;
+    graceSeconds: number;
+    voices: number;
+    avatarHeight?: number;
+    scale?: readonly [least: number, most: number];
+  };
   /** Near, mid and far. */
   tables: StreamTables[];
   wardrobe?: RoomWardrobe;

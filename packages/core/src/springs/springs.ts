@@ -154,7 +154,11 @@ export class SpringMotion {
    * Turns the constrained and swinging nodes of `pose`, whose world transforms must be up to date and Y up. A swing goes
    * into world transforms only, so nothing of it is left for the next person. `seconds` is the time since the last call.
    */
-  update(pose: RigPose, { cuts, platform, scale = 1 }: Pick<Pose, 'cuts' | 'platform'> & { scale?: number }, seconds: number): void {
+  update(
+    pose: RigPose,
+    { cuts, platform, scale = 1 }: Pick<Pose, 'cuts' | 'platform'> & { scale?: number },
+    seconds: number,
+  ): void {
     const { constraints, colliders, moved, joints, jointCount } = this.springs;
     for (let i = 0; i < constraints.length; i++) constraints[i].apply(pose);
     const isNew = this.weight === 0;
@@ -163,7 +167,11 @@ export class SpringMotion {
     const isTimed = seconds >= 0 && seconds <= LONGEST_STEP_SECONDS;
     const step = isTimed ? seconds : 1 / TICKS_PER_SECOND;
     const hasJumped =
-      this.moveFrames(pose, step) || !isTimed || cuts !== this.cuts || platform !== this.platform || scale !== this.scale;
+      this.moveFrames(pose, step) ||
+      !isTimed ||
+      cuts !== this.cuts ||
+      platform !== this.platform ||
+      scale !== this.scale;
     this.scale = scale;
     this.cuts = cuts;
     this.platform = platform;

@@ -156,6 +156,17 @@ export function checkedOptions(options: ServerOptions): ServerOptions {
 
 export function roomSettingsOf(options: ServerOptions): RoomSettings {
   const { secret, limits, listenerBudget, wardrobe, avatarOrigins, maxAvatarHeight } = options;
+  const { minScale, maxScale } = options;
   const authenticate = options.authenticate?.bind(options);
-  return { secret, authenticate, limits, listenerBudget, wardrobe, avatarOrigins, maxAvatarHeight };
+  return {
+    secret,
+    authenticate,
+    limits,
+    listenerBudget,
+    wardrobe,
+    avatarOrigins,
+    maxAvatarHeight,
+    minScale,
+    maxScale,
+  };
 }

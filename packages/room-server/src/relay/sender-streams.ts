@@ -219,7 +219,9 @@ export class SenderStreams {
     vec3.rotate(this.facing, joints.rotations[Joint.head], vec3.Z);
     if (pose.platform !== this.platform)
       this.isInWorldSpace =
-        pose.platform === 0 || !hasPose || vec3.distance(this.position, this.worldPosition) < STEP_METRES * pose.scale;
+        pose.platform === 0 ||
+        !hasPose ||
+        vec3.distance(this.position, this.worldPosition) < STEP_METRES * pose.scale;
     this.platform = pose.platform;
     this.scale = pose.scale;
     if (this.isInWorldSpace) vec3.copy(this.worldPosition, this.position);

@@ -50,7 +50,10 @@ export class Uplink {
       throw new StreamError('poses are coming too fast');
     const { isKeyframe, bytes, scaling } = message;
     // A scaling is about the ground under the hips, so a clamped member still stands where they stood.
-    if (scaling) scaling[SCALE_STEPS_AT] = Math.round(clamp(scaling[SCALE_STEPS_AT], scales[0] * SCALING_STEPS, scales[1] * SCALING_STEPS));
+    if (scaling)
+      scaling[SCALE_STEPS_AT] = Math.round(
+        clamp(scaling[SCALE_STEPS_AT], scales[0] * SCALING_STEPS, scales[1] * SCALING_STEPS),
+      );
     if (!this.decoder.decode(isKeyframe, bytes, 0, bytes.length, scaling))
       throw new StreamError('it holds no valid pose');
     this.expected = (message.sequence + 1) % SEQUENCE_COUNT;

@@ -117,7 +117,10 @@ export class VoiceSelection {
 
   private distanceTo(other: SenderStreams): number {
     const listener = this.listener!;
-    const metres = listener.platform === other.platform ? vec3.distance(listener.position, other.position) : Math.min(vec3.distance(listener.worldPosition, other.worldPosition), ACROSS_PLATFORMS_METRES);
+    const metres =
+      listener.platform === other.platform
+        ? vec3.distance(listener.position, other.position)
+        : Math.min(vec3.distance(listener.worldPosition, other.worldPosition), ACROSS_PLATFORMS_METRES);
     return metres / voiceScale(other.scale, listener.scale);
   }
 }

@@ -81,7 +81,9 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
   for (const type of [Message.pose, Message.scaledPose])
     room.onMessageBytes(
       type,
-      from((participant, bytes: Uint8Array) => handlePose(participant, bytes, runtime.now(), type === Message.scaledPose ? scales : undefined)),
+      from((participant, bytes: Uint8Array) =>
+        handlePose(participant, bytes, runtime.now(), type === Message.scaledPose ? scales : undefined),
+      ),
     );
   room.onMessageBytes(
     Message.voice,
@@ -138,7 +140,12 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
 }
 
 /** With `scales`, the message has a scaling, which is kept in that range. */
-function handlePose(participant: Participant, bytes: Uint8Array, now: number, scales: readonly number[] | undefined): void {
+function handlePose(
+  participant: Participant,
+  bytes: Uint8Array,
+  now: number,
+  scales: readonly number[] | undefined,
+): void {
   const { sender, downlink } = participant.port;
   if (!sender) return;
   const wasJustNotified = now - participant.lastRestartNoticeAt < RESTART_NOTICE_INTERVAL_MS;

@@ -178,7 +178,14 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     guardConnection(participant, this.participants, this.traffic);
     client.send(Message.welcome, {
       id,
-      limits: { pins, messageBytes, graceSeconds, voices, avatarHeight: this.settings.maxAvatarHeight, scale: [this.settings.minScale, this.settings.maxScale] },
+      limits: {
+        pins,
+        messageBytes,
+        graceSeconds,
+        voices,
+        avatarHeight: this.settings.maxAvatarHeight,
+        scale: [this.settings.minScale, this.settings.maxScale],
+      },
       tables: TIER_CODEBOOKS.map((book) => book.tables),
       ...offer,
       ...(member && { appearance: readAppearance(member.appearance, offer.choices) }),

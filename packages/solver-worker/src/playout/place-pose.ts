@@ -51,7 +51,8 @@ export class ProceduralWalk {
   /** Swings the limbs of a pose at ease by how fast it moves. `weight` fades the walk in and out. */
   apply(pose: Pose, elapsedMs: number, weight: number): void {
     const seconds = elapsedMs / 1000;
-    const speed = seconds > 0 ? Math.min(vec3.flatDistance(pose.hips, this.last) / pose.scale / seconds, 4) : this.speed;
+    const speed =
+      seconds > 0 ? Math.min(vec3.flatDistance(pose.hips, this.last) / pose.scale / seconds, 4) : this.speed;
     vec3.copy(this.last, pose.hips);
     this.speed += (speed - this.speed) * Math.min(1, 6 * seconds);
     this.phase += 2 * Math.PI * Math.min(this.speed / STRIDE_METRES, FASTEST_STRIDES_A_SECOND) * seconds;

@@ -107,7 +107,9 @@ export class Playout {
     const scale = shown[PoseAt.scale];
     timeline.read(time, this.intervalMs, shown);
     this.correctingFor =
-      shown[PoseAt.cuts] === cuts && shown[PoseAt.scale] === scale ? this.correctingFor + elapsed / this.slowness : Infinity;
+      shown[PoseAt.cuts] === cuts && shown[PoseAt.scale] === scale
+        ? this.correctingFor + elapsed / this.slowness
+        : Infinity;
     if (this.correctingFor < CORRECTION_END_MS) {
       const left =
         (1 + this.correctingFor / CORRECTION_MS) *

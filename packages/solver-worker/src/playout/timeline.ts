@@ -54,7 +54,8 @@ export class Timeline {
     const c = hasNext && this.continues(b, (index + 1) % CAPACITY) ? (index + 1) % CAPACITY : b;
     // A change of scale is played in a straight line, since a curve's overshoot would lift the feet or sink them.
     const growth = rows[c][PoseAt.scale] - rows[b][PoseAt.scale];
-    const a = growth === 0 && index > oldest && this.curves((index - 1) % CAPACITY, b) ? (index - 1) % CAPACITY : b;
+    const a =
+      growth === 0 && index > oldest && this.curves((index - 1) % CAPACITY, b) ? (index - 1) % CAPACITY : b;
     const d =
       growth === 0 && c !== b && index + 2 < this.count && this.curves(c, (index + 2) % CAPACITY)
         ? (index + 2) % CAPACITY

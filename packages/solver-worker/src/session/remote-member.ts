@@ -61,8 +61,12 @@ export class RemoteMember implements MemberInfo {
   }
 
   /** Decodes one entry of a bundle. The pose is valid until any member's next. */
-  decode({ tier, isKeyframe, bytes, from, end, scaling }: BundleReader, books: readonly Codebook[]): Pose | undefined {
-    if (tier === Tier.place) applyScaling(poseAtPlace(decoded, place.read(bytes.subarray(from, end)), this.shape), scaling);
+  decode(
+    { tier, isKeyframe, bytes, from, end, scaling }: BundleReader,
+    books: readonly Codebook[],
+  ): Pose | undefined {
+    if (tier === Tier.place)
+      applyScaling(poseAtPlace(decoded, place.read(bytes.subarray(from, end)), this.shape), scaling);
     else {
       const decoder = (this.decoders[tier] ??= new StreamDecoder(books[tier]));
       if (!decoder.decode(isKeyframe, bytes, from, end, scaling)) return undefined;

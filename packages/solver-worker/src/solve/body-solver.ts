@@ -159,7 +159,11 @@ export class BodySolver {
     if (recentred || platform !== this.platform) ground.reset();
     this.platform = platform;
     if (allFinite(rigOnGround.data)) {
-      ground.update(spaceOnGround.compose(this.onGround.follow(rigOnGround, scaleOnGround), this.space.origin), this.input.head.position, seconds);
+      ground.update(
+        spaceOnGround.compose(this.onGround.follow(rigOnGround, scaleOnGround), this.space.origin),
+        this.input.head.position,
+        seconds,
+      );
     }
     // A teleport is marked in the space that the pose is sent in, since that is where listeners interpolate.
     const sent = this.asSent.follow(platform === 0 ? rig : rigOnGround, scale);

@@ -155,7 +155,9 @@ export class CrowdPoser {
       this.lips.get(id)?.apply(pose);
       // Only the page knows where platforms are.
       const isMeasurable = local?.platform === pose.platform && !this.pinned.has(id);
-      member.distance = isMeasurable ? vec3.distance(pose.hips, local.hips) / Math.max(pose.scale, local.scale) : 0;
+      member.distance = isMeasurable
+        ? vec3.distance(pose.hips, local.hips) / Math.max(pose.scale, local.scale)
+        : 0;
       if (this.skeleton.lively !== false) this.applyIdleFace(member, displayTime);
       const seconds = (displayTime - member.posedAt) / 1000;
       member.posedAt = displayTime;

@@ -91,7 +91,8 @@ export class DrawnAvatar {
     toObject.copy(object.matrixWorld).invert().premultiply(object.matrix);
     for (let i = 0; i < pieces.length; i++) {
       const piece = pieces[i];
-      if (!piece.box.isEmpty()) out.union(box.copy(piece.box).applyMatrix4(this.worldMatrixOf(piece).premultiply(toObject)));
+      if (!piece.box.isEmpty())
+        out.union(box.copy(piece.box).applyMatrix4(this.worldMatrixOf(piece).premultiply(toObject)));
     }
     return out;
   }

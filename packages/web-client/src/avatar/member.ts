@@ -233,9 +233,9 @@ export class MemberState implements Member {
 
   private moveAnchors(): void {
     for (const { joint, object } of this.anchors) {
-      object.position.fromArray(
-        vec3.untransform(point, this.pose.hips, this.turn, this.currentJoints().positions[joint]),
-      ).divideScalar(this.pose.scale);
+      object.position
+        .fromArray(vec3.untransform(point, this.pose.hips, this.turn, this.currentJoints().positions[joint]))
+        .divideScalar(this.pose.scale);
       object.quaternion.fromArray(quat.relative(rotation, this.turn, this.rotationOf(joint)));
     }
   }

@@ -60,6 +60,7 @@ export class PaletteRows {
     this.swinging?.useSprings(this.skeleton.springs);
     this.localWriter?.write(pose, palette, object.row * rowSize, true, seconds);
     const { elements } = placeTrunkCone(trunkCone, member.currentJoints(), pose.shape, pose.scale);
-    for (let axis = 0; axis < 3; axis++) elements[12 + axis] = (elements[12 + axis] - pose.hips[axis]) / pose.scale;
+    for (let axis = 0; axis < 3; axis++)
+      elements[12 + axis] = (elements[12 + axis] - pose.hips[axis]) / pose.scale;
   }
 }

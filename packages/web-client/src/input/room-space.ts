@@ -53,7 +53,9 @@ export class RoomSpace {
     sample.scale = scale;
     sample.scaleOnGround = (rig && (size.setFromMatrixScale(rig.matrix).y * scale) / y) || scale;
     if (!isNew) return;
-    const rule = isUneven ? 'positive and the same along x, y and z' : `from ${this.scales.join(' to ')} in this room, not ${wanted}`;
+    const rule = isUneven
+      ? 'positive and the same along x, y and z'
+      : `from ${this.scales.join(' to ')} in this room, not ${wanted}`;
     this.onFault?.(new RangeError(`the player rig's scale must be ${rule}: ${scale} is used`));
   }
 }

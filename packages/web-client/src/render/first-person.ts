@@ -51,9 +51,17 @@ const scale = new Vector3();
  * From the space of `TRUNK_CONE`, whose top is at y = 0, to that of a person's joints. It goes with their chest.
  * `size` is the pose's scale, which moves the cone and does not resize it.
  */
-export function placeTrunkCone(out: Matrix4, { positions, rotations }: Joints, shape: Shape, size = 1): Matrix4 {
+export function placeTrunkCone(
+  out: Matrix4,
+  { positions, rotations }: Joints,
+  shape: Shape,
+  size = 1,
+): Matrix4 {
   turn.fromArray(rotations[Joint.upperChest]);
-  origin.fromArray(shape.offsets[Joint.head]).multiplyScalar(0.75 * size).applyQuaternion(turn);
+  origin
+    .fromArray(shape.offsets[Joint.head])
+    .multiplyScalar(0.75 * size)
+    .applyQuaternion(turn);
   origin.add(neck.fromArray(positions[Joint.neck]));
   return out.compose(origin, turn, scale.setScalar(shape.eyeHeight / DEFAULT_SHAPE.eyeHeight));
 }

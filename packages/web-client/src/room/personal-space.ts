@@ -44,7 +44,11 @@ export class PersonalSpace {
     if (this.radius === 0 || !local.hasPose || !remote.hasPose) return false;
     const radius = (this.radius + (remote.intruding ? HYSTERESIS : 0)) * local.scale;
     // Joints are worked out only for the few who are close.
-    if (vec3.distance(local.pose.hips, remote.pose.hips) > radius + GREATEST_REACH * Math.max(local.scale, remote.scale)) return false;
+    if (
+      vec3.distance(local.pose.hips, remote.pose.hips) >
+      radius + GREATEST_REACH * Math.max(local.scale, remote.scale)
+    )
+      return false;
     if (this.exempt.has(remote.identity)) return false;
     const ours = local.currentJoints().positions;
     const theirs = remote.currentJoints().positions;

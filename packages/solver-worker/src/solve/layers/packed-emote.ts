@@ -17,7 +17,10 @@ export function packEmote(motion: Motion, loop: boolean): PackedEmote {
   }
   const pose = new Pose();
   const frames = Array.from({ length: motion.tickCount(EMOTE_RATE) }, (_, tick) =>
-    motion.sample(tick / EMOTE_RATE, pose).resize(1).data.slice(),
+    motion
+      .sample(tick / EMOTE_RATE, pose)
+      .resize(1)
+      .data.slice(),
   );
   return { frames, shape: pose.shape.data, loop };
 }

@@ -28,18 +28,25 @@ export class Culling {
 
   /** `room` is from the room's space to the world. */
   lookThrough(camera: Camera, room = AT_ORIGIN): void {
-    if (this.view.equals(camera.matrixWorldInverse) && this.projection.equals(camera.projectionMatrix) && this.room.equals(room))
+    if (
+      this.view.equals(camera.matrixWorldInverse) &&
+      this.projection.equals(camera.projectionMatrix) &&
+      this.room.equals(room)
+    )
       return;
     this.view.copy(camera.matrixWorldInverse);
     this.projection.copy(camera.projectionMatrix);
-    toClip.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).multiply(this.room.copy(room));
+    toClip
+      .multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
+      .multiply(this.room.copy(room));
     this.frustum.setFromProjectionMatrix(toClip, camera.coordinateSystem, camera.reversedDepth);
   }
 
   sees(avatar: CrowdInstance, palette: Float32Array, start: number): boolean {
     sphere.center = avatar.position;
     sphere.radius =
-      avatar.scale.x * (palette[start + RowAt.spread] + REACH_MARGIN * avatar.reach * palette[start + RowAt.scale]);
+      avatar.scale.x *
+      (palette[start + RowAt.spread] + REACH_MARGIN * avatar.reach * palette[start + RowAt.scale]);
     return this.frustum.intersectsSphere(sphere);
   }
 }

@@ -292,7 +292,8 @@ export class Figure extends Object3D {
     this.frame++;
     if (pose) {
       if (!this.isCapped) this.maxHeight = this.heightLimit;
-      if (pose.scale !== this.poseScale) this.scale.divideScalar(this.poseScale).multiplyScalar((this.poseScale = pose.scale));
+      if (pose.scale !== this.poseScale)
+        this.scale.divideScalar(this.poseScale).multiplyScalar((this.poseScale = pose.scale));
       this.body.update(pose);
       this.bounds.center.fromArray(pose.hips).divideScalar(pose.scale);
       this.head.update(pose);
