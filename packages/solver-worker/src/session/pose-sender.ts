@@ -83,7 +83,7 @@ export class PoseSender {
     const { connection } = this;
     this.sentTime = Math.max(Math.round(time), this.sentTime + 1);
     // An earlier server takes no scaling, and shows an ordinary body on the same spot.
-    if (!connection.limits.scale) frame.scaling = undefined;
+    if (frame.scaling && !connection.limits.scale) frame.scaling = undefined;
     connection.sendPose(
       writePoseMessage(this.message, frame, this.sequence++, this.sentTime, connection.link.takeAck()),
       frame.scaling !== undefined,
