@@ -17,7 +17,7 @@ test.each(Object.entries({ NEAR, MID, FAR }))('a decoder that follows the manual
       bytes,
     );
     const blink = [0, 0];
-    expect([hips, rotations, stretch, face, blink, faceSet, cuts, platform, flags].join()).toBe(
+    expect([hips, rotations, stretch, face, blink, faceSet, cuts, platform, flags, 1].join()).toBe(
       pose.data.join(),
     );
     expect(offsets.join()).toBe(pose.shape.data.subarray(0, offsets.length).join());
