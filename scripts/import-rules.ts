@@ -69,6 +69,7 @@ const FOLDER_PACKAGES: Record<string, readonly string[]> = {
     ),
   ),
   'room-server/colyseus': [...SERVER_PACKAGES, '@colyseus'],
+  'room-server/objects': SERVER_PACKAGES,
   'room-server/uploads': SERVER_PACKAGES,
   'cli/loadtest': ['ws', '@colyseus/sdk', '@colyseus/schema'],
 };
@@ -93,6 +94,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
   'solver-worker': {
     playout: ['solve'],
     session: ['playout'],
+    shared: ['session'],
     colyseus: ['session'],
     uploads: ['session'],
     voice: ['playout', 'session'],
@@ -112,7 +114,8 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     participants: ['relay', 'config', 'colyseus'],
     access: ['config', 'colyseus', 'participants'],
     bridge: ['relay', 'config', 'participants'],
-    room: ['relay', 'config', 'colyseus', 'participants', 'access', 'bridge'],
+    objects: ['relay', 'config', 'participants'],
+    room: ['relay', 'config', 'colyseus', 'participants', 'access', 'bridge', 'objects'],
     cluster: ['config', 'colyseus'],
     store: ['config'],
     uploads: ['config', 'colyseus', 'access', 'store'],

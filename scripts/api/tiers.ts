@@ -27,6 +27,12 @@ export const TOPICS: readonly Topic[] = [
       Replay ReplayOptions TakeSource TakeSourceOptions RoomBridge PairingOffer PairingState PairingNotice`,
   },
   {
+    title: 'Shared objects',
+    core: '',
+    toolkit: `SharedObjects SharedObject SpawnOptions ObjectSettings GrabOptions ReleaseOptions PlaceOptions MoveOptions
+      SharedObjectEvents ServerObjects ServerObject ObjectRules ObjectAttempt VectorLike RotationLike`,
+  },
+  {
     title: 'Sound',
     core: 'Microphone Voice',
     toolkit: 'MicrophoneState MicrophoneEvents VoiceState VoiceOptions',

@@ -3,11 +3,12 @@ import {
   Joints,
   Pose,
   TIER_NAMES,
+  Tier,
   type Appearance,
   type Role,
   type TierName,
 } from '@kinroom/core';
-import type { RemoteMember, RoomClock } from '@kinroom/solver-worker';
+import type { MemberInfo, RemoteMember, RoomClock, Session } from '@kinroom/solver-worker';
 
 /** Where each joint and fingertip is, by name, in metres. */
 export type JointPositions = Record<(typeof JOINT_NAMES)[number], [x: number, y: number, z: number]>;
@@ -56,7 +57,16 @@ export interface BotMember {
 
 const joints = new Joints();
 
-export function memberFor(member: RemoteMember, clock: () => RoomClock): BotMember {
+/** Someone else, or the bot itself. */
+type ShownMember = Required<MemberInfo> & { playout: Pick<NonNullable<RemoteMember['playout']>, 'sample' | 'tier'> | undefined };
+
+/** The bot as a member, in the pose that it last sent. */
+export function ownMember({ connection, sender }: Session, info: MemberInfo): BotMember {
+  const sample = (_time: number, _lead: number, out: Pose): boolean => !!(sender.latest && out.copy(sender.latest));
+  return memberFor({ ...info, speaking: false, playout: { sample, tier: Tier.near } }, () => connection.clock);
+}
+
+export function memberFor(member: ShownMember, clock: () => RoomClock): BotMember {
   const pose = (): Pose | undefined => {
     const shown = new Pose();
     return member.playout?.sample(clock().now(), 0, shown) ? shown : undefined;

@@ -16,10 +16,12 @@ import {
   type SessionEvent,
   type WearOptions,
 } from '@kinroom/solver-worker';
+import type { ObjectModel, SharedObjects } from '@kinroom/solver-worker/objects';
 import { readMotion } from '../motion-files.ts';
 import { motionScript, solvedScript, wanderScript, type Tracked } from './pose-scripts.ts';
 import { sendFile } from '../uploader.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
+import { followObjects } from './bot-objects.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
 import type { BotEvents, BotOptions, PerformOptions } from './bot-options.ts';
 import { sharedArea } from './meeting-area.ts';
@@ -52,6 +54,7 @@ export class Bot extends EventEmitter<BotEvents> {
   private readonly options: BotOptions;
   private readonly others = new Map<number, BotMember>();
   private session!: Session;
+  private objectModel!: ObjectModel<BotMember>;
   private performer!: Performer;
   private wanderer: Wanderer | undefined;
 
@@ -102,6 +105,11 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Everyone else in the room, as a new array. */
   get members(): BotMember[] {
     return [...this.others.values()];
+  }
+
+  /** The room's shared objects. A bot does not know where platforms are, so positions on one are in its space. */
+  get objects(): SharedObjects<BotMember> {
+    return this.objectModel;
   }
 
   /** What the bot wears. */
@@ -202,6 +210,7 @@ export class Bot extends EventEmitter<BotEvents> {
   async leave(): Promise<void> {
     this.wearOrder.next();
     await this.performer.finish();
+    this.objectModel.dispose();
     this.topics.abort('the bot has left the room');
     await this.session.close();
   }
@@ -219,6 +228,7 @@ export class Bot extends EventEmitter<BotEvents> {
         this.session = session;
         this.performer ??= new Performer(session);
         event.members.forEach(add);
+        this.objectModel ??= followObjects(session, this.topics, others);
         return this.topics.handleEvent(event);
       case 'join':
         return this.emit('join', add(event.member));

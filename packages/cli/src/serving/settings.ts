@@ -38,6 +38,9 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   keepDays: ['keep-days', 'how long an avatar is kept after it was last worn or uploaded'],
   savedRooms: ['max-saved-rooms', 'rooms whose state the store keeps'],
   savedKilobytes: ['max-saved-kilobytes', "the size of each part of a room's saved state"],
+  objects: ['max-objects', 'shared objects in one room'],
+  memberObjects: ['max-member-objects', 'shared objects that one identity has made in a room'],
+  objectDataBytes: ['max-object-data-bytes', "the size of one object's data"],
 };
 const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
 

@@ -11,6 +11,9 @@ const SCALING_KIND = 7;
 const scalingBytes = new ByteWriter();
 const scaling = createScaling();
 
+/** The tier of an entry that has no member's id and holds objects' motion records. */
+export const OBJECT_ENTRY_TIER = 1;
+
 export function writeBundleEntry(out: ByteWriter, id: number, age: number, tier: number, frame: Frame): void {
   if (frame.scaling) {
     const { buffer, length } = writeScaling(scalingBytes.clear(), frame.scaling);

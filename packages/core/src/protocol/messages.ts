@@ -101,6 +101,8 @@ export const Message = {
   wear: 119,
   /** A `TopicMessage`, of a topic that the welcome offers. */
   topic: 120,
+  /** Up, bytes: motion records of the objects that the sender moves. They come down in bundles. */
+  objectMotion: 121,
 } as const;
 
 /** The message types that are kinroom's, now or later. */

@@ -46,6 +46,12 @@ export interface Limits {
   savedRooms: number;
   /** The size of each part of a room's saved state: its objects, its data and the app's own. @default 1000 */
   savedKilobytes: number;
+  /** Shared objects in one room. @default 1000 */
+  objects: number;
+  /** Those of them that one identity has made. With 0, only the server makes objects. @default 256 */
+  memberObjects: number;
+  /** One object's data, as JSON. An identity may write 32 times as much, and a room holds 128 times. @default 1024 */
+  objectDataBytes: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -69,6 +75,9 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   keepDays: 30,
   savedRooms: 1000,
   savedKilobytes: 1000,
+  objects: 1000,
+  memberObjects: 256,
+  objectDataBytes: 1024,
 };
 
 /** The least and the most that each may be set to. */
@@ -93,6 +102,9 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   keepDays: [1, 36_500],
   savedRooms: [0, 1_000_000],
   savedKilobytes: [1, 100_000],
+  objects: [0, 10_000],
+  memberObjects: [0, 10_000],
+  objectDataBytes: [0, 16_384],
 };
 
 export function checkedLimits(given: Partial<Limits> = {}): Limits {

@@ -4,6 +4,7 @@ import { TIER_COUNT, type SenderStreams } from './sender-streams.ts';
 import { VoiceSelection, VOICE_COST, type VoiceTick } from './voice-selection.ts';
 import { Interest, MAX_SLOTS, NO_TIER } from './interest.ts';
 import { CongestionControl } from './congestion.ts';
+import { ObjectSelection, type MovingObject } from './object-relay.ts';
 import { SpanCopier } from './span-copier.ts';
 
 /** How often a listener's tiers are chosen again. */
@@ -32,6 +33,8 @@ export interface Tick extends VoiceTick {
   keyframeGapMs: number;
   /** 1, or more in an overloaded room: plans are this many times further apart. */
   replanFactor: number;
+  /** The objects that have a new record. */
+  objects: readonly MovingObject[];
 }
 
 /** Writes one listener's bundles. Its work is per pair of members, so it only picks tiers and copies bytes. */
@@ -43,6 +46,7 @@ export class Downlink {
   private readonly hidden = new Set<SenderStreams>();
   /** The listener's own streams, which give its point of view. An observer has none. */
   private readonly listener: SenderStreams | undefined;
+  private readonly objects = new ObjectSelection();
   private readonly interest = new Interest();
   private pins: ReadonlySet<number> | 'all' = new Set();
   private readonly pinned = new Set<SenderStreams>();
@@ -125,7 +129,9 @@ export class Downlink {
     }
     const start = out.length;
     if (this.voices.isWanted && this.voices.write(out, tick, budget)) this.planNow();
-    if (tick.time >= this.nextPlan) this.plan(tick, budget - VOICE_COST * this.voices.reserved);
+    const { objects } = this;
+    if (tick.objects.length > 0 || objects.cost > 0) objects.write(out, tick.objects, this.listener, budget, tick.elapsed);
+    if (tick.time >= this.nextPlan) this.plan(tick, budget - VOICE_COST * this.voices.reserved - objects.cost);
     this.isFollowing = true;
     let pinnedBytes = this.copyEntries(out, tick);
     if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);

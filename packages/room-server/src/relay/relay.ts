@@ -1,6 +1,7 @@
 import { ByteWriter } from '@kinroom/core';
 import { DEFAULT_LISTENER_BUDGET, DEFAULT_RELAY_LIMITS, type RelayLimits } from './relay-limits.ts';
 import { Downlink, type Tick } from './downlink.ts';
+import { ObjectRelay } from './object-relay.ts';
 import { SenderStreams, TIER_COUNT } from './sender-streams.ts';
 
 /** Up to this many ports, every listener's tiers are planned again as soon as a new sender's first pose comes. */
@@ -25,6 +26,7 @@ export class Relay {
   replanFactor = 1;
   /** How many listeners were too far behind to be sent the last tick. */
   skipped = 0;
+  readonly objects = new ObjectRelay();
   private readonly limits: RelayLimits;
   private readonly ports = new Set<RelayPort>();
   /** By slot. A leaver's slot is reused. */
@@ -42,6 +44,7 @@ export class Relay {
     replanFactor: 1,
     speakers: [],
     starters: [],
+    objects: this.objects.fresh,
   };
 
   /** Each bundle starts with `prefix`, which saves the transport a copy. */
@@ -116,6 +119,7 @@ export class Relay {
       if (downlink.write(bundle, tick)) send(bundle.view());
       else if (downlink.congestion.isStalled) this.skipped++;
     }
+    this.objects.clear();
   }
 
   /** Appends a sender's voice packets. A sender who is muted or has no pose yet is not relayed. */

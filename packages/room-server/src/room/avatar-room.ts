@@ -14,6 +14,7 @@ import {
   type ResolvedSettings,
   type RoomSettings,
 } from '../config/room-settings.ts';
+import type { ServerObjects } from '../objects/types.ts';
 import type { Participant } from '../participants/participant.ts';
 import { Roster } from '../participants/roster.ts';
 import type { RoomRuntime } from './room-runtime.ts';
@@ -127,6 +128,16 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
     const stack = cause instanceof Error ? cause.stack : error.message;
     if (monitor === SILENT_MONITOR) logger.error(`${method} threw:`, cause);
     else monitor.log('error', 'a handler threw', { room: this.metadata?.room, method, stack });
+  }
+
+  /** The room's shared objects, and the rules for what members may do to them. */
+  get objects(): ServerObjects {
+    return this.#runtime.objects;
+  }
+
+  /** @internal A subclass may have a field of this name. */
+  set objects(value: ServerObjects) {
+    Object.defineProperty(this, 'objects', { value, writable: true, enumerable: true, configurable: true });
   }
 
   /** Who a member or observer is, also while they are away. */

@@ -14,6 +14,7 @@ import type { RoomModeration } from '../access/moderation.ts';
 import { createUploadPass } from '../access/upload-passes.ts';
 import type { Pairings } from '../bridge/pairings.ts';
 import type { ResolvedSettings } from '../config/room-settings.ts';
+import type { AppObjects } from '../objects/app-objects.ts';
 import { allowRequest } from '../participants/client-guards.ts';
 import type { Participant } from '../participants/participant.ts';
 import type { Participants } from '../participants/participants.ts';
@@ -31,6 +32,7 @@ export interface MessageTargets {
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
   readonly topics: Topics;
+  readonly objects: AppObjects;
   now(): number;
   clockReply(sent: number): ClockReply;
 }
@@ -92,6 +94,10 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
       // Voice has its own rate limit and is refunded here, so that a low limit on messages does not expel speakers.
       if (packet && port.sender?.voice.accept(packet, runtime.now())) messages.refund();
     }),
+  );
+  room.onMessageBytes(
+    Message.objectMotion,
+    from((participant, bytes: Uint8Array) => runtime.objects.topic.handleMotion(participant, bytes)),
   );
   on(Message.listen, ({ port }, isWanted) => port.downlink.voices.want(isWanted === true));
   on(Message.ack, ({ port }, count) => {

@@ -10,6 +10,7 @@ import type { RoomLog } from '../config/monitor.ts';
 import { resolveWardrobe, type ResolvedSettings } from '../config/room-settings.ts';
 import type { UploadWearers } from '../config/room-uploads.ts';
 import type { SavedState } from '../config/saved-state.ts';
+import { AppObjects } from '../objects/app-objects.ts';
 import { guardConnection, guardInput, type Traffic } from '../participants/client-guards.ts';
 import { Participant, clientKeyOf } from '../participants/participant.ts';
 import { Participants } from '../participants/participants.ts';
@@ -36,6 +37,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
   readonly topics: Topics;
+  readonly objects: AppObjects;
   readonly saved: SavedState;
   private readonly room: RosterRoom;
   private readonly name: string;
@@ -65,6 +67,16 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.participants = new Participants(room, this.relay, settings, log, (gone) => {
       this.pairings.remove(gone);
       this.topics.remove(gone);
+    });
+    this.objects = new AppObjects({
+      limits: settings.limits,
+      topics: this.topics,
+      participants: this.participants,
+      relay: this.relay.objects,
+      saved: saved.part('objects'),
+      log,
+      now: () => this.now(),
+      sendRoster: () => room.broadcastPatch(),
     });
     this.moderation = new RoomModeration(name, this.participants, log, settings.uploads);
     this.appearances = new AppearancePolicy(resolveWardrobe(settings), settings.uploads);

@@ -18,7 +18,7 @@ export class PoseSender {
   private readonly last = new Pose();
   private readonly between = new Pose();
   /** What the room is shown first after a reconnection. */
-  private latest: Pose | undefined;
+  latest: Pose | undefined;
   private lastTime = -Infinity;
   private dueTime = 0;
   private sentTime = -1;

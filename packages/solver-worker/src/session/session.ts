@@ -1,6 +1,7 @@
 import {
   BundleReader,
   Message,
+  OBJECT_ENTRY_TIER,
   VOICE_ENTRY_ID,
   isReservedType,
   readVoiceEntry,
@@ -126,6 +127,8 @@ export class Session implements ConnectionOwner {
     const { link, state } = this.connection;
     if (state !== 'connected') throw new Error('there is no connection to the room');
     if (link.welcome.topics?.[message[0]] === undefined) throw new Error(`this server has no ${message[0]}`);
+    // Objects' motion is given as bytes, and has a message of its own.
+    if (message[1] instanceof Uint8Array) return link.sendBytes(Message.objectMotion, message[1]);
     this.appMessages.checkSize(Message.topic, link.transport.sizeOf(message));
     link.send(Message.topic, message);
   }
@@ -215,7 +218,7 @@ export class Session implements ConnectionOwner {
     const now = roomClock.now();
     const isStale = now - bundle.tickTime > roomClock.roundTrip + STALE_MS;
     while (bundle.next()) {
-      if (bundle.id === VOICE_ENTRY_ID && !isStale) this.handleVoice(bundle);
+      if (bundle.id === VOICE_ENTRY_ID && !isStale) this.handleOtherEntry(bundle);
       const member = remote.get(bundle.id);
       const pose = member?.decode(bundle, books);
       if (!member || !pose || member.hidden) continue;
@@ -226,7 +229,11 @@ export class Session implements ConnectionOwner {
     }
   }
 
-  private handleVoice(bundle: BundleReader): void {
+  private handleOtherEntry(bundle: BundleReader): void {
+    if (bundle.tier === OBJECT_ENTRY_TIER && !bundle.isKeyframe) {
+      const records = new Uint8Array(bundle.bytes.subarray(bundle.from, bundle.end));
+      this.events.push({ type: 'topic', message: ['objects', records] });
+    }
     // The other kinds of entry with this id are left for later servers.
     if (bundle.tier !== 0 || bundle.isKeyframe) return;
     const packet = readVoiceEntry(bundle);

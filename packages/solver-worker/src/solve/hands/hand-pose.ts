@@ -1,9 +1,8 @@
 // What an app asks of a hand, and the checks on it.
-import { clamp } from '@kinroom/core';
+import { type HandName, clamp } from '@kinroom/core';
 import { RELAXED_CURLS } from '../finger-poses.ts';
 
-/** A hand, by the name of its joint. */
-export type HandName = 'leftHand' | 'rightHand';
+export type { HandName };
 
 /** A point in metres, or an `Object3D`. It is read each frame, so the hand follows it when it moves. */
 export type HandTarget =
