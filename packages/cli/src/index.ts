@@ -20,5 +20,12 @@ export type {
   WearOptions,
 } from '@kinroom/solver-worker';
 export type { AvatarLicence, UploadCost, UploadProgress, UploadReport } from '@kinroom/core';
-export type { GrabOptions, MoveOptions, ReleaseOptions, SharedObject, SharedObjectEvents, SharedObjects } from '@kinroom/solver-worker/objects';
+export type {
+  GrabOptions,
+  MoveOptions,
+  ReleaseOptions,
+  SharedObject,
+  SharedObjectEvents,
+  SharedObjects,
+} from '@kinroom/solver-worker/objects';
 export type { ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';

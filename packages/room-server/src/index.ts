@@ -14,4 +14,11 @@ export type { S3Options } from './store/s3-store.ts';
 export type { UploadRequest } from './uploads/approval.ts';
 export type { AvatarLicence, UploadCost, UploadReport } from '@kinroom/core';
 export type { ObjectAttempt, ObjectRules, ServerObject, ServerObjects } from './objects/types.ts';
-export type { HandName, ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';
+export type {
+  HandName,
+  ObjectSettings,
+  PlaceOptions,
+  RotationLike,
+  SpawnOptions,
+  VectorLike,
+} from '@kinroom/core';

@@ -58,12 +58,18 @@ export interface BotMember {
 const joints = new Joints();
 
 /** Someone else, or the bot itself. */
-type ShownMember = Required<MemberInfo> & { playout: Pick<NonNullable<RemoteMember['playout']>, 'sample' | 'tier'> | undefined };
+type ShownMember = Required<MemberInfo> & {
+  playout: Pick<NonNullable<RemoteMember['playout']>, 'sample' | 'tier'> | undefined;
+};
 
 /** The bot as a member, in the pose that it last sent. */
 export function ownMember({ connection, sender }: Session, info: MemberInfo): BotMember {
-  const sample = (_time: number, _lead: number, out: Pose): boolean => !!(sender.latest && out.copy(sender.latest));
-  return memberFor({ ...info, speaking: false, playout: { sample, tier: Tier.near } }, () => connection.clock);
+  const sample = (_time: number, _lead: number, out: Pose): boolean =>
+    !!(sender.latest && out.copy(sender.latest));
+  return memberFor(
+    { ...info, speaking: false, playout: { sample, tier: Tier.near } },
+    () => connection.clock,
+  );
 }
 
 export function memberFor(member: ShownMember, clock: () => RoomClock): BotMember {

@@ -33,7 +33,10 @@ export class MotionSample {
 
   get isInRange(): boolean {
     for (let axis = 0; axis < 3; axis++)
-      if (Math.abs(this.position[axis]) > MAX_OBJECT_METRES || Math.abs(this.velocity[axis]) > MAX_OBJECT_SPEED)
+      if (
+        Math.abs(this.position[axis]) > MAX_OBJECT_METRES ||
+        Math.abs(this.velocity[axis]) > MAX_OBJECT_SPEED
+      )
         return false;
     return true;
   }
@@ -48,7 +51,8 @@ export function writeMotionRecord(out: ByteWriter, number: number, sample: Motio
   for (let i = 1; i < 4; i++) if (Math.abs(rotation[i]) > Math.abs(rotation[largest])) largest = i;
   const scale = Math.sign(rotation[largest]) * ROTATION_STEPS;
   let bits = largest;
-  for (let i = 0; i < 4; i++) if (i !== largest) bits = (bits << 10) | (Math.round(rotation[i] * scale) + 512);
+  for (let i = 0; i < 4; i++)
+    if (i !== largest) bits = (bits << 10) | (Math.round(rotation[i] * scale) + 512);
   for (let shift = 0; shift < 32; shift += 8) out.byte((bits >>> shift) & 255);
 }
 

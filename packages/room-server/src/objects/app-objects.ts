@@ -129,7 +129,12 @@ class AppObject implements ServerObject {
     const objects = this.#objects;
     const object = this.#object;
     if (velocity)
-      objects.put(object, object.location, readFlight({ velocity, spin, falls: true }), this.#room.context.now());
+      objects.put(
+        object,
+        object.location,
+        readFlight({ velocity, spin, falls: true }),
+        this.#room.context.now(),
+      );
     else if (object.owner) objects.letGo(object);
   }
 
@@ -148,7 +153,8 @@ class AppObject implements ServerObject {
 
   get #objects(): ObjectsTopic['objects'] {
     const { objects } = this.#room.topic;
-    if (objects.byId.get(this.id) !== this.#object) throw new Error(`${JSON.stringify(this.id)} has been removed`);
+    if (objects.byId.get(this.id) !== this.#object)
+      throw new Error(`${JSON.stringify(this.id)} has been removed`);
     return objects;
   }
 }

@@ -68,7 +68,10 @@ export class ObjectsTopic implements Topic {
     this.objects.hasNewcomer = true;
     this.rates.set(participant, {
       changes: new TokenBucket(RATE_MARGIN * burst, RATE_MARGIN * perSecond),
-      motion: new TokenBucket(MOTION_MESSAGES_A_SECOND * this.context.limits.burstSeconds, MOTION_MESSAGES_A_SECOND),
+      motion: new TokenBucket(
+        MOTION_MESSAGES_A_SECOND * this.context.limits.burstSeconds,
+        MOTION_MESSAGES_A_SECOND,
+      ),
     });
   }
 
@@ -79,7 +82,8 @@ export class ObjectsTopic implements Topic {
   remove(participant: Participant): void {
     this.drop(participant);
     for (const object of this.objects.byId.values())
-      if (object.settings.lifetime === 'maker' && object.maker?.id === participant.id) this.objects.remove(object);
+      if (object.settings.lifetime === 'maker' && object.maker?.id === participant.id)
+        this.objects.remove(object);
   }
 
   tick(now: number): void {
@@ -92,7 +96,8 @@ export class ObjectsTopic implements Topic {
     const { objects } = this;
     const { saving } = objects;
     const id = this.act(participant, request);
-    if (objects.saving === saving || !['spawn', 'data', 'remove'].includes(request.action as string)) return id;
+    if (objects.saving === saving || !['spawn', 'data', 'remove'].includes(request.action as string))
+      return id;
     const made = request.action === 'spawn' ? objects.byId.get(id as string) : undefined;
     return objects.saving.then(
       () => id,
@@ -196,7 +201,8 @@ export class ObjectsTopic implements Topic {
 
   private move(participant: Participant, object: RoomObject, request: Request): void {
     const { owner, holder } = object;
-    if (owner && owner !== participant) throw new Refused(`someone else ${holder ? 'holds' : 'moves'} the object`);
+    if (owner && owner !== participant)
+      throw new Refused(`someone else ${holder ? 'holds' : 'moves'} the object`);
     if (request.flight !== undefined) {
       this.checkOwned(participant, object);
       if (this.objects.moving.size >= MAX_MOVING)
@@ -208,7 +214,13 @@ export class ObjectsTopic implements Topic {
 
   private put(participant: Participant, object: RoomObject, request: Request): void {
     const flight = request.flight === undefined ? undefined : readFlight(request.flight);
-    this.objects.put(object, readLocation(request, object.location), flight, this.timeOf(request), participant);
+    this.objects.put(
+      object,
+      readLocation(request, object.location),
+      flight,
+      this.timeOf(request),
+      participant,
+    );
   }
 
   private offer(participant: Participant, object: RoomObject, to: unknown): void {
@@ -236,7 +248,10 @@ export class ObjectsTopic implements Topic {
     const { position, platform } = object.location;
     const body = latestJoints(participant);
     if (body && body.platform !== platform) return;
-    if (!body || vec3.distance(palmOf(body.joints, hand, palm).position, vec3.from(position)) > reach * body.scale)
+    if (
+      !body ||
+      vec3.distance(palmOf(body.joints, hand, palm).position, vec3.from(position)) > reach * body.scale
+    )
       throw new Refused(`the object is out of reach: the limit is ${reach} m`);
   }
 
@@ -250,9 +265,12 @@ export class ObjectsTopic implements Topic {
     const answer: unknown = this.rules.allow?.({ client, id: object?.state.id, ...attempt });
     if (answer instanceof Promise) throw new TypeError('objects.allow must answer at once, with no promise');
     if (typeof answer === 'string') throw new Refused(answer);
-    const isGone = object && (this.objects.byId.get(object.state.id) !== object || object.state.placement !== before);
+    const isGone =
+      object && (this.objects.byId.get(object.state.id) !== object || object.state.placement !== before);
     if (answer === false || isGone || !this.context.participants.of(client))
-      throw new Refused(`the room does not allow this ${attempt.action === 'data' ? 'change' : attempt.action}`);
+      throw new Refused(
+        `the room does not allow this ${attempt.action === 'data' ? 'change' : attempt.action}`,
+      );
   }
 
   private timeOf({ time }: Request): number {

@@ -22,7 +22,9 @@ const secondPalm = createFrame3();
 const held = createFrame3();
 
 /** A member's joints in their latest frame, valid until the next call. */
-export function latestJoints({ port }: Participant): { joints: Joints; platform: number; scale: number } | undefined {
+export function latestJoints({
+  port,
+}: Participant): { joints: Joints; platform: number; scale: number } | undefined {
   const decoder = port.sender?.uplink.decoder;
   if (!decoder?.started) return undefined;
   return { joints: joints.update(decoder.state.toPose(pose)), platform: pose.platform, scale: pose.scale };

@@ -118,7 +118,13 @@ export class RoomObjects {
   }
 
   /** Puts it at rest, or in flight. With no member, the room runs the flight. */
-  put(object: RoomObject, location: Location, flight: Flight | undefined, time: number, by?: Participant): void {
+  put(
+    object: RoomObject,
+    location: Location,
+    flight: Flight | undefined,
+    time: number,
+    by?: Participant,
+  ): void {
     this.place(object, { ...location, time, by: by?.id ?? 0, ...(flight && { flight }) }, flight && by);
   }
 
@@ -143,7 +149,12 @@ export class RoomObjects {
       placement.position[i] = sample.position[i];
       flight.velocity[i] = sample.velocity[i];
     }
-    this.context.relay.add((object.relayed ??= new MovingObject(number)), sample, placement.platform, placement.by);
+    this.context.relay.add(
+      (object.relayed ??= new MovingObject(number)),
+      sample,
+      placement.platform,
+      placement.by,
+    );
   }
 
   tick(now: number): void {
@@ -155,12 +166,16 @@ export class RoomObjects {
         continue;
       }
       fall.advance(Math.round(now), object.settings);
-      if (fall.isResting) this.put(object, fall.location(object.state.placement.platform), undefined, fall.time);
+      if (fall.isResting)
+        this.put(object, fall.location(object.state.placement.platform), undefined, fall.time);
       else this.track(object, fall);
     }
   }
 
-  private add({ id = randomUUID(), settings, data, ...location }: Spawn, maker: RoomObject['maker']): RoomObject {
+  private add(
+    { id = randomUUID(), settings, data, ...location }: Spawn,
+    maker: RoomObject['maker'],
+  ): RoomObject {
     const placement = { ...location, time: 0, by: 0 };
     const state = { id, number: ++this.lastNumber, settings, data, locked: false, offer: false, placement };
     const object = new RoomObject(state, maker);
@@ -192,7 +207,8 @@ export class RoomObjects {
   private checkData(data: string, writer: Participant | undefined, replaced?: RoomObject): void {
     const { objectDataBytes: most } = this.context.limits;
     const bytes = utf8Length(data);
-    if (bytes > most) throw new Refused(`an object's data may be at most ${most} bytes of JSON, not ${bytes}`);
+    if (bytes > most)
+      throw new Refused(`an object's data may be at most ${most} bytes of JSON, not ${bytes}`);
     if (bytes === 0) return;
     const others = (object: RoomObject): number => (object === replaced ? 0 : object.dataBytes);
     if (bytes + this.sum(others) > ROOM_DATA_SHARES * most)

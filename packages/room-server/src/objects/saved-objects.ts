@@ -37,6 +37,12 @@ export function readSavedObjects(saved: unknown): SavedObject[] {
   return saved.objects.map((entry: Record<string, unknown>) => {
     const { id, ...spawn } = readSpawn(entry);
     if (id === undefined) throw new Error('one has no id');
-    return { id, ...spawn, locked: entry.locked === true, maker: text(entry.maker), writer: text(entry.writer) };
+    return {
+      id,
+      ...spawn,
+      locked: entry.locked === true,
+      maker: text(entry.maker),
+      writer: text(entry.writer),
+    };
   });
 }

@@ -1,6 +1,13 @@
 // Shared objects as a room class sees them.
 import type { Client } from '@colyseus/core';
-import type { HandName, ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';
+import type {
+  HandName,
+  ObjectSettings,
+  PlaceOptions,
+  RotationLike,
+  SpawnOptions,
+  VectorLike,
+} from '@kinroom/core';
 
 /** What a member asks to do to an object, for `objects.allow`. */
 export interface ObjectAttempt {

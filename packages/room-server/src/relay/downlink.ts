@@ -130,8 +130,10 @@ export class Downlink {
     const start = out.length;
     if (this.voices.isWanted && this.voices.write(out, tick, budget)) this.planNow();
     const { objects } = this;
-    if (tick.objects.length > 0 || objects.cost > 0) objects.write(out, tick.objects, this.listener, budget, tick.elapsed);
-    if (tick.time >= this.nextPlan) this.plan(tick, budget - VOICE_COST * this.voices.reserved - objects.cost);
+    if (tick.objects.length > 0 || objects.cost > 0)
+      objects.write(out, tick.objects, this.listener, budget, tick.elapsed);
+    if (tick.time >= this.nextPlan)
+      this.plan(tick, budget - VOICE_COST * this.voices.reserved - objects.cost);
     this.isFollowing = true;
     let pinnedBytes = this.copyEntries(out, tick);
     if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);

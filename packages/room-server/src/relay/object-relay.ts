@@ -92,7 +92,8 @@ export class ObjectSelection {
     this.credit = Math.min(this.credit + allowance, allowance + BUDGET_SHARE * budget * SAVED_SECONDS);
     if (rates.length < fresh.length) rates = new Float64Array(2 * fresh.length);
     let wanted = 0;
-    for (let i = 0; i < fresh.length; i++) wanted += (rates[i] = rateOf(fresh[i], listener)) * fresh[i].record.length;
+    for (let i = 0; i < fresh.length; i++)
+      wanted += (rates[i] = rateOf(fresh[i], listener)) * fresh[i].record.length;
     const scale = Math.min(1, allowance / wanted);
     records.clear();
     for (let i = 0; i < fresh.length; i++) {

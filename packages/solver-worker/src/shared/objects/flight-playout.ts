@@ -1,4 +1,12 @@
-import { Fall, MotionSample, quat, vec3, type FloorAt, type ObjectSettings, type Placement } from '@kinroom/core';
+import {
+  Fall,
+  MotionSample,
+  quat,
+  vec3,
+  type FloorAt,
+  type ObjectSettings,
+  type Placement,
+} from '@kinroom/core';
 
 /** Two seconds' worth, which covers the longest playout delay. */
 const MAX_SAMPLES = 64;

@@ -92,7 +92,7 @@ export class ObjectModel<Member>
 
   /** Takes the records of one bundle. */
   private handleMotion(bytes: Uint8Array): void {
-    for (const reader = new ByteReader(bytes); !reader.done; ) {
+    for (const reader = new ByteReader(bytes); !reader.done;) {
       const object = this.byNumber.get(readMotionRecord(reader, sample));
       if (object && !object.isMine) object.view.addSample(sample);
     }

@@ -308,7 +308,9 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
     const { placement } = this.state;
     const predicted = this.placement;
     const isAsPredicted =
-      placement.by === predicted.by && !placement.grip === !predicted.grip && !placement.flight === !predicted.flight;
+      placement.by === predicted.by &&
+      !placement.grip === !predicted.grip &&
+      !placement.flight === !predicted.flight;
     if (!isAsPredicted) this.view.schedule(placement);
     else if (!placement.grip) this.view.show(placement);
     else this.view.shown = placement;
@@ -321,7 +323,8 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
     const old = this.placement;
     this.placement = placement;
     if (placement.grip) {
-      if (holderOf(old) !== placement.by || handsOf(old).join() !== this.hands.join()) context.emit('grab', this);
+      if (holderOf(old) !== placement.by || handsOf(old).join() !== this.hands.join())
+        context.emit('grab', this);
       return;
     }
     if (old.grip) context.emit('release', this);

@@ -19,7 +19,8 @@ export class ObjectRequests {
       if (this.waiting.length >= MAX_WAITING && request.action !== 'release')
         throw new Error(`too many changes to objects: ${this.rate.limit}`);
       const cost = Math.min(costOfChange('data' in request && request.data), OBJECT_CHANGES.burst);
-      const send = (): void => void this.host.topics.request<Value>(OBJECTS_TOPIC, request).then(resolve, reject);
+      const send = (): void =>
+        void this.host.topics.request<Value>(OBJECTS_TOPIC, request).then(resolve, reject);
       if (this.waiting.push({ cost, send }) === 1) this.sendDue();
     });
   }
