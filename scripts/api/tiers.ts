@@ -73,7 +73,7 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Bots',
     core: 'Bot BotOptions BotMember readMotion',
-    toolkit: 'BotEvents BotAvatar PerformOptions Tracked JointPositions ReadOptions',
+    toolkit: 'BotEvents LocalBotOptions BotAvatar PerformOptions Tracked JointPositions ReadOptions',
   },
   {
     title: 'Poses',

@@ -7,7 +7,7 @@ export {
 } from '@kinroom/solver-worker';
 export type { Tracked } from './bots/pose-scripts.ts';
 export type { BotMember, JointPositions } from './bots/bot-member.ts';
-export type { BotEvents, BotOptions, PerformOptions } from './bots/bot-options.ts';
+export type { BotEvents, BotOptions, LocalBotOptions, PerformOptions } from './bots/bot-options.ts';
 export { Bot } from './bots/bot.ts';
 export { readMotion, type ReadOptions } from './motion-files.ts';
 export type { BotAvatar } from './bots/bot-avatar.ts';

@@ -1,11 +1,12 @@
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Server } from '@colyseus/core';
-import { ROOM_TYPE, TimeoutError, withTimeout } from '@kinroom/core';
+import { JOIN_LOCALLY, ROOM_TYPE, TimeoutError, withTimeout, type LocalHost } from '@kinroom/core';
 import type { Cluster } from './cluster/cluster-process.ts';
 import { connectCluster } from './cluster/index.ts';
 import { checkServerInternals } from './colyseus/check-internals.ts';
-import { localProcess } from './colyseus/matchmaking.ts';
+import { findOrCreateLocalRoom, localProcess } from './colyseus/matchmaking.ts';
+import { refusal } from './colyseus/refusals.ts';
 import { GuardedTransport } from './colyseus/transport.ts';
 import { joinMonitors } from './config/monitor.ts';
 import { storeOf } from './host-saved-state.ts';
@@ -180,7 +181,19 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     return (closing ??= Promise.allSettled([starting, stopAdmitting()]).then(release));
   }
 
-  return {
+  const server: RoomServer & LocalHost = {
+    async [JOIN_LOCALLY](join) {
+      if (redis !== undefined)
+        throw refusal(
+          'request',
+          'in a cluster the room may be in another process: join from your room class',
+        );
+      await starting;
+      if (phase !== 'ok') throw refusal('unavailable', 'the server is not listening');
+      const room = await findOrCreateLocalRoom(ROOM_TYPE, join.request.room);
+      if (!(room instanceof AvatarRoom)) throw refusal('unavailable', 'the room has closed');
+      return room[JOIN_LOCALLY](join);
+    },
     async listen(port = DEFAULT_PORT, host = LOOPBACK) {
       if (starting || closing) throw new Error('a server listens only once; create another');
       return (starting = start(port, host).catch(async (error: unknown) => {
@@ -207,4 +220,5 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     },
     close,
   };
+  return server;
 }

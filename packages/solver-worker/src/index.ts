@@ -19,6 +19,7 @@ export * from './solve/layers/source-face.ts';
 export * from './solve/ik/late-latch.ts';
 export * from './solve/solve-tracking.ts';
 
+export { localEnvironment } from './colyseus/local-transport.ts';
 export { openSession } from './open-session.ts';
 export type { Connection, ConnectionState } from './session/connection.ts';
 export type { JoinedEvent, MemberInfo, SessionEvent } from './session/events.ts';
@@ -30,7 +31,7 @@ export type { RoomClock } from './session/room-clock.ts';
 export { RoomError, type RoomErrorReason } from './session/room-error.ts';
 export type { Session } from './session/session.ts';
 export { TopicClient, type TopicFollower } from './session/topic-client.ts';
-export type { MessageType, StateBytes } from './session/transport.ts';
+export type { Environment, MessageType, StateBytes } from './session/transport.ts';
 
 export type {
   AvatarFile,

@@ -7,8 +7,9 @@ import { Session } from './session/session.ts';
 export async function openSession(
   options: ConnectOptions,
   listener: (event: SessionEvent, session: Session) => void = () => {},
+  environment = COLYSEUS,
 ): Promise<Session> {
-  const session = await Session.open(options, COLYSEUS);
+  const session = await Session.open(options, environment);
   session.start((event) => listener(event, session));
   return session;
 }

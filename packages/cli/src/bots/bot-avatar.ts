@@ -8,17 +8,33 @@ import type { AvatarFile, UploadedAvatar } from '@kinroom/solver-worker';
  */
 export type BotAvatar = AppearanceWish | string | URL | AvatarFile;
 
+const plain = (avatar: BotAvatar): Exclude<BotAvatar, URL> =>
+  avatar instanceof URL ? (avatar.protocol === 'file:' ? fileURLToPath(avatar) : avatar.href) : avatar;
+
+const isWebUrl = (text: string): boolean => /^https?:\/\//i.test(text);
+
+/** Whether it must be uploaded to be worn. */
+export function isFile(avatar: BotAvatar): boolean {
+  const given = plain(avatar);
+  return typeof given === 'string'
+    ? !isWebUrl(given) && uploadIdOf(given) === undefined
+    : given instanceof Blob || given instanceof ArrayBuffer || given instanceof Uint8Array;
+}
+
 /** Uploads it first, if it is a file. */
 export function wishOf(
   avatar: BotAvatar,
   send: (file: AvatarFile | string) => Promise<UploadedAvatar>,
 ): AppearanceWish | Promise<AppearanceWish> {
-  const given =
-    avatar instanceof URL ? (avatar.protocol === 'file:' ? fileURLToPath(avatar) : avatar.href) : avatar;
-  if (typeof given === 'string') {
-    if (/^https?:\/\//i.test(given)) return { url: given };
-    if (uploadIdOf(given) !== undefined) return { upload: uploadIdOf(given) };
-  } else if (!(given instanceof Blob || given instanceof ArrayBuffer || given instanceof Uint8Array))
-    return given;
-  return send(given).then(({ reference }) => ({ upload: uploadIdOf(reference) }));
+  const given = plain(avatar);
+  if (isFile(given))
+    return send(given as string | AvatarFile).then(({ reference }) => ({ upload: uploadIdOf(reference) }));
+  return plainWish(given);
+}
+
+/** For what is no file. */
+export function plainWish(avatar: BotAvatar): AppearanceWish {
+  const given = plain(avatar);
+  if (typeof given !== 'string') return given as AppearanceWish;
+  return isWebUrl(given) ? { url: given } : { upload: uploadIdOf(given) };
 }

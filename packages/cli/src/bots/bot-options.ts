@@ -1,3 +1,5 @@
+import type { Role } from '@kinroom/core';
+import type { AvatarRoom, RoomServer } from '@kinroom/room-server';
 import type { AccessOptions, ConnectionState, RoomError } from '@kinroom/solver-worker';
 import type { BotAvatar } from './bot-avatar.ts';
 import type { BotMember } from './bot-member.ts';
@@ -22,6 +24,36 @@ export interface BotOptions extends AccessOptions {
   observer?: boolean;
   /** What it wears. A file is uploaded before the join. The room chooses what is left out. */
   avatar?: BotAvatar;
+}
+
+/**
+ * The options of `Bot.join` for a bot in the server's own process. It needs no socket and no token.
+ * @example
+ * ```ts
+ * import { Bot } from 'kinroom/bot';
+ * import { AvatarRoom } from 'kinroom/server';
+ *
+ * class Pub extends AvatarRoom {
+ *   override async onCreate() {
+ *     const host = await Bot.join({ room: this, name: 'Host' });
+ *     host.on('join', (member) => host.lookAt(member));
+ *   }
+ * }
+ * ```
+ */
+export interface LocalBotOptions extends Omit<BotOptions, 'url' | 'room' | 'token' | 'reconnect'> {
+  /** An open room, or with `server` a room's name. */
+  room: AvatarRoom | string;
+  /** The server whose room to join, or to open. It must not be part of a cluster. */
+  server?: RoomServer;
+  /** The server's URL. It is needed only to upload a file for the bot to wear. */
+  url?: string;
+  /** What blocks and bans know the bot by. It is made from `guestKey`, or at random, if left out. */
+  identity?: string;
+  /** Whether it may moderate. @default 'member' */
+  role?: Role;
+  /** Keeps the room open when only such bots are left in it. @default false */
+  keepRoomOpen?: boolean;
 }
 
 /** The options of a bot's `play`, `wander` and `perform`. */

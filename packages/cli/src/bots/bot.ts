@@ -5,7 +5,6 @@ import {
   Inbox,
   TopicClient,
   WearOrder,
-  openSession,
   type Session,
   createModerator,
   identityOf,
@@ -23,7 +22,8 @@ import { sendFile } from '../uploader.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { followObjects } from './bot-objects.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
-import type { BotEvents, BotOptions, PerformOptions } from './bot-options.ts';
+import type { BotEvents, BotOptions, LocalBotOptions, PerformOptions } from './bot-options.ts';
+import { openBotSession, uploadUrl, type JoinOptions } from './bot-session.ts';
 import { sharedArea } from './meeting-area.ts';
 import { Performer } from './performer.ts';
 import { Wanderer } from './wanderer.ts';
@@ -51,28 +51,27 @@ export class Bot extends EventEmitter<BotEvents> {
   private readonly wearOrder = new WearOrder();
   private readonly inbox = new Inbox();
   private readonly topics = new TopicClient((message) => this.session.sendTopic(message));
-  private readonly options: BotOptions;
+  private readonly options: JoinOptions;
   private readonly others = new Map<number, BotMember>();
   private session!: Session;
   private objectModel!: ObjectModel<BotMember>;
   private performer!: Performer;
   private wanderer: Wanderer | undefined;
 
-  private constructor(options: BotOptions) {
+  private constructor(options: JoinOptions) {
     super();
     this.options = options;
     this.topics.onUnfollowed = (topic) => this.topics.ignore(topic);
   }
 
   /** Joins a room. Rejects with a `RoomError` if the server refuses or does not answer in 10 s. */
-  static async join(options: BotOptions): Promise<Bot> {
-    const { avatar, guestKey = randomUUID() } = options;
-    const bot = new Bot({ ...options, guestKey });
+  static async join(options: BotOptions | LocalBotOptions): Promise<Bot> {
     // With one key, a guest is the same person in the upload and in the room.
-    const appearance =
-      avatar === undefined ? undefined : await wishOf(avatar, (file) => sendFile(file, bot.options));
-    await openSession({ ...options, guestKey, appearance }, (event, session) =>
-      bot.handleEvent(event, session),
+    const bot = new Bot({ ...options, guestKey: options.guestKey ?? randomUUID() });
+    await openBotSession(
+      bot.options,
+      (event, session) => bot.handleEvent(event, session),
+      (avatar) => bot.wear(avatar),
     );
     return bot;
   }
@@ -125,7 +124,13 @@ export class Bot extends EventEmitter<BotEvents> {
     const pass = (): Promise<string> => this.request(UPLOAD_PASS_REQUEST);
     const { url, guestKey } = this.options;
     const wishing = wishOf(avatar, (file) =>
-      sendFile(file, { ...options, url, guestKey, pass, signal: this.wearOrder.next(options?.signal) }),
+      sendFile(file, {
+        ...options,
+        url: uploadUrl(url),
+        guestKey,
+        pass,
+        signal: this.wearOrder.next(options?.signal),
+      }),
     );
     // Only a file is waited for, so that a wish cannot stop an upload that was begun after it.
     const wish = wishing instanceof Promise ? await wishing : wishing;
@@ -188,7 +193,7 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Walks about, looks round and gestures. A script's bots in one room gather, and keep out of each other's way. */
   wander(options: PerformOptions = {}): Promise<void> {
     return this.performer.run(() => {
-      this.wanderer ??= new Wanderer(this.id, sharedArea(this.options.url, this.options.room));
+      this.wanderer ??= new Wanderer(this.id, sharedArea(this.session.connection.link.transport.roomId));
       return wanderScript(this.wanderer);
     }, options);
   }

@@ -67,11 +67,13 @@ export class MeetingArea {
 /** The people that a wandering bot's floor has room for: 8 by 8 metres. */
 const SHARED_SIZE = 16;
 const shared = new Map<string, MeetingArea>();
+/** A server's bots see many rooms come and go. */
+const REMEMBERED_ROOMS = 1000;
 
 /** The area of this process's bots in one room, or a new one if that is full. */
-export function sharedArea(url: string, room: string): MeetingArea {
-  const key = JSON.stringify([url, room]);
-  if ((shared.get(key)?.people.length ?? SHARED_SIZE) === SHARED_SIZE)
-    shared.set(key, new MeetingArea(SHARED_SIZE));
-  return shared.get(key)!;
+export function sharedArea(roomId: string): MeetingArea {
+  if ((shared.get(roomId)?.people.length ?? SHARED_SIZE) === SHARED_SIZE)
+    shared.set(roomId, new MeetingArea(SHARED_SIZE));
+  if (shared.size > REMEMBERED_ROOMS) shared.delete(shared.keys().next().value!);
+  return shared.get(roomId)!;
 }

@@ -17,7 +17,20 @@ export class Performer {
   }
 
   /** Resolves when the script ends, is stopped or is replaced. Rejects if the connection is lost for good. */
-  async run(
+  run(prepare: () => PoseScript | Promise<PoseScript>, options: PerformOptions): Promise<void> {
+    return this.quietOnLoss(this.perform(prepare, options));
+  }
+
+  /** The same outcome. A loss that nobody awaits does not end the process, which may be a server. */
+  quietOnLoss<T>(work: Promise<T>): Promise<T> {
+    const outcome: Promise<T> = work.catch((error: unknown) => {
+      if (this.session.lost.aborted) outcome.catch(() => {});
+      throw error;
+    });
+    return outcome;
+  }
+
+  private async perform(
     prepare: () => PoseScript | Promise<PoseScript>,
     { seconds = Infinity, at }: PerformOptions,
   ): Promise<void> {

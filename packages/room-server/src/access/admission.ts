@@ -1,7 +1,14 @@
 // Authentication. It runs before a room is found or made, on whichever process the client asked.
 import { randomUUID } from 'node:crypto';
 import { ServerError, type AuthContext } from '@colyseus/core';
-import { TimeoutError, UPLOAD_ID, refusalReason, withTimeout, type JoinRequest } from '@kinroom/core';
+import {
+  TimeoutError,
+  UPLOAD_ID,
+  refusalReason,
+  withTimeout,
+  type JoinRequest,
+  type LocalAccess,
+} from '@kinroom/core';
 import { refusal, reportRefusal } from '../colyseus/refusals.ts';
 import { logWithinRate } from '../config/monitor.ts';
 import type { AuthRequest, Credentials, ResolvedSettings } from '../config/room-settings.ts';
@@ -35,6 +42,20 @@ export async function admit(
     reportRefusal(settings.monitor, error);
     throw error;
   }
+}
+
+/** For a client in this process, whose credentials the server's own code gives. Bans still hold. */
+export async function admitLocally(
+  settings: ResolvedSettings,
+  request: JoinRequest,
+  { identity, role }: LocalAccess,
+): Promise<Admission> {
+  const credentials = { identity: identity ?? hashedIdentity('bot', request.guestKey ?? randomUUID()), role };
+  const fault = credentialsFault(credentials, settings.limits.nameLength);
+  if (fault) throw refusal('request', fault);
+  await checkStoredBan(request.room, credentials.identity);
+  await checkUpload(settings, request);
+  return admissionOf(credentials, request);
 }
 
 /**

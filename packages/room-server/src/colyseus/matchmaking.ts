@@ -55,6 +55,20 @@ export function createLocalRoom(type: string, options: unknown): Promise<IRoomCa
   return matchMaker.handleCreateRoom(type, options);
 }
 
+const opening = new Map<string, Promise<IRoomCache>>();
+
+/** The room of this name, which is opened if need be. For a server that is one process. */
+export async function findOrCreateLocalRoom(type: string, room: string): Promise<Room | undefined> {
+  const open = async (): Promise<IRoomCache> =>
+    (await matchMaker.findOneRoomAvailable(type, { room })) ?? createLocalRoom(type, { room });
+  if (!opening.has(room))
+    opening.set(
+      room,
+      open().finally(() => opening.delete(room)),
+    );
+  return matchMaker.getLocalRoomById((await opening.get(room)!).roomId);
+}
+
 /** This process, as Colyseus's matchmaker knows it. */
 export const localProcess = {
   get id(): string {

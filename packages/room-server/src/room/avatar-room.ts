@@ -1,5 +1,13 @@
 import { Room, logger, type AuthContext, type Client } from '@colyseus/core';
-import { JOINT_NAMES, Joints, Pose, type JointName } from '@kinroom/core';
+import {
+  JOINT_NAMES,
+  JOIN_LOCALLY,
+  Joints,
+  Pose,
+  type JointName,
+  type LocalConnection,
+  type LocalJoin,
+} from '@kinroom/core';
 import { admit } from '../access/admission.ts';
 import { isIdentity } from '../access/credentials.ts';
 import type { BanOptions } from '../access/moderation.ts';
@@ -212,6 +220,11 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   areBlocked(a: Who, b: Who): boolean {
     const [one, other] = [this.#participant(a), this.#participant(b)];
     return !!one && !!other && this.#runtime.participants.blocks.between(one.identity, other.identity);
+  }
+
+  /** @internal */
+  [JOIN_LOCALLY](join: LocalJoin): Promise<LocalConnection> {
+    return this.#runtime.joinLocally(join);
   }
 
   get #runtime(): RoomRuntime {

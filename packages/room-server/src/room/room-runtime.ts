@@ -1,10 +1,20 @@
 import type { Client } from '@colyseus/core';
-import { Message, NEAR, TokenBucket, readAppearance, type ClockReply, type Welcome } from '@kinroom/core';
-import { checkAdmission } from '../access/admission.ts';
+import {
+  Message,
+  NEAR,
+  TokenBucket,
+  readAppearance,
+  type ClockReply,
+  type LocalConnection,
+  type LocalJoin,
+  type Welcome,
+} from '@kinroom/core';
+import { admitLocally, checkAdmission } from '../access/admission.ts';
 import { checkJoinRequest } from '../access/join-request.ts';
 import { RoomModeration } from '../access/moderation.ts';
 import { Pairings } from '../bridge/pairings.ts';
 import { bytesMessageHeader } from '../colyseus/connection.ts';
+import { LocalClients } from '../colyseus/local-clients.ts';
 import { refusal } from '../colyseus/refusals.ts';
 import type { RoomLog } from '../config/monitor.ts';
 import { resolveWardrobe, type ResolvedSettings } from '../config/room-settings.ts';
@@ -42,6 +52,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   private readonly room: RosterRoom;
   private readonly name: string;
   private readonly relay: Relay;
+  private readonly localClients: LocalClients;
   private readonly loadShedder = new LoadShedder();
   private readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };
   private readonly errorReports = new TokenBucket(20, 0.2);
@@ -56,6 +67,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.saved = saved;
     this.room = room;
     this.name = name;
+    this.localClients = new LocalClients(room);
     this.settings = settings;
     const log: RoomLog = (level, event, fields) =>
       settings.monitor.log(level, event, { room: name, ...fields });
@@ -154,6 +166,12 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.welcome(participant, false);
   }
 
+  async joinLocally(join: LocalJoin): Promise<LocalConnection> {
+    const options = { ...join.request, room: this.name };
+    const request = checkJoinRequest(options, this.settings.limits.nameLength);
+    return this.localClients.connect(join, options, await admitLocally(this.settings, request, join));
+  }
+
   reconnect(client: Client): void {
     const participant = this.participants.get(client.sessionId);
     if (!participant?.isAway) throw refusal('unavailable', 'the place is no longer kept');
@@ -177,6 +195,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   close(): void {
     this.stopWatching?.();
     this.stopTicking();
+    this.localClients.close();
     this.participants.removeAll();
     this.topics.close();
   }

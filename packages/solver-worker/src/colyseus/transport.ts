@@ -86,13 +86,7 @@ export class ColyseusTransport implements Transport {
       listener.handleClose(new RoomError(reasonOf(code), reason || lastError || `code ${code}`)),
     );
     try {
-      const client = new SdkClient(this.url, room, this.closed.signal);
-      if ('resumeToken' in how) {
-        await client.reconnect(how.resumeToken);
-        return;
-      }
-      if (how.token) client.http.authToken = how.token;
-      await client.joinOrCreate(ROOM_TYPE, how.request);
+      await this.connect(how, this.closed.signal);
     } catch (error) {
       const { code, message } = error as Error & { code?: unknown };
       if (!this.closed.signal.aborted) this.code = code;
@@ -124,6 +118,13 @@ export class ColyseusTransport implements Transport {
   close(): void {
     this.closed.abort();
     this.room.closeNow();
+  }
+
+  protected connect(how: JoinOrResume, closed: AbortSignal): Promise<unknown> {
+    const client = new SdkClient(this.url, this.room, closed);
+    if ('resumeToken' in how) return client.reconnect(how.resumeToken);
+    if (how.token) client.http.authToken = how.token;
+    return client.joinOrCreate(ROOM_TYPE, how.request);
   }
 }
 
