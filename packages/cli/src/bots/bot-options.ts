@@ -1,5 +1,4 @@
 import type { Role } from '@kinroom/core';
-import type { AvatarRoom, RoomServer } from '@kinroom/room-server';
 import type { AccessOptions, ConnectionState, RoomError } from '@kinroom/solver-worker';
 import type { BotAvatar } from './bot-avatar.ts';
 import type { BotMember } from './bot-member.ts';
@@ -42,10 +41,10 @@ export interface BotOptions extends AccessOptions {
  * ```
  */
 export interface LocalBotOptions extends Omit<BotOptions, 'url' | 'room' | 'token' | 'reconnect'> {
-  /** An open room, or with `server` a room's name. */
-  room: AvatarRoom | string;
-  /** The server whose room to join, or to open. It must not be part of a cluster. */
-  server?: RoomServer;
+  /** An open `AvatarRoom`, or with `server` a room's name. */
+  room: { readonly roomId: string; readonly metadata?: { room: string } } | string;
+  /** What `createServer` returned, to join or open one of its rooms. It must not be part of a cluster. */
+  server?: { listen(): Promise<string> };
   /** The server's URL. It is needed only to upload a file for the bot to wear. */
   url?: string;
   /** What blocks and bans know the bot by. It is made from `guestKey`, or at random, if left out. */
