@@ -26,10 +26,16 @@ export const FURNITURE = [
   footprint(0, 5.4, 4.6, 1.2),
 ];
 
-const FACING = { left: Math.PI / 2, right: -Math.PI / 2, ahead: 0 };
+const FACING = { left: -Math.PI / 2, right: Math.PI / 2, ahead: Math.PI };
 
-const seats = (name: string, yaw: number, positions: Point[]) =>
-  positions.map((position, at) => ({ id: `${name}-${at + 1}`, position, yaw }));
+const seats = (name: string, heading: number, positions: Point[], form = { back: 0.18, footRest: 0 }) =>
+  positions.map((position, at) => ({
+    id: `${name}-${at + 1}`,
+    position,
+    heading,
+    height: position[1],
+    ...form,
+  }));
 
 const pairs = (x: number, y: number, middles: number[], apart: number): Point[] =>
   middles.flatMap((z): Point[] => [
@@ -37,7 +43,7 @@ const pairs = (x: number, y: number, middles: number[], apart: number): Point[] 
     [x, y, z + apart / 2],
   ]);
 
-/** `position` is the top of the cushion under the hips. `yaw` is radians about Y, and at 0 a sitter faces -Z. */
+/** As `sit` takes them. */
 export const SEATS = [
   ...seats('hearth-left', FACING.right, pairs(HEARTH_X - 1.56, 0.46, [-4.35], 0.84)),
   ...seats('hearth-right', FACING.left, pairs(HEARTH_X + 1.56, 0.46, [-4.35], 0.84)),
@@ -47,6 +53,7 @@ export const SEATS = [
     'stool',
     FACING.ahead,
     [-1.5, -0.5, 0.5, 1.5].map((x) => [x, 0.76, 5.02]),
+    { back: 0, footRest: 0 },
   ),
 ];
 
