@@ -177,7 +177,7 @@ test('with no wardrobe hosted, asking whether there is one is no error', async (
 });
 
 test('connections that are silent, slow or idle are closed, and members are not', async () => {
-  const { url } = await host({ requestSeconds: 2 });
+  const { url } = await host({ requestSeconds: 1 });
   const ann = await joinRaw(url, 'a', 'ann');
   const head = `POST ${JOIN_PATH} HTTP/1.1\r\nHost: x\r\n`;
   const texts = [
@@ -189,7 +189,9 @@ test('connections that are silent, slow or idle are closed, and members are not'
   const sockets = await Promise.all(texts.map((text) => openSocket(url, text)));
   const drip = setInterval(() => [1, 2].forEach((at) => sockets[at].socket.write('a')), 100);
   onTestFinished(() => clearInterval(drip));
-  expect((await Promise.all(sockets.map(({ closed }) => closed)))[3]).toContain('200 OK');
+  expect((await Promise.all(sockets.map(({ closed }) => closed)))[3]).toMatch(
+    /200 OK[^]*Keep-Alive: timeout=6\r/,
+  );
   await new Promise((resolve) => ann.room.ping(resolve));
   expect(ann.closeCode).toBeUndefined();
 });

@@ -3,14 +3,13 @@ import type { Socket as TcpSocket } from 'node:net';
 import { Protocol, ResponseStatus, getMessageBytes, type Client, type Room } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
 
-/** The part of a `ws` socket that is used here. Other transports may lack the optional members. */
+/** The part of a `ws` socket that is used here. */
 interface Socket {
-  readyState: number;
-  bufferedAmount?: number;
+  readonly readyState: number;
+  readonly bufferedAmount: number;
   _socket?: TcpSocket;
-  pause(): void;
-  terminate?(): void;
-  close(code?: number, reason?: string): void;
+  pause?(): void;
+  terminate(): void;
 }
 
 /** What `watchConnection` reports. */
@@ -40,15 +39,25 @@ const CLOSING_MS = 2000;
 const MAX_BYTES_WHILE_CLOSING = 128 << 10;
 const OPEN = 1;
 
-const socketOf = (client: Client): Socket => client.ref as unknown as Socket;
+/** Another transport's `ref`, such as that of uWebSockets, is only an emitter. What is missing is on its client. */
+function socketOf(client: Client): Socket {
+  const ref = client.ref as unknown as Partial<Socket> & { ws?: { getBufferedAmount(): number } };
+  if (ref.terminate) return ref as Socket;
+  const { readyState } = client as Client & Pick<Socket, 'readyState'>;
+  return {
+    readyState,
+    // uWebSockets throws at any use of a closed socket.
+    bufferedAmount: (readyState === OPEN && ref.ws?.getBufferedAmount()) || 0,
+    // Later, since it reports the close at once, and a tick may be under way. `watchConnection` replaces `leave`.
+    terminate: () => queueMicrotask(() => (Object.getPrototypeOf(client) as Client).leave.call(client)),
+  };
+}
 
 /** Call once for each new connection. It also adds the backpressure that Colyseus lacks. */
 export function watchConnection(client: Client, watcher: ConnectionWatcher): void {
-  const socket = socketOf(client);
-
   const raw = client.raw.bind(client);
   client.raw = (bytes, options, done) => {
-    if ((socket.bufferedAmount ?? 0) > MAX_BUFFERED_BYTES) return socket.terminate?.();
+    if (socketOf(client).bufferedAmount > MAX_BUFFERED_BYTES) return terminate(client);
     watcher.sent(bytes.length);
     // Colyseus and the relay reuse their buffers, so what waits in a stalled socket must be a copy.
     raw(Buffer.from(bytes), options, done);
@@ -67,7 +76,7 @@ export function watchConnection(client: Client, watcher: ConnectionWatcher): voi
 
   client.ref.on('ping', () => watcher.ping());
   client.ref.on('pong', () => watcher.pong());
-  stopReadingOnceClosing(socket);
+  stopReadingOnceClosing(socketOf(client));
   // Deferred, because `GuardedTransport` replaces a new socket's error listeners after Colyseus has seen it.
   queueMicrotask(() =>
     client.ref.on('error', (error: Error) => isBadFrame(error) && watcher.badFrame(error.message)),
@@ -100,7 +109,7 @@ export function hasConfirmedJoin(client: Client): boolean {
 }
 
 export function hasUnsentBytes(client: Client): boolean {
-  return (socketOf(client).bufferedAmount ?? 0) > 0;
+  return socketOf(client).bufferedAmount > 0;
 }
 
 export function isOpen(client: Client): boolean {
@@ -109,16 +118,14 @@ export function isOpen(client: Client): boolean {
 
 /** Ends the connection with no close frame, for a client that would not read one. */
 export function terminate(client: Client): void {
-  const socket = socketOf(client);
-  if (socket.terminate) socket.terminate();
-  else socket.close();
+  socketOf(client).terminate();
 }
 
 /** Sends a close frame, and takes the client out of the room without waiting for its answer. */
 export function disconnect(room: Room, client: Client, code: number, reason: string): void {
   const socket = socketOf(client);
   client.leave(code, reason);
-  setTimeout(() => socket.terminate?.(), CLOSING_MS).unref();
+  setTimeout(() => socket.terminate(), CLOSING_MS).unref();
   room.kickClient(client.sessionId, code);
 }
 
@@ -126,7 +133,7 @@ export function disconnect(room: Room, client: Client, code: number, reason: str
 export function stopReadingOnceClosing(socket: Socket): void {
   let bytes = 0;
   socket._socket?.on('data', (chunk: Buffer) => {
-    if (socket.readyState !== OPEN && (bytes += chunk.length) > MAX_BYTES_WHILE_CLOSING) socket.pause();
+    if (socket.readyState !== OPEN && (bytes += chunk.length) > MAX_BYTES_WHILE_CLOSING) socket.pause?.();
   });
 }
 

@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { Protocol, type Client, type Room } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
+import { WebSocketClient } from '@colyseus/ws-transport';
 import { clamp } from '@kinroom/core';
 import { Unpackr } from 'msgpackr';
 
@@ -36,7 +37,9 @@ export function interceptMessages(
 ): void {
   const internals = room as unknown as { _onMessage: Dispatch };
   const dispatch = internals._onMessage.bind(room);
-  internals._onMessage = (client, message) => intercept(client, message, dispatch);
+  // Frames wait for the tick, and uWebSockets only lends a message's memory until its handler returns.
+  internals._onMessage = (client, message) =>
+    intercept(client, client instanceof WebSocketClient ? message : Buffer.from(message), dispatch);
 }
 
 /** Whether it is Colyseus's own ping, which Colyseus answers. */

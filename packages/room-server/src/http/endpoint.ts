@@ -8,6 +8,8 @@ import { setDeadline } from './request-deadline.ts';
 /** A download may stall this many times as long as a request may take. */
 const STALL_FACTOR = 3;
 export const DEFAULT_REQUEST_SECONDS = 10;
+/** By default longer than a load balancer keeps an idle connection (60 s on AWS), or it would use one as it closes. */
+const IDLE_FACTOR = 6.5;
 const BACKLOG = 2048;
 
 export interface HttpEndpoint {
@@ -29,7 +31,7 @@ export async function openEndpoint(
   const timeouts = {
     headersTimeout: timeoutMs,
     requestTimeout: 0,
-    keepAliveTimeout: timeoutMs,
+    keepAliveTimeout: Math.ceil(IDLE_FACTOR * timeoutMs),
     connectionsCheckingInterval: Math.min(1000, timeoutMs),
   };
   const http = tls

@@ -98,7 +98,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.stopTicking = startTicker(
       () => this.tickInterval(),
       () => this.now(),
-      () => this.tick(),
+      () => this.tickGuarded(log),
     );
   }
 
@@ -228,6 +228,15 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
 
   private tickInterval(): number {
     return NEAR.frameMs * this.loadShedder.load.tickFrames;
+  }
+
+  /** Colyseus would end the whole process at an error here. */
+  private tickGuarded(log: RoomLog): void {
+    try {
+      this.tick();
+    } catch (error) {
+      if (this.mayReportError()) log('error', 'a tick failed', { stack: (error as Error).stack });
+    }
   }
 
   private tick(): void {
