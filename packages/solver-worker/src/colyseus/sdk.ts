@@ -71,13 +71,33 @@ export class SdkRoom extends Room {
   }
 }
 
+/**
+ * Believes a status only with the server's own JSON. A firewall's 403 is no ban, and Cloudflare's 520 to 526 are not
+ * Colyseus's errors of those numbers. The SDK passes on an error's `code`, which here is no number.
+ */
+async function fromServer(response: Response): Promise<Response> {
+  const body = (await response
+    .clone()
+    .json()
+    .catch(() => undefined)) as { code?: unknown; error?: unknown; sessionId?: unknown } | undefined;
+  if (response.ok ? body?.sessionId : typeof body?.code === 'number' && typeof body.error === 'string')
+    return response;
+  const isDown = response.status === 502 || response.status === 504;
+  throw Object.assign(
+    new Error(`the address answered with the status ${response.status}, but not as a room server does`),
+    {
+      code: isDown ? 'unreachable' : 'unavailable',
+    },
+  );
+}
+
 /** A client for one join, which can be called off, and whose room is listened to from its first byte. */
 export class SdkClient extends Client {
   private readonly room: SdkRoom;
   private readonly signal: AbortSignal;
 
   constructor(url: string, room: SdkRoom, signal: AbortSignal) {
-    super(url, { fetchFn: (input, init) => fetch(input, { ...init, signal }) });
+    super(url, { fetchFn: (input, init) => fetch(input, { ...init, signal }).then(fromServer) });
     this.room = room;
     this.signal = signal;
   }

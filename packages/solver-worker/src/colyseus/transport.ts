@@ -15,8 +15,6 @@ import { StateReader } from './state-reader.ts';
 /** What Colyseus, HTTP and WebSocket say in their own codes. */
 const OTHER_CODES: Record<number, RoomErrorReason | undefined> = {
   413: 'request',
-  502: 'unreachable',
-  504: 'unreachable',
   525: 'token',
   1009: 'request',
   4001: 'unavailable',
@@ -24,7 +22,7 @@ const OTHER_CODES: Record<number, RoomErrorReason | undefined> = {
 
 /** From a failed join's status, or a socket's close code. */
 function reasonOf(code: unknown): RoomErrorReason {
-  if (typeof code !== 'number') return 'unreachable';
+  if (typeof code !== 'number') return code === 'unavailable' ? code : 'unreachable';
   return (
     refusalReason(code) ?? OTHER_CODES[code] ?? (code >= 400 && code < 600 ? 'unavailable' : 'unreachable')
   );
