@@ -51,6 +51,28 @@ test('members appear at their true place, with parts that share one master pose'
   expect([seen.first, seen.skeletons, seen.tip, seen.held]).toEqual(closeTo([4, 0, 4.873, 4.873], 2));
 });
 
+test.each([-600_000, 1500])(
+  "a page whose clock is %i ms from its worker's, as after sleep, is in time",
+  async (ms) => {
+    const ann = await joinAs(harness.url, `slept ${ms}`, 'ann');
+    const ages = [];
+    ann.session.onFrame = (_, entry) => ages.push(ann.session.connection.clock.now() - entry.time);
+    ann.send(standingAt(1));
+    const page = await harness.open();
+    await page.evaluate(
+      (by) => Object.defineProperty(performance, 'timeOrigin', { value: performance.timeOrigin + by }),
+      ms,
+    );
+    await page.evaluate((room) => app.join({ room, name: 'me' }), `slept ${ms}`);
+    await page.keyboard.down('w');
+    await expect.poll(() => ages.length).toBeGreaterThan(10);
+    expect(Math.min(...ages.map(Math.abs))).toBeLessThan(500);
+    await page.waitForFunction(() => app.member('ann').hasPose);
+    const sinceCapture = () => performance.timeOrigin + performance.now() - app.member('ann').poseTime;
+    expect(await page.evaluate(sinceCapture)).toSatisfy((age) => age > -200 && age < 60_000);
+  },
+);
+
 test('someone who leaves with a pose in flight leaves no body, and their rejoin stays', async () => {
   const page = await joinedPage('b');
   const bodies = () => page.evaluate(() => app.scene.children.filter((child) => child.worn).length);

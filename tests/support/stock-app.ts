@@ -3,8 +3,8 @@ import { defineServer, matchMaker } from 'colyseus';
 import { afterAll, beforeAll, expect } from 'vitest';
 
 /** A stock Colyseus app for one test file. `rooms` are from `defineRoom`. */
-export function useStockApp(rooms, transportOptions = {}) {
-  const transport = new WebSocketTransport(transportOptions);
+export function useStockApp(rooms, transportOptions = {}, Transport = WebSocketTransport) {
+  const transport = new Transport(transportOptions);
   const app = {
     url: '',
     server: defineServer({ rooms, transport, greet: false, gracefullyShutdown: false }),

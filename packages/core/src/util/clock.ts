@@ -17,9 +17,19 @@ export interface Clock {
   every(ms: number, callback: () => void): () => void;
 }
 
+let shift = 0;
+
 /** Milliseconds on a clock that a page and its workers share. Their `performance.now()` origins differ. */
 export function sharedNow(): number {
-  return performance.timeOrigin + performance.now();
+  return performance.timeOrigin + performance.now() + shift;
+}
+
+/**
+ * Sets a worker's clock to its page's. Each `timeOrigin` is read from the wall clock when its thread starts, so they
+ * disagree by however long the device slept, or its time was changed, between the two.
+ */
+export function shiftSharedNow(ms: number): void {
+  shift += ms;
 }
 
 /** A timer with a longer delay overflows, and fires at once. */

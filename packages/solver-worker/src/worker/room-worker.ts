@@ -1,5 +1,7 @@
 import {
   Pose,
+  sharedNow,
+  shiftSharedNow,
   type Appearance,
   type AppearanceWish,
   type Binding,
@@ -57,9 +59,14 @@ export class RoomWorker {
     this.environment = environment;
   }
 
-  /** Answers as soon as the worker's script has run. */
-  ping(): true {
-    return true;
+  /** Answers with its time, as soon as the worker's script has run. */
+  ping(): number {
+    return sharedNow();
+  }
+
+  /** Before `join`. */
+  shiftClock(ms: number): void {
+    shiftSharedNow(ms);
   }
 
   /** A function cannot cross inside the options, so `token` is apart. */

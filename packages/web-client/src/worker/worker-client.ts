@@ -1,8 +1,10 @@
-import { withTimeout } from '@kinroom/core';
+import { sharedNow, withTimeout } from '@kinroom/core';
 import { type RoomWorker } from '@kinroom/solver-worker';
 import { releaseProxy, wrap, type Remote } from 'comlink';
 
 const START_TIMEOUT_MS = 15_000;
+/** The first waits for the worker's script, and the page may be busy during another. */
+const CLOCK_SAMPLES = 4;
 
 function isForeign(url: string | URL): boolean {
   const { protocol, origin } = new URL(url, location.href);
@@ -47,7 +49,7 @@ export class WorkerClient {
       client = new WorkerClient(
         url ? workerAt(url) : new Worker(new URL('../worker.ts', import.meta.url), { type: 'module' }),
       );
-      const answer = Promise.race([client.api.ping(), client.failure]);
+      const answer = Promise.race([client.matchClocks(), client.failure]);
       await withTimeout(answer, START_TIMEOUT_MS, `it gave no answer in ${START_TIMEOUT_MS / 1000} s`);
       return client;
     } catch (error) {
@@ -101,5 +103,16 @@ export class WorkerClient {
     this.stopped.abort(new Error('the room has been left'));
     this.api[releaseProxy]();
     this.worker.terminate();
+  }
+
+  /** The worker reads its clock between each ping and its answer. It is shifted only if that cannot be so. */
+  private async matchClocks(): Promise<void> {
+    let [least, most] = [-Infinity, Infinity];
+    for (let sample = 0; sample < CLOCK_SAMPLES; sample++) {
+      const sent = sharedNow();
+      const read = await this.api.ping();
+      [least, most] = [Math.max(least, sent - read), Math.min(most, sharedNow() - read)];
+    }
+    if (least > 0 || most < 0) await this.api.shiftClock((least + most) / 2);
   }
 }
