@@ -22,6 +22,17 @@ export function workerAt(url: string | URL): Worker {
   return worker;
 }
 
+/** The worker reads its clock between each ping and its answer. It is shifted only if that cannot be so. */
+async function matchClocks(api: Remote<RoomWorker>): Promise<void> {
+  let [least, most] = [-Infinity, Infinity];
+  for (let sample = 0; sample < CLOCK_SAMPLES; sample++) {
+    const sent = sharedNow();
+    const read = await api.ping();
+    [least, most] = [Math.max(least, sent - read), Math.min(most, sharedNow() - read)];
+  }
+  if (least > 0 || most < 0) await api.shiftClock((least + most) / 2);
+}
+
 /** A running worker. Comlink's promises never settle if it dies, so `failure` is there to race them against. */
 export class WorkerClient {
   readonly api: Remote<RoomWorker>;
@@ -49,7 +60,7 @@ export class WorkerClient {
       client = new WorkerClient(
         url ? workerAt(url) : new Worker(new URL('../worker.ts', import.meta.url), { type: 'module' }),
       );
-      const answer = Promise.race([client.matchClocks(), client.failure]);
+      const answer = Promise.race([matchClocks(client.api), client.failure]);
       await withTimeout(answer, START_TIMEOUT_MS, `it gave no answer in ${START_TIMEOUT_MS / 1000} s`);
       return client;
     } catch (error) {
@@ -103,16 +114,5 @@ export class WorkerClient {
     this.stopped.abort(new Error('the room has been left'));
     this.api[releaseProxy]();
     this.worker.terminate();
-  }
-
-  /** The worker reads its clock between each ping and its answer. It is shifted only if that cannot be so. */
-  private async matchClocks(): Promise<void> {
-    let [least, most] = [-Infinity, Infinity];
-    for (let sample = 0; sample < CLOCK_SAMPLES; sample++) {
-      const sent = sharedNow();
-      const read = await this.api.ping();
-      [least, most] = [Math.max(least, sent - read), Math.min(most, sharedNow() - read)];
-    }
-    if (least > 0 || most < 0) await this.api.shiftClock((least + most) / 2);
   }
 }
