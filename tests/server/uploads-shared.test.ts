@@ -139,6 +139,13 @@ test('kinroom upload prints the reference, or one line of cause, and a kill in m
   expect([json.code, json.stderr, JSON.parse(json.stdout).avatar]).toEqual([0, '', reference]);
   expect(absent).toEqual({ code: 1, stdout: '', stderr: 'kinroom: absent.vrm: no such file or folder\n' });
 
+  const remove = (key) => kinroom('delete', reference, '--url', url, '--guest-key', key);
+  expect(await remove('owner')).toEqual({ code: 0, stdout: '', stderr: '' });
+  expect(await remove('owner')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('only someone who uploaded'),
+  });
+
   const before = filesIn(join(data, 'avatars'));
   const onProgress = ({ stage }) => stage === 'optimising' && server.child.kill('SIGKILL');
   await expect(uploadAvatar(await avatarFile('Killed'), { url, onProgress })).rejects.toThrow(

@@ -12,8 +12,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   inspect: async () => (await import('./commands/inspect.ts')).inspect,
   pack: async () => (await import('./commands/pack.ts')).pack,
   optimize: async () => (await import('./commands/optimize.ts')).optimize,
-  delete: async () => (await import('./commands/delete.ts')).deleteCommand,
   upload: async () => (await import('./commands/upload.ts')).upload,
+  delete: async () => (await import('./commands/delete.ts')).delete,
   loadtest: async () => (await import('./commands/loadtest.ts')).loadtest,
 };
 

@@ -1,5 +1,5 @@
 // A picture of an avatar's head and shoulders, drawn with no GPU.
-import { vec3 } from '@kinroom/core';
+import { FirstPersonMark, vec3 } from '@kinroom/core';
 import sharp from 'sharp';
 import { litColour } from '../atlas/bake.ts';
 import { fillTriangle } from '../atlas/raster.ts';
@@ -42,7 +42,7 @@ export function drawThumbnail(model: Model): Promise<Uint8Array> {
   const {
     indices,
     alphas,
-    mesh: { positions, normals },
+    mesh: { positions, normals, marks },
   } = surface;
   const { left, top, metres } = frameOf(model);
   const data = new Uint8Array(4 * DRAWN_SIDE ** 2);
@@ -55,6 +55,7 @@ export function drawThumbnail(model: Model): Promise<Uint8Array> {
   ];
   const isBlended = (triangle: number): number => Number(alphas[indices[3 * triangle]] === Alpha.blended);
   for (const triangle of trianglesOf(indices).sort((a, b) => isBlended(a) - isBlended(b))) {
+    if (marks[indices[3 * triangle]] === FirstPersonMark.firstPersonOnly) continue;
     const area = areaOf(positions, indices, triangle, facing);
     if (facing[2] < 0 && !isDoubleSided) continue;
     const [a, b, c] = [0, 1, 2].map((i) => 3 * indices[3 * triangle + i]);

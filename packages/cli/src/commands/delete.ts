@@ -3,7 +3,7 @@ import type { Command } from '../command.ts';
 import { UPLOAD_FLAGS } from '../shared-flags.ts';
 import { deleteAvatar } from '../uploader.ts';
 
-export const deleteCommand: Command = {
+const deleteCommand: Command = {
   summary: 'Deletes an avatar that you uploaded with the same token or guest key.',
   operands: ['REFERENCE'],
   flags: UPLOAD_FLAGS,
@@ -19,3 +19,5 @@ export const deleteCommand: Command = {
     });
   },
 };
+
+export { deleteCommand as delete };
