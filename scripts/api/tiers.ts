@@ -71,6 +71,12 @@ export const TOPICS: readonly Topic[] = [
       Credentials`,
   },
   {
+    title: 'Data and directing',
+    core: '',
+    toolkit:
+      'Data DataEvent ServerData DataOptions DataRule DataWrite Move Destination AppRoutes AppRoute RouteRequest',
+  },
+  {
     title: 'Bots',
     core: 'Bot BotOptions BotMember readMotion',
     toolkit: 'BotEvents LocalBotOptions BotAvatar PerformOptions Tracked JointPositions ReadOptions',

@@ -60,6 +60,8 @@ export * from './protocol/pairing.ts';
 export * from './protocol/place.ts';
 export * from './protocol/refusals.ts';
 export * from './protocol/topics.ts';
+export * from './protocol/data.ts';
+export * from './protocol/moves.ts';
 export * from './protocol/uplink.ts';
 export * from './protocol/uploads.ts';
 export * from './protocol/voice.ts';

@@ -12,6 +12,7 @@ import { joinMonitors } from './config/monitor.ts';
 import { storeOf } from './host-saved-state.ts';
 import { prepareUploads } from './host-uploads.ts';
 import { isLoopback } from './http/addresses.ts';
+import { appRoutes } from './http/app-routes.ts';
 import { openEndpoint, type HttpEndpoint } from './http/endpoint.ts';
 import { colyseusLogger, createLog, writeToStderr } from './http/log.ts';
 import { createMetrics } from './http/metrics.ts';
@@ -110,6 +111,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     health,
     wardrobe: hosted?.serve,
     uploads: uploads?.routes,
+    own: appRoutes(options, guard, monitor),
     staticDir,
   });
 
@@ -130,7 +132,13 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   async function start(port: number, host: string): Promise<string> {
     const endpoint = serveOn(await openEndpoint(port, host, options));
     if (redis !== undefined)
-      cluster = await connectCluster({ url: redis, publicAddress, maxRooms: limits.rooms, monitor });
+      cluster = await connectCluster({
+        url: redis,
+        publicAddress,
+        maxRooms: limits.rooms,
+        monitor,
+        saved: settings.saved,
+      });
     transport = new GuardedTransport(limits, monitor, (request, message) =>
       guard.report(request, { reason: 'request', message }),
     );

@@ -22,3 +22,6 @@ export type {
   SpawnOptions,
   VectorLike,
 } from '@kinroom/core';
+export type { DataOptions, DataRule, DataWrite, ServerData } from './directing/data-api.ts';
+export type { Destination } from './directing/moves-topic.ts';
+export type { AppRoute, AppRoutes, RouteRequest } from './http/route-options.ts';

@@ -30,6 +30,9 @@ export { createModerator, identityOf, type Moderator } from './session/requests/
 export type { RoomClock } from './session/room-clock.ts';
 export { RoomError, type RoomErrorReason } from './session/room-error.ts';
 export type { Session } from './session/session.ts';
+export { dataOf, type Data, type DataEvent, type DataSource } from './shared/data.ts';
+export { DataModel } from './shared/data-model.ts';
+export { followMoves } from './shared/moves.ts';
 export { TopicClient, type TopicFollower } from './session/topic-client.ts';
 export type { Environment, MessageType, StateBytes } from './session/transport.ts';
 

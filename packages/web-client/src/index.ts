@@ -83,3 +83,5 @@ export type {
 } from '@kinroom/solver-worker';
 export type { AvatarLicence, UploadCost, UploadProgress, UploadReport } from '@kinroom/core';
 export { describeLicence } from '@kinroom/core';
+export type { Data, DataEvent } from '@kinroom/solver-worker';
+export type { Move } from '@kinroom/core';

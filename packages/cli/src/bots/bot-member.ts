@@ -8,7 +8,7 @@ import {
   type Role,
   type TierName,
 } from '@kinroom/core';
-import type { MemberInfo, RemoteMember, RoomClock, Session } from '@kinroom/solver-worker';
+import type { Data, MemberInfo, RemoteMember, RoomClock, Session } from '@kinroom/solver-worker';
 
 /** Where each joint and fingertip is, by name, in metres. */
 export type JointPositions = Record<(typeof JOINT_NAMES)[number], [x: number, y: number, z: number]>;
@@ -35,6 +35,8 @@ export interface BotMember {
   readonly identity: string;
   /** Whether they may moderate. */
   readonly role: Role;
+  /** Their key-value data. By default only they and the server may change it. */
+  readonly data: Data;
   /** What they wear. */
   readonly appearance: Appearance;
   /** Their connection has dropped, and their place is being kept. */
@@ -63,22 +65,24 @@ type ShownMember = Required<MemberInfo> & {
 };
 
 /** The bot as a member, in the pose that it last sent. */
-export function ownMember({ connection, sender }: Session, info: MemberInfo): BotMember {
+export function ownMember({ connection, sender }: Session, info: MemberInfo, data: Data): BotMember {
   const sample = (_time: number, _lead: number, out: Pose): boolean =>
     !!(sender.latest && out.copy(sender.latest));
   return memberFor(
     { ...info, speaking: false, playout: { sample, tier: Tier.near } },
     () => connection.clock,
+    data,
   );
 }
 
-export function memberFor(member: ShownMember, clock: () => RoomClock): BotMember {
+export function memberFor(member: ShownMember, clock: () => RoomClock, data: Data): BotMember {
   const pose = (): Pose | undefined => {
     const shown = new Pose();
     return member.playout?.sample(clock().now(), 0, shown) ? shown : undefined;
   };
   return {
     id: member.id,
+    data,
     sessionId: member.sessionId,
     name: member.name,
     identity: member.identity,

@@ -1,5 +1,5 @@
 import { Joints, OBJECTS_TOPIC, Pose, palmOf, systemClock } from '@kinroom/core';
-import type { MemberInfo, Session, TopicClient } from '@kinroom/solver-worker';
+import type { Data, MemberInfo, Session, TopicClient } from '@kinroom/solver-worker';
 import { ObjectModel } from '@kinroom/solver-worker/objects';
 import { ownMember, type BotMember } from './bot-member.ts';
 
@@ -11,11 +11,12 @@ export function followObjects(
   session: Session,
   topics: TopicClient,
   others: ReadonlyMap<number, BotMember>,
+  data: Data,
 ): ObjectModel<BotMember> {
   const { connection } = session;
   const selves = new WeakMap<MemberInfo, BotMember>();
   const self = ({ local } = session): BotMember | undefined =>
-    local && (selves.get(local) ?? selves.set(local, ownMember(session, local)).get(local));
+    local && (selves.get(local) ?? selves.set(local, ownMember(session, local, data)).get(local));
   const now = (): number => connection.clock.now();
   const sample = (id: number) => {
     const playout = session.members.get(id)?.playout;

@@ -1,5 +1,5 @@
-import type { Role } from '@kinroom/core';
-import type { AccessOptions, ConnectionState, RoomError } from '@kinroom/solver-worker';
+import type { Move, Role } from '@kinroom/core';
+import type { AccessOptions, ConnectionState, DataEvent, RoomError } from '@kinroom/solver-worker';
 import type { BotAvatar } from './bot-avatar.ts';
 import type { BotMember } from './bot-member.ts';
 
@@ -73,6 +73,12 @@ export interface BotEvents {
   status: [member: BotMember];
   /** Someone else has changed what they wear. */
   appearance: [member: BotMember];
+  /** A key of someone else's data, or of `sharedData`, has been set or deleted. */
+  data: [change: DataEvent<BotMember>];
+  /** A key of the bot's own data has been set or deleted. */
+  ownData: [key: string, value: unknown];
+  /** The server has moved the bot. */
+  move: [move: Move];
   /** The connection has dropped, come back or been lost. */
   connection: [state: ConnectionState];
   /** The connection has ended by itself, for good. */

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion, type Pose } from '@kinroom/core';
+import { DataOwner, Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion, type Pose } from '@kinroom/core';
 import {
   Inbox,
   TopicClient,
   WearOrder,
   type Session,
   createModerator,
+  followMoves,
   identityOf,
+  type Data,
   type ConnectionState,
   type MessageType,
   type Moderator,
@@ -21,6 +23,7 @@ import { motionScript, solvedScript, wanderScript, type Tracked } from './pose-s
 import { sendFile } from '../uploader.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { followObjects } from './bot-objects.ts';
+import { BotData } from './bot-data.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
 import type { BotEvents, BotOptions, LocalBotOptions, PerformOptions } from './bot-options.ts';
 import { openBotSession, uploadUrl, type JoinOptions } from './bot-session.ts';
@@ -52,6 +55,7 @@ export class Bot extends EventEmitter<BotEvents> {
   private readonly inbox = new Inbox();
   private readonly topics = new TopicClient((message) => this.session.sendTopic(message));
   private readonly options: JoinOptions;
+  private readonly allData: BotData = new BotData(this, this.topics);
   private readonly others = new Map<number, BotMember>();
   private session!: Session;
   private objectModel!: ObjectModel<BotMember>;
@@ -62,6 +66,8 @@ export class Bot extends EventEmitter<BotEvents> {
     super();
     this.options = options;
     this.topics.onUnfollowed = (topic) => this.topics.ignore(topic);
+    // A turn later, so that a script has added its listener by the time of a move from `onJoin`.
+    followMoves(this.topics, (move) => setImmediate(() => this.emit('move', move)));
   }
 
   /** Joins a room. Rejects with a `RoomError` if the server refuses or does not answer in 10 s. */
@@ -109,6 +115,16 @@ export class Bot extends EventEmitter<BotEvents> {
   /** The room's shared objects. A bot does not know where platforms are, so positions on one are in its space. */
   get objects(): SharedObjects<BotMember> {
     return this.objectModel;
+  }
+
+  /** The bot's own key-value data, which others read as `member.data`. */
+  get data(): Data {
+    return this.allData.of(DataOwner.own);
+  }
+
+  /** The room's key-value data. By default only the server may change it. */
+  get sharedData(): Data {
+    return this.allData.of(DataOwner.room);
   }
 
   /** What the bot wears. */
@@ -223,7 +239,8 @@ export class Bot extends EventEmitter<BotEvents> {
   private handleEvent(event: SessionEvent, session: Session): unknown {
     const { others } = this;
     const add = ({ id }: { id: number }): BotMember => {
-      const member = memberFor(session.members.get(id)!, () => session.connection.clock);
+      const remote = session.members.get(id)!;
+      const member = memberFor(remote, () => session.connection.clock, this.allData.of(remote.sessionId));
       others.set(id, member);
       return member;
     };
@@ -233,13 +250,14 @@ export class Bot extends EventEmitter<BotEvents> {
         this.session = session;
         this.performer ??= new Performer(session);
         event.members.forEach(add);
-        this.objectModel ??= followObjects(session, this.topics, others);
+        this.objectModel ??= followObjects(session, this.topics, others, this.data);
         return this.topics.handleEvent(event);
       case 'join':
         return this.emit('join', add(event.member));
       case 'leave': {
         const member = others.get(event.member.id)!;
         others.delete(member.id);
+        this.allData.forget(member);
         return this.emit('leave', member);
       }
       case 'status':

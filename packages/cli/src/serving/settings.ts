@@ -41,6 +41,9 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   objects: ['max-objects', 'shared objects in one room'],
   memberObjects: ['max-member-objects', 'shared objects that one identity has made in a room'],
   objectDataBytes: ['max-object-data-bytes', "the size of one object's data"],
+  memberDataBytes: ['max-member-data-bytes', "the size of one member's data"],
+  sharedDataBytes: ['max-shared-data-bytes', "the size of a room's data"],
+  dataWritesPerSecond: ['max-data-writes-per-second', "one client's changes to data"],
 };
 const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
 

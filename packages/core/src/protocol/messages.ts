@@ -177,4 +177,6 @@ export interface RosterEntry {
   muted?: boolean;
   /** As text for `readAppearance`. */
   appearance?: string;
+  /** JSON: the colours, by tint, that the wardrobe does not offer. `appearance` has the nearest that it does. */
+  tints?: string;
 }

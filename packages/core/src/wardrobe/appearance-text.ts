@@ -45,7 +45,8 @@ export function writeAppearance(appearance: Appearance, choices: Choices): strin
   return [...places, appearance.url ?? ''].join();
 }
 
-export function readAppearance(text: string, choices: Choices): Appearance {
+/** `tints` is the roster's field of that name. */
+export function readAppearance(text: string, choices: Choices, tints?: string): Appearance {
   const appearance: Appearance = { parts: {}, tints: {} };
   const places = text.split(',');
   choices.forEach((choice, at) => {
@@ -55,6 +56,7 @@ export function readAppearance(text: string, choices: Choices): Appearance {
         ? places[at]
         : valuesOf(choice)[Number(places[at])];
   });
+  if (tints) Object.assign(appearance.tints, JSON.parse(tints));
   const url = places.slice(choices.length).join();
   return url ? { ...appearance, url } : appearance;
 }

@@ -1,6 +1,7 @@
 import { faultIn, mapOf, oneOf, record, rule, text } from '../util/json-checks.ts';
 import { RETARGET_MODES } from '../retarget/options.ts';
 import { UPLOAD_ID } from '../uploads/reference.ts';
+import { COLOUR } from './fields.ts';
 import { WardrobeError, type Appearance, type AppearanceWish, type Manifest } from './manifest.ts';
 import { checkAvatarUrl } from './origins.ts';
 
@@ -59,6 +60,8 @@ export function checkAppearance(
   const tints = Object.entries(manifest.tints).map(([name, offered]) => {
     const colours = offered.map((colour) => colour.toLowerCase());
     const colour = own(asked.tints, name) ?? own(current?.tints, name) ?? pick(`tint ${name}`, colours);
+    // The server may have given a colour that the wardrobe does not offer.
+    if (colour === own(current?.tints, name) && COLOUR.test(colour)) return [name, colour.toLowerCase()];
     return [name, expectAmong(colour.toLowerCase(), colours, `"${name}" colour`)];
   });
   const appearance: Appearance = { parts: Object.fromEntries(parts), tints: Object.fromEntries(tints) };

@@ -9,10 +9,8 @@ const isName = (value: unknown): boolean => typeof value === 'string' && NAME.te
 export const name = rule('a name of 1 to 64 letters, digits, spaces, dots, - and _', isName);
 const byName = (check: Check): Check => mapOf((key) => (isName(key) ? check : undefined));
 
-const colour = rule(
-  'a colour like #aabbcc',
-  (value) => typeof value === 'string' && /^#[\da-f]{6}$/i.test(value),
-);
+export const COLOUR = /^#[\da-f]{6}$/i;
+const colour = rule('a colour like #aabbcc', (value) => typeof value === 'string' && COLOUR.test(value));
 
 export const someOf =
   (check: Check): Check =>

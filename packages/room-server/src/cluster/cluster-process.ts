@@ -5,6 +5,7 @@ import { answerProcesses, localProcess, requestFromProcess } from '../colyseus/m
 import { ResilientDriver } from '../colyseus/redis-driver.ts';
 import { ResilientPresence, ignore } from '../colyseus/redis-presence.ts';
 import { SILENT_MONITOR, type Monitor } from '../config/monitor.ts';
+import type { SavedStates } from '../config/saved-state.ts';
 import { listeningAddress } from './addresses.ts';
 import { Directory, ROOM_LOAD, channelOf, type RoomLocation } from './directory.ts';
 import { HostedRooms, type ReservationAnswer, type ReservationRequest } from './hosted-rooms.ts';
@@ -24,6 +25,7 @@ export interface ClusterOptions {
   /** With this many rooms, the process is given no more. */
   maxRooms?: number;
   monitor?: Monitor;
+  saved?: SavedStates;
 }
 
 export interface Cluster {
@@ -56,14 +58,14 @@ export class ClusterProcess implements Cluster, Processes {
 
   private constructor(
     redis: Redis,
-    { publicAddress, maxRooms = Infinity, monitor = SILENT_MONITOR }: ClusterOptions,
+    { publicAddress, maxRooms = Infinity, monitor = SILENT_MONITOR, saved }: ClusterOptions,
   ) {
     this.redis = redis;
     this.monitor = monitor;
     this.publicAddress = publicAddress;
     this.presence = new ResilientPresence(redis);
     this.directory = new Directory(redis, () => localProcess.id);
-    this.rooms = new HostedRooms(this.directory, maxRooms, monitor);
+    this.rooms = new HostedRooms(this.directory, maxRooms, monitor, saved);
     this.driver = new ResilientDriver(redis, {
       isAlive: (processId) => this.directory.isAlive(processId),
       removed: (listing) => this.rooms.forget(listing),

@@ -1,6 +1,7 @@
 import { ErrorCode, matchMaker, type IRoomCache } from '@colyseus/core';
 import { CLOSE_CODE_BASE, REFUSAL_CODES, ROOM_TYPE } from '@kinroom/core';
 import type { Monitor } from '../config/monitor.ts';
+import type { SavedStates } from '../config/saved-state.ts';
 import { createLocalRoom, localProcess, type Reservation } from '../colyseus/matchmaking.ts';
 import { ignore } from '../colyseus/redis-presence.ts';
 import type { Directory } from './directory.ts';
@@ -36,8 +37,10 @@ export class HostedRooms {
   private readonly directory: Directory;
   private readonly maxRooms: number;
   private readonly monitor: Monitor;
+  private readonly saved: SavedStates | undefined;
 
-  constructor(directory: Directory, maxRooms: number, monitor: Monitor) {
+  constructor(directory: Directory, maxRooms: number, monitor: Monitor, saved?: SavedStates) {
+    this.saved = saved;
     this.directory = directory;
     this.maxRooms = maxRooms;
     this.monitor = monitor;
@@ -76,7 +79,14 @@ export class HostedRooms {
     const name = this.names.get(roomId);
     if (name === undefined) return;
     this.names.delete(roomId);
-    this.releaseName(name);
+    const { saved } = this;
+    if (!saved) return this.releaseName(name);
+    // Another process would load the room's state before this one has saved it. Its closing starts in a moment.
+    this.rooms.delete(name);
+    setImmediate(async () => {
+      await saved.untilClosed(name);
+      if (!this.rooms.has(name)) this.directory.release(name).catch(ignore);
+    });
   }
 
   /**

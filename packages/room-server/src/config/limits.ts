@@ -52,6 +52,12 @@ export interface Limits {
   memberObjects: number;
   /** One object's data, as JSON. An identity may write 32 times as much, and a room holds 128 times. @default 1024 */
   objectDataBytes: number;
+  /** The keys and values of one member's data. The server may write twice as much. @default 2000 */
+  memberDataBytes: number;
+  /** The keys and values of the room's data. The server may write twice as much. @default 64000 */
+  sharedDataBytes: number;
+  /** The sustained rate of one client's changes to data. @default 10 */
+  dataWritesPerSecond: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -78,6 +84,9 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   objects: 1000,
   memberObjects: 256,
   objectDataBytes: 1024,
+  memberDataBytes: 2000,
+  sharedDataBytes: 64_000,
+  dataWritesPerSecond: 10,
 };
 
 /** The least and the most that each may be set to. */
@@ -105,6 +114,9 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   objects: [0, 10_000],
   memberObjects: [0, 10_000],
   objectDataBytes: [0, 16_384],
+  memberDataBytes: [0, 16_000],
+  sharedDataBytes: [0, 500_000],
+  dataWritesPerSecond: [1, 100],
 };
 
 export function checkedLimits(given: Partial<Limits> = {}): Limits {

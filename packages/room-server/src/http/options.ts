@@ -8,6 +8,7 @@ import type { LogLevel } from '../config/monitor.ts';
 import type { RoomSettings } from '../config/room-settings.ts';
 import { readBucketUrl } from '../store/s3-store.ts';
 import { LOG_LEVELS } from './log.ts';
+import type { AppRoutes } from './route-options.ts';
 import type { StoreOptions } from './upload-options.ts';
 
 /**
@@ -29,6 +30,10 @@ export interface ServerOptions extends RoomSettings, StoreOptions {
   room?: typeof AvatarRoom;
   /** A folder of files to serve at `/`. */
   staticDir?: string;
+  /** Your own routes, on the same port. They come after kinroom's, and before `staticDir`. */
+  routes?: AppRoutes;
+  /** The largest body of a request to one of `routes`. @default 100000 */
+  routeBodyBytes?: number;
   /** A folder from `kinroom pack`: the wardrobe that members wear, which is served at `/wardrobe`. */
   wardrobeDir?: string;
   /** The origins whose pages may join, beside the server's own. Any may, if this is not given. */
@@ -124,13 +129,13 @@ function checkStoreOptions({ dataDir, s3, approveUpload }: StoreOptions): void {
 
 /** Throws at the first bad option, and never quotes a secret. Origins come back as browsers spell them. */
 export function checkedOptions(options: ServerOptions): ServerOptions {
-  const { tls, trustProxy = [], logLevel = 'warn', listenerBudget, requestSeconds } = options;
+  const { tls, trustProxy = [], logLevel = 'warn', listenerBudget, requestSeconds, routeBodyBytes } = options;
   for (const name of ['secret', 'metricsToken', 'dataDir'] as const) {
     const value = options[name];
     if (value !== undefined && (typeof value !== 'string' || value.trim() === ''))
       throw new OptionError(name, 'must be text that is not empty');
   }
-  for (const [name, value] of Object.entries({ listenerBudget, requestSeconds })) {
+  for (const [name, value] of Object.entries({ listenerBudget, requestSeconds, routeBodyBytes })) {
     if (value !== undefined && !(Number.isFinite(value) && value > 0))
       throw new OptionError(name, `must be a number above 0, not ${value}`);
   }

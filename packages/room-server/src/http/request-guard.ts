@@ -25,7 +25,7 @@ export class RequestGuard {
   private readonly trusts: ((address: string, hop: number) => boolean) | undefined;
   /** One limit for each kind, so that newcomers who share a member's address cannot stop that member reconnecting. */
   private readonly rateLimits: Record<
-    'joins' | 'reconnections' | 'connections' | 'uploads',
+    'joins' | 'reconnections' | 'connections' | 'uploads' | 'requests',
     NetworkRateLimit
   >;
 
@@ -37,6 +37,7 @@ export class RequestGuard {
       joins: new NetworkRateLimit(joinsPerMinute),
       reconnections: new NetworkRateLimit(joinsPerMinute),
       uploads: new NetworkRateLimit(joinsPerMinute),
+      requests: new NetworkRateLimit(10 * joinsPerMinute),
       connections: new NetworkRateLimit(4 * joinsPerMinute),
     };
   }

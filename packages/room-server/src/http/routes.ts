@@ -22,6 +22,7 @@ export interface RouteOptions {
   health: () => Health;
   wardrobe: RequestHandler | undefined;
   uploads: RequestHandler | undefined;
+  own: RequestHandler;
   staticDir: string | undefined;
 }
 
@@ -37,6 +38,7 @@ export function createRoutes({
   health,
   wardrobe,
   uploads,
+  own,
   staticDir,
 }: RouteOptions): Express {
   const app = express().disable('x-powered-by');
@@ -67,6 +69,7 @@ export function createRoutes({
   });
   if (wardrobe) app.use(WARDROBE_PATH, wardrobe);
   if (uploads) app.use(uploads);
+  app.use(own);
   if (staticDir) app.use(express.static(staticDir, { extensions: ['html'] }));
   app.use(({ path, query }, response) => {
     // With `?optional`, what is missing is a 204. Pages probe for these, and a browser logs a 404 as an error.

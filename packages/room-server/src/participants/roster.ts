@@ -15,6 +15,7 @@ export const MemberSchema = schema(
     role: t.string(),
     away: t.boolean(),
     muted: t.boolean(),
+    tints: t.string().optional(),
   },
   'KinroomMember',
 );

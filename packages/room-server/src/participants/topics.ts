@@ -45,6 +45,11 @@ export class Topics {
     this.send(participant, [name, body]);
   }
 
+  /** Runs an app's listener. What it throws is logged. */
+  guard(name: string, listener: () => unknown): void {
+    (async () => await listener())().catch((error: Error) => this.onError(error, name));
+  }
+
   /** For a welcome, which must be sent before anything else happens. */
   follow(participant: Participant): TopicSnapshots | undefined {
     if (!participant.followsTopics) return undefined;

@@ -7,6 +7,8 @@ import {
   type JointName,
   type LocalConnection,
   type LocalJoin,
+  type Appearance,
+  type AppearanceWish,
 } from '@kinroom/core';
 import { admit } from '../access/admission.ts';
 import { isIdentity } from '../access/credentials.ts';
@@ -23,6 +25,8 @@ import {
   type RoomSettings,
 } from '../config/room-settings.ts';
 import type { ServerObjects } from '../objects/types.ts';
+import type { DataRule, DataWrite, ServerData } from '../directing/data-api.ts';
+import type { Destination } from '../directing/moves-topic.ts';
 import type { Participant } from '../participants/participant.ts';
 import { Roster } from '../participants/roster.ts';
 import type { RoomRuntime } from './room-runtime.ts';
@@ -225,6 +229,87 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   /** @internal */
   [JOIN_LOCALLY](join: LocalJoin): Promise<LocalConnection> {
     return this.#runtime.joinLocally(join);
+  }
+
+  /** A member's key-value data. Undefined if there is no such member. In `onLeave` it can still be read. */
+  dataOf(who: Who): ServerData | undefined {
+    return this.#runtime.data.of(who, this.#participant(who));
+  }
+
+  /** The room's key-value data, which pages read as `room.sharedData`. */
+  get sharedData(): ServerData {
+    return this.#runtime.data.shared;
+  }
+
+  // A subclass may have had a field of this name first.
+  set sharedData(value: ServerData) {
+    Object.defineProperty(this, 'sharedData', {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  }
+
+  /** Decides which writes to data clients may make, in place of any rule before. A locked key is always refused. */
+  setDataRule(rule: DataRule | undefined): void {
+    this.#runtime.data.rule = rule;
+  }
+
+  /** Listens for the writes that clients have made. Returns a function that removes the listener. */
+  onDataWrite(listener: (write: DataWrite) => unknown): () => void {
+    const { listeners } = this.#runtime.data;
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }
+
+  /** What a member wears. Undefined if there is no such member. */
+  appearanceOf(who: Who): Appearance | undefined {
+    const member = this.#participant(who)?.member;
+    return member && this.#runtime.appearances.appearanceOf(member);
+  }
+
+  /**
+   * Changes what a member wears; what is left out stays. A tint may be any `#rrggbb`. `lock` locks or unlocks the
+   * fields that the wish names. Throws for what the wardrobe lacks. Returns false if there is no such member, or if
+   * their client is too old to show it to themselves; others then still see it.
+   */
+  dress(who: Who, wish: AppearanceWish, { lock }: { lock?: boolean } = {}): boolean {
+    const participant = this.#participant(who);
+    if (!participant?.member) return false;
+    this.#runtime.appearances.dress(participant.member, wish, lock);
+    return participant.followsTopics;
+  }
+
+  /** Lifts all of a member's locks from `dress`. Returns false if there is no such member. */
+  unlockDress(who: Who): boolean {
+    const member = this.#participant(who)?.member;
+    if (member) this.#runtime.appearances.unlock(member);
+    return member !== undefined;
+  }
+
+  /**
+   * Tells a member's client to teleport them, now or when it has reconnected. Returns false if there is no such
+   * member, or their client is too old to be moved.
+   */
+  moveMember(who: Who, destination: Destination): boolean {
+    return this.#runtime.moves.move(this.#participant(who), destination);
+  }
+
+  /**
+   * What `saveState` was last given in a room of this name, also before a restart; undefined if nothing. Throws if the
+   * server has no store, or the record is damaged.
+   */
+  loadState<State = unknown>(): State | undefined {
+    return this.#runtime.appState.load() as State | undefined;
+  }
+
+  /**
+   * Saves a JSON value for `loadState`, or with undefined deletes it. Throws as that does, and for a bad value.
+   * Resolves once it is on disk. A failure to write is logged, so you need not wait.
+   */
+  saveState(state: unknown): Promise<void> {
+    return this.#runtime.appState.save(state);
   }
 
   get #runtime(): RoomRuntime {

@@ -113,9 +113,11 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
     if (ids.length > limits.pins && allowRequest(participant, participants))
       client.send(Message.pin, { refusal: `at most ${limits.pins} members can be pinned` } satisfies Reply);
   });
-  onRequestInTurn(Message.wear, async ({ member }, requested, earlier) => {
+  onRequestInTurn(Message.wear, async (participant, requested, earlier) => {
     await earlier;
-    return appearances.swap(member, requested, runtime.now());
+    const reply = await appearances.swap(participant.member, requested, runtime.now());
+    if ('refusal' in reply || participant.followsTopics) return reply;
+    return { appearance: appearances.ownAppearance(participant) };
   });
   onRequest(Message.block, (participant, message) => {
     const [identity, isBlocked] = Array.isArray(message) ? (message as unknown[]) : [];

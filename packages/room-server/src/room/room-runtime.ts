@@ -3,7 +3,8 @@ import {
   Message,
   NEAR,
   TokenBucket,
-  readAppearance,
+  DATA_TOPIC,
+  MOVES_TOPIC,
   type ClockReply,
   type LocalConnection,
   type LocalJoin,
@@ -21,6 +22,9 @@ import { resolveWardrobe, type ResolvedSettings } from '../config/room-settings.
 import type { UploadWearers } from '../config/room-uploads.ts';
 import type { SavedState } from '../config/saved-state.ts';
 import { AppObjects } from '../objects/app-objects.ts';
+import { AppState } from '../directing/app-state.ts';
+import { DataTopic } from '../directing/data-topic.ts';
+import { MovesTopic } from '../directing/moves-topic.ts';
 import { guardConnection, guardInput, type Traffic } from '../participants/client-guards.ts';
 import { Participant, clientKeyOf } from '../participants/participant.ts';
 import { Participants } from '../participants/participants.ts';
@@ -49,6 +53,9 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly topics: Topics;
   readonly objects: AppObjects;
   readonly saved: SavedState;
+  readonly appState: AppState;
+  readonly data: DataTopic;
+  readonly moves: MovesTopic;
   private readonly room: RosterRoom;
   private readonly name: string;
   private readonly relay: Relay;
@@ -78,6 +85,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     });
     this.participants = new Participants(room, this.relay, settings, log, (gone) => {
       this.pairings.remove(gone);
+      this.appearances.remove(gone);
       this.topics.remove(gone);
     });
     this.objects = new AppObjects({
@@ -91,7 +99,12 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       sendRoster: () => room.broadcastPatch(),
     });
     this.moderation = new RoomModeration(name, this.participants, log, settings.uploads);
-    this.appearances = new AppearancePolicy(resolveWardrobe(settings), settings.uploads);
+    this.appearances = new AppearancePolicy(resolveWardrobe(settings), settings.uploads, () =>
+      room.broadcastPatch(),
+    );
+    this.appState = new AppState(saved.part('app'), settings.limits.savedKilobytes);
+    this.data = this.topics.offer(DATA_TOPIC, new DataTopic(this.topics, settings.limits, saved, log));
+    this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics));
     this.stopWatching = settings.uploads?.watch(this);
     guardInput(room, this.participants, this.traffic);
     handleMessages(room, this);
@@ -162,6 +175,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     if (participant.port.sender) participant.port.sender.isMuted = moderation.isMuted(identity);
     if (request.pinAll) participant.port.downlink.pin('all');
     participants.add(participant);
+    appearances.add(participant, request.appearance);
     this.topics.add(participant);
     this.welcome(participant, false);
   }
@@ -219,7 +233,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       },
       tables: TIER_CODEBOOKS.map((book) => book.tables),
       ...offer,
-      ...(member && { appearance: readAppearance(member.appearance, offer.choices) }),
+      ...(member && { appearance: this.appearances.ownAppearance(participant) }),
       ...(topics && { topics }),
     } satisfies Welcome);
     if (isReconnection || port.downlink.hiddenIds.length > 0) this.participants.blocks.notify(participant);
@@ -246,8 +260,9 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     loadShedder.sample(start, relay.size);
     if (loadShedder.load.pace !== pace) room.broadcast(Message.pace, loadShedder.load.pace);
     participants.blocks.notifyChanged();
+    this.data.flush();
     // The roster goes out before the bundles, so that a member is always listed before their frames.
-    room.broadcastPatch();
+    this.appearances.patch();
     this.topics.tick(start);
     relay.budget = settings.listenerBudget * loadShedder.load.budgetShare;
     relay.replanFactor = loadShedder.load.replanFactor;

@@ -106,8 +106,7 @@ export class SavedRooms implements SavedStates {
       if (stored.delete(key) && stored.size === 0) (await this.savedFolders()).delete(folder);
       return;
     }
-    const bytes = recordBytes({ format: FORMAT, version: VERSION, room, value });
-    if (bytes.length > 1000 * savedKilobytes)
+    if (Buffer.byteLength(JSON.stringify(value)) > 1000 * savedKilobytes)
       throw new Refused(`the state is too large to save: the limit is ${savedKilobytes} kB`);
     if (stored.size === 0) {
       const folders = await this.savedFolders();
@@ -115,7 +114,7 @@ export class SavedRooms implements SavedStates {
         throw new Refused(`the server saves the state of no more rooms: its limit is ${savedRooms}`);
       folders.add(folder);
     }
-    await this.store.put(key, bytes);
+    await this.store.put(key, recordBytes({ format: FORMAT, version: VERSION, room, value }));
     stored.add(key);
   }
 

@@ -11,7 +11,7 @@ import type { RoomErrorReason } from './room-error.ts';
 import type { MessageType, StateBytes } from './transport.ts';
 
 /** What a client knows of a member. */
-export interface MemberInfo extends Omit<Required<RosterEntry>, 'appearance'> {
+export interface MemberInfo extends Omit<Required<RosterEntry>, 'appearance' | 'tints'> {
   /** Colyseus's, by which an app's own state knows them. */
   sessionId: string;
   appearance: Appearance;
@@ -43,10 +43,10 @@ export interface TopicEvent {
 
 /**
  * `status` is a change of role, or of being away, muted, speaking, blocked or hidden. `local` is the same for the
- * client's own member, or its new ids after a fresh join.
+ * client's own member, or its new ids after a fresh join. `dress` is a change that the server made to what it wears.
  */
 export interface MemberEvent {
-  type: 'join' | 'leave' | 'appearance' | 'status' | 'local';
+  type: 'join' | 'leave' | 'appearance' | 'status' | 'local' | 'dress';
   member: MemberInfo;
 }
 

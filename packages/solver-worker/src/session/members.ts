@@ -69,11 +69,12 @@ export class Members {
   private updateLocal(info: MemberInfo): void {
     const old = this.local;
     this.local = info;
-    // Only an upload's removal changes what the client wears without its asking.
-    const isTakenOff =
-      old?.appearance !== info.appearance && this.appearances.local.upload && !info.appearance.upload;
-    if (isTakenOff) this.appearances.local = info.appearance;
-    if (old && (isTakenOff || old.sessionId !== info.sessionId || !isSameStatus(old, info)))
+    // The roster lags the answer to the client's own `wear`, so only a change in it counts.
+    const isDressed =
+      old?.appearance !== info.appearance && !isSameAppearance(this.appearances.local, info.appearance);
+    if (isDressed) this.appearances.local = info.appearance;
+    if (old && isDressed) this.emit({ type: 'dress', member: info });
+    if (old && (old.sessionId !== info.sessionId || !isSameStatus(old, info)))
       this.emit({ type: 'local', member: info });
   }
 

@@ -151,7 +151,7 @@ export class Session implements ConnectionOwner {
 
   joinFields(): Pick<JoinRequest, 'appearance' | 'blocks'> {
     const { observer, appearance: wish } = this.options;
-    const appearance = this.connection.link && !observer ? this.appearances.local : wish;
+    const appearance = this.connection.link && !observer ? this.appearances.wish : wish;
     return { appearance, blocks: [...this.blocks.identities] };
   }
 

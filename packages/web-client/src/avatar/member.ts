@@ -13,7 +13,7 @@ import {
   type Role,
   type TierName,
 } from '@kinroom/core';
-import { SlotReader, type MemberInfo, type Placement } from '@kinroom/solver-worker';
+import { SlotReader, type Data, type MemberInfo, type Placement } from '@kinroom/solver-worker';
 import { Box3, Object3D, Quaternion, Vector3 } from 'three';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Figure } from '../render/figure/figure.ts';
@@ -56,6 +56,8 @@ export interface Member {
   readonly intruding: boolean;
   /** Any text, and not unique. Show it as text, never as markup. */
   readonly name: string;
+  /** Their key-value data. By default only they and the server may change it. */
+  readonly data: Data;
   /** False until their first pose has come, and while a block hides them. They are not drawn without one. */
   readonly hasPose: boolean;
   /** Their own pose, before it is fitted to an avatar. Each frame overwrites it. */
@@ -138,6 +140,7 @@ export class MemberState implements Member {
   /** The room's `maxAvatarHeight`. */
   maxHeight = DEFAULT_MAX_HEIGHT;
   drawing!: Drawing;
+  data!: Data;
   /** Made when the app first asks for something of it. */
   drawn: DrawnAvatar | undefined;
   readonly pose = new Pose();

@@ -51,9 +51,9 @@ export class RoomConnection {
         return void roster.setAppearance(roster.remote.get(event.member.id), event.member.appearance);
       case 'status':
         return roster.setStatus(roster.remote.get(event.member.id), event.member);
+      case 'dress':
+        return void roster.setAppearance(roster.local, event.member.appearance);
       case 'local':
-        if (roster.local.appearance.upload && !event.member.appearance.upload)
-          void roster.setAppearance(roster.local, event.member.appearance);
         return roster.setStatus(roster.local, event.member);
       case 'pairing':
         return bridge.handleNotice(event.notice);

@@ -1,5 +1,5 @@
-import type { PairingNotice, Side } from '@kinroom/core';
-import type { ConnectionState, RoomErrorReason } from '@kinroom/solver-worker';
+import type { Move, PairingNotice, Side } from '@kinroom/core';
+import type { ConnectionState, DataEvent, RoomErrorReason } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { SourceEvents } from '../input/sources/sources.ts';
 
@@ -25,6 +25,10 @@ export interface RoomEvents extends SourceEvents {
   dressed: Member;
   /** The member's `role`, `away`, `muted`, `speaking`, `blocked` or `intruding` has changed, or the wearer's ids. */
   status: Member;
+  /** A key of a member's data, or of `room.sharedData`, has been set or deleted. */
+  data: DataEvent<Member>;
+  /** The server is about to move the wearer. To move the player rig yourself, call `preventDefault`. */
+  move: Move & { preventDefault(): void };
   /** `room.connection` has changed. */
   connection: ConnectionState;
   /** `room.bridge.state` has changed. */

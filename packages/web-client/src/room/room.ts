@@ -1,12 +1,15 @@
-import type { Appearance, Motion } from '@kinroom/core';
+import { DataOwner, type Appearance, type Motion } from '@kinroom/core';
 import {
   TopicClient,
   WearOrder,
   createModerator,
+  dataOf,
   identityOf,
   packEmote,
   type AvatarFile,
   type ConnectionState,
+  type Data,
+  type DataSource,
   type JoinedEvent,
   type Moderator,
   type WearOptions,
@@ -21,7 +24,7 @@ import type { Voice } from '../audio/voice/voice.ts';
 import { RoomBridge } from './room-bridge.ts';
 import type { CrowdBudget } from '../render/crowd/levels.ts';
 import { isFile, wishOf, type AvatarWish, type JoinOptions } from './join-options.ts';
-import type { Member } from '../avatar/member.ts';
+import type { Member, MemberState } from '../avatar/member.ts';
 import { createOwnBody, type OwnBody } from './own-body.ts';
 import { PersonalSpace, checkedRadius } from './personal-space.ts';
 import { AvatarManager } from '../avatar/avatar-manager.ts';
@@ -79,6 +82,10 @@ export class Room<State = unknown> extends AppChannel<State> {
   readonly share: Share;
   /** Kicks, mutes and bans. Its calls reject unless the wearer is a moderator. */
   readonly moderation: Moderator<Member>;
+  /** The wearer's own key-value data, which others read as `member.data`. */
+  readonly data: Data;
+  /** The room's key-value data. By default only the server may change it. */
+  readonly sharedData: Data;
   private readonly avatars: AvatarManager;
   private readonly wardrobeDownload: WardrobeDownload;
   private readonly tracking: Tracking;
@@ -134,6 +141,16 @@ export class Room<State = unknown> extends AppChannel<State> {
       on,
     }));
     this.on('join', (member) => pins.handleJoin(member));
+    const data: DataSource = {
+      get: () => features.get('data')?.model,
+      load: async () => (await features.load('data')).model,
+    };
+    this.data = roster.local.data = dataOf(data, DataOwner.own);
+    this.sharedData = dataOf(data, DataOwner.room);
+    const giveData = (member: Member): unknown =>
+      ((member as MemberState).data = dataOf(data, member.sessionId));
+    roster.remote.forEach(giveData);
+    this.on('join', giveData);
     const loop = (this.loop = new FrameLoop({ worker, avatars, tracking, roster, space, features, emit }));
     const bridge = new RoomBridge(worker, tracking.mixer.sources, emit);
     this.roomConnection = new RoomConnection(limits, {

@@ -31,11 +31,20 @@ export class Appearances {
     this.choices = choices;
   }
 
+  /** What to ask for in a fresh join, where a colour that only the server may give would be refused. */
+  get wish(): AppearanceWish {
+    const tints = Object.entries(this.local.tints).filter(([tint, colour]) =>
+      this.choices.some(([, name, values]) => name === tint && values.includes(colour)),
+    );
+    return { ...this.local, tints: Object.fromEntries(tints) };
+  }
+
   /** The same object until the member's appearance changes. */
   read(entry: RosterEntry): Appearance {
-    const { appearance: text = '' } = entry;
+    const { appearance = '', tints = '' } = entry;
+    const text = appearance + tints;
     if (this.cache.get(entry)?.text !== text)
-      this.cache.set(entry, { text, appearance: readAppearance(text, this.choices) });
+      this.cache.set(entry, { text, appearance: readAppearance(appearance, this.choices, tints) });
     return this.cache.get(entry)!.appearance;
   }
 

@@ -28,7 +28,12 @@ interface Writer {
 /** For the default wardrobe, whose skeleton is as a VRM's must be: in metres, in a T-pose, and facing +Z. */
 export async function writeVrm(wardrobe: Wardrobe, wish: Appearance, name: string): Promise<ArrayBuffer> {
   const { manifest, master } = wardrobe;
-  const appearance = checkAppearance(manifest, { parts: wish.parts, tints: wish.tints, build: wish.build });
+  const { tints, build } = wish;
+  const appearance = checkAppearance(
+    manifest,
+    { parts: wish.parts, tints, build },
+    { current: { parts: {}, tints } },
+  );
   const parts = await Promise.all(visibleParts(manifest, appearance).map(({ id }) => wardrobe.part(id)));
   const pieces = parts.flatMap(({ entry, levels }) =>
     levels[0].map(({ geometry }) => tinted(geometry, appearance.tints[entry.tint ?? ''])),
