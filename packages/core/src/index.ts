@@ -58,6 +58,7 @@ export * from './protocol/object-motion.ts';
 export * from './protocol/objects.ts';
 export * from './protocol/pairing.ts';
 export * from './protocol/place.ts';
+export * from './protocol/spectators.ts';
 export * from './protocol/refusals.ts';
 export * from './protocol/topics.ts';
 export * from './protocol/data.ts';

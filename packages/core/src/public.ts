@@ -89,4 +89,5 @@ export {
 export { readManifest } from './wardrobe/read-manifest.ts';
 
 export type { Role, TierName } from './protocol/messages.ts';
+export type { Spectator } from './protocol/spectators.ts';
 export type { RefusalReason } from './protocol/refusals.ts';

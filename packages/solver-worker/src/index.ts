@@ -55,3 +55,4 @@ export { LocalBody } from './worker/local-body.ts';
 export type { RoomWorker } from './worker/room-worker.ts';
 export { randomKey } from './session/random-key.ts';
 export { WearOrder } from './session/wear-order.ts';
+export { spectatorFollower } from './shared/spectators.ts';

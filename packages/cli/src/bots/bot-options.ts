@@ -1,4 +1,4 @@
-import type { Move, Role } from '@kinroom/core';
+import type { Move, Role, Spectator } from '@kinroom/core';
 import type { AccessOptions, ConnectionState, DataEvent, RoomError } from '@kinroom/solver-worker';
 import type { BotAvatar } from './bot-avatar.ts';
 import type { BotMember } from './bot-member.ts';
@@ -19,7 +19,7 @@ export interface BotOptions extends AccessOptions {
   room: string;
   /** The bot's name, as others see it. It is empty if left out. */
   name?: string;
-  /** Receives the room's poses without appearing in it. An observer cannot perform. @default false */
+  /** Receives the room's poses with no body, and is listed as a spectator. An observer cannot perform. @default false */
   observer?: boolean;
   /** What it wears. A file is uploaded before the join. The room chooses what is left out. */
   avatar?: BotAvatar;
@@ -79,6 +79,8 @@ export interface BotEvents {
   ownData: [key: string, value: unknown];
   /** The server has moved the bot. */
   move: [move: Move];
+  /** Someone has begun or ceased to watch. */
+  spectators: [spectators: Spectator[]];
   /** The connection has dropped, come back or been lost. */
   connection: [state: ConnectionState];
   /** The connection has ended by itself, for good. */

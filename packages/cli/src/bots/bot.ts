@@ -1,10 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { DataOwner, Tier, UPLOAD_PASS_REQUEST, type Appearance, type Motion, type Pose } from '@kinroom/core';
+import {
+  DataOwner,
+  Tier,
+  UPLOAD_PASS_REQUEST,
+  type Appearance,
+  type Motion,
+  type Spectator,
+  type Pose,
+} from '@kinroom/core';
 import {
   Inbox,
   TopicClient,
   WearOrder,
+  spectatorFollower,
   type Session,
   createModerator,
   followMoves,
@@ -49,7 +58,7 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Kicks, mutes and bans. Its calls reject unless the bot is a moderator. */
   readonly moderation: Moderator<BotMember> = createModerator(
     (moderation) => this.session.moderate(moderation),
-    (member) => this.others.get(member.id) === member,
+    (member) => (this.others.get(member.id) ?? this.watchers.get(member.id)) === member,
   );
   private readonly wearOrder = new WearOrder();
   private readonly inbox = new Inbox();
@@ -57,6 +66,7 @@ export class Bot extends EventEmitter<BotEvents> {
   private readonly options: JoinOptions;
   private readonly allData: BotData = new BotData(this, this.topics);
   private readonly others = new Map<number, BotMember>();
+  private readonly watchers = new Map<number, Spectator>();
   private session!: Session;
   private objectModel!: ObjectModel<BotMember>;
   private performer!: Performer;
@@ -65,6 +75,12 @@ export class Bot extends EventEmitter<BotEvents> {
   private constructor(options: JoinOptions) {
     super();
     this.options = options;
+    this.topics.follow(
+      'spectators',
+      spectatorFollower(this.watchers, () => this.emit('spectators', this.spectators)),
+    );
+    const resize = (scale: unknown): unknown => typeof scale === 'number' && this.performer.setScale(scale);
+    this.topics.follow('scale', { reset: resize, handle: resize });
     this.topics.onUnfollowed = (topic) => this.topics.ignore(topic);
     // A turn later, so that a script has added its listener by the time of a move from `onJoin`.
     followMoves(this.topics, (move) => setImmediate(() => this.emit('move', move)));
@@ -127,6 +143,11 @@ export class Bot extends EventEmitter<BotEvents> {
     return this.allData.of(DataOwner.room);
   }
 
+  /** Everyone else who watches without a body, as a new array. */
+  get spectators(): Spectator[] {
+    return [...this.watchers.values()];
+  }
+
   /** What the bot wears. */
   get appearance(): Appearance {
     return this.session.appearances.local;
@@ -160,12 +181,12 @@ export class Bot extends EventEmitter<BotEvents> {
   }
 
   /** Blocks a member or an identity. Neither then gets the other's poses. */
-  block(member: BotMember | string): Promise<void> {
+  block(member: BotMember | Spectator | string): Promise<void> {
     return this.session.blocks.set(identityOf(member), true);
   }
 
   /** Lifts the bot's block of a member or an identity. */
-  unblock(member: BotMember | string): Promise<void> {
+  unblock(member: BotMember | Spectator | string): Promise<void> {
     return this.session.blocks.set(identityOf(member), false);
   }
 

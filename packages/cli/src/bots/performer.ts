@@ -1,13 +1,20 @@
-import { Pose } from '@kinroom/core';
+import { Pose, groundUnder, vec3 } from '@kinroom/core';
 import type { Session } from '@kinroom/solver-worker';
 import { pause } from '../terminal.ts';
 import type { PerformOptions } from './bot-options.ts';
 import { LINGER_MS, perform, type PoseScript } from './pose-scripts.ts';
 
+const ground = vec3.create();
+
 /** Sends a bot's poses, from one script at a time. */
 export class Performer {
   private readonly session: Session;
   private current = new AbortController();
+  /** The last pose, before it is resized. */
+  private last: Pose | undefined;
+  private readonly resized = new Pose();
+  /** What the room has asked for. Until then each pose has its own. */
+  private scale: number | undefined;
   private cuts = 0;
   private sentAt = -Infinity;
   private hasLeft = false;
@@ -49,10 +56,23 @@ export class Performer {
       this.cuts = placed.copy(pose).cuts += firstCuts;
       at?.forEach((metres, axis) => (placed.hips[axis] += metres));
       this.sentAt = performance.now();
-      return placed;
+      return this.resize((this.last = placed));
     };
     await perform(this.session, place, stop);
     this.session.lost.throwIfAborted();
+  }
+
+  /** Gives this and every later pose a scale, about the ground under the hips. */
+  setScale(scale: number): void {
+    const { session, last } = this;
+    this.scale = scale;
+    if (last) session.sender.send(this.resize(last), session.connection.clock.now());
+  }
+
+  private resize(pose: Pose): Pose {
+    return this.scale === undefined
+      ? pose
+      : this.resized.copy(pose).resize(this.scale, groundUnder(ground, pose));
   }
 
   stop(): void {

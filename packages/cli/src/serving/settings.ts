@@ -83,6 +83,7 @@ const FLAGS: Record<string, Flag> = {
     help: 'the least that a member may be scaled by, from 0.1 to 1; 0.1 by default',
   },
   'max-scale': { value: 'N', help: 'the most that a member may be scaled by, from 1 to 10; 10 by default' },
+  'no-spectators': { help: 'refuses spectators, observing bots and kinroom record' },
   bots: { value: 'N', help: 'how many bots keep the room "lobby" company; none by default' },
   ...secretFlags('redis', 'URL', 'shares rooms with the other processes that use this Redis'),
   'public-address': {
@@ -168,6 +169,7 @@ export function readOptions(args: Args): ServerOptions {
     maxAvatarHeight: args.between('max-avatar-height', ...AVATAR_HEIGHT_RANGE),
     minScale: args.between('min-scale', ...SCALE_SETTING_RANGES.minScale),
     maxScale: args.between('max-scale', ...SCALE_SETTING_RANGES.maxScale),
+    spectators: !args.has('no-spectators'),
     redis: readSecret(args, 'redis'),
     publicAddress: args.text('public-address'),
     tls: args.has('tls-cert')

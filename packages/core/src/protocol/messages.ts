@@ -42,6 +42,8 @@ export interface JoinRequest {
   name: string;
   /** Gets the room's poses, and no voices, without appearing in it. */
   observer?: boolean;
+  /** With `observer`: the client has come to watch, and is no bridge. */
+  spectator?: boolean;
   /** Starts with everyone pinned to the near tier, up to `MAX_PINS`. */
   pinAll?: boolean;
   appearance?: AppearanceWish;
@@ -135,6 +137,8 @@ export interface Welcome {
   choices?: Choices;
   /** The client's own appearance. An observer has none. */
   appearance?: Appearance;
+  /** Who the client is, if it asked to be a spectator. An earlier server does not say. */
+  spectator?: RosterEntry;
   /** For a client that asked for topics. An earlier server has none. */
   topics?: Record<string, unknown>;
 }

@@ -102,6 +102,7 @@ export class Pairings {
     else {
       clearTimeout(pairing.waitingForBridge);
       pairing.bridge = participant;
+      participant.isBridge = true;
       pairing.stream.resumeBridge();
       this.byParticipant.set(participant, pairing);
       this.relay.stopListening(participant.port);

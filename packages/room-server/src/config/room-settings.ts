@@ -77,6 +77,8 @@ export interface RoomSettings {
   minScale?: number;
   /** The most that a member may be scaled by, from 1 to 10. @default 10 */
   maxScale?: number;
+  /** Whether anyone may watch without a body: spectators, observing bots and `kinroom record`. @default true */
+  spectators?: boolean;
   /** Is told of log lines, refusals and ticks, for your own logs and metrics. */
   monitor?: Monitor;
   /** @internal */
@@ -101,6 +103,7 @@ export interface ResolvedSettings extends RoomSettings {
   maxAvatarHeight: number;
   minScale: number;
   maxScale: number;
+  spectators: boolean;
   monitor: Monitor;
 }
 
@@ -117,6 +120,7 @@ export const DEFAULT_SETTINGS: Readonly<ResolvedSettings> = {
   maxAvatarHeight: DEFAULT_MAX_HEIGHT,
   minScale: SCALE_RANGE[0],
   maxScale: SCALE_RANGE[1],
+  spectators: true,
   monitor: SILENT_MONITOR,
 };
 
@@ -145,6 +149,7 @@ export function withSettings(base: ResolvedSettings, given: RoomSettings): Resol
     if (!(Number.isFinite(settings[name]) && settings[name] >= from && settings[name] <= to))
       throw new RangeError(`${name} must be a number from ${from} to ${to}, not ${settings[name]}`);
   }
+  if (typeof settings.spectators !== 'boolean') throw new TypeError('spectators must be true or false');
   // This throws at a bad manifest or origin.
   const { origins } = resolveWardrobe(settings).offer.wardrobe;
   return { ...settings, avatarOrigins: origins };

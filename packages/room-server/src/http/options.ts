@@ -161,7 +161,7 @@ export function checkedOptions(options: ServerOptions): ServerOptions {
 
 export function roomSettingsOf(options: ServerOptions): RoomSettings {
   const { secret, limits, listenerBudget, wardrobe, avatarOrigins, maxAvatarHeight } = options;
-  const { minScale, maxScale } = options;
+  const { minScale, maxScale, spectators } = options;
   const authenticate = options.authenticate?.bind(options);
   return {
     secret,
@@ -173,5 +173,6 @@ export function roomSettingsOf(options: ServerOptions): RoomSettings {
     maxAvatarHeight,
     minScale,
     maxScale,
+    spectators,
   };
 }

@@ -18,6 +18,10 @@ export class Participant {
   readonly port: RelayPort;
   /** False for a client of the first release. */
   readonly followsTopics: boolean;
+  /** Whether they said that they came to watch. Any other observer may yet turn out to be a bridge. */
+  readonly cameToWatch: boolean;
+  /** Whether they have been paired as a bridge, after which they get no poses. */
+  isBridge = false;
   /** Their entry in the roster. An observer has none. */
   member: MemberSchema | undefined;
   /** The latest connection. */
@@ -65,6 +69,7 @@ export class Participant {
     this.clientKey = clientKeyOf(identity, request);
     this.blocks = new Set(request.blocks);
     this.followsTopics = request.topics === true;
+    this.cameToWatch = cameToWatch(request);
     const { messagesPerSecond, burstSeconds } = limits;
     // Someone just expelled for flooding starts with one second's worth, or joining again would give a new burst.
     const share = hasFlooded ? 1 / burstSeconds : 1;
@@ -89,6 +94,11 @@ export class Participant {
       client.state !== ClientState.JOINED || port.downlink.congestion.isStalled || hasUnsentBytes(client)
     );
   }
+}
+
+/** `kinroom record` of the first release does not say so, but it pins everyone, which no bridge does. */
+export function cameToWatch({ observer, spectator, pinAll }: JoinRequest): boolean {
+  return Boolean(observer && (spectator || pinAll));
 }
 
 /** A request's `seatKey` joined to the identity, so that only the same person can present it. */

@@ -5,6 +5,7 @@ import { VoiceSelection, VOICE_COST, type VoiceTick } from './voice-selection.ts
 import { Interest, MAX_SLOTS, NO_TIER } from './interest.ts';
 import { CongestionControl } from './congestion.ts';
 import { ObjectSelection, type MovingObject } from './object-relay.ts';
+import { createViewpoint, type Viewpoint } from './viewpoint.ts';
 import { SpanCopier } from './span-copier.ts';
 
 /** How often a listener's tiers are chosen again. */
@@ -44,9 +45,9 @@ export class Downlink {
   private readonly maxPins: number;
   /** The senders that a block hides from the listener. Plans leave them out, so a tick need not check. */
   private readonly hidden = new Set<SenderStreams>();
-  /** The listener's own streams, which give its point of view. An observer has none. */
-  private readonly listener: SenderStreams | undefined;
   private readonly objects = new ObjectSelection();
+  /** A member's is their own streams. */
+  readonly listener: Viewpoint;
   private readonly interest = new Interest();
   private pins: ReadonlySet<number> | 'all' = new Set();
   private readonly pinned = new Set<SenderStreams>();
@@ -61,7 +62,8 @@ export class Downlink {
   private nextPlan = 0;
   private isFollowing = false;
 
-  constructor(listener: SenderStreams | undefined, limits: RelayLimits) {
+  constructor(own: SenderStreams | undefined, limits: RelayLimits) {
+    const listener = own ?? createViewpoint();
     this.maxPins = limits.pins;
     this.voices = new VoiceSelection(listener, this.hidden, limits);
     this.listener = listener;
@@ -196,7 +198,7 @@ export class Downlink {
       if (wanted[changes[i]] !== tiers[changes[i]]) changes[this.changeCount++] = changes[i];
     // The interval varies by listener, so that they do not all plan in one tick.
     const interval = PLAN_INTERVAL_MS * replanFactor * Math.max(1, count / PROMPTLY_PLANNED);
-    this.nextPlan = time + interval * (0.75 + 0.5 * ((0.618 * (this.listener?.id ?? 0) + time / 997) % 1));
+    this.nextPlan = time + interval * (0.75 + 0.5 * ((0.618 * this.listener.id + time / 997) % 1));
   }
 
   private withoutHidden(senders: Tick['senders']): Tick['senders'] {

@@ -1,5 +1,6 @@
 import { Tier, clamp } from '@kinroom/core';
 import type { SenderStreams } from './sender-streams.ts';
+import type { Viewpoint } from './viewpoint.ts';
 
 /** The tier of a slot that is empty, is the listener's own, or has no pose yet. */
 export const NO_TIER = 255;
@@ -59,7 +60,7 @@ export class Interest {
    * Pinned members are near, outside the budget.
    */
   plan(
-    listener: SenderStreams | undefined,
+    listener: Viewpoint | undefined,
     senders: readonly (SenderStreams | undefined)[],
     isPinned: (sender: SenderStreams) => boolean,
     current: Uint8Array,
@@ -125,7 +126,7 @@ export class Interest {
 
   /** A sender's weighted distance, in steps. For a listener with no pose, all are equally far. */
   private weightedSteps(
-    listener: SenderStreams | undefined,
+    listener: Viewpoint | undefined,
     other: SenderStreams,
     slot: number,
     hysteresis: number,

@@ -65,6 +65,7 @@ export class ObjectRelay {
 export interface ObjectListener {
   readonly id: number;
   readonly hasPose: boolean;
+  readonly scale?: number;
   readonly platform: number;
   readonly position: Vec3;
   readonly worldPosition: Vec3;
@@ -120,5 +121,5 @@ function rateOf({ mover, platform, position }: MovingObject, listener: ObjectLis
   let distance = ACROSS_PLATFORMS_METRES;
   if (platform === listener.platform) distance = vec3.distance(position, listener.position);
   else if (platform === 0) distance = Math.min(distance, vec3.distance(position, listener.worldPosition));
-  return clamp(FULL_RATE_METRES / distance, LEAST_RATE, 1);
+  return clamp((FULL_RATE_METRES * Math.max(1, listener.scale ?? 1)) / distance, LEAST_RATE, 1);
 }

@@ -1,6 +1,7 @@
 import { USUAL_VOICE_BYTES, VOICE_PACKET_MS, vec3, voiceScale, type ByteWriter } from '@kinroom/core';
 import type { RelayLimits } from './relay-limits.ts';
 import type { SenderStreams } from './sender-streams.ts';
+import type { Viewpoint } from './viewpoint.ts';
 import { ACROSS_PLATFORMS_METRES } from './interest.ts';
 
 const ENTRY_HEADER_BYTES = 7;
@@ -31,13 +32,13 @@ export class VoiceSelection {
   /** How many voices' worth of the budget is kept from poses. */
   reserved = 0;
   private readonly chosen: SenderStreams[] = [];
-  private readonly listener: SenderStreams | undefined;
+  private readonly listener: Viewpoint;
   private readonly hidden: ReadonlySet<SenderStreams>;
   private readonly limits: RelayLimits;
   private reviewAt = 0;
   private reservedUntil = 0;
 
-  constructor(listener: SenderStreams | undefined, hidden: ReadonlySet<SenderStreams>, limits: RelayLimits) {
+  constructor(listener: Viewpoint, hidden: ReadonlySet<SenderStreams>, limits: RelayLimits) {
     this.listener = listener;
     this.hidden = hidden;
     this.limits = limits;
@@ -56,8 +57,8 @@ export class VoiceSelection {
 
   /** Appends this tick's entries. Returns whether `reserved` has grown, so that pose tiers must be planned again. */
   write(out: ByteWriter, tick: VoiceTick, budget: number): boolean {
-    // A listener who cannot be seen gets no voices: an observer, or a member with no pose yet.
-    if (!this.listener?.hasPose) return false;
+    // A listener who is nowhere gets no voices: a member with no pose yet, or an observer with no camera.
+    if (!this.listener.hasPose) return false;
     const { chosen } = this;
     const most = Math.min(this.limits.voices, Math.floor((VOICES_SHARE * budget) / VOICE_COST));
     for (let i = chosen.length - 1; i >= 0; i--) if (!chosen[i].voice.isActive) this.drop(i);
@@ -85,7 +86,7 @@ export class VoiceSelection {
     while (chosen.length > most) this.drop(this.farthest());
     this.choose(speakers, most);
     // The interval varies by listener, so that they do not all review in one tick.
-    this.reviewAt = time + REVIEW_MS * (0.75 + 0.5 * ((0.618 * this.listener!.id) % 1));
+    this.reviewAt = time + REVIEW_MS * (0.75 + 0.5 * ((0.618 * this.listener.id) % 1));
   }
 
   private choose(candidates: readonly SenderStreams[], most: number): void {
@@ -116,7 +117,7 @@ export class VoiceSelection {
   }
 
   private distanceTo(other: SenderStreams): number {
-    const listener = this.listener!;
+    const { listener } = this;
     const metres =
       listener.platform === other.platform
         ? vec3.distance(listener.position, other.position)

@@ -9,6 +9,7 @@ import {
   type LocalJoin,
   type Appearance,
   type AppearanceWish,
+  type Spectator,
 } from '@kinroom/core';
 import { admit } from '../access/admission.ts';
 import { isIdentity } from '../access/credentials.ts';
@@ -175,6 +176,30 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   /** The app's number for the platform that a member's joints are relative to; 0 for the world. */
   platformOf(who: Who): number | undefined {
     return this.#readPose(who)?.platform;
+  }
+
+  /** How many times their own size a member was in their latest frame. Undefined before their first. */
+  scaleOf(who: Who): number | undefined {
+    return this.#readPose(who)?.scale;
+  }
+
+  /**
+   * Has a member's page scale its player rig, or a bot its body. Throws for a scale outside the room's range. Returns
+   * false if there is no such member, or their client is too old.
+   */
+  setScale(who: Who, scale: number): boolean {
+    return this.#runtime.scales.set(this.#participant(who), scale);
+  }
+
+  /** Those who watch without a body, as a new array. `onJoin` and `onLeave` run for them too. */
+  spectators(): Spectator[] {
+    return this.#runtime.spectators.list();
+  }
+
+  /** Whether a client has no body and is no paired bridge. False if there is no such client. */
+  isSpectator(who: Who): boolean {
+    const participant = this.#participant(who);
+    return participant !== undefined && !participant.member && !participant.isBridge;
   }
 
   /** Removes a client, who may join again. Returns false if there is no such client, as do `mute` and `block`. */

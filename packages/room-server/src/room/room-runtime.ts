@@ -26,9 +26,11 @@ import { AppState } from '../directing/app-state.ts';
 import { DataTopic } from '../directing/data-topic.ts';
 import { MovesTopic } from '../directing/moves-topic.ts';
 import { guardConnection, guardInput, type Traffic } from '../participants/client-guards.ts';
-import { Participant, clientKeyOf } from '../participants/participant.ts';
+import { Participant, cameToWatch, clientKeyOf } from '../participants/participant.ts';
 import { Participants } from '../participants/participants.ts';
 import { MemberSchema, type RosterRoom } from '../participants/roster.ts';
+import { Scales } from '../participants/scales.ts';
+import { NO_SPECTATORS, Spectators } from '../participants/spectators.ts';
 import { Topics } from '../participants/topics.ts';
 import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
@@ -52,6 +54,8 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly pairings: Pairings;
   readonly topics: Topics;
   readonly objects: AppObjects;
+  readonly scales: Scales;
+  readonly spectators: Spectators;
   readonly saved: SavedState;
   readonly appState: AppState;
   readonly data: DataTopic;
@@ -105,6 +109,16 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.appState = new AppState(saved.part('app'), settings.limits.savedKilobytes);
     this.data = this.topics.offer(DATA_TOPIC, new DataTopic(this.topics, settings.limits, saved, log));
     this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics));
+    this.scales = this.topics.offer('scale', new Scales(this.topics, settings));
+    this.spectators = this.topics.offer(
+      'spectators',
+      new Spectators({
+        topics: this.topics,
+        participants: this.participants,
+        relay: this.relay,
+        areAllowed: settings.spectators,
+      }),
+    );
     this.stopWatching = settings.uploads?.watch(this);
     guardInput(room, this.participants, this.traffic);
     handleMessages(room, this);
@@ -138,6 +152,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     const { identity, name, role } = credentials;
     const clientKey = clientKeyOf(identity, request);
     moderation.checkJoin(identity, clientKey);
+    if (!settings.spectators && cameToWatch(request)) throw refusal('request', NO_SPECTATORS);
     const old = clientKey
       ? participants.blocks
           .participantsOf(identity)
@@ -235,6 +250,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       ...offer,
       ...(member && { appearance: this.appearances.ownAppearance(participant) }),
       ...(topics && { topics }),
+      ...(participant.cameToWatch && { spectator: { id, ...participant.credentials } }),
     } satisfies Welcome);
     if (isReconnection || port.downlink.hiddenIds.length > 0) this.participants.blocks.notify(participant);
     if (isReconnection || pace > 1) client.send(Message.pace, pace);

@@ -26,7 +26,7 @@ export interface MemberInfo extends Omit<Required<RosterEntry>, 'appearance' | '
 /** The first event: the room as it is now. */
 export interface JoinedEvent {
   type: 'joined';
-  /** Undefined for an observer. */
+  /** Undefined for an observer, unless it is a spectator. */
   local: MemberInfo | undefined;
   members: MemberInfo[];
   limits: Welcome['limits'];

@@ -22,6 +22,8 @@ export interface ConnectOptions extends AccessOptions {
   name?: string;
   /** Receive the room's poses without appearing in it. */
   observer?: boolean;
+  /** An observer that is a page. It needs a server that knows of spectators. */
+  spectator?: boolean;
   /** Get everyone at the near tier, as many as may be pinned, until `pin` says otherwise. */
   pinAll?: boolean;
   /** Keep no list of members and decode none of their frames, which is far cheaper. */

@@ -59,18 +59,23 @@ export class Reconnector {
   }
 
   async join(url = this.options.url, timeoutMs = JOIN_TIMEOUT_MS, fields = this.joinFields()): Promise<Link> {
-    const { room, name = '', observer, pinAll } = this.options;
+    const { room, name = '', observer, spectator, sendOnly, pinAll } = this.options;
     const request = {
       protocol: PROTOCOL_VERSION,
       room,
       name,
-      observer,
+      // An earlier server then takes a spectator for an observer, and never for a member.
+      observer: observer || spectator,
+      spectator: spectator || (observer && !sendOnly),
       pinAll,
       topics: true,
       ...this.keys,
       ...fields,
     };
-    return this.open(this.createLink(url), { request, token: await this.token() }, timeoutMs);
+    const link = await this.open(this.createLink(url), { request, token: await this.token() }, timeoutMs);
+    if (!spectator || link.welcome.spectator) return link;
+    await link.leave();
+    throw new RoomError('protocol', 'this server is too old for spectators');
   }
 
   /** Resumes while the room keeps the place, then joins afresh, until it has a link, is stopped or is refused for good. */

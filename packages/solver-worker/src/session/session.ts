@@ -112,7 +112,7 @@ export class Session implements ConnectionOwner {
   /** Gives the listener a `joined` event at once, and from then on all that changes. */
   start(listener: SessionListener): void {
     const members = Array.from(this.members.values(), (member) => member.info());
-    const local = this.local && { ...this.local, appearance: this.appearances.local };
+    const local = this.local ? { ...this.local, appearance: this.appearances.local } : this.spectator();
     this.events.start(listener, { local, members, limits: this.connection.limits }, this.environment.clock);
   }
 
@@ -168,6 +168,8 @@ export class Session implements ConnectionOwner {
     this.handleRoster();
     if (!previous) return;
     this.sender.begin();
+    const member = this.spectator();
+    if (member) this.events.pushMember({ type: 'local', member });
     const { limits } = link.welcome;
     this.events.push({ type: 'reconnected', isResumed, appearance: this.appearances.local, limits });
   }
@@ -207,6 +209,15 @@ export class Session implements ConnectionOwner {
   handleLoss(error: RoomError): void {
     this.loss.abort(error);
     this.events.push({ type: 'lost', cause: error.message, reason: error.reason });
+  }
+
+  /** What stands for a spectator's own member. */
+  private spectator(): MemberInfo | undefined {
+    const { link, sessionId } = this.connection;
+    const status = { away: false, muted: false, blocked: false, hidden: false };
+    return this.options.spectator
+      ? { ...link.welcome.spectator!, ...status, sessionId, appearance: this.appearances.local }
+      : undefined;
   }
 
   private handleBundle(bytes: Uint8Array): void {

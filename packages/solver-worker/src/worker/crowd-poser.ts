@@ -143,7 +143,8 @@ export class CrowdPoser {
       (this.palette = new Float32Array(exchange.palette.length)).set(old);
     }
     if (this.frame++ % FRAMES_A_SPRING_REVIEW === 0) this.chooseSprings(poses[SPRING_BONES_AT]);
-    if (local) this.localFace.locate(local);
+    // Nobody looks at a spectator.
+    if (local && !connection.link.welcome.spectator) this.localFace.locate(local);
     for (const member of this.rows.values()) {
       const { id, row } = member.assignment;
       if (!this.isDue(member, displayTime)) continue;

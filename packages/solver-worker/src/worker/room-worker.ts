@@ -2,6 +2,7 @@ import {
   Pose,
   sharedNow,
   shiftSharedNow,
+  vec3,
   type Appearance,
   type AppearanceWish,
   type Binding,
@@ -52,6 +53,7 @@ export class RoomWorker {
   private session: Session | undefined;
   private notify: (event: WorkerEvent) => void = () => {};
   private lastError = '';
+  private isSpectator = false;
   /** Resolves to what went wrong, if anything. */
   private priorFailure: Promise<Error | void> | undefined;
 
@@ -73,7 +75,8 @@ export class RoomWorker {
   join(options: ConnectOptions, token?: ConnectOptions['token']): Promise<Outcome<Admitted>> {
     return settle(async () => {
       const session = (this.session = await Session.open({ ...options, token }, this.environment));
-      this.priorFailure = this.localBody.loadPrior().catch((error: Error) => error);
+      this.isSpectator = options.spectator === true;
+      if (!this.isSpectator) this.priorFailure = this.localBody.loadPrior().catch((error: Error) => error);
       return {
         wardrobe: session.appearances.wardrobe,
         hasAppState: session.hasAppState,
@@ -155,7 +158,11 @@ export class RoomWorker {
     const { poses, palette } = exchange;
 
     copyOut(sample.data, poses, 0, TrackingSample.SIZE);
-    localBody.solve(sample);
+    if (this.isSpectator) {
+      vec3.copy(pose.hips, sample.head.position);
+      pose.scale = 1;
+      pose.resize(sample.scale).transform(sample.rig.position, sample.rig.rotation);
+    } else localBody.solve(sample);
     poses[EMOTE_WEIGHT_AT] = localBody.emoteWeight;
     poses[COUNT_AT] = 0;
     if (localBody.started) {
@@ -167,7 +174,7 @@ export class RoomWorker {
 
     const lead = Math.max(0, poses[DISPLAY_TIME_AT] - this.environment.clock.now());
     if (this.crowd) this.crowd.pinned = session.pins.ids;
-    this.crowd?.write(session, localBody.started ? pose : undefined, lead, exchange);
+    this.crowd?.write(session, localBody.started || this.isSpectator ? pose : undefined, lead, exchange);
     const { link } = session.connection;
     poses[BYTES_UP_AT] = link.bytesSent;
     poses[BYTES_DOWN_AT] = link.bytesReceived;

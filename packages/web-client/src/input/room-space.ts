@@ -13,6 +13,8 @@ const size = new Vector3();
 export class RoomSpace {
   /** The scales that the wearer may have. */
   scales: readonly number[] = [1, 1];
+  /** False for a spectator, whose camera may have any scale. */
+  isLimited = true;
   /** Told when the player rig's scale becomes one that the wearer cannot have. */
   onFault: ((error: Error) => void) | undefined;
   private readonly scene: Object3D | undefined;
@@ -42,7 +44,7 @@ export class RoomSpace {
     this.place(sample.rig, rig);
     const { x, y, z } = size.setFromMatrixScale(matrix);
     const wanted = Math.round(y * SCALING_STEPS) / SCALING_STEPS;
-    const scale = clamp(wanted, this.scales[0], this.scales[1]) || 1;
+    const scale = (this.isLimited ? clamp(wanted, this.scales[0], this.scales[1]) : wanted) || 1;
     const isUneven = Math.abs(x - y) + Math.abs(z - y) > EVEN * y || matrix.determinant() < 0;
     // A rig that is not finite is reported when its pose is not sent.
     const hasFault = isUneven || Math.abs(wanted - scale) > 0;

@@ -9,6 +9,8 @@ const LOADERS = {
   data: () => import('./data.ts'),
   moves: () => import('./moves.ts'),
   recordings: () => import('./recordings.ts'),
+  scale: () => import('./scale.ts'),
+  spectators: () => import('./spectators.ts'),
 } satisfies Record<string, () => Promise<{ start: Start }>>;
 
 type Name = keyof typeof LOADERS;

@@ -41,6 +41,8 @@ export interface JoinOptions extends TrackingOptions, AccessOptions {
   name?: string;
   /** The avatars are added to it, and its space is the room's. It may be moved, turned and evenly scaled. */
   scene: Object3D;
+  /** Joins with no body, to see and hear from the camera. `avatar` is then ignored. @default false */
+  spectator?: boolean;
   /** An outfit from the room's wardrobe, an upload's reference or an avatar's URL. The room chooses the rest. */
   avatar?: AvatarWish;
   /** How many others, the nearest, show their whole avatars. The rest show their outfits. @default 4 */

@@ -49,12 +49,13 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
     throw new TypeError('give a file to uploadAvatar or room.wear, not to joinRoom');
   // Made here, so that the page can delete what a guest uploads.
   options = { ...options, guestKey: options.guestKey ?? randomKey() };
-  const { url, room: roomName, name, token, guestKey, blocks, reconnect } = options;
-  const appearance = options.avatar === undefined ? undefined : wishOf(options.avatar);
+  const { url, room: roomName, name, token, guestKey, blocks, reconnect, spectator = false } = options;
+  if (typeof spectator !== 'boolean') throw new TypeError('spectator must be true or false');
+  const appearance = options.avatar === undefined || spectator ? undefined : wishOf(options.avatar);
   const worker = await WorkerClient.start(options.workerUrl);
   try {
     const joining = worker.api.join(
-      { url, room: roomName, name, guestKey, blocks, reconnect, appearance },
+      { url, room: roomName, name, guestKey, blocks, reconnect, appearance, spectator },
       typeof token === 'function' ? proxy(() => token()) : token,
     );
     const admitted = unwrap(await Promise.race([joining, worker.failure]));

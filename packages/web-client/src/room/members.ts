@@ -1,4 +1,4 @@
-import type { Appearance } from '@kinroom/core';
+import type { Appearance, Spectator } from '@kinroom/core';
 import type { JoinedEvent, MemberInfo } from '@kinroom/solver-worker';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
 import type { MemberState } from '../avatar/member.ts';
@@ -8,6 +8,7 @@ import type { Emit } from './room-events.ts';
 export class Members {
   readonly local: MemberState;
   readonly remote = new Map<number, MemberState>();
+  readonly spectators = new Map<number, Spectator>();
   private readonly avatars: AvatarManager;
   private readonly emit: Emit;
 
@@ -49,5 +50,8 @@ export class Members {
 
   removeRemote(): void {
     for (const id of this.remote.keys()) this.remove(id);
+    if (this.spectators.size === 0) return;
+    this.spectators.clear();
+    this.emit('spectators', this.spectators);
   }
 }

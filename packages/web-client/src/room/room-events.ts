@@ -1,4 +1,4 @@
-import type { Move, PairingNotice, Side } from '@kinroom/core';
+import type { Move, PairingNotice, Side, Spectator } from '@kinroom/core';
 import type { ConnectionState, DataEvent, RoomErrorReason } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { SourceEvents } from '../input/sources/sources.ts';
@@ -29,6 +29,8 @@ export interface RoomEvents extends SourceEvents {
   data: DataEvent<Member>;
   /** The server is about to move the wearer. To move the player rig yourself, call `preventDefault`. */
   move: Move & { preventDefault(): void };
+  /** Someone has begun or ceased to watch. The value is `room.spectators`. */
+  spectators: ReadonlyMap<number, Spectator>;
   /** `room.connection` has changed. */
   connection: ConnectionState;
   /** `room.bridge.state` has changed. */

@@ -1,4 +1,4 @@
-import { DataOwner, type Appearance, type Motion } from '@kinroom/core';
+import { DataOwner, type Appearance, type Motion, type Spectator } from '@kinroom/core';
 import {
   TopicClient,
   WearOrder,
@@ -86,6 +86,8 @@ export class Room<State = unknown> extends AppChannel<State> {
   readonly data: Data;
   /** The room's key-value data. By default only the server may change it. */
   readonly sharedData: Data;
+  /** Whether this page joined as a spectator. */
+  readonly isSpectator: boolean;
   private readonly avatars: AvatarManager;
   private readonly wardrobeDownload: WardrobeDownload;
   private readonly tracking: Tracking;
@@ -113,6 +115,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     }));
     avatars.setMaxHeight(joined.limits.avatarHeight);
     const tracking = (this.tracking = new Tracking(options, emit as EmitSourceEvent, options.scene));
+    this.isSpectator = options.spectator ?? false;
     tracking.space.onFault = (error) => emit('error', error);
     const roster = (this.roster = new Members(joined, avatars, emit));
     const audio = (this.audio = new RoomAudio(this, roster, worker, emit));
@@ -170,12 +173,15 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.sources = tracking.mixer.sources;
     this.face = tracking.mixer.expressions;
     this.microphone = audio.microphone;
+    if (this.isSpectator) this.microphone.refusal = 'a spectator cannot speak';
     this.voice = audio.voice;
     this.bridge = bridge;
     this.body = createOwnBody(tracking.bodyOptions, worker, options.calibration ?? {}, features);
     this.moderation = createModerator(
       (moderation) => worker.ask(() => worker.api.moderate(moderation)),
-      (member) => member === roster.local || roster.remote.get(member.id) === member,
+      (member) =>
+        member === roster.local ||
+        (roster.remote.get(member.id) ?? roster.spectators.get(member.id)) === member,
     );
     topics.handleEvent(joined);
     // Last, so that a join that fails leaves no device open.
@@ -204,7 +210,10 @@ export class Room<State = unknown> extends AppChannel<State> {
     return this.tracking.space.scales;
   }
 
-  /** The wearer: the person at this page. It stays the same object through reconnections. */
+  /**
+   * The wearer: the person at this page. It stays the same object through reconnections. A spectator's is never drawn
+   * and has no pose, but its joints stand with the eyes at the camera.
+   */
   get me(): Member {
     return this.roster.local;
   }
@@ -212,6 +221,11 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** Everyone else, by id. */
   get members(): ReadonlyMap<number, Member> {
     return this.roster.remote;
+  }
+
+  /** Everyone else who watches without a body, by id. Each change brings a `spectators` event. */
+  get spectators(): ReadonlyMap<number, Spectator> {
+    return this.roster.spectators;
   }
 
   /** The identities that the wearer blocks: what to save, and give to the next `joinRoom`. */
@@ -270,6 +284,7 @@ export class Room<State = unknown> extends AppChannel<State> {
    * shows here. Rejects with the cause if it does not load, or, changing nothing, if the room refuses it.
    */
   async wear(avatar: AvatarWish | AvatarFile, options?: WearOptions): Promise<Appearance> {
+    if (this.isSpectator) throw new Error('a spectator wears nothing');
     if (isFile(avatar)) {
       const sending = { ...options, ...this.access, signal: this.wearOrder.next(options?.signal) };
       avatar = await (await import('../sharing/send-file.ts')).sendAsMember(this, avatar, sending);
@@ -333,12 +348,12 @@ export class Room<State = unknown> extends AppChannel<State> {
   }
 
   /** Blocks a member or an identity. Neither then sees or hears the other, on any device. */
-  block(member: Member | string): Promise<void> {
+  block(member: Member | Spectator | string): Promise<void> {
     return this.setBlocked(member, true);
   }
 
   /** Lifts the wearer's block of a member or an identity. */
-  unblock(member: Member | string): Promise<void> {
+  unblock(member: Member | Spectator | string): Promise<void> {
     return this.setBlocked(member, false);
   }
 
@@ -352,6 +367,7 @@ export class Room<State = unknown> extends AppChannel<State> {
 
   /** Plays a motion on the wearer, for everyone to see. Resolves when it has ended, been stopped or been replaced. */
   async emote(motion: Motion, { loop = false } = {}): Promise<void> {
+    if (this.isSpectator) throw new Error('a spectator cannot emote');
     const packed = packEmote(motion, loop);
     await this.worker
       .ask(() => this.worker.api.localBody.emote(packed))
@@ -391,7 +407,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     else this.roomConnection.handle(event);
   }
 
-  private async setBlocked(member: Member | string, isBlocked: boolean): Promise<void> {
+  private async setBlocked(member: Member | Spectator | string, isBlocked: boolean): Promise<void> {
     this.blocked = await this.worker.ask(() => this.worker.api.block(identityOf(member), isBlocked));
   }
 }

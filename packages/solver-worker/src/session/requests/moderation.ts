@@ -1,4 +1,11 @@
-import { Message, uploadIdOf, type Appearance, type Moderation, type Reply } from '@kinroom/core';
+import {
+  Message,
+  uploadIdOf,
+  type Appearance,
+  type Moderation,
+  type Reply,
+  type Spectator,
+} from '@kinroom/core';
 import type { Link } from '../link.ts';
 
 /**
@@ -11,15 +18,15 @@ import type { Link } from '../link.ts';
  */
 export interface Moderator<Member> {
   /** Disconnects them, and tells them the reason. They may join again. */
-  kick(member: Member, options?: { reason?: string }): Promise<void>;
+  kick(member: Member | Spectator, options?: { reason?: string }): Promise<void>;
   /** Stops their voice at the server. It lasts through rejoins while the room lives. */
   mute(member: Member): Promise<void>;
   /** Lets their voice through again. */
   unmute(member: Member): Promise<void>;
   /** Disconnects them, and keeps their identity out of rooms of this name for `seconds`, or else for good. */
-  ban(member: Member, options?: { reason?: string; seconds?: number }): Promise<void>;
+  ban(member: Member | Spectator, options?: { reason?: string; seconds?: number }): Promise<void>;
   /** Lifts the ban on a member who has gone, or on an identity. */
-  unban(member: Member | string): Promise<void>;
+  unban(member: Member | Spectator | string): Promise<void>;
   /**
    * Removes the upload that a member wears, or that a reference names, from the whole server for good. Everyone who
    * wears it goes back to their outfit, and its file is refused after.
@@ -43,11 +50,11 @@ export function identityOf(member: { identity: string } | string): string {
 /** An id may be another's after a restart, so only someone who `isPresent` is acted on. */
 export function createModerator<Member extends { id: number; identity: string; appearance: Appearance }>(
   send: (moderation: Moderation) => Promise<void>,
-  isPresent: (member: Member) => boolean,
+  isPresent: (member: Member | Spectator) => boolean,
 ): Moderator<Member> {
   const act = async (
     action: 'kick' | 'mute' | 'unmute' | 'ban',
-    member: Member,
+    member: Member | Spectator,
     options = {},
   ): Promise<void> => {
     if (!member || !isPresent(member)) throw new Error('the member is not in the room');

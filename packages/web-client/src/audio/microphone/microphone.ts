@@ -57,6 +57,8 @@ interface Run {
 export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource {
   readonly name = 'microphone';
   readonly pose: Pose = Object.assign(new Pose(), { faceSet: 'visemes' });
+  /** @internal Why it may not start, if so. */
+  refusal: string | undefined;
   private current: MicrophoneState = 'off';
   private run: Run | undefined;
   private isMuted = false;
@@ -95,6 +97,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
    */
   async start(input?: MediaStream | string): Promise<void> {
     if (this.isDisposed) throw new Error('the room has been left');
+    if (this.refusal) throw new Error(this.refusal);
     const from = input === undefined || typeof input === 'string' ? input : audioTrackOf(input);
     if (this.run && this.run.from === from) return this.run.started;
     this.run?.abort.abort();

@@ -20,7 +20,8 @@ export class HeadPanner {
 
   /** The context's listener stays at its origin and stands for the wearer, so that rooms can share a context. */
   place(speaker: Member, local: Member): void {
-    if (!speaker.hasPose || !local.hasPose) return;
+    // A spectator has no pose to show, and yet has ears.
+    if (!speaker.hasPose || !(local.hasPose || local.poseTime > 0)) return;
     speaker
       .jointPosition('eyes', offset)
       .sub(local.jointPosition('eyes', ears))
