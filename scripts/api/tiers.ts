@@ -21,6 +21,11 @@ export const TOPICS: readonly Topic[] = [
     toolkit: 'SavedCalibration Fidelity JointSet GripOffset',
   },
   {
+    title: 'Seats',
+    core: '',
+    toolkit: 'SeatOptions Seat SeatRule SeatListener',
+  },
+  {
     title: 'Sources and recordings',
     core: 'Sources LiveSource Expressions',
     toolkit: `Subject SourcePreset SourceEvents Share ShareOptions XR_FACE_FEATURES FadeOptions Take Recording

@@ -19,6 +19,7 @@ export * from './humanoid/face.ts';
 export * from './humanoid/kinematics.ts';
 export * from './humanoid/limbs.ts';
 export * from './humanoid/pose.ts';
+export * from './humanoid/seat-depth.ts';
 export * from './humanoid/shape.ts';
 
 export * from './face/convert.ts';
@@ -60,6 +61,7 @@ export * from './protocol/pairing.ts';
 export * from './protocol/place.ts';
 export * from './protocol/spectators.ts';
 export * from './protocol/refusals.ts';
+export * from './protocol/seats.ts';
 export * from './protocol/topics.ts';
 export * from './protocol/data.ts';
 export * from './protocol/moves.ts';

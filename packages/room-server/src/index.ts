@@ -1,5 +1,7 @@
 export { AvatarRoom, type Point, type Who } from './room/avatar-room.ts';
 export type { BanOptions } from './access/moderation.ts';
+export type { Seat, SeatOptions } from '@kinroom/core';
+export type { SeatListener, SeatRule } from './participants/seats.ts';
 export { Roster } from './participants/roster.ts';
 export { DEFAULT_PORT, createServer, type RoomServer } from './create-server.ts';
 export type { ServerOptions } from './http/options.ts';

@@ -18,6 +18,11 @@ export { blendBodies } from './solve/layers/source-body.ts';
 export * from './solve/layers/source-face.ts';
 export * from './solve/ik/late-latch.ts';
 export * from './solve/solve-tracking.ts';
+export * from './solve/seat/seat-sample.ts';
+export * from './solve/seat/seated-body.ts';
+export * from './solve/seat/seated-view.ts';
+export { RemoteSeat } from './playout/remote-seat.ts';
+export { SeatsModel } from './shared/seats.ts';
 
 export { localEnvironment } from './colyseus/local-transport.ts';
 export { openSession } from './open-session.ts';

@@ -33,6 +33,7 @@ export type { Share, ShareOptions } from './input/sources/share.ts';
 export type { Replay, ReplayOptions } from './room/replay.ts';
 export type { Take } from './input/recordings/take.ts';
 export { TakeSource, type TakeSourceOptions } from './input/recordings/take-source.ts';
+export type { Seat, SeatOptions } from '@kinroom/core';
 export type { Recording } from './room/recordings.ts';
 export { BodyNode } from './model/nodes/body-node.ts';
 export { EyeNode } from './model/face/eye-node.ts';

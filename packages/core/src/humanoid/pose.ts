@@ -11,7 +11,8 @@ const ROTATIONS_AT = 3;
 const STRETCH_AT = ROTATIONS_AT + BONE_COUNT * 4;
 const FACE_AT = STRETCH_AT + 2;
 const BLINK_AT = FACE_AT + MAX_FACE_CHANNELS;
-const FACE_SET_AT = BLINK_AT + 2;
+const SEATED_AT = BLINK_AT + 2;
+const FACE_SET_AT = SEATED_AT + 1;
 const CUTS_AT = FACE_SET_AT + 1;
 const PLATFORM_AT = CUTS_AT + 1;
 const FLAGS_AT = PLATFORM_AT + 1;
@@ -66,7 +67,7 @@ export class Pose {
   /** Weights from 0 to 1, in the order of `FACE_CHANNELS[faceSet]`. */
   readonly face: Float64Array = this.data.subarray(FACE_AT, BLINK_AT);
   /** Left and right: how far a made-up blink closes the lids, whatever the face's set. It is not sent to others. */
-  readonly blink: Float64Array = this.data.subarray(BLINK_AT, FACE_SET_AT);
+  readonly blink: Float64Array = this.data.subarray(BLINK_AT, SEATED_AT);
   /** The person's proportions. */
   shape: Shape;
 
@@ -95,6 +96,15 @@ export class Pose {
 
   set faceSet(set: FaceSet) {
     this.data[FACE_SET_AT] = FACE_SETS.indexOf(set);
+  }
+
+  /** @internal How far the hips are on a seat, from 0 to 1, so that an avatar's are put there too. It is not sent. */
+  get seated(): number {
+    return this.data[SEATED_AT];
+  }
+
+  set seated(weight: number) {
+    this.data[SEATED_AT] = weight;
   }
 
   /** A count that changes at each teleport. Poses that differ here are never blended. */

@@ -14,7 +14,7 @@ export interface SizedFit {
 
 /** Moves the hips, hands and feet of an avatar whose bones are already turned as the person's are. */
 export interface LimbPlacer {
-  update(fit: SizedFit, isFirstPerson: boolean): void;
+  update(fit: SizedFit, isFirstPerson: boolean, seated: number): void;
 }
 
 export interface Adaptation {

@@ -223,6 +223,7 @@ export class Retargeter {
     // A new fit has no small bones to keep yet.
     this.isHolding = this.holdsSmallBones && isFitted && this.canHold;
     this.pose = pose;
+    this.targets.seated = pose.seated;
     this.joints.update(pose, 0, this.isHolding ? BODY_BONE_COUNT : this.jointsNeeded);
   }
 

@@ -28,6 +28,8 @@ export class Targets implements Placed {
   readonly positions: readonly Vec3[] = views(new Float64Array(BONE_COUNT * 3), 0, BONE_COUNT, 3);
   readonly rotations: readonly Quat[] = views(new Float64Array(BONE_COUNT * 4), 0, BONE_COUNT, 4);
   isFirstPerson = false;
+  /** The pose's `seated`. */
+  seated = 0;
   private readonly binding: Binding;
   /** Made on first use, since most avatars never need it. */
   private placer: LimbPlacer | undefined;
@@ -76,7 +78,7 @@ export class Targets implements Placed {
     if (fit.bones[0].pin >= 0) this.aimStruts(fit);
     else if (fit.isAdaptive) {
       this.placer ??= adaptationOf(this.binding)!.createPlacer(this, person);
-      this.placer.update(fit, this.isFirstPerson);
+      this.placer.update(fit, this.isFirstPerson, this.seated);
     } else {
       this.settle(person, fit);
       this.place(person, fit, this.bodyBones);
@@ -101,12 +103,14 @@ export class Targets implements Placed {
     }
   }
 
-  /** Moves the hips until the lower sole is as high as the person's, or with no legs, until the heads meet. */
+  /** Moves the hips until the lower sole is as high as the person's, or on a seat the thighs, or with no legs the head. */
   private settle(person: Joints, fit: RetargetFit): void {
     const { shape, hasLegs, nodes } = this.binding;
     const hips = this.positions[Joint.hips];
     if (hasLegs && nodes[Joint.leftLowerLeg] >= 0 && nodes[Joint.rightLowerLeg] >= 0) {
-      hips[1] += lowestSole(person, fit.person, 1) - lowestSole(this, shape, fit.bones[0].size);
+      const soles = lowestSole(person, fit.person, 1) - lowestSole(this, shape, fit.bones[0].size);
+      const sockets = person.positions[Joint.leftUpperLeg][1] - this.positions[Joint.leftUpperLeg][1];
+      hips[1] += soles + (sockets - soles) * this.seated;
       hips[1] += fit.bones[0].offset[1];
     } else {
       vec3.subtract(hips, vec3.add(hips, hips, person.positions[Joint.head]), this.positions[Joint.head]);

@@ -10,6 +10,9 @@ import {
   type Appearance,
   type AppearanceWish,
   type Spectator,
+  checkedSeat,
+  type Seat,
+  type SeatOptions,
 } from '@kinroom/core';
 import { admit } from '../access/admission.ts';
 import { isIdentity } from '../access/credentials.ts';
@@ -29,6 +32,7 @@ import type { ServerObjects } from '../objects/types.ts';
 import type { DataRule, DataWrite, ServerData } from '../directing/data-api.ts';
 import type { Destination } from '../directing/moves-topic.ts';
 import type { Participant } from '../participants/participant.ts';
+import type { SeatListener, SeatRule } from '../participants/seats.ts';
 import { Roster } from '../participants/roster.ts';
 import type { RoomRuntime } from './room-runtime.ts';
 import { RuntimeHooks } from './runtime-hooks.ts';
@@ -254,6 +258,39 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   /** @internal */
   [JOIN_LOCALLY](join: LocalJoin): Promise<LocalConnection> {
     return this.#runtime.joinLocally(join);
+  }
+
+  /**
+   * Seats a member, whatever the seat rule says. With `lock` they cannot stand up or move to another seat. Returns
+   * false if someone else has the seat, or if there is no such member or their client is too old to sit.
+   */
+  seat(who: Who, seat: SeatOptions, { lock = false }: { lock?: boolean } = {}): boolean {
+    const [participant, checked] = [this.#participant(who), checkedSeat(seat)];
+    return !!participant && this.#runtime.seats.seat(participant, checked, lock);
+  }
+
+  /** Stands a member up, even from a locked seat. Returns false if they were not seated. */
+  unseat(who: Who): boolean {
+    const participant = this.#participant(who);
+    return !!participant && this.#runtime.seats.unseat(participant);
+  }
+
+  /** What a member sits on, also while they are away. */
+  seatOf(who: Who): Seat | undefined {
+    const participant = this.#participant(who);
+    return participant && this.#runtime.seats.seatOf(participant);
+  }
+
+  /** Has `rule` decide each member's request for a free seat, in place of any rule before. */
+  setSeatRule(rule: SeatRule | undefined): void {
+    this.#runtime.seats.rule = rule;
+  }
+
+  /** Calls `listener` whenever a member sits down, stands up, or leaves while seated. Returns a function that stops it. */
+  onSeatChange(listener: SeatListener): () => void {
+    const { listeners } = this.#runtime.seats;
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
   }
 
   /** A member's key-value data. Undefined if there is no such member. In `onLeave` it can still be read. */

@@ -31,6 +31,7 @@ import { Participants } from '../participants/participants.ts';
 import { MemberSchema, type RosterRoom } from '../participants/roster.ts';
 import { Scales } from '../participants/scales.ts';
 import { NO_SPECTATORS, Spectators } from '../participants/spectators.ts';
+import { Seats } from '../participants/seats.ts';
 import { Topics } from '../participants/topics.ts';
 import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
@@ -56,6 +57,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly objects: AppObjects;
   readonly scales: Scales;
   readonly spectators: Spectators;
+  readonly seats: Seats;
   readonly saved: SavedState;
   readonly appState: AppState;
   readonly data: DataTopic;
@@ -87,6 +89,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.topics = new Topics(({ stack }, topic) => {
       if (this.mayReportError()) log('error', 'a handler threw', { topic, stack });
     });
+    this.seats = this.topics.offer('seats', new Seats(this.topics));
     this.participants = new Participants(room, this.relay, settings, log, (gone) => {
       this.pairings.remove(gone);
       this.appearances.remove(gone);

@@ -13,6 +13,7 @@ import {
 } from '@kinroom/core';
 import { Playout } from '../playout/playout.ts';
 import { poseAtPlace } from '../playout/place-pose.ts';
+import type { RemoteSeat } from '../playout/remote-seat.ts';
 import type { MemberInfo } from './events.ts';
 
 const decoded = new Pose();
@@ -38,6 +39,8 @@ export class RemoteMember implements MemberInfo {
   speaking = false;
   /** Made when their first frame comes. */
   playout: Playout | undefined;
+  /** What they sit on, or have just left. */
+  seat: RemoteSeat | undefined;
   private readonly decoders: (StreamDecoder | undefined)[] = [];
   private shape: Shape | undefined;
 
@@ -73,6 +76,7 @@ export class RemoteMember implements MemberInfo {
       decoder.state.toPose(decoded);
     }
     this.shape = decoded.shape;
+    if (tier === Tier.place) this.seat?.sitAtPlace(decoded);
     return decoded;
   }
 

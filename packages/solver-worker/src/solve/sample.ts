@@ -140,10 +140,20 @@ export class HandSample {
   }
 }
 
+const SEAT_SIZE = 18;
+
 /** One frame of tracking. Trackers are in the player rig's space, which is WebXR's floor space. */
 export class TrackingSample {
   static readonly SIZE =
-    5 + Tracker.SIZE * (1 + BODY_BONE_COUNT) + 2 * HAND_SIZE + 2 * 7 + 2 + 2 + POSE_SIZE + JOINT_COUNT * 3;
+    5 +
+    Tracker.SIZE * (1 + BODY_BONE_COUNT) +
+    2 * HAND_SIZE +
+    2 * 7 +
+    2 +
+    2 +
+    POSE_SIZE +
+    JOINT_COUNT * 3 +
+    SEAT_SIZE;
 
   readonly data = new Float64Array(TrackingSample.SIZE);
   private used = 5;
@@ -163,6 +173,8 @@ export class TrackingSample {
   /** A pose's data: the wearer's face, gaze and flags, and a pose source's body, at the origin and facing +Z. */
   readonly sourcePose = this.take(POSE_SIZE);
   readonly sourceShape = this.take(JOINT_COUNT * 3);
+  /** What the person sits on, if anything. `SeatSample` reads and writes it. */
+  readonly seat = this.take(SEAT_SIZE);
 
   /** Milliseconds, on any steady clock. */
   get time(): number {

@@ -154,6 +154,7 @@ export class CrowdPoser {
         continue;
       }
       this.lips.get(id)?.apply(pose);
+      members.get(id)!.seat?.mark(pose);
       // Only the page knows where platforms are.
       const isMeasurable = local?.platform === pose.platform && !this.pinned.has(id);
       member.distance = isMeasurable

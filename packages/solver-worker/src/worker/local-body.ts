@@ -3,6 +3,7 @@ import type { BodySettings, SavedCalibration } from '../solve/calibration/settin
 import { createEngine } from '../solve/prior/engine.ts';
 import { loadWeights } from '../solve/prior/weights.ts';
 import type { TrackingSample } from '../solve/sample.ts';
+import type { SeatedBody } from '../solve/seat/seated-body.ts';
 import { BodySolver } from '../solve/body-solver.ts';
 import { EmoteLayer } from '../solve/layers/emote.ts';
 import type { PackedEmote } from '../solve/layers/packed-emote.ts';
@@ -12,6 +13,8 @@ import { applySourceFace } from '../solve/layers/source-face.ts';
 /** The wearer's own body and face: the solver, any pose source, and any emotes over them. */
 export class LocalBody {
   readonly pose = new Pose();
+  /** The last step, once its code has loaded. */
+  seated: SeatedBody | undefined;
   private readonly solver = new BodySolver();
   private readonly source = new SourceBody();
   /** The last is the one playing. Those before it are fading out. */
@@ -40,11 +43,13 @@ export class LocalBody {
     const { pose, emotes, solver } = this;
     const seconds = clamp((sample.time - this.lastTime) / 1000, 0, 1) || 0;
     this.lastTime = sample.time;
+    this.seated?.prepare(sample);
     this.source.track(sample, solver.pose.shape, solver.floor, seconds);
     this.source.replace(sample, pose.copy(solver.solve(sample)), solver.floor);
     applySourceFace(pose, sample);
     for (const { emote } of emotes) emote.apply(pose, seconds, solver.floor);
     while (emotes[0]?.emote.isOver) emotes.shift()!.ended();
+    this.seated?.apply(pose, sample, seconds, solver.floor, this.emoteWeight);
     return pose;
   }
 

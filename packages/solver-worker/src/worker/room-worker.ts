@@ -8,6 +8,7 @@ import {
   type Binding,
   type Moderation,
   type PairingOffer,
+  type Seat,
   type Shape,
   type TopicMessage,
 } from '@kinroom/core';
@@ -16,6 +17,8 @@ import type { ConnectOptions } from '../session/options.ts';
 import { Session } from '../session/session.ts';
 import type { Environment, MessageType } from '../session/transport.ts';
 import { TrackingSample } from '../solve/sample.ts';
+import type { RemoteSeat } from '../playout/remote-seat.ts';
+import type { SeatedBody } from '../solve/seat/seated-body.ts';
 import { WorkerVoice } from './worker-voice.ts';
 import { CrowdPoser, type RoomSkeleton, type RowAssignment } from './crowd-poser.ts';
 import {
@@ -36,6 +39,9 @@ import type { Admitted, WorkerEvent } from './events.ts';
 import { AttachedLips } from './attached-lips.ts';
 import { settle, type Outcome } from './outcome.ts';
 import { LocalBody } from './local-body.ts';
+
+const seatsScript = () =>
+  Reflect.get(globalThis, 'kinroomSeats') as { SeatedBody: typeof SeatedBody; RemoteSeat: typeof RemoteSeat };
 
 /** What a page's worker does: solve the local member's body, send it, and pose everyone else. */
 export class RoomWorker {
@@ -126,6 +132,16 @@ export class RoomWorker {
       const cause = `others' outfits cannot keep their own shape: ${(error as Error).message}`;
       this.notify({ type: 'error', cause });
     }
+  }
+
+  async loadSeats(url: string): Promise<void> {
+    await this.loadScript(url);
+    this.localBody.seated = new (seatsScript().SeatedBody)();
+  }
+
+  setSeat(id: number, seat: Seat | undefined): void {
+    const member = this.joined().members.get(id);
+    if (member) member.seat = seat && new (seatsScript().RemoteSeat)(seat);
   }
 
   assignRow(assignment: RowAssignment): void {

@@ -11,6 +11,7 @@ import {
   type BoneName,
   type JointName,
   type Role,
+  type Seat,
   type TierName,
 } from '@kinroom/core';
 import { SlotReader, type Data, type MemberInfo, type Placement } from '@kinroom/solver-worker';
@@ -54,6 +55,8 @@ export interface Member {
   readonly blocked: boolean;
   /** Whether they are inside the wearer's personal space, and so not drawn. */
   readonly intruding: boolean;
+  /** What the room has seated them on. A change brings a `seat` event. */
+  readonly seat: Seat | undefined;
   /** Any text, and not unique. Show it as text, never as markup. */
   readonly name: string;
   /** Their key-value data. By default only they and the server may change it. */
@@ -134,6 +137,7 @@ export class MemberState implements Member {
   /** Whether either of them and the local member blocks the other. */
   hidden = false;
   intruding = false;
+  seat: Seat | undefined;
   readonly object: CrowdAvatar;
   appearance: Appearance;
   figure: Figure | undefined;

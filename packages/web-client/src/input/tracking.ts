@@ -51,7 +51,7 @@ export class Tracking {
   readonly playerRig: Object3D | undefined;
   /** What the camera and the trackers are relative to: the player rig, or else any parent of the camera. */
   private readonly origin: Object3D | undefined;
-  private readonly controls: DesktopControls | undefined;
+  readonly controls: DesktopControls | undefined;
   private readonly xr: XrReader;
   private readonly desktop: DesktopReader;
 

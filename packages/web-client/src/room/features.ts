@@ -11,6 +11,7 @@ const LOADERS = {
   recordings: () => import('./recordings.ts'),
   scale: () => import('./scale.ts'),
   spectators: () => import('./spectators.ts'),
+  seats: () => import('./seats/seats.ts'),
 } satisfies Record<string, () => Promise<{ start: Start }>>;
 
 type Name = keyof typeof LOADERS;

@@ -1,3 +1,5 @@
+import type { SeatOptions } from '@kinroom/core';
+import type { Object3D } from 'three';
 import {
   checkedSettings,
   type BodySettings,
@@ -38,6 +40,13 @@ export interface OwnBody extends BodyOptions {
    * Resolves once the hand sets off, and rejects with a `RangeError` for a bad pose.
    */
   setHand(hand: HandName, pose?: HandPose): Promise<void>;
+  /**
+   * Sits on a seat, or on an object: its origin is under the hips, its +Z is the way to face, and its name is the seat's
+   * id. It moves the player rig. Resolves once the room has given the seat, and rejects if it is taken or refused.
+   */
+  sit(chair: Object3D | SeatOptions, options?: Partial<SeatOptions>): Promise<void>;
+  /** Stands up in front of the seat. Rejects if the room has locked it. */
+  stand(): Promise<void>;
 }
 
 /** Adds the calibration, which lives in the worker, to the options that the page reads each frame. */
@@ -65,6 +74,8 @@ export function createOwnBody(
     },
     save: () => worker.ask(() => localBody.saveCalibration()),
     setHand: async (hand: HandName, pose?: HandPose) => (await features.load('hands')).poser.set(hand, pose),
+    sit: async (...chair: Parameters<OwnBody['sit']>) => (await features.load('seats')).sit(...chair),
+    stand: async () => (await features.load('seats')).stand(),
   });
   replace(initial);
   return body;

@@ -31,6 +31,8 @@ export interface RoomEvents extends SourceEvents {
   move: Move & { preventDefault(): void };
   /** Someone has begun or ceased to watch. The value is `room.spectators`. */
   spectators: ReadonlyMap<number, Spectator>;
+  /** The member's `seat` has changed: they have sat down, moved to another, or stood up. It comes for the wearer too. */
+  seat: Member;
   /** `room.connection` has changed. */
   connection: ConnectionState;
   /** `room.bridge.state` has changed. */

@@ -13,6 +13,7 @@ import { avatarBody } from '../body/avatar-body.ts';
 import { PlacedBody, personBody } from '../body/body.ts';
 import { reachWithArm } from './arm.ts';
 import { HandGoals } from './hand-goals.ts';
+import { placeSeated } from './seated-stance.ts';
 import { placeStance, shiftBody } from './stance.ts';
 
 const from = vec3.create();
@@ -38,7 +39,7 @@ export class AdaptivePose implements LimbPlacer {
     this.goals = new HandGoals(this.avatar, this.person, armLengths);
   }
 
-  update(fit: SizedFit, isFirstPerson: boolean): void {
+  update(fit: SizedFit, isFirstPerson: boolean, seated: number): void {
     const { avatar, person, binding } = this;
     if (person.body.shape !== fit.person) person.body = personBody(fit.person);
     avatar.size = fit.bones[Joint.hips].size;
@@ -46,6 +47,7 @@ export class AdaptivePose implements LimbPlacer {
     person.placeVolumes();
     if (binding.hasLegs) placeStance(avatar, person, binding.nodes);
     if (!binding.hasLegs || isFirstPerson) this.followHead();
+    if (binding.hasLegs && seated > 0) placeSeated(avatar, person, binding.nodes, seated);
     shiftBody(avatar, fit.bones[Joint.hips].offset);
 
     if (!isFirstPerson) {

@@ -40,6 +40,8 @@ export class LateLatch {
     now.fit(pose.shape);
     if (now.eyes.kind === TrackerKind.lost) return pose;
 
+    // The hips would follow the head off the seat.
+    if (pose.seated > 0) vec3.copy(now.head.position, joints.positions[Joint.head]);
     vec3.subtract(moved, now.head.position, joints.positions[Joint.head]);
     const feetFollow = isTeleport(vec3.length(moved), 0);
     for (let index = 0; index < LIMBS.length; index++) {

@@ -15,6 +15,8 @@ const wanted = new Vector3();
 
 /** Mouse, touch and keyboard: drag to look, WASD or arrows to walk, Shift to run, C to crouch. */
 export class DesktopControls {
+  /** While a seat has the view, they only turn it. */
+  isHeld = false;
   private readonly camera: Camera;
   /** What walking moves: the player rig, or with none the camera. */
   private readonly walker: Object3D;
@@ -45,6 +47,7 @@ export class DesktopControls {
   update(seconds: number): void {
     const { camera, walker, velocity } = this;
     this.turn(this.axis('ArrowLeft', 'ArrowRight') * TURN_RADIANS_A_SECOND * seconds, 0);
+    if (this.isHeld) return void velocity.setScalar(0);
     const speed =
       this.isDown('ShiftLeft') || this.isDown('ShiftRight') ? RUN_METRES_A_SECOND : WALK_METRES_A_SECOND;
     wanted.set(this.axis('KeyD', 'KeyA'), 0, this.axis('KeyS', 'KeyW') || this.axis('ArrowDown', 'ArrowUp'));

@@ -1,0 +1,5 @@
+import { Joint } from './bones.ts';
+import type { Shape } from './shape.ts';
+
+/** Metres from a seated person's hip sockets down to the seat. */
+export const seatDepth = ({ lengths }: Shape): number => 0.21 * lengths[Joint.leftLowerLeg];
