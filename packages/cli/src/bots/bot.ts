@@ -166,7 +166,7 @@ export class Bot extends EventEmitter<BotEvents> {
         url: uploadUrl(url),
         guestKey,
         pass,
-        signal: this.wearOrder.next(options?.signal),
+        replaced: this.wearOrder.next(),
       }),
     );
     // Only a file is waited for, so that a wish cannot stop an upload that was begun after it.

@@ -2,13 +2,12 @@ import type { AppearanceWish } from '@kinroom/core';
 
 /** Keeps a file that is still uploading from overriding what is worn after it. */
 export class WearOrder {
-  private current = new AbortController();
+  private current?: AbortController;
 
-  /** Stops the upload under way. The signal is the next upload's. */
-  next(signal?: AbortSignal): AbortSignal {
-    this.current.abort(new DOMException('a later wear or leave stopped the upload', 'AbortError'));
-    this.current = new AbortController();
-    return AbortSignal.any([this.current.signal, signal ?? this.current.signal]);
+  /** Stops the upload under way. The signal is the next upload's `replaced`. */
+  next(): AbortSignal {
+    this.current?.abort();
+    return (this.current = new AbortController()).signal;
   }
 
   /** A change to the outfit under an upload leaves it going. */

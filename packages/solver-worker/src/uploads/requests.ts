@@ -4,8 +4,9 @@ import { checkOptions } from '../session/options.ts';
 import { RoomError } from '../session/room-error.ts';
 import type { UploadAccess } from './options.ts';
 
-/** A member has a `pass` from their room, in place of the rest. Their `guestKey` is kept for deleting. */
-export type Access = UploadAccess & { pass?: () => Promise<string> };
+/** A member has a `pass` from their room, in place of the rest. Their `guestKey` is kept for deleting,
+ * and `replaced` aborts at a later `wear` or a `leave`. */
+export type Access = UploadAccess & { pass?: () => Promise<string>; replaced?: AbortSignal };
 
 const ANSWER_MS = 10_000;
 

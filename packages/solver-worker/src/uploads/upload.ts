@@ -35,11 +35,18 @@ export function blobOf(file: AvatarFile): Blob {
   throw new TypeError("an avatar's file must be a File, a Blob, an ArrayBuffer or a Uint8Array");
 }
 
-export async function upload(
-  post: Post,
-  file: AvatarFile,
-  options: Access & WearOptions,
-): Promise<UploadedAvatar> {
+export function upload(post: Post, file: AvatarFile, options: Access & WearOptions): Promise<UploadedAvatar> {
+  const { signal, replaced } = options;
+  if (!replaced) return send(post, file, options);
+  const either = AbortSignal.any([replaced, signal ?? replaced]);
+  return send(post, file, { ...options, signal: either }).catch((error: unknown) => {
+    throw replaced.aborted
+      ? new DOMException('a later wear or leave stopped the upload', 'AbortError')
+      : error;
+  });
+}
+
+async function send(post: Post, file: AvatarFile, options: Access & WearOptions): Promise<UploadedAvatar> {
   const { signal, profile, onProgress } = options;
   const model = blobOf(file);
   // Asked first, as a browser reads a refusal only once it has sent the whole file.

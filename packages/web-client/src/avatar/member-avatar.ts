@@ -172,17 +172,13 @@ export class MemberAvatar implements Drawing, UploadHost {
       this.loadUpload(appearance, version).catch((error: Error) => this.report(error, version, appearance));
     // An upload need not wait for the outfit, but one that is taken off stays until the outfit is ready.
     const wearing = appearance.upload ? wearUpload() : undefined;
-    let outfitFailure: Error | undefined;
-    const parts = await loader.loadParts(appearance).catch((error: Error) => {
-      if (version === this.version) this.announce((outfitFailure = error));
-      return undefined;
-    });
+    const parts = await loader.loadParts(appearance).catch((error: Error) => this.report(error, version));
     if (version !== this.version) return;
     this.applyOutfit(appearance, parts);
     await Promise.all([wearing ?? wearUpload(), this.loadFigure(appearance, version)]);
     if (version !== this.version) return;
     // Nobody misses an outfit under an avatar that shows.
-    if (this.shownAs !== 'avatar') this.failure ??= outfitFailure;
+    if (!parts && this.shownAs === 'avatar') this.failure = undefined;
     events.dressed(this.member);
   }
 
@@ -325,14 +321,10 @@ export class MemberAvatar implements Drawing, UploadHost {
   /** The failure of a refresh that has been replaced is of no interest. With `onceFor`, a repeat makes no event. */
   private report(cause: Error, version: number, onceFor?: Appearance): undefined {
     if (version !== this.version) return;
-    this.failure = cause;
-    if (!onceFor || onceFor !== this.reported) this.announce(cause);
-    this.reported = onceFor ?? this.reported;
-  }
-
-  private announce(cause: Error): void {
     const { member } = this;
     const error = new Error(`the avatar of member ${member.id} did not load: ${cause.message}`, { cause });
-    this.services.events.error(Object.assign(error, { member }));
+    this.failure = cause;
+    if (!onceFor || onceFor !== this.reported) this.services.events.error(Object.assign(error, { member }));
+    this.reported = onceFor ?? this.reported;
   }
 }

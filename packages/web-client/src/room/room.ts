@@ -166,7 +166,7 @@ export class Room<State = unknown> extends AppChannel<State> {
       voice: audio.voice,
       emit,
     });
-    this.access = { url: options.url, guestKey: options.guestKey };
+    this.access = options;
     this.wardrobeDownload = wardrobe;
     wardrobe.onLoad = (loaded) => avatars.setWardrobe(loaded);
     this.blocked = [...new Set(options.blocks)];
@@ -286,8 +286,10 @@ export class Room<State = unknown> extends AppChannel<State> {
   async wear(avatar: AvatarWish | AvatarFile, options?: WearOptions): Promise<Appearance> {
     if (this.isSpectator) throw new Error('a spectator wears nothing');
     if (isFile(avatar)) {
-      const sending = { ...options, ...this.access, signal: this.wearOrder.next(options?.signal) };
-      avatar = await (await import('../sharing/send-file.ts')).sendAsMember(this, avatar, sending);
+      const replaced = this.wearOrder.next();
+      avatar = await (
+        await import('../sharing/send-file.ts')
+      ).sendAsMember(this, this.access, replaced, avatar, options);
     }
     const wish = wishOf(avatar);
     this.wearOrder.note(wish);

@@ -33,9 +33,11 @@ export function sendFile(file: AvatarFile, options: Access & WearOptions): Promi
 /** Uploads as a member of a room, and resolves to the reference. */
 export async function sendAsMember(
   room: { request(type: string): Promise<string> },
+  { url, guestKey }: Access,
+  replaced: AbortSignal,
   file: AvatarFile,
-  options: Access & WearOptions,
+  options?: WearOptions,
 ): Promise<string> {
   const pass = (): Promise<string> => room.request(UPLOAD_PASS_REQUEST);
-  return (await sendFile(file, { ...options, pass })).reference;
+  return (await sendFile(file, { ...options, url, guestKey, pass, replaced })).reference;
 }
