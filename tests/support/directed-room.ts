@@ -7,6 +7,7 @@ export const rooms = new Map();
 export class DirectedRoom extends AvatarRoom {
   onCreate({ room }) {
     rooms.set(room, this);
+    // oxlint-disable-next-line typescript/no-misused-promises -- A request's answer waits for it.
     this.onMessage('save', (_, state) => this.saveState(state));
     this.onMessage('load', () => this.loadState() ?? null);
     this.setDataRule(({ owner, key }) => (owner === undefined && key.startsWith('open')) || undefined);

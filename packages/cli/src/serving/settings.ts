@@ -61,7 +61,10 @@ const FLAGS: Record<string, Flag> = {
     repeats: true,
   },
   wardrobe: { value: 'DIR', help: 'a folder from kinroom pack, in place of the built-in wardrobe' },
-  data: { value: 'DIR', help: 'a folder to keep uploaded avatars in; without it or --s3, uploads are off' },
+  data: {
+    value: 'DIR',
+    help: "a folder for uploaded avatars and rooms' saved state; without it or --s3, both are off",
+  },
   s3: {
     value: 'URL',
     help: 'an S3-compatible bucket in place of --data, like https://s3.example.com/BUCKET',

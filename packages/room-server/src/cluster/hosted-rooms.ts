@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ErrorCode, matchMaker, type IRoomCache } from '@colyseus/core';
 import { CLOSE_CODE_BASE, REFUSAL_CODES, ROOM_TYPE } from '@kinroom/core';
 import type { Monitor } from '../config/monitor.ts';
@@ -83,10 +84,9 @@ export class HostedRooms {
     if (!saved) return this.releaseName(name);
     // Another process would load the room's state before this one has saved it. Its closing starts in a moment.
     this.rooms.delete(name);
-    setImmediate(async () => {
-      await saved.untilClosed(name);
-      if (!this.rooms.has(name)) this.directory.release(name).catch(ignore);
-    });
+    void nextTurn()
+      .then(() => saved.untilClosed(name))
+      .then(() => this.rooms.has(name) || this.directory.release(name).catch(ignore));
   }
 
   /**

@@ -1,12 +1,12 @@
 // Moves the player rig where the server says.
-import type { Move } from '@kinroom/core';
-import { followMoves } from '@kinroom/solver-worker';
-import { Quaternion, Vector3, type Object3D } from 'three';
+import { vec3, type Move } from '@kinroom/core';
+import { Placement, followMoves } from '@kinroom/solver-worker';
+import { Vector3, type Object3D } from 'three';
+import type { RoomSpace } from '../input/room-space.ts';
 import type { Feature, FeatureContext } from './feature.ts';
 
 /** How long a move waits for the app to add its platform, which may still be loading. */
 const PLATFORM_WAIT_MS = 10_000;
-const UP = new Vector3(0, 1, 0);
 
 export function start({ topics, tracking, options, emit }: FeatureContext): Feature {
   let waiting: { move: Move; since?: number } | undefined;
@@ -24,7 +24,7 @@ export function start({ topics, tracking, options, emit }: FeatureContext): Feat
       );
     if (isInXr && !playerRig)
       return emit('error', new Error('the server moved the wearer, but in XR that needs a player rig'));
-    land(playerRig ?? options.camera, options.camera, move, platform);
+    land(tracking.space, playerRig ?? options.camera, options.camera, move, platform);
     bodyOptions.platform = move.platform;
   }
 
@@ -47,36 +47,35 @@ export function start({ topics, tracking, options, emit }: FeatureContext): Feat
  * space. A camera that is its own carrier keeps its height.
  */
 export function land(
+  space: RoomSpace,
   carrier: Object3D,
   camera: Object3D,
-  { position, heading }: Move,
+  move: Move,
   platform?: Object3D,
 ): void {
-  const { parent } = carrier;
-  const target = new Vector3(...position);
-  platform?.localToWorld(target);
-  if (heading !== undefined) {
-    const wanted = heading + (platform ? headingOf(platform) : 0);
-    // A camera looks along -Z.
-    const turn = wanted - (headingOf(camera) + Math.PI);
-    const up = UP.clone().applyQuaternion(
-      parent?.getWorldQuaternion(new Quaternion()).invert() ?? new Quaternion(),
-    );
-    carrier.rotateOnWorldAxis(up, turn);
-  }
-  const head = camera.getWorldPosition(new Vector3());
-  const origin = carrier.getWorldPosition(new Vector3());
-  origin.set(
-    origin.x + target.x - head.x,
-    carrier === camera ? head.y : target.y,
-    origin.z + target.z - head.z,
+  const ground = platform ? space.place(new Placement(), platform) : new Placement();
+  const target = new Vector3().fromArray(
+    vec3.transform(vec3.create(), ground.position, ground.rotation, Float64Array.from(move.position)),
   );
-  carrier.position.copy(parent?.worldToLocal(origin) ?? origin);
+  const toParent = space
+    .matrixOf(carrier.parent ?? undefined)
+    .clone()
+    .invert();
+  if (move.heading !== undefined) {
+    // A camera looks along -Z.
+    const looking = headingOf(space.place(new Placement(), camera)) + Math.PI;
+    const up = new Vector3(0, 1, 0).transformDirection(toParent);
+    carrier.rotateOnWorldAxis(up, move.heading + headingOf(ground) - looking);
+  }
+  const head = new Vector3().setFromMatrixPosition(space.matrixOf(camera));
+  const origin = new Vector3().setFromMatrixPosition(space.matrixOf(carrier));
+  const y = carrier === camera ? head.y : target.y;
+  carrier.position.copy(origin.add(target).sub(head).setY(y).applyMatrix4(toParent));
   carrier.updateMatrixWorld();
 }
 
 /** That of its +Z. It is read from +X, which stays level when someone looks straight up or down. */
-function headingOf(object: Object3D): number {
-  const { x, z } = new Vector3(1, 0, 0).applyQuaternion(object.getWorldQuaternion(new Quaternion()));
+function headingOf({ rotation }: Placement): number {
+  const [x, , z] = vec3.rotate(vec3.create(), rotation, vec3.X);
   return Math.atan2(-z, x);
 }
