@@ -129,9 +129,13 @@ describe('a directed room', () => {
     await poll(() => moves).toEqual([{ position: [1, 2, 3], heading: 0.5, platform: 0 }]);
     await ann.data.set('team', 'red');
 
+    room.seat(ann.sessionId, { position: [0, 0.45, 0] }, { lock: true });
+    expect(room.seatOf(ann.sessionId)).toBeDefined();
+
     proxy.cut();
     await poll(() => bob.members[0].away).toBe(true);
     expect(room.moveMember(ann.sessionId, { position: [4, 0, 4], platform: 2 })).toBe(true);
+    expect(room.seatOf(ann.sessionId)).toBeUndefined();
     await room.dataOf(ann.sessionId).set('score', 5, { locked: true });
     room.dress(ann.sessionId, { parts: { top: 'hoodie' }, tints: { hair: '#00ff01' } }, { lock: true });
     proxy.restore();

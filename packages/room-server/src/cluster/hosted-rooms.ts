@@ -86,7 +86,7 @@ export class HostedRooms {
     this.rooms.delete(name);
     void nextTurn()
       .then(() => saved.untilClosed(name))
-      .then(() => this.rooms.has(name) || this.directory.release(name).catch(ignore));
+      .then(() => (this.rooms.has(name) ? undefined : this.directory.release(name).catch(ignore)));
   }
 
   /**

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { MOVES_TOPIC, type MoveNotice } from '@kinroom/core';
 import type { Participant } from '../participants/participant.ts';
+import type { Seats } from '../participants/seats.ts';
 import type { Topic, Topics } from '../participants/topics.ts';
 import { Departed } from './departed.ts';
 
 /** Where `AvatarRoom.moveMember` puts someone. */
 export interface Destination {
-  /** The point on the floor under their head, in metres: in the world, or in the platform's space. */
+  /** The point on the floor under their head, in metres: in the scene, or in the platform's space. */
   position: readonly [x: number, y: number, z: number] | { x: number; y: number; z: number };
   /** Which way they look, in radians about Y; 0 faces +Z. By default they do not turn. */
   heading?: number;
-  /** The app's number for the platform that they stand on. @default 0, the world */
+  /** The app's number for the platform that they stand on. @default 0, none */
   platform?: number;
 }
 
@@ -19,10 +20,12 @@ const MAX_PLATFORM = 65_535;
 /** Tells members where to stand. A move is kept until its client confirms it, so a drop loses none. */
 export class MovesTopic implements Topic {
   private readonly topics: Topics;
+  private readonly seats: Seats;
   private readonly unconfirmed = new Map<Participant, MoveNotice>();
   private readonly departed = new Departed<MoveNotice>();
 
-  constructor(topics: Topics) {
+  constructor(topics: Topics, seats: Seats) {
+    this.seats = seats;
     this.topics = topics;
   }
 
@@ -39,6 +42,7 @@ export class MovesTopic implements Topic {
         `a move's platform must be a whole number from 0 to ${MAX_PLATFORM}, not ${platform}`,
       );
     if (!participant?.member || !participant.followsTopics) return false;
+    this.seats.unseat(participant);
     const notice: MoveNotice = [randomUUID(), [...point] as MoveNotice[1], heading ?? null, platform];
     this.unconfirmed.set(participant, notice);
     this.topics.notify(participant, MOVES_TOPIC, notice);

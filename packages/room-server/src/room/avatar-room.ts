@@ -351,7 +351,7 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   }
 
   /**
-   * Tells a member's client to teleport them, now or when it has reconnected. Returns false if there is no such
+   * Tells a member's client to teleport them, now or when it has reconnected. They leave any seat. Returns false if there is no such
    * member, or their client is too old to be moved.
    */
   moveMember(who: Who, destination: Destination): boolean {

@@ -111,7 +111,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     );
     this.appState = new AppState(saved.part('app'), settings.limits.savedKilobytes);
     this.data = this.topics.offer(DATA_TOPIC, new DataTopic(this.topics, settings.limits, saved, log));
-    this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics));
+    this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics, this.seats));
     this.scales = this.topics.offer('scale', new Scales(this.topics, settings));
     this.spectators = this.topics.offer(
       'spectators',

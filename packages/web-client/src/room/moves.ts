@@ -1,18 +1,18 @@
 // Moves the player rig where the server says.
 import { vec3, type Move } from '@kinroom/core';
 import { Placement, followMoves } from '@kinroom/solver-worker';
-import { Vector3, type Object3D } from 'three';
+import { Object3D, Vector3 } from 'three';
 import type { RoomSpace } from '../input/room-space.ts';
 import type { Feature, FeatureContext } from './feature.ts';
 
 /** How long a move waits for the app to add its platform, which may still be loading. */
 const PLATFORM_WAIT_MS = 10_000;
 
-export function start({ topics, tracking, options, emit }: FeatureContext): Feature {
+export function start({ topics, tracking, options, features, emit }: FeatureContext): Feature {
   let waiting: { move: Move; since?: number } | undefined;
   followMoves(topics, (move) => (waiting = { move }));
 
-  function carryOut(move: Move, platform: Object3D | undefined, isInXr: boolean): void {
+  function carryOut(move: Move, platform: Object3D | undefined, viewer: XRViewerPose | undefined): void {
     let isPrevented = false;
     emit('move', { ...move, preventDefault: () => void (isPrevented = true) });
     if (isPrevented) return;
@@ -22,9 +22,13 @@ export function start({ topics, tracking, options, emit }: FeatureContext): Feat
         'error',
         new Error(`the server moved the wearer to platform ${move.platform}, which is not in room.platforms`),
       );
-    if (isInXr && !playerRig)
+    if (viewer && !playerRig)
       return emit('error', new Error('the server moved the wearer, but in XR that needs a player rig'));
-    land(tracking.space, playerRig ?? options.camera, options.camera, move, platform);
+    // Rising from a seat would go on moving the rig.
+    (features.get('seats') as { putBack(): void } | undefined)?.putBack();
+    // In XR the camera has its pose only once it has been rendered with.
+    const head = viewer ? headOf(viewer, playerRig!) : options.camera;
+    land(tracking.space, playerRig ?? head, head, move, platform);
     bodyOptions.platform = move.platform;
   }
 
@@ -36,10 +40,22 @@ export function start({ topics, tracking, options, emit }: FeatureContext): Feat
       const platform = move.platform === 0 ? undefined : tracking.platforms.get(move.platform);
       waiting.since ??= performance.now();
       if (move.platform !== 0 && !platform && performance.now() - waiting.since < PLATFORM_WAIT_MS) return;
+      const reference = xrFrame && options.renderer.xr.getReferenceSpace();
+      const viewer = reference ? xrFrame.getViewerPose(reference) : undefined;
+      if (reference && !viewer) return;
       waiting = undefined;
-      carryOut(move, platform, xrFrame !== undefined);
+      carryOut(move, platform, viewer);
     },
   };
+}
+
+/** An object at the headset, which follows the rig without being among its children. */
+function headOf({ transform: { position, orientation } }: XRViewerPose, rig: Object3D): Object3D {
+  const head = new Object3D();
+  head.position.copy(position);
+  head.quaternion.copy(orientation);
+  head.parent = rig;
+  return head;
 }
 
 /**

@@ -45,6 +45,11 @@ class Seats implements Feature {
     return this.model.stand();
   }
 
+  /** Ends a rise from a seat at once, for a move by the server. */
+  putBack(): void {
+    this.own.putBack();
+  }
+
   prepare(xrFrame: XRFrame | undefined): void {
     if (this.isReady) this.own.prepare(xrFrame !== undefined);
   }
