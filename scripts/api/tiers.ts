@@ -84,7 +84,8 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Bots',
     core: 'Bot BotOptions BotMember readMotion',
-    toolkit: 'BotEvents LocalBotOptions BotAvatar PerformOptions Tracked JointPositions ReadOptions',
+    toolkit:
+      'BotEvents LocalBotOptions WalkOptions Obstacle BotPoint BotAvatar PerformOptions Tracked JointPositions ReadOptions',
   },
   {
     title: 'Poses',

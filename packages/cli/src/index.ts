@@ -7,7 +7,16 @@ export {
 } from '@kinroom/solver-worker';
 export type { Tracked } from './bots/pose-scripts.ts';
 export type { BotMember, JointPositions } from './bots/bot-member.ts';
-export type { BotEvents, BotOptions, LocalBotOptions, PerformOptions } from './bots/bot-options.ts';
+export type {
+  BotEvents,
+  BotOptions,
+  LocalBotOptions,
+  PerformOptions,
+  WalkOptions,
+} from './bots/bot-options.ts';
+export type { BotPoint, Obstacle } from './bots/body/floor-map.ts';
+export type { Seat, SeatOptions } from '@kinroom/core';
+export type { FingerPose, HandName, HandPose, HandTarget } from '@kinroom/solver-worker';
 export { Bot } from './bots/bot.ts';
 export { readMotion, type ReadOptions } from './motion-files.ts';
 export type { BotAvatar } from './bots/bot-avatar.ts';

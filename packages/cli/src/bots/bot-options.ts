@@ -23,6 +23,8 @@ export interface BotOptions extends AccessOptions {
   observer?: boolean;
   /** What it wears. A file is uploaded before the join. The room chooses what is left out. */
   avatar?: BotAvatar;
+  /** @internal Decodes nobody's poses, which is far cheaper. */
+  skipsPoses?: boolean;
 }
 
 /**
@@ -61,6 +63,16 @@ export interface PerformOptions {
   seconds?: number;
   /** Metres to move the whole performance by. */
   at?: readonly [x: number, y: number, z: number];
+}
+
+/** The options of a bot's `walkTo`. */
+export interface WalkOptions {
+  /** Metres a second, from 0.1 to 4, times the bot's scale. @default 1.1 */
+  speed?: number;
+  /** Stops this many metres short, facing the goal. @default 0 for a point, and 1 for a member */
+  distance?: number;
+  /** The way to face at the end, in radians about Y. 0 is +Z. */
+  heading?: number;
 }
 
 /** The events of `bot.on`, each with its listener's arguments. */

@@ -6,6 +6,9 @@ import {
   UPLOAD_PASS_REQUEST,
   type Appearance,
   type Motion,
+  type Move,
+  type Seat,
+  type SeatOptions,
   type Spectator,
   type Pose,
 } from '@kinroom/core';
@@ -20,6 +23,8 @@ import {
   identityOf,
   type Data,
   type ConnectionState,
+  type HandName,
+  type HandPose,
   type MessageType,
   type Moderator,
   type RoomError,
@@ -28,16 +33,18 @@ import {
 } from '@kinroom/solver-worker';
 import type { ObjectModel, SharedObjects } from '@kinroom/solver-worker/objects';
 import { readMotion } from '../motion-files.ts';
-import { motionScript, solvedScript, wanderScript, type Tracked } from './pose-scripts.ts';
+import { motionScript, solvedScript, steppedScript, type PoseScript, type Tracked } from './pose-scripts.ts';
 import { sendFile } from '../uploader.ts';
+import type { BotPoint, Obstacle } from './body/floor-map.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { followObjects } from './bot-objects.ts';
 import { BotData } from './bot-data.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
-import type { BotEvents, BotOptions, LocalBotOptions, PerformOptions } from './bot-options.ts';
+import type { BotEvents, BotOptions, LocalBotOptions, PerformOptions, WalkOptions } from './bot-options.ts';
 import { openBotSession, uploadUrl, type JoinOptions } from './bot-session.ts';
 import { sharedArea } from './meeting-area.ts';
 import { Performer } from './performer.ts';
+import { Steering } from './steering.ts';
 import { Wanderer } from './wanderer.ts';
 
 /**
@@ -60,6 +67,8 @@ export class Bot extends EventEmitter<BotEvents> {
     (moderation) => this.session.moderate(moderation),
     (member) => (this.others.get(member.id) ?? this.watchers.get(member.id)) === member,
   );
+  /** @internal */
+  steering!: Steering;
   private readonly wearOrder = new WearOrder();
   private readonly inbox = new Inbox();
   private readonly topics = new TopicClient((message) => this.session.sendTopic(message));
@@ -82,8 +91,7 @@ export class Bot extends EventEmitter<BotEvents> {
     const resize = (scale: unknown): unknown => typeof scale === 'number' && this.performer.setScale(scale);
     this.topics.follow('scale', { reset: resize, handle: resize });
     this.topics.onUnfollowed = (topic) => this.topics.ignore(topic);
-    // A turn later, so that a script has added its listener by the time of a move from `onJoin`.
-    followMoves(this.topics, (move) => setImmediate(() => this.emit('move', move)));
+    followMoves(this.topics, (move) => this.handleMove(move));
   }
 
   /** Joins a room. Rejects with a `RoomError` if the server refuses or does not answer in 10 s. */
@@ -220,7 +228,7 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Performs a motion, or the motion file at a path, in real time. */
   play(motion: Motion | string, options: PerformOptions & { loop?: boolean } = {}): Promise<void> {
     const { rate } = this.session.connection.books[Tier.near].tables;
-    return this.performer.run(
+    return this.run(
       async () =>
         motionScript(typeof motion === 'string' ? await readMotion(motion) : motion, rate, options.loop),
       options,
@@ -229,9 +237,12 @@ export class Bot extends EventEmitter<BotEvents> {
 
   /** Walks about, looks round and gestures. A script's bots in one room gather, and keep out of each other's way. */
   wander(options: PerformOptions = {}): Promise<void> {
-    return this.performer.run(() => {
-      this.wanderer ??= new Wanderer(this.id, sharedArea(this.session.connection.link.transport.roomId));
-      return wanderScript(this.wanderer);
+    return this.run(() => {
+      const wanderer = (this.wanderer ??= new Wanderer(
+        this.id,
+        sharedArea(this.session.connection.link.transport.roomId),
+      ));
+      return steppedScript((seconds) => wanderer.advance(seconds));
     }, options);
   }
 
@@ -240,12 +251,67 @@ export class Bot extends EventEmitter<BotEvents> {
     script: (seconds: number) => Pose | Tracked | undefined,
     options: PerformOptions = {},
   ): Promise<void> {
-    return this.performer.run(() => solvedScript(script), options);
+    return this.run(() => solvedScript(script), options);
   }
 
-  /** Ends the performance. The bot stays in its last pose. */
+  /** The point on the floor under the bot, as a new array. Undefined until it has a body. */
+  get position(): [x: number, y: number, z: number] | undefined {
+    return this.steering.position;
+  }
+
+  /** The seat that the room has given the bot. */
+  get seat(): Seat | undefined {
+    return this.steering.seats.own;
+  }
+
+  /** What `walkTo` and `sit` go round: at most 500. Assign a new list to change it. */
+  get obstacles(): readonly Obstacle[] {
+    return this.steering.obstacles;
+  }
+
+  set obstacles(obstacles: readonly Obstacle[]) {
+    this.steering.obstacles = obstacles;
+  }
+
+  /** Stands at a point on the floor at once. `heading` is radians about Y, and 0 faces +Z. */
+  moveTo(position: BotPoint, options: { heading?: number } = {}): void {
+    this.steering.moveTo(position, options.heading);
+  }
+
+  /**
+   * Walks to a point or up to a member, round obstacles and people. Resolves to true on arrival, and to false if it is
+   * stopped or replaced. Rejects if there is no way, or the member leaves.
+   */
+  walkTo(target: BotPoint | BotMember, options?: WalkOptions): Promise<boolean> {
+    return this.performer.quietOnLoss(this.steering.walkTo(target, options));
+  }
+
+  /** Follows a point or a member's eyes with the eyes, the head and then the body. With none, it looks ahead. */
+  lookAt(target?: BotPoint | BotMember): void {
+    this.steering.lookAt(target);
+  }
+
+  /** Gives a hand a target, a gesture or a finger pose. With no pose it returns to the body. Throws for a bad one. */
+  setHand(hand: HandName, pose?: HandPose): void {
+    this.steering.setHand(hand, pose);
+  }
+
+  /**
+   * Walks to a seat, turns and sits down. Resolves to true once seated, and to false if it is stopped or replaced.
+   * Rejects if the seat is taken or refused.
+   */
+  sit(seat: SeatOptions): Promise<boolean> {
+    return this.performer.quietOnLoss(this.steering.sit(seat));
+  }
+
+  /** Stands up. Rejects if the room has locked the seat. */
+  stand(): Promise<void> {
+    return this.performer.quietOnLoss(this.steering.stand());
+  }
+
+  /** Ends the performance, and the bot stays in its last pose. A bot that is walking slows to a stop. */
   stop(): void {
-    this.performer.stop();
+    if (!this.steering.halt()) this.performer.stop();
   }
 
   /** Leaves once the others have had time to see the last pose. */
@@ -255,6 +321,17 @@ export class Bot extends EventEmitter<BotEvents> {
     this.objectModel.dispose();
     this.topics.abort('the bot has left the room');
     await this.session.close();
+  }
+
+  private run(prepare: () => PoseScript | Promise<PoseScript>, options: PerformOptions): Promise<void> {
+    this.steering.handOver();
+    return this.performer.run(prepare, options);
+  }
+
+  private handleMove(move: Move): void {
+    if (this.performer.canPerform) this.steering.moveTo(move.position, move.heading, move.platform);
+    // A turn later, so that a script has added its listener by the time of a move from `onJoin`.
+    setImmediate(() => this.emit('move', move));
   }
 
   private handleEvent(event: SessionEvent, session: Session): unknown {
@@ -272,6 +349,7 @@ export class Bot extends EventEmitter<BotEvents> {
         this.performer ??= new Performer(session);
         event.members.forEach(add);
         this.objectModel ??= followObjects(session, this.topics, others, this.data);
+        this.steering ??= new Steering(session, this.performer, this.topics, this.objectModel);
         return this.topics.handleEvent(event);
       case 'join':
         return this.emit('join', add(event.member));

@@ -1,4 +1,4 @@
-import { Pose, groundUnder, vec3 } from '@kinroom/core';
+import { Pose, groundUnder, vec3, type Vec3 } from '@kinroom/core';
 import type { Session } from '@kinroom/solver-worker';
 import { pause } from '../terminal.ts';
 import type { PerformOptions } from './bot-options.ts';
@@ -8,13 +8,15 @@ const ground = vec3.create();
 
 /** Sends a bot's poses, from one script at a time. */
 export class Performer {
-  private readonly session: Session;
-  private current = new AbortController();
   /** The last pose, before it is resized. */
-  private last: Pose | undefined;
-  private readonly resized = new Pose();
+  last: Pose | undefined;
   /** What the room has asked for. Until then each pose has its own. */
-  private scale: number | undefined;
+  scale: number | undefined;
+  private readonly session: Session;
+  private floor = 0;
+  private performances = 0;
+  private current = new AbortController();
+  private readonly resized = new Pose();
   private cuts = 0;
   private sentAt = -Infinity;
   private hasLeft = false;
@@ -25,7 +27,27 @@ export class Performer {
 
   /** Resolves when the script ends, is stopped or is replaced. Rejects if the connection is lost for good. */
   run(prepare: () => PoseScript | Promise<PoseScript>, options: PerformOptions): Promise<void> {
-    return this.quietOnLoss(this.perform(prepare, options));
+    this.performances++;
+    return this.quietOnLoss(this.perform(prepare, options).finally(() => this.performances--));
+  }
+
+  get isBusy(): boolean {
+    return this.performances > 0;
+  }
+
+  get canPerform(): boolean {
+    return !!this.session.local && !this.hasLeft && !this.session.lost.aborted;
+  }
+
+  /** Throws for an observer, and for a bot that has left. */
+  check(): void {
+    if (!this.session.local) throw new Error('an observer cannot perform');
+    if (this.hasLeft) throw new Error('the bot has left the room');
+  }
+
+  /** Under the hips of the last pose. */
+  floorPoint(): Vec3 | undefined {
+    return this.last && vec3.create(this.last.hips[0], this.floor, this.last.hips[2]);
   }
 
   /** The same outcome. A loss that nobody awaits does not end the process, which may be a server. */
@@ -41,8 +63,7 @@ export class Performer {
     prepare: () => PoseScript | Promise<PoseScript>,
     { seconds = Infinity, at }: PerformOptions,
   ): Promise<void> {
-    if (!this.session.local) throw new Error('an observer cannot perform');
-    if (this.hasLeft) throw new Error('the bot has left the room');
+    this.check();
     this.stop();
     this.current = new AbortController();
     const stop = AbortSignal.any([this.current.signal, this.session.lost]);
@@ -52,7 +73,8 @@ export class Performer {
     const firstCuts = this.cuts + 1;
     const place: PoseScript = (time) => {
       const pose = time < seconds ? poseAt(time) : undefined;
-      if (!pose) return undefined;
+      if (!pose) return pose;
+      this.floor = at?.[1] ?? 0;
       this.cuts = placed.copy(pose).cuts += firstCuts;
       at?.forEach((metres, axis) => (placed.hips[axis] += metres));
       this.sentAt = performance.now();

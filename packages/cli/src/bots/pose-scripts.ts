@@ -2,10 +2,12 @@
 import { Pose, ShapePacer, Tier, type Motion, type TrackedPose } from '@kinroom/core';
 import { TrackingSolver, createEngine, loadWeights, type Session } from '@kinroom/solver-worker';
 import { pause } from '../terminal.ts';
-import type { Wanderer } from './wanderer.ts';
 
-/** Gives the pose so many seconds into a performance, or nothing to end it. It is asked once for each frame. */
-export type PoseScript = (seconds: number) => Pose | undefined;
+/**
+ * Gives the pose so many seconds into a performance, null if it is as it was, or nothing to end it. It is asked once
+ * for each frame.
+ */
+export type PoseScript = (seconds: number) => Pose | null | undefined;
 
 /**
  * A headset and hands, from which `bot.perform` solves a body. What is left out counts as lost.
@@ -56,6 +58,7 @@ export async function perform(
     const late = clock.now() - start - tick * frameMs;
     if (late > LONGEST_CAUGHT_UP_MS) tick += Math.floor(late / frameMs);
     const pose = poseAt(tick / tables.rate);
+    if (pose === null) continue;
     if (!pose) return;
     if (connection.link.isStalled) sender.keep(pose);
     else sender.send(pose, start + tick * frameMs);
@@ -77,12 +80,13 @@ export function motionScript(motion: Motion, rate: number, loop = false): PoseSc
 
 const LONGEST_STEP_SECONDS = 0.2;
 
-export function wanderScript(wanderer: Wanderer): PoseScript {
+/** For a body that is moved on by each frame's length. */
+export function steppedScript(advance: (seconds: number) => Pose | null): PoseScript {
   let last = 0;
   return (seconds) => {
     const step = Math.min(seconds - last, LONGEST_STEP_SECONDS);
     last = seconds;
-    return wanderer.advance(step);
+    return advance(step);
   };
 }
 
@@ -93,7 +97,7 @@ export async function solvedScript(
   const solver = new TrackingSolver({ engine: createEngine(await loadWeights()) });
   return (seconds) => {
     const given = script(seconds);
-    if (!given || !('head' in given)) return given;
+    if (!given || !('head' in given)) return given ?? undefined;
     const { head, leftWrist = null, rightWrist = null } = given;
     return solver.solve({ t: seconds, head, leftWrist, rightWrist });
   };

@@ -28,6 +28,8 @@ export interface ConnectOptions extends AccessOptions {
   pinAll?: boolean;
   /** Keep no list of members and decode none of their frames, which is far cheaper. */
   sendOnly?: boolean;
+  /** Keep the list of members, but decode none of their frames. */
+  skipsPoses?: boolean;
   /** What to wear. The room chooses whatever this leaves out. */
   appearance?: AppearanceWish;
 }

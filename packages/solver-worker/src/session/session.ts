@@ -222,7 +222,7 @@ export class Session implements ConnectionOwner {
 
   private handleBundle(bytes: Uint8Array): void {
     this.connection.bytesDown += bytes.length;
-    if (this.options.sendOnly) return;
+    if (this.options.sendOnly || this.options.skipsPoses) return;
     const { books, roomClock, pace } = this.connection.link;
     const { remote, speakers } = this.roster;
     const bundle = new BundleReader(bytes);
