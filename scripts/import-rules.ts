@@ -139,7 +139,8 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     avatar: ['worker', 'input', 'model', 'wardrobe', 'render'],
     audio: ['worker', 'input', 'avatar'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
-    room: ['worker', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'sharing'],
+    objects: ['input', 'avatar'],
+    room: ['worker', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'objects', 'sharing'],
   },
 };
 

@@ -34,7 +34,7 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Shared objects',
     core: '',
-    toolkit: `SharedObjects SharedObject SpawnOptions ObjectSettings GrabOptions ReleaseOptions PlaceOptions MoveOptions
+    toolkit: `RoomObjects BindOptions GrabbingOptions SharedObjects SharedObject SpawnOptions ObjectSettings GrabOptions ReleaseOptions PlaceOptions MoveOptions
       SharedObjectEvents ServerObjects ServerObject ObjectRules ObjectAttempt VectorLike RotationLike`,
   },
   {

@@ -12,6 +12,16 @@ export type { RoomEvents } from './room/room-events.ts';
 export { RoomError, type ConnectionState, type RoomErrorReason } from '@kinroom/solver-worker';
 export type { FingerPose, HandName, HandPose, HandTarget } from '@kinroom/solver-worker';
 export type { BodySettings, MessageType, Moderator, SavedCalibration } from '@kinroom/solver-worker';
+export type { BindOptions, GrabbingOptions, RoomObjects } from './objects/types.ts';
+export type {
+  GrabOptions,
+  MoveOptions,
+  ReleaseOptions,
+  SharedObject,
+  SharedObjectEvents,
+  SharedObjects,
+} from '@kinroom/solver-worker/objects';
+export type { ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';
 export type { OwnBody } from './room/own-body.ts';
 export type { Fidelity } from './input/body-options.ts';
 export type { JointSet } from './input/xr/xr-body.ts';

@@ -25,13 +25,23 @@ const point = vec3.create();
 const toward = vec3.create();
 const turn = quat.create();
 
-/** The middle of a palm. It has the hand bone's axes: in the T-pose, the world's, with the palm facing down. */
+/**
+ * A hand bone's rotation times this is its palm's, which has +Y toward the thumb and -Z along the fingers. A hand that
+ * is held out to shake another thus holds an object upright.
+ */
+export const PALM_FROM_HAND: Record<HandName, quat.Quat> = {
+  leftHand: quat.create(0.5, -0.5, -0.5, 0.5),
+  rightHand: quat.create(0.5, 0.5, 0.5, 0.5),
+};
+
+/** The middle of a palm, with its axes. */
 export function palmOf({ positions, rotations }: Joints, hand: HandName, out: Frame3): Frame3 {
   const wrist = positions[Joint[hand]];
   const knuckle = positions[hand === 'leftHand' ? Joint.leftMiddleProximal : Joint.rightMiddleProximal];
   quat.copy(out.rotation, rotations[Joint[hand]]);
   vec3.set(point, 0, -PALM_OUT * vec3.distance(wrist, knuckle), 0);
   vec3.transform(out.position, vec3.lerp(toward, wrist, knuckle, PALM_ALONG), out.rotation, point);
+  quat.multiply(out.rotation, out.rotation, PALM_FROM_HAND[hand]);
   return out;
 }
 

@@ -199,6 +199,11 @@ export class RoomWorker {
     return transfer(exchange, [poses.buffer, palette.buffer]);
   }
 
+  /** The room's time less the page's. */
+  clockOffset(): number | undefined {
+    return this.session?.connection.clock.fromLocal(0);
+  }
+
   pin(ids: number[]): void {
     this.session?.pin(ids);
   }

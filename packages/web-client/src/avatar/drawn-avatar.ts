@@ -159,14 +159,21 @@ function placesOn(measures: SkinMeasures): Place[] {
   return [gripOn(measures, 0), gripOn(measures, 1), { ...measures.top, turn: new Quaternion() }];
 }
 
-/** Where a controller's grip space is while this hand holds one: the reverse of how a wrist is found from it. */
-function gripOn(measures: SkinMeasures, side: number): Place {
-  const { sign, end, firstFinger } = ARMS[side];
-  const { position, rotation } = DEFAULT_GRIP_OFFSET;
-  const turn = new Quaternion(rotation[0], -sign * rotation[1], -sign * rotation[2], rotation[3])
+/** A hand bone's rotation times this is its grip anchor's. */
+export function gripTurn(side: number): Quaternion {
+  const { sign } = ARMS[side];
+  const { rotation } = DEFAULT_GRIP_OFFSET;
+  return new Quaternion(rotation[0], -sign * rotation[1], -sign * rotation[2], rotation[3])
     .multiply(new Quaternion().fromArray(HAND_FROM_XR[side]))
     .normalize()
     .invert();
+}
+
+/** Where a controller's grip space is while this hand holds one: the reverse of how a wrist is found from it. */
+function gripOn(measures: SkinMeasures, side: number): Place {
+  const { sign, end, firstFinger } = ARMS[side];
+  const { position } = DEFAULT_GRIP_OFFSET;
+  const turn = gripTurn(side);
   const piece = measures.pieceOf(end);
   const knuckle = measures.skinned(firstFinger + 6) ?? measures.skinned(firstFinger + 3);
   if (!piece || !knuckle) return { ...measures.middleOfHand(side), turn };

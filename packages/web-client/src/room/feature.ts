@@ -5,6 +5,7 @@ import type { Tracking } from '../input/tracking.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { JoinOptions } from './join-options.ts';
 import type { Members } from './members.ts';
+import type { ObjectsFront } from './objects-front.ts';
 import type { Pins } from './pins.ts';
 import type { Emit, On } from './room-events.ts';
 
@@ -16,6 +17,7 @@ export interface FeatureContext {
   tracking: Tracking;
   roster: Members;
   pins: Pins;
+  objects: ObjectsFront;
   /** The other features. The caller says what type a name has. */
   features: { get(name: string): unknown; load(name: string): Promise<unknown> };
   emit: Emit;

@@ -8,6 +8,7 @@ const LOADERS = {
   hands: () => import('./hands.ts'),
   data: () => import('./data.ts'),
   moves: () => import('./moves.ts'),
+  objects: () => import('./objects.ts'),
   recordings: () => import('./recordings.ts'),
   scale: () => import('./scale.ts'),
   spectators: () => import('./spectators.ts'),

@@ -80,6 +80,7 @@ export class FrameLoop {
     // That ran the app's sources and `source` listeners, which may have left the room.
     if (this.isStopped) return;
 
+    this.features.get('objects')?.read(sample, xrFrame);
     this.features.get('hands')?.pose(sample);
     const poses = exchange.receive();
     if (poses) this.readPoses(poses);

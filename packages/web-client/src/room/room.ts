@@ -32,6 +32,8 @@ import type { WardrobeDownload } from '../avatar/wardrobe-download.ts';
 import { Tracking } from '../input/tracking.ts';
 import { FrameLoop } from './frame-loop.ts';
 import { Members } from './members.ts';
+import type { RoomObjects } from '../objects/types.ts';
+import { ObjectsFront } from './objects-front.ts';
 import { Pins } from './pins.ts';
 import { RoomConnection } from './room-connection.ts';
 import { Features } from './features.ts';
@@ -86,6 +88,8 @@ export class Room<State = unknown> extends AppChannel<State> {
   readonly data: Data;
   /** The room's key-value data. By default only the server may change it. */
   readonly sharedData: Data;
+  /** The things that people hold, pass and throw. */
+  readonly objects: RoomObjects;
   /** Whether this page joined as a spectator. */
   readonly isSpectator: boolean;
   private readonly avatars: AvatarManager;
@@ -132,8 +136,10 @@ export class Room<State = unknown> extends AppChannel<State> {
       worker.ask(() => worker.api.sendTopic(message)),
     ));
     const on: On = (type, listener) => this.on(type, listener);
+    const objects = (this.objects = new ObjectsFront(() => this.features.load('objects')));
     const features = (this.features = new Features({
       options,
+      objects,
       topics,
       worker,
       avatars,

@@ -81,7 +81,7 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
     this.settings = { ...DEFAULT_OBJECT_SETTINGS, ...state.settings };
     this.data = parseObjectData(state.data);
     this.placement = state.placement;
-    this.view = new ObjectView(context.host, this.settings, this.floorAt, state.placement);
+    this.view = new ObjectView(context.host, this, this.floorAt, state.placement);
   }
 
   get holder(): Member | undefined {
@@ -312,7 +312,6 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
       !placement.grip === !predicted.grip &&
       !placement.flight === !predicted.flight;
     if (!isAsPredicted) this.view.schedule(placement);
-    else if (!placement.grip) this.view.show(placement);
     else this.view.shown = placement;
     if (isAsPredicted) this.placement = placement;
     else this.setPlacement(placement);

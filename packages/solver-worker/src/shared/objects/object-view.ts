@@ -28,6 +28,10 @@ const space = createFrame3();
 const before = createFrame3();
 const turn = quat.create();
 
+const fitted: Grip = { hand: 'rightHand', position: [], rotation: [] };
+
+const hasOffset = ({ position, rotation }: Grip): boolean =>
+  position[0] !== 0 || position[1] !== 0 || position[2] !== 0 || rotation[3] !== 1;
 const isAtRest = ({ grip, flight }: Placement): boolean => !grip && !flight;
 
 /**
@@ -44,6 +48,7 @@ export class ObjectView implements Frame3 {
   /** Whether it is in a hand that is not shown. It then stays where it was. */
   isHidden = false;
   private readonly host: ObjectHost<unknown>;
+  private readonly id: string;
   private readonly settings: ObjectSettings;
   private readonly floorAt: FloorAt;
   private readonly due: { placement: Placement; arrivedAt: number }[] = [];
@@ -52,8 +57,14 @@ export class ObjectView implements Frame3 {
   private readonly error = createFrame3();
   private errorAt = -Infinity;
 
-  constructor(host: ObjectHost<unknown>, settings: ObjectSettings, floorAt: FloorAt, placement: Placement) {
+  constructor(
+    host: ObjectHost<unknown>,
+    { id, settings }: { id: string; settings: ObjectSettings },
+    floorAt: FloorAt,
+    placement: Placement,
+  ) {
     this.host = host;
+    this.id = id;
     this.settings = settings;
     this.floorAt = floorAt;
     this.shown = placement;
@@ -65,6 +76,12 @@ export class ObjectView implements Frame3 {
     return (this.body ??= new Fall());
   }
 
+  /** Whether it stays where the last `update` put it, until another placement is shown. */
+  get isStill(): boolean {
+    const { shown } = this;
+    return this.due.length === 0 && this.errorAt === -Infinity && shown.platform === 0 && isAtRest(shown);
+  }
+
   /** Shows a placement at once. */
   show(placement: Placement): void {
     this.due.length = 0;
@@ -72,6 +89,13 @@ export class ObjectView implements Frame3 {
     this.playout = undefined;
     this.begin(placement);
     this.locateAt(placement);
+  }
+
+  /** Eases it from there to where it belongs. */
+  blendFrom({ position, rotation }: Frame3): void {
+    vec3.copy(this.position, position);
+    quat.copy(this.rotation, rotation);
+    this.blendFromHere(this.host.now());
   }
 
   /** Shows a placement when its time comes. */
@@ -130,7 +154,8 @@ export class ObjectView implements Frame3 {
   }
 
   private addError(now: number): void {
-    if (now - this.errorAt >= BLEND_MS || this.isHidden) return;
+    if (now - this.errorAt >= BLEND_MS) this.errorAt = -Infinity;
+    if (this.errorAt === -Infinity || this.isHidden) return;
     const { position, rotation, error } = this;
     const left = 1 - smoothstep(0, BLEND_MS, now - this.errorAt);
     vec3.addScaled(position, position, error.position, left);
@@ -159,7 +184,11 @@ export class ObjectView implements Frame3 {
     const { host } = this;
     if (!host.palm(id, grip.hand, palm)) return false;
     const hasSecond = grip.second !== undefined && host.palm(id, otherHand(grip.hand), secondPalm);
-    applyGrip(grip, palm, hasSecond ? secondPalm : undefined, this);
+    const { position, rotation } = (hasOffset(grip) ? undefined : host.fit?.(this.id, id, grip.hand)) ?? grip;
+    fitted.position = position;
+    fitted.rotation = rotation;
+    fitted.second = grip.second;
+    applyGrip(fitted, palm, hasSecond ? secondPalm : undefined, this);
     return true;
   }
 

@@ -11,8 +11,8 @@ import type {
 /** The options of an object's `grab`. */
 export interface GrabOptions {
   /**
-   * Where the object sits in the palm's space, or `'keep'` to hold it just as it lies to the hand now. By default its
-   * origin is in the middle of the palm.
+   * Where the object sits in the palm's space, or `'keep'` to hold it just as it lies to the hand now. With none, or one
+   * of zero, it is upright in the palm, and each page fits it there by the model that it has bound to it.
    */
   offset?: { position?: VectorLike; rotation?: RotationLike } | 'keep';
   /** If the other hand holds it, that keeps hold too, and this one aims it. Otherwise it changes hands. @default false */

@@ -13,6 +13,13 @@ const STRIDE_DIP = 0.035;
 
 const wanted = new Vector3();
 
+/** Whether a key is meant for the scene, and not for a text field or one of the browser's shortcuts. */
+export function isPlainKey({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  const isTyping =
+    target instanceof HTMLElement && (target.isContentEditable || target.matches('input, textarea, select'));
+  return !isTyping && !ctrlKey && !metaKey && !altKey;
+}
+
 /** Mouse, touch and keyboard: drag to look, WASD or arrows to walk, Shift to run, C to crouch. */
 export class DesktopControls {
   /** While a seat has the view, they only turn it. */
@@ -74,11 +81,8 @@ export class DesktopControls {
     return Number(this.isDown(positive)) - Number(this.isDown(negative));
   }
 
-  private press({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent): void {
-    const isTyping =
-      target instanceof HTMLElement &&
-      (target.isContentEditable || target.matches('input, textarea, select'));
-    if (!isTyping && !ctrlKey && !metaKey && !altKey) this.keys.add(code);
+  private press(event: KeyboardEvent): void {
+    if (isPlainKey(event)) this.keys.add(event.code);
   }
 
   private grab(element: HTMLElement, event: PointerEvent): void {

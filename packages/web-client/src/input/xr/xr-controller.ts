@@ -17,7 +17,7 @@ export const DEFAULT_GRIP_OFFSET: GripOffset = {
 
 /** Buttons of the xr-standard mapping. */
 const TRIGGER = 0;
-const SQUEEZE = 1;
+export const SQUEEZE = 1;
 const THUMB_BUTTONS = [2, 3, 4, 5, 6];
 
 /** Touch sensors are on or off; fingers take this long to follow them. */

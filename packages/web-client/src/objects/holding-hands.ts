@@ -1,0 +1,78 @@
+import { createFrame3, vec3, type Grip } from '@kinroom/core';
+import type { HandPose, HandPoser } from '@kinroom/solver-worker';
+import type { Member } from '../avatar/member.ts';
+import type { Bindings } from './bindings.ts';
+import { HANDS, isInHand, type PageObject, type PageObjects } from './page-host.ts';
+
+/** In the body's space: where two hands carry something between them, and how far apart they can be. */
+const CARRIED_HEIGHT = -0.25;
+const CARRIED_AHEAD = 0.35;
+const WIDEST_SPAN = 0.9;
+
+/** The distance between the two points of an object that its hands hold. */
+function spanOf(grip: Grip): number {
+  const { position, rotation } = createFrame3();
+  position.set(grip.position);
+  rotation.set(grip.rotation);
+  return vec3.length(vec3.transform(position, position, rotation, vec3.from(grip.second!)));
+}
+
+/** Closes the wearer's fingers round what they hold, and outside XR raises the arm to carry it. */
+export class HoldingHands {
+  /** Undefined until its code has loaded. */
+  poser: HandPoser | undefined;
+  private readonly objects: PageObjects;
+  private readonly bindings: Bindings;
+  private readonly wearer: Member;
+  private readonly reaches: (HandPose | undefined)[] = [undefined, undefined];
+  /** By side, what the poser was last given, as JSON. */
+  private readonly given: (string | undefined)[] = [undefined, undefined];
+  private isCurrent = false;
+  private isInXr = false;
+
+  constructor(objects: PageObjects, bindings: Bindings, wearer: Member) {
+    this.objects = objects;
+    this.bindings = bindings;
+    this.wearer = wearer;
+    for (const type of ['spawn', 'grab', 'release', 'remove'] as const)
+      objects.on(type, () => (this.isCurrent = false));
+  }
+
+  heldBy(side: number): PageObject | undefined {
+    for (const object of this.objects) if (isInHand(object, HANDS[side])) return object;
+    return undefined;
+  }
+
+  /** Sends a hand somewhere, in place of where it carries. With no pose it returns. */
+  reach(side: number, pose?: HandPose): void {
+    this.reaches[side] = pose;
+    this.isCurrent = false;
+  }
+
+  update(isInXr: boolean): void {
+    if (!this.poser || (this.isCurrent && isInXr === this.isInXr)) return;
+    this.isCurrent = true;
+    this.isInXr = isInXr;
+    for (let side = 0; side < 2; side++) {
+      const pose = this.poseOf(side);
+      const text = JSON.stringify(pose);
+      if (text !== this.given[side]) this.poser.set(HANDS[side], pose, 'holding');
+      this.given[side] = text;
+    }
+  }
+
+  private poseOf(side: number): HandPose | undefined {
+    const object = this.heldBy(side);
+    const reach = this.reaches[side];
+    if (!object) return reach;
+    const fingers = { grip: this.bindings.shapeOf(object).radius };
+    if (reach || this.isInXr) return { ...reach, fingers };
+    const grip = object.placement.grip!;
+    if (!grip.second) return { gesture: 'carry', fingers };
+    const x = (side - 0.5) * Math.min(spanOf(grip) / this.wearer.scale, WIDEST_SPAN);
+    return { target: [x, CARRIED_HEIGHT, -CARRIED_AHEAD], space: 'body', rotation: THUMB_UP[side], fingers };
+  }
+}
+
+/** By side, a hand's rotation with the fingers ahead and the thumb up. */
+export const THUMB_UP = [1, -1].map((sign) => [0, 0, sign * Math.SQRT1_2, Math.SQRT1_2] as const);
