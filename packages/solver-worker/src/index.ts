@@ -61,3 +61,4 @@ export type { RoomWorker } from './worker/room-worker.ts';
 export { randomKey } from './session/random-key.ts';
 export { WearOrder } from './session/wear-order.ts';
 export { spectatorFollower } from './shared/spectators.ts';
+export type * from './shared/objects/types.ts';

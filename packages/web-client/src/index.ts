@@ -20,7 +20,7 @@ export type {
   SharedObject,
   SharedObjectEvents,
   SharedObjects,
-} from '@kinroom/solver-worker/objects';
+} from '@kinroom/solver-worker';
 export type { ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';
 export type { OwnBody } from './room/own-body.ts';
 export type { Fidelity } from './input/body-options.ts';

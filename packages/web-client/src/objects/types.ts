@@ -1,6 +1,6 @@
 // Shared objects as a page's app sees them.
 import type { RotationLike, VectorLike } from '@kinroom/core';
-import type { SharedObject, SharedObjects } from '@kinroom/solver-worker/objects';
+import type { SharedObject, SharedObjects } from '@kinroom/solver-worker';
 import type { Object3D } from 'three';
 import type { Member } from '../avatar/member.ts';
 

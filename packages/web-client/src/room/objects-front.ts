@@ -1,5 +1,5 @@
 import { Emitter } from '@kinroom/core';
-import type { SharedObjectEvents } from '@kinroom/solver-worker/objects';
+import type { SharedObjectEvents } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { RoomObjects } from '../objects/types.ts';
 
