@@ -17,8 +17,9 @@ export const TOPICS: readonly Topic[] = [
   },
   {
     title: 'Body tracking',
-    core: 'XR_OPTIONAL_FEATURES OwnBody BodySettings HandName HandPose HandTarget FingerPose',
-    toolkit: 'SavedCalibration Fidelity JointSet GripOffset',
+    core: 'XR_OPTIONAL_FEATURES OwnBody BodySettings HandPose',
+    toolkit:
+      'SavedCalibration Fidelity JointSet GripOffset HandName HandTarget FingerPose HandTouch EmoteOptions',
   },
   {
     title: 'Seats',

@@ -70,3 +70,21 @@ test('beside createServer a bot opens a room, may keep it open, and is refused o
   await keeper.leave();
   await poll(async () => (await readMetrics(url)).kinroom_rooms).toBe(0);
 });
+
+test('a bot hears when its hand touches a hand, and when they part', async () => {
+  const ann = await visit('hands');
+  const host = await Bot.join({ room: rooms.get('hands'), name: 'Host', identity: 'host' });
+  let x = 1.55;
+  const touched = once(host, 'touch');
+  void host.perform(() => standingAt(0));
+  void ann.perform(() => standingAt(x));
+  const [touch] = await touched;
+  expect(touch).toMatchObject({
+    members: [{ id: host.id }, { name: 'Ann' }],
+    hands: ['leftHand', 'rightHand'],
+  });
+  expect(touch.position[0]).toBeCloseTo(0.775, 1);
+  x = 2;
+  expect(await once(host, 'touchEnd')).toEqual([touch]);
+  await ann.leave();
+});

@@ -38,5 +38,5 @@ export type {
   SharedObjects,
 } from '@kinroom/solver-worker/objects';
 export type { ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';
-export type { Data, DataEvent } from '@kinroom/solver-worker';
+export type { Data, DataEvent, HandTouch } from '@kinroom/solver-worker';
 export type { Move } from '@kinroom/core';

@@ -10,7 +10,14 @@ export type { Room } from './room/room.ts';
 export type { RoomStats } from './room/stats.ts';
 export type { RoomEvents } from './room/room-events.ts';
 export { RoomError, type ConnectionState, type RoomErrorReason } from '@kinroom/solver-worker';
-export type { FingerPose, HandName, HandPose, HandTarget } from '@kinroom/solver-worker';
+export type {
+  EmoteOptions,
+  FingerPose,
+  HandName,
+  HandPose,
+  HandTarget,
+  HandTouch,
+} from '@kinroom/solver-worker';
 export type { BodySettings, MessageType, Moderator, SavedCalibration } from '@kinroom/solver-worker';
 export type { BindOptions, GrabbingOptions, RoomObjects } from './objects/types.ts';
 export type {

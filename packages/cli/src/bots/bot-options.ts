@@ -1,5 +1,5 @@
 import type { Move, Role, Spectator } from '@kinroom/core';
-import type { AccessOptions, ConnectionState, DataEvent, RoomError } from '@kinroom/solver-worker';
+import type { AccessOptions, ConnectionState, DataEvent, HandTouch, RoomError } from '@kinroom/solver-worker';
 import type { BotAvatar } from './bot-avatar.ts';
 import type { BotMember } from './bot-member.ts';
 
@@ -93,6 +93,10 @@ export interface BotEvents {
   move: [move: Move];
   /** Someone has begun or ceased to watch. */
   spectators: [spectators: Spectator[]];
+  /** Two people's hands have met. If the bot is one of them, it is the first, with its own `id`. */
+  touch: [touch: HandTouch<BotMember>];
+  /** Those hands have parted. */
+  touchEnd: [touch: HandTouch<BotMember>];
   /** The connection has dropped, come back or been lost. */
   connection: [state: ConnectionState];
   /** The connection has ended by itself, for good. */

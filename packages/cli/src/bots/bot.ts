@@ -43,6 +43,7 @@ import { memberFor, type BotMember } from './bot-member.ts';
 import type { BotEvents, BotOptions, LocalBotOptions, PerformOptions, WalkOptions } from './bot-options.ts';
 import { openBotSession, uploadUrl, type JoinOptions } from './bot-session.ts';
 import { sharedArea } from './meeting-area.ts';
+import { watchTouches } from './bot-touches.ts';
 import { Performer } from './performer.ts';
 import { Steering } from './steering.ts';
 import { Wanderer } from './wanderer.ts';
@@ -103,6 +104,7 @@ export class Bot extends EventEmitter<BotEvents> {
       (event, session) => bot.handleEvent(event, session),
       (avatar) => bot.wear(avatar),
     );
+    watchTouches(bot as EventEmitter, bot.session, bot.others, bot.data);
     return bot;
   }
 

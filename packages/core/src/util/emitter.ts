@@ -5,12 +5,20 @@ type Listener = (...values: never[]) => void;
 /** Typed events. A listener that throws stops neither the other listeners nor the code that emits. */
 export class Emitter<Events> {
   private readonly listeners = new Map<keyof Events, Set<Listener>>();
+  /** @internal Told of each new listener. */
+  declare protected onListen?: (type: keyof Events) => void;
 
   /** Listens for an event. Returns a function that removes the listener. */
   on<Type extends keyof Events>(type: Type, listener: (value: Events[Type]) => void): () => void {
     const listeners = this.listeners.get(type) ?? new Set();
     this.listeners.set(type, listeners.add(listener));
+    this.onListen?.(type);
     return () => listeners.delete(listener);
+  }
+
+  /** @internal */
+  protected hasListeners(type: keyof Events): boolean {
+    return !!this.listeners.get(type)?.size;
   }
 
   /** An `error` event with no listener is reported as an uncaught error, so that it shows in the console. */

@@ -213,6 +213,13 @@ describe.each([
     expect(Math.abs(soleHeight(settled({ shape: DEFAULT_SHAPE }).before))).toBeLessThan(0.01);
   });
 
+  test.each([NaN, 0.2])('stands on a floor that is 0.2 m up, with the ground at %d', (ground) => {
+    const rehearsal = new Rehearsal({ settings: { floorOffset: 0.2 } });
+    rehearsal.sample.groundHeights.fill(ground);
+    const frame = rehearsal.run(2, () => ({ head: [0, 1.78, 0, 0, 0, 0, 1] })).at(-1);
+    expect(soleHeight(frame)).toBeCloseTo(0.2, 1.7);
+  });
+
   test("stands on the app's ground", () => {
     const { rehearsal } = settled();
     rehearsal.sample.groundHeights.set([0.15, 0]);

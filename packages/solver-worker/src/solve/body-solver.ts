@@ -1,13 +1,4 @@
-import {
-  BODY_BONE_COUNT,
-  Joints,
-  Pose,
-  allFinite,
-  clamp,
-  easeAmount,
-  smoothstep,
-  type Shape,
-} from '@kinroom/core';
+import { BODY_BONE_COUNT, Joints, Pose, allFinite, clamp, smoothstep, type Shape } from '@kinroom/core';
 import { Calibration } from './calibration/calibration.ts';
 import type { BodySettings } from './calibration/settings.ts';
 import type { Engine } from './prior/engine.ts';
@@ -16,6 +7,7 @@ import { Placement, TrackerKind, type TrackingSample } from './sample.ts';
 import { AnalyticPrior } from './prior/analytic-prior.ts';
 import { Arm } from './ik/arms.ts';
 import { BodyInput } from './body-input.ts';
+import { FootGround } from './foot-ground.ts';
 import { Gait } from './prior/gait.ts';
 import { GroundMotion } from './ground-motion.ts';
 import { BodyEstimate, TRUNK_BONES } from './prior/body-estimate.ts';
@@ -30,8 +22,6 @@ import { TrackedBody } from './ik/tracked-body.ts';
 /** A longer pause between samples counts as this long. */
 const LONGEST_STEP_SECONDS = 0.25;
 const HAND_OVER_SECONDS = 0.6;
-const GROUND_SECONDS = 0.05;
-const STEEPEST_GROUND = 1;
 
 /** The options of `solveTracking` and `TrackingSolver`. */
 export interface SolverOptions {
@@ -72,7 +62,7 @@ export class BodySolver {
   private readonly gait = new Gait();
   private readonly arms = [new Arm(0), new Arm(1)];
   private readonly legs = [new Leg(0), new Leg(1)];
-  private readonly groundHeights = new Float64Array(2);
+  private readonly footGround = new FootGround();
   private lastTime = NaN;
   private platform = 0;
 
@@ -134,7 +124,8 @@ export class BodySolver {
     // The legs take no steps when the player rig moves someone who is seated (as in a wheelchair) or riding.
     const ground = calibration.seated || sample.riding ? STILL_GROUND : this.ground;
     this.gait.update(estimate, learnedShare, joints, pose.shape, ground, seconds, calibration.seated);
-    this.followGround(sample, seconds);
+    this.footGround.update(sample, space.origin, seconds);
+    for (let side = 0; side < 2; side++) this.footGround.place(estimate.feet[side], side, pose.shape);
     tracked.overrideLimbs(estimate);
     for (let side = 0; side < 2; side++) this.finishSide(side, sample, seconds);
     joints.update(pose, 0, BODY_BONE_COUNT);
@@ -185,14 +176,6 @@ export class BodySolver {
     return learnedShare;
   }
 
-  private followGround(sample: TrackingSample, seconds: number): void {
-    for (let side = 0; side < 2; side++) {
-      const height = clamp(sample.groundHeights[side], -STEEPEST_GROUND, STEEPEST_GROUND) || 0;
-      this.groundHeights[side] += (height - this.groundHeights[side]) * easeAmount(seconds, GROUND_SECONDS);
-      this.estimate.feet[side].position[1] += this.groundHeights[side];
-    }
-  }
-
   private finishSide(side: number, sample: TrackingSample, seconds: number): void {
     const { pose, joints, input, estimate } = this;
     const arm = this.arms[side];
@@ -200,6 +183,6 @@ export class BodySolver {
     const { kind } = input.wrists[side];
     if (kind !== TrackerKind.lost && kind !== TrackerKind.poseSource && kind !== TrackerKind.target)
       this.calibration.observeReach(side, arm.reach, input, seconds);
-    this.legs[side].finish(estimate, this.groundHeights, seconds, pose, joints);
+    this.legs[side].finish(estimate, this.footGround.heights, seconds, pose, joints);
   }
 }

@@ -146,6 +146,7 @@ const SEAT_SIZE = 18;
 export class TrackingSample {
   static readonly SIZE =
     5 +
+    2 * 3 +
     Tracker.SIZE * (1 + BODY_BONE_COUNT) +
     2 * HAND_SIZE +
     2 * 7 +
@@ -163,8 +164,10 @@ export class TrackingSample {
   readonly hands = [new HandSample(this.take(HAND_SIZE)), new HandSample(this.take(HAND_SIZE))] as const;
   /** By body bone, in the humanoid's axes: the tracked joints other than head and hands. */
   readonly body = Array.from({ length: BODY_BONE_COUNT }, () => new Tracker(this.take(Tracker.SIZE)));
-  /** By side: metres from the player rig's floor up to the ground under that foot. */
-  readonly groundHeights = this.take(2);
+  /** By side: metres from the player rig's floor up to the app's ground under that foot; NaN for none. */
+  readonly groundHeights = this.take(2).fill(NaN);
+  /** By side: the way that ground faces, of any length. */
+  readonly groundNormals = [this.take(3), this.take(3)];
   /** The player rig in the room. */
   readonly rig = new Placement(this.take(7));
   /** The player rig relative to the ground or platform that it stands on. When this moves, the legs walk. */

@@ -5,7 +5,7 @@ import { loadWeights } from '../solve/prior/weights.ts';
 import type { TrackingSample } from '../solve/sample.ts';
 import type { SeatedBody } from '../solve/seat/seated-body.ts';
 import { BodySolver } from '../solve/body-solver.ts';
-import { EmoteLayer } from '../solve/layers/emote.ts';
+import type { EmoteLayer } from '../solve/layers/emote.ts';
 import type { PackedEmote } from '../solve/layers/packed-emote.ts';
 import { SourceBody } from '../solve/layers/source-body.ts';
 import { applySourceFace } from '../solve/layers/source-face.ts';
@@ -47,7 +47,7 @@ export class LocalBody {
     this.source.track(sample, solver.pose.shape, solver.floor, seconds);
     this.source.replace(sample, pose.copy(solver.solve(sample)), solver.floor);
     applySourceFace(pose, sample);
-    for (const { emote } of emotes) emote.apply(pose, seconds, solver.floor);
+    for (const { emote } of emotes) emote.apply(pose, sample, seconds, solver.floor);
     while (emotes[0]?.emote.isOver) emotes.shift()!.ended();
     this.seated?.apply(pose, sample, seconds, solver.floor, this.emoteWeight);
     return pose;
@@ -70,12 +70,13 @@ export class LocalBody {
     return this.solver.calibration.save();
   }
 
-  /** Resolves once the emote has ended, been stopped or been replaced. */
-  emote(packed: PackedEmote): Promise<void> {
+  /** Resolves once the emote has ended, been stopped or been replaced. In a worker, `Layer` is from a script. */
+  emote(
+    packed: PackedEmote,
+    Layer = Reflect.get(globalThis, 'kinroomEmoteLayer') as typeof EmoteLayer,
+  ): Promise<void> {
     this.stopEmote();
-    return new Promise((ended) =>
-      this.emotes.push({ emote: new EmoteLayer(packed, this.solver.pose), ended }),
-    );
+    return new Promise((ended) => this.emotes.push({ emote: new Layer(packed, this.solver.pose), ended }));
   }
 
   stopEmote(): void {

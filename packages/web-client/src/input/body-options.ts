@@ -1,4 +1,4 @@
-import type { Object3D } from 'three';
+import type { Object3D, Vector3 } from 'three';
 import type { JointSet } from './xr/xr-body.ts';
 
 /**
@@ -17,6 +17,12 @@ export interface BodyOptions {
   trackers: { hips?: Object3D; leftFoot?: Object3D; rightFoot?: Object3D };
   /** The ground's height at a place, both in the room's space. By default it is the player rig's floor. */
   groundHeight: ((x: number, z: number) => number) | undefined;
+  /** Whether mouse and keyboard walk and look outside XR. @default `joinRoom`'s option of this name */
+  desktopControls: boolean;
+  /** The highest rise of `groundHeight` that the desktop controls step up, in the wearer's own metres. @default 0.35 */
+  stepHeight: number;
+  /** Is given each frame's move by the desktop controls, in the room's space, and may change `to`. */
+  collide: ((from: Vector3, to: Vector3) => void) | undefined;
   /** While true, moving the player rig carries the person instead of making them walk. @default false */
   riding: boolean;
   /** The key in `room.platforms` of what the wearer stands on, or 0. Others then see them move with it, with no lag. */
@@ -29,6 +35,9 @@ export function defaultBodyOptions(): BodyOptions {
     jointSet: 'full',
     trackers: {},
     groundHeight: undefined,
+    desktopControls: true,
+    stepHeight: 0.35,
+    collide: undefined,
     riding: false,
     platform: 0,
   };

@@ -34,6 +34,12 @@ export interface TrackingOptions {
 /** The joints that an app may give a tracker for. */
 const STRAPPED_JOINTS = ['hips', 'leftFoot', 'rightFoot'] as const;
 
+/** Metres to each side of a foot's middle, at which the ground's slope is taken. */
+const SLOPE_STEP = 0.05;
+
+/** Of the rises on two sides, so that the edge of a stair is no slope. */
+const gentler = (a: number, b: number): number => (Math.abs(a) < Math.abs(b) ? a : b);
+
 const placement = new Placement();
 const joints = new Joints();
 const point = vec3.create();
@@ -51,7 +57,7 @@ export class Tracking {
   readonly playerRig: Object3D | undefined;
   /** What the camera and the trackers are relative to: the player rig, or else any parent of the camera. */
   private readonly origin: Object3D | undefined;
-  readonly controls: DesktopControls | undefined;
+  readonly controls: DesktopControls;
   private readonly xr: XrReader;
   private readonly desktop: DesktopReader;
 
@@ -67,9 +73,14 @@ export class Tracking {
     this.playerRig = playerRig ?? (parent && parent !== scene && !('isScene' in parent) ? parent : undefined);
     this.origin = this.playerRig ?? parent ?? undefined;
     this.space = new RoomSpace(scene);
-    this.controls = desktopControls
-      ? new DesktopControls(renderer.domElement, camera, this.playerRig)
-      : undefined;
+    this.bodyOptions.desktopControls = desktopControls;
+    this.controls = new DesktopControls(
+      renderer.domElement,
+      camera,
+      this.playerRig,
+      this.bodyOptions,
+      this.space,
+    );
     this.xr = new XrReader(gripOffset ?? DEFAULT_GRIP_OFFSET);
     this.desktop = new DesktopReader(camera, this.origin, this.controls);
   }
@@ -119,20 +130,26 @@ export class Tracking {
   }
 
   private readGround(lastPose: Pose | undefined): void {
-    const { groundHeights, rig } = this.sample;
+    const { groundHeights, groundNormals, rig, scale } = this.sample;
     const { groundHeight } = this.bodyOptions;
-    groundHeights.fill(0);
+    groundHeights.fill(NaN);
     if (!groundHeight || !lastPose) return;
     const { positions } = joints.update(lastPose, 0, BODY_BONE_COUNT);
     for (let side = 0; side < 2; side++) {
       vec3.lerp(point, positions[LEGS[side].end], positions[LEGS[side].toes], 0.5);
-      point[1] = groundHeight(point[0], point[2]);
-      groundHeights[side] = vec3.untransform(point, rig.position, rig.rotation, point)[1] / this.sample.scale;
+      const x = point[0];
+      const z = point[2];
+      const y = (point[1] = groundHeight(x, z));
+      const step = SLOPE_STEP * scale;
+      const riseX = gentler(groundHeight(x + step, z) - y, y - groundHeight(x - step, z));
+      const riseZ = gentler(groundHeight(x, z + step) - y, y - groundHeight(x, z - step));
+      vec3.unrotate(groundNormals[side], rig.rotation, vec3.set(groundNormals[side], -riseX, step, -riseZ));
+      groundHeights[side] = vec3.untransform(point, rig.position, rig.rotation, point)[1] / scale;
     }
   }
 
   dispose(): void {
-    this.controls?.dispose();
+    this.controls.dispose();
     this.xr.dispose();
   }
 }

@@ -7,7 +7,7 @@ import type { JoinOptions } from './join-options.ts';
 import type { Members } from './members.ts';
 import type { ObjectsFront } from './objects-front.ts';
 import type { Pins } from './pins.ts';
-import type { Emit, On } from './room-events.ts';
+import type { Emit, On, RoomEvents } from './room-events.ts';
 
 export interface FeatureContext {
   options: JoinOptions;
@@ -22,6 +22,7 @@ export interface FeatureContext {
   features: { get(name: string): unknown; load(name: string): Promise<unknown> };
   emit: Emit;
   on: On;
+  hasListeners: (type: keyof RoomEvents) => boolean;
 }
 
 export interface Feature {

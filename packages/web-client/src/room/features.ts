@@ -13,6 +13,7 @@ const LOADERS = {
   scale: () => import('./scale.ts'),
   spectators: () => import('./spectators.ts'),
   seats: () => import('./seats/seats.ts'),
+  touches: () => import('./touches.ts'),
 } satisfies Record<string, () => Promise<{ start: Start }>>;
 
 type Name = keyof typeof LOADERS;

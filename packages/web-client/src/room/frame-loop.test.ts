@@ -20,7 +20,7 @@ function loopOfTwo(listener = () => {}) {
   });
   const emit = (type) => listener(type, loop);
   const tracking = new Tracking({ ...context, desktopControls: false }, emit);
-  const features = { prepare() {}, update: vi.fn() };
+  const features = { get() {}, prepare() {}, update: vi.fn() };
   const space = new PersonalSpace(1);
   const loop = new FrameLoop({ worker, avatars, tracking, roster, space, features, emit });
   const steps = [worker.api.frame, vi.spyOn(avatars, 'update'), features.update];

@@ -1,5 +1,5 @@
 import type { Move, PairingNotice, Side, Spectator } from '@kinroom/core';
-import type { ConnectionState, DataEvent, RoomErrorReason } from '@kinroom/solver-worker';
+import type { ConnectionState, DataEvent, HandTouch, RoomErrorReason } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { SourceEvents } from '../input/sources/sources.ts';
 
@@ -44,6 +44,10 @@ export interface RoomEvents extends SourceEvents {
   error: Error & { member?: Member; reason?: RoomErrorReason };
   /** One of the wearer's hands is now lost, on a controller, or tracked bare. */
   hand: { side: Side; source: 'lost' | 'controller' | 'hand' };
+  /** Two people's hands have met, as they are drawn here. The wearer need not be one of them. */
+  touch: HandTouch<Member>;
+  /** Those hands have parted, or one of the people is no longer shown. It gives the same object as `touch` did. */
+  touchEnd: HandTouch<Member>;
   /** The browser has started (true) or stopped (false) tracking the wearer's body. */
   bodyTracking: boolean;
 }

@@ -10,6 +10,7 @@ import {
   type ConnectionState,
   type Data,
   type DataSource,
+  type EmoteOptions,
   type JoinedEvent,
   type Moderator,
   type WearOptions,
@@ -106,6 +107,8 @@ export class Room<State = unknown> extends AppChannel<State> {
   private readonly access: Pick<JoinOptions, 'url' | 'guestKey'>;
   private readonly wearOrder = new WearOrder();
   private blocked: readonly string[];
+  /** Tells an emote whose code is still loading that it has been stopped or replaced. */
+  private emoteTurn = 0;
   private leaving: Promise<void> | undefined;
 
   /** @internal */
@@ -148,7 +151,12 @@ export class Room<State = unknown> extends AppChannel<State> {
       pins,
       emit,
       on,
+      hasListeners: (type) => this.hasListeners(type),
     }));
+    this.onListen = (type) => {
+      if (type.startsWith('touch'))
+        features.load('touches').catch((error: Error) => this.leaving ?? emit('error', error));
+    };
     this.on('join', (member) => pins.handleJoin(member));
     const data: DataSource = {
       get: () => features.get('data')?.model,
@@ -374,11 +382,16 @@ export class Room<State = unknown> extends AppChannel<State> {
   }
 
   /** Plays a motion on the wearer, for everyone to see. Resolves when it has ended, been stopped or been replaced. */
-  async emote(motion: Motion, { loop = false } = {}): Promise<void> {
+  async emote(motion: Motion, options: EmoteOptions = {}): Promise<void> {
     if (this.isSpectator) throw new Error('a spectator cannot emote');
-    const packed = packEmote(motion, loop);
+    const packed = packEmote(motion, options);
+    const { api } = this.worker;
+    const turn = ++this.emoteTurn;
     await this.worker
-      .ask(() => this.worker.api.localBody.emote(packed))
+      .ask(async () => {
+        await api.loadScript((await import('../worker/emote-script-url.ts')).emoteScriptUrl);
+        if (turn === this.emoteTurn) await api.localBody.emote(packed);
+      })
       .catch((error: unknown) => {
         if (this.roomConnection.state !== 'left') throw error;
       });
@@ -386,6 +399,7 @@ export class Room<State = unknown> extends AppChannel<State> {
 
   /** Fades out the emote that is playing, and returns the wearer to their tracking. */
   stopEmote(): void {
+    this.emoteTurn++;
     this.worker.tell(() => this.worker.api.localBody.stopEmote());
   }
 

@@ -1,5 +1,10 @@
 import { DEFAULT_SHAPE, Joint, quat, vec3, type Shape, type Vec3 } from '@kinroom/core';
 import { Placement, type TrackingSample } from '../sample.ts';
+import { SeatSample } from '../seat/seat-sample.ts';
+import type { MatrixOf } from './hand-pose.ts';
+
+/** Radians. */
+const SEATED_TURN = 0.4;
 
 const point = vec3.create();
 
@@ -17,22 +22,37 @@ export class BodySpace {
   size = 1;
   /** Metres of the world to one of the player rig. */
   scale = 1;
+  matrixOf: MatrixOf = (object) => {
+    object.updateWorldMatrix(true, false);
+    return object.matrixWorld.elements;
+  };
   private readonly rig = new Placement();
+  private seat: SeatSample | undefined;
 
-  /** While the head is lost, it stays where it was. */
+  /** Give it the same sample each frame. While the head is lost, it stays where it was. */
   update(sample: TrackingSample, shape: Shape): void {
     const { origin, head } = this;
     const { position, rotation } = sample.head;
     this.shape = shape;
     this.size = shape.eyeHeight / DEFAULT_SHAPE.eyeHeight;
     this.rig.copy(sample.rig);
+    this.scale = sample.scale;
     if (!sample.head.isUsable) return;
     const drop = shape.rest[Joint.head][1] - shape.rest[Joint.leftUpperArm][1];
     vec3.transform(origin.position, position, rotation, vec3.set(point, 0, -shape.eyes[1], shape.eyes[2]));
     origin.position[1] -= drop;
-    quat.fromAxisAngle(origin.rotation, vec3.Y, quat.heading(rotation));
+    quat.fromAxisAngle(origin.rotation, vec3.Y, this.heading(sample));
     vec3.set(head.position, 0, drop, 0);
     quat.relative(head.rotation, origin.rotation, rotation);
+  }
+
+  /** A sitter's chest turns only part of the way with the head, and not at all with one that looks straight back. */
+  private heading(sample: TrackingSample): number {
+    const looking = quat.heading(sample.head.rotation);
+    const seat = (this.seat ??= new SeatSample(sample));
+    if (!(seat.sitting > 0)) return looking;
+    const ahead = quat.heading(seat.placement.rotation) + Math.PI;
+    return ahead + SEATED_TURN * Math.sin(looking - ahead);
   }
 
   get armLength(): number {

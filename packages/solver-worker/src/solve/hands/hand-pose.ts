@@ -13,6 +13,9 @@ export type HandTarget =
       updateWorldMatrix(parents: boolean, children: boolean): void;
     };
 
+/** Gives the elements of the matrix from an object's space to the room's. */
+export type MatrixOf = (object: Extract<HandTarget, { matrixWorld: unknown }>) => ArrayLike<number>;
+
 /**
  * A named pose; a `grip` round something of that radius in metres; or five curls from 0 (straight) to 1 (a fist),
  * thumb first.
@@ -39,7 +42,7 @@ export interface HandPose {
   /** Where the middle of the palm goes, as far as the arm reaches. A `gesture` is aimed at it instead. */
   target?: HandTarget;
   /**
-   * What a point and a rotation are given in. `body` starts between the shoulders, with +X to the right, +Y up and
+   * What a point and a rotation are given in. `world` is the room's space. `body` starts between the shoulders, with +X to the right, +Y up and
    * -Z ahead. @default 'world'
    */
   space?: 'world' | 'body';

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { BodySolver } from '../body-solver.ts';
 import { curlFingers } from '../finger-poses.ts';
 import { TrackerKind, TrackingSample } from '../sample.ts';
+import { SeatSample } from '../seat/seat-sample.ts';
 import type { HandPose } from './hand-pose.ts';
 import { HandPoser } from './hand-poser.ts';
 
@@ -34,7 +35,12 @@ class Person {
       each?.();
       sample.rigOnGround.copy(sample.rig);
       this.poser.apply(sample, pose.shape);
-      joints.update(pose.copy(this.solver.solve(sample)).transform(sample.rig.position, sample.rig.rotation));
+      joints.update(
+        pose
+          .copy(this.solver.solve(sample))
+          .resize(sample.scale)
+          .transform(sample.rig.position, sample.rig.rotation),
+      );
       this.longestStep = Math.max(this.longestStep, vec3.distance(before, hand()));
     }
     return this;
@@ -47,7 +53,12 @@ class Person {
   palm(side = 1): Vec3 {
     const { end, sign } = ARMS[side];
     const { positions, rotations } = this.joints;
-    return vec3.transform(vec3.create(), positions[end], rotations[end], vec3.create(sign * 0.07, -0.02, 0));
+    return vec3.transform(
+      vec3.create(),
+      positions[end],
+      rotations[end],
+      vec3.create(sign * 0.07 * this.pose.scale, -0.02 * this.pose.scale, 0),
+    );
   }
 
   /** Radians that a right finger's middle joint is bent by. */
@@ -74,6 +85,15 @@ describe('a hand target', () => {
       const palm = person.run(FRAME).palm();
       expect(vec3.distance(palm, vec3.create(target.x, target.y, target.z))).toBeLessThan(0.002);
     }
+  });
+
+  it.each([0.1, 10])('is reached in the world by someone of scale %d', (scale) => {
+    const person = new Person();
+    person.sample.scale = person.sample.scaleOnGround = scale;
+    person.sample.rig.position.set([5, 0, 0]);
+    const target = [5 + 0.1 * scale, 1.25 * scale, -0.35 * scale] as const;
+    person.poser.set('rightHand', { target });
+    expect(vec3.distance(person.run(0.6).palm(), vec3.from(target))).toBeLessThan(0.002 * scale);
   });
 
   it('follows an object, and takes a rotation relative to it', () => {
@@ -144,6 +164,18 @@ describe('a gesture', () => {
     expect(person.run(1, walk).longestStep).toBeLessThan(0.001);
     const thumbward = vec3.rotate(vec3.create(), person.joints.rotations[Joint.rightHand], vec3.Z);
     expect(vec3.angle(thumbward, vec3.Y)).toBeLessThan(15 * DEGREE);
+  });
+
+  it('stays in front of a sitter who looks aside', () => {
+    const { sample, poser } = new Person();
+    const seat = new SeatSample(sample);
+    seat.sitting = 1;
+    seat.placement.rotation.set(quat.HALF_TURN_Y);
+    quat.fromAxisAngle(sample.head.rotation, vec3.Y, -100 * DEGREE);
+    poser.set('leftHand', { gesture: 'carry' });
+    poser.apply(sample);
+    expect(sample.hands[0].wrist.position[2]).toBeLessThan(-0.25);
+    expect(sample.hands[0].wrist.position[0]).toBeLessThan(0);
   });
 
   it('brings the palms of a tall and a short person together in a high-five', () => {

@@ -20,6 +20,7 @@ import {
   type FingerPose,
   type HandName,
   type HandPose,
+  type MatrixOf,
 } from './hand-pose.ts';
 import { findWristGoal } from './wrist-goal.ts';
 
@@ -51,6 +52,11 @@ export class HandPoser {
   private readonly body = new BodySpace();
   private readonly hands = [new PosedHand(0), new PosedHand(1)];
   private lastTime = NaN;
+
+  /** Without `matrixOf`, the room's space is the world's. */
+  constructor(matrixOf?: MatrixOf) {
+    if (matrixOf) this.body.matrixOf = matrixOf;
+  }
 
   /** Replaces the hand's pose from this owner, or with none clears it. Throws a `RangeError` for a bad one. */
   set(hand: HandName, pose?: HandPose | null, owner: 'app' | 'holding' = 'app'): void {

@@ -60,19 +60,18 @@ export function findWristGoal(
 /** Sets `target`. Its rotation is that of the space which the pose's own rotation is given in. */
 function readTarget({ target: given, space }: HandPose, body: BodySpace): void {
   quat.copy(target.rotation, quat.IDENTITY);
-  const isObject = given !== undefined && readPlace(target, given);
+  const isObject = given !== undefined && readPlace(target, given, body);
   if (isObject || space !== 'body') body.fromWorld(target);
 }
 
 /** True for an `Object3D`, whose rotation is read too. */
-function readPlace({ position, rotation }: Placement, given: HandTarget): boolean {
+function readPlace({ position, rotation }: Placement, given: HandTarget, body: BodySpace): boolean {
   if (!('matrixWorld' in given)) {
     if ('x' in given) vec3.set(position, given.x, given.y, given.z);
     else vec3.set(position, given[0], given[1], given[2]);
     return false;
   }
-  given.updateWorldMatrix(true, false);
-  const { elements: m } = given.matrixWorld;
+  const m = body.matrixOf(given);
   vec3.set(position, m[12], m[13], m[14]);
   quat.fromXY(rotation, vec3.set(way, m[0], m[1], m[2]), vec3.set(up, m[4], m[5], m[6]));
   return true;

@@ -4,14 +4,23 @@ import { Pose, type Motion } from '@kinroom/core';
 const MAX_EMOTE_SECONDS = 600;
 export const EMOTE_RATE = 30;
 
-/** A motion as plain data, which can be posted to a worker. */
-export interface PackedEmote {
-  frames: Float64Array[];
-  shape: Float64Array;
-  loop: boolean;
+/** The options of `room.emote`. */
+export interface EmoteOptions {
+  /** Repeats the motion until it is stopped or replaced. @default false */
+  loop?: boolean;
+  /** Plays it from the waist up, so that the legs go on walking or sitting. @default false */
+  upperBody?: boolean;
+  /** Plays it on the spot, facing as the wearer does, with its legs turned to the way of travel. @default false */
+  followTravel?: boolean;
 }
 
-export function packEmote(motion: Motion, loop: boolean): PackedEmote {
+/** A motion as plain data, which can be posted to a worker. */
+export interface PackedEmote extends EmoteOptions {
+  frames: Float64Array[];
+  shape: Float64Array;
+}
+
+export function packEmote(motion: Motion, { loop, upperBody, followTravel }: EmoteOptions): PackedEmote {
   if (motion.length === 0 || motion.seconds > MAX_EMOTE_SECONDS) {
     throw new RangeError(`an emote needs at least one frame, and at most ${MAX_EMOTE_SECONDS} s`);
   }
@@ -22,5 +31,5 @@ export function packEmote(motion: Motion, loop: boolean): PackedEmote {
       .resize(1)
       .data.slice(),
   );
-  return { frames, shape: pose.shape.data, loop };
+  return { frames, shape: pose.shape.data, loop, upperBody, followTravel };
 }

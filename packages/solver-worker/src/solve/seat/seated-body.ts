@@ -64,7 +64,7 @@ export class SeatedBody {
   prepare(sample: TrackingSample): void {
     if (this.seatOf(sample).sitting === 0) return;
     sample.riding = true;
-    sample.groundHeights.fill(0);
+    sample.groundHeights.fill(NaN);
   }
 
   /** `pose` and `floor` are in the player rig's space. `animated` is the share of an emote or clip in the pose. */

@@ -1,5 +1,8 @@
 import { DEFAULT_SHAPE, DEGREE, clamp, easeAmount } from '@kinroom/core';
 import { Euler, Vector3, type Camera, type Object3D } from 'three';
+import type { BodyOptions } from '../body-options.ts';
+import type { RoomSpace } from '../room-space.ts';
+import { walkOnGround } from './ground-walk.ts';
 
 const WALK_METRES_A_SECOND = 1.4;
 const RUN_METRES_A_SECOND = 3;
@@ -27,7 +30,11 @@ export class DesktopControls {
   private readonly camera: Camera;
   /** What walking moves: the player rig, or with none the camera. */
   private readonly walker: Object3D;
-  private readonly subscriptions = new AbortController();
+  private readonly element: HTMLElement;
+  private readonly options: BodyOptions;
+  private readonly space: RoomSpace;
+  /** Undefined while the controls are off. */
+  private subscriptions: AbortController | undefined;
   private readonly keys = new Set<string>();
   private readonly look = new Euler(0, 0, 0, 'YXZ');
   private readonly velocity = new Vector3();
@@ -36,10 +43,24 @@ export class DesktopControls {
   private lastPointer: PointerEvent | undefined;
   private eyeHeight = DEFAULT_SHAPE.eyeHeight;
 
-  constructor(element: HTMLElement, camera: Camera, playerRig: Object3D | undefined) {
+  constructor(
+    element: HTMLElement,
+    camera: Camera,
+    playerRig: Object3D | undefined,
+    options: BodyOptions,
+    space: RoomSpace,
+  ) {
+    this.element = element;
     this.camera = camera;
     this.walker = playerRig ?? camera;
-    const { signal } = this.subscriptions;
+    this.options = options;
+    this.space = space;
+    if (options.desktopControls) this.listen();
+  }
+
+  private listen(): void {
+    const { element } = this;
+    const { signal } = (this.subscriptions = new AbortController());
     window.addEventListener('keydown', (event) => this.press(event), { signal });
     window.addEventListener('keyup', (event) => this.keys.delete(event.code), { signal });
     window.addEventListener('blur', () => this.keys.clear(), { signal });
@@ -52,7 +73,9 @@ export class DesktopControls {
   }
 
   update(seconds: number): void {
-    const { camera, walker, velocity } = this;
+    const { camera, walker, velocity, options } = this;
+    if (!options.desktopControls) return this.dispose();
+    if (!this.subscriptions) this.listen();
     this.turn(this.axis('ArrowLeft', 'ArrowRight') * TURN_RADIANS_A_SECOND * seconds, 0);
     if (this.isHeld) return void velocity.setScalar(0);
     const speed =
@@ -61,10 +84,11 @@ export class DesktopControls {
     wanted.applyQuaternion(camera.quaternion);
     if (walker !== camera) wanted.applyQuaternion(walker.quaternion);
     velocity.lerp(wanted.setY(0).setLength(speed), easeAmount(seconds, 0.15));
-    walker.position.addScaledVector(velocity, seconds);
+    const scale = walker.scale.y;
+    walkOnGround(walker, wanted.copy(velocity).multiplyScalar(scale * seconds), options, this.space, seconds);
 
     // The pace counts any move that the app makes too, unless it is so fast that it must be a teleport.
-    const moved = wanted.subVectors(walker.position, this.lastPlace).setY(0).length() / seconds;
+    const moved = wanted.subVectors(walker.position, this.lastPlace).setY(0).length() / (scale * seconds);
     const pace = moved <= RUN_METRES_A_SECOND ? moved : velocity.length();
     this.lastPlace.copy(walker.position);
     const standing = DEFAULT_SHAPE.eyeHeight - SOFT_KNEES - STRIDE_DIP * Math.sqrt(pace);
@@ -74,7 +98,10 @@ export class DesktopControls {
   }
 
   dispose(): void {
-    this.subscriptions.abort();
+    this.subscriptions?.abort();
+    this.subscriptions = undefined;
+    this.keys.clear();
+    this.velocity.setScalar(0);
   }
 
   private axis(positive: string, negative: string): number {

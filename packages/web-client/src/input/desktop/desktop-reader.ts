@@ -22,9 +22,9 @@ const turn = quat.create();
 export class DesktopReader {
   private readonly camera: Camera;
   private readonly playerRig: Object3D | undefined;
-  private readonly controls: DesktopControls | undefined;
+  private readonly controls: DesktopControls;
 
-  constructor(camera: Camera, playerRig: Object3D | undefined, controls: DesktopControls | undefined) {
+  constructor(camera: Camera, playerRig: Object3D | undefined, controls: DesktopControls) {
     this.camera = camera;
     this.playerRig = playerRig;
     this.controls = controls;
@@ -32,7 +32,7 @@ export class DesktopReader {
 
   read(seconds: number, out: TrackingSample): void {
     const { camera, playerRig, controls } = this;
-    controls?.update(seconds);
+    controls.update(seconds);
     camera.updateWorldMatrix(true, false);
     playerRig?.updateWorldMatrix(true, false);
     if (playerRig) matrix.copy(playerRig.matrixWorld).invert().multiply(camera.matrixWorld);
@@ -40,8 +40,8 @@ export class DesktopReader {
     out.head.kind = TrackerKind.camera;
 
     for (const hand of out.hands) hand.wrist.kind = TrackerKind.lost;
-    if (controls?.isDown('KeyQ')) wave(out.hands[0], out.head, out.time);
-    if (controls?.isDown('KeyE')) point(out.hands[1], out.head);
+    if (controls.isDown('KeyQ')) wave(out.hands[0], out.head, out.time);
+    if (controls.isDown('KeyE')) point(out.hands[1], out.head);
   }
 }
 

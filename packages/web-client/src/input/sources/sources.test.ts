@@ -12,7 +12,7 @@ import {
   setGaze,
   vec3,
 } from '@kinroom/core';
-import { packEmote } from '@kinroom/solver-worker';
+import { EmoteLayer, packEmote } from '@kinroom/solver-worker';
 import { describe, expect, test } from 'vitest';
 import { checkedShare } from './share.ts';
 import { largestStep, placed, standing } from '../../../../../tests/support/person.ts';
@@ -211,7 +211,7 @@ describe('the face', () => {
     const motion = new Motion();
     motion.push(0, new Pose());
     me.run(0.3);
-    void me.wearer.emote(packEmote(motion, true));
+    void me.wearer.emote(packEmote(motion, { loop: true }), EmoteLayer);
     const frame = me.after(0.5);
     expect(frame.at('leftHand')[1]).toBeGreaterThan(1.3);
     expect([frame.weight('jawOpen'), yawOf(frame)]).toEqual([expect.closeTo(0.6), expect.closeTo(0.3)]);

@@ -124,7 +124,7 @@ export class OwnSeat {
     this.release();
   }
 
-  private readonly isDown = (code: string): boolean => !!this.context.tracking.controls?.isDown(code);
+  private readonly isDown = (code: string): boolean => this.context.tracking.controls.isDown(code);
 
   private get camera(): Object3D {
     return this.context.options.camera;
@@ -207,7 +207,7 @@ export class OwnSeat {
       this.shown = given;
       this.wasWalking = true;
       body.platform = given.platform;
-      if (controls) controls.isHeld = true;
+      controls.isHeld = true;
       view.sit(given);
     }
   }
@@ -247,7 +247,7 @@ export class OwnSeat {
   private release(): void {
     const { controls } = this.context.tracking;
     if (this.body.platform === this.shown?.platform) this.body.platform = this.platformBefore;
-    if (controls) controls.isHeld = false;
+    controls.isHeld = false;
     this.view.sitting = this.sample.sitting = 0;
     this.shown = undefined;
   }
