@@ -5,6 +5,7 @@ import { rounded } from '@kinroom/core';
 import { motionsFromFolder, generateMotions } from '../packages/cli/src/loadtest/motion-plan.ts';
 import type { BotMotion } from '../packages/cli/src/loadtest/bot-motion.ts';
 import { FULL_RATES, measureBaseline, measureCrowd, withCrowd, type Durations } from './room/loads.ts';
+import { measureObjects } from './room/objects.ts';
 import { measureSmallRooms } from './room/small-rooms.ts';
 import { startProxy, type Network } from '../tools/network/proxy.ts';
 import { withServer } from './room/server-process.ts';
@@ -89,6 +90,7 @@ const PARTS: Record<string, (plan: Plan, size: Size) => Promise<object>> = {
   slowed: async (plan, size) => crowded(await plan(500), size.overloaded, BUSY_LOOP_SHARE),
   shown: async (plan, size) => shown(await plan(100), size),
   voice: async (plan, size) => measureVoice(await plan(500), size.usual),
+  objects: async (plan, size) => measureObjects(await plan(250), size.usual),
   small: async (plan, { smallRooms, smallRoomPeople, usual }) =>
     measureSmallRooms(await plan(smallRooms * smallRoomPeople), smallRoomPeople, usual),
 };

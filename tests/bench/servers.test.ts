@@ -62,6 +62,15 @@ test.concurrent(
   },
 );
 
+test.concurrent('room measures objects at rest and moving', async ({ expect }) => {
+  expect((await quickReport('room', 'objects')).objects).toMatchObject({
+    none: { ...ROOM, objects: 0 },
+    atRest: { ...ROOM, objects: 200, moving: 0 },
+    someMoving: { ...ROOM, moving: 20 },
+    allMoving: { ...ROOM, moving: 200 },
+  });
+});
+
 test.concurrent('room measures voice, small rooms and what a listener shows', async ({ expect }) => {
   const report = await quickReport('room', 'voice', 'small', 'shown');
   const shown = { ageP50Ms: positive, errorP99Mm: positive };

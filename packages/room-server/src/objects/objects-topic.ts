@@ -31,6 +31,8 @@ import type { ObjectAttempt, ObjectRules } from './types.ts';
 /** A member's rate is allowed this much over what a client keeps to, since a stall bunches requests. */
 const RATE_MARGIN = 1.5;
 const ROOM_CHANGES = { burst: 3000, perSecond: 600 };
+/** What each member may still do when others have used up the room's rate. */
+const ASSURED_CHANGES = { burst: 10, perSecond: 1 };
 /** The most objects that members' engines move in one room. A throw is never refused. */
 const MAX_MOVING = 256;
 /** Twice the rate at which a client sends motion. */
@@ -50,7 +52,7 @@ export class ObjectsTopic implements Topic {
   private readonly context: ObjectsContext;
   private readonly rules: ObjectRules;
   private readonly roomRate = new TokenBucket(ROOM_CHANGES.burst, ROOM_CHANGES.perSecond);
-  private readonly rates = new WeakMap<Participant, { changes: TokenBucket; motion: TokenBucket }>();
+  private readonly rates = new WeakMap<Participant, Record<'changes' | 'assured' | 'motion', TokenBucket>>();
 
   constructor(context: ObjectsContext, rules: ObjectRules) {
     this.context = context;
@@ -68,6 +70,7 @@ export class ObjectsTopic implements Topic {
     this.objects.hasNewcomer = true;
     this.rates.set(participant, {
       changes: new TokenBucket(RATE_MARGIN * burst, RATE_MARGIN * perSecond),
+      assured: new TokenBucket(ASSURED_CHANGES.burst, ASSURED_CHANGES.perSecond),
       motion: new TokenBucket(
         MOTION_MESSAGES_A_SECOND * this.context.limits.burstSeconds,
         MOTION_MESSAGES_A_SECOND,
@@ -161,12 +164,12 @@ export class ObjectsTopic implements Topic {
   }
 
   private charge(participant: Participant, { data }: Request): void {
-    const { changes } = this.rates.get(participant)!;
+    const { changes, assured } = this.rates.get(participant)!;
     const now = this.context.now();
     const cost = Math.min(costOfChange(data), OBJECT_CHANGES.burst);
     if (!changes.take(now, cost)) throw new Refused(`too many changes to objects: ${changes.limit}`);
     participant.requests.refund();
-    if (!this.roomRate.take(now, cost))
+    if (!this.roomRate.take(now, cost) && !assured.take(now, cost))
       throw new Refused(`too many changes to objects in this room: ${this.roomRate.limit}`);
   }
 

@@ -6,7 +6,9 @@ import {
   createFrame3,
   otherHand,
   palmOf,
+  readFlight,
   utf8Length,
+  type Flight,
   type Fall,
   type Location,
   type ObjectSettings,
@@ -44,6 +46,7 @@ export class RoomObject {
   owner: Participant | undefined;
   /** The identity of whoever wrote its data, against whose share it counts. */
   writer: string | undefined;
+  dataBytes: number;
   /** Set while the server runs its fall. */
   fall: Fall | undefined;
   /** Made at its first flight. */
@@ -56,14 +59,18 @@ export class RoomObject {
     this.settings = { ...DEFAULT_OBJECT_SETTINGS, ...state.settings };
     this.maker = maker && { id: maker.id, identity: maker.identity };
     this.writer = maker?.identity;
+    this.dataBytes = utf8Length(state.data);
   }
 
   get holder(): Participant | undefined {
     return this.state.placement.grip && this.owner;
   }
 
-  get dataBytes(): number {
-    return utf8Length(this.state.data);
+  /** How it goes on if its holder or mover is gone: in a plain fall, or with no flight, staying where it is. */
+  get looseFlight(): Flight | undefined {
+    const { flight, grip } = this.state.placement;
+    const falls = flight?.falls || (this.settings.falls && (flight ?? grip) !== undefined);
+    return falls ? readFlight({ ...flight, falls }) : undefined;
   }
 
   /** While it is held, this is by its holder's latest frame. */

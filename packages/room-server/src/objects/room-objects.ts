@@ -3,7 +3,6 @@ import {
   Fall,
   OBJECTS_TOPIC,
   Refused,
-  readFlight,
   utf8Length,
   type Flight,
   type Grip,
@@ -102,6 +101,7 @@ export class RoomObjects {
   setData(object: RoomObject, data: string, writer?: Participant): void {
     this.checkData(data, writer, object);
     object.writer = writer?.identity;
+    object.dataBytes = utf8Length(data);
     if (data !== object.state.data) this.change(object, { data });
   }
 
@@ -131,11 +131,10 @@ export class RoomObjects {
   /** Takes it from its holder or mover. It stays where it is, unless it is one that falls or was falling. */
   letGo(object: RoomObject): void {
     const { flight, time } = object.state.placement;
-    const falls = object.settings.falls || flight?.falls;
     const now = this.context.now();
     // A flight goes on from its last record, which watchers have continued in the same way.
     const from = flight?.falls ? time : now;
-    this.put(object, object.location, falls ? readFlight({ ...flight, falls }) : undefined, from);
+    this.put(object, object.location, object.looseFlight, from);
   }
 
   /** Follows a record of an object in flight, and relays it. */

@@ -1,5 +1,5 @@
 // The stored form of a room's lasting objects.
-import { isObject, readSpawn, type Spawn } from '@kinroom/core';
+import { Fall, isObject, readSpawn, type Spawn } from '@kinroom/core';
 import type { RoomObject } from './room-object.ts';
 
 const VERSION = 1;
@@ -12,19 +12,19 @@ export interface SavedObject extends Spawn {
   writer?: string;
 }
 
-/** One that is held or in flight is saved where it is now, at rest. Undefined if there are none. */
+/** One that is held or in flight is saved where it would come to rest if it were let go now. */
+function savedFormOf(object: RoomObject): SavedObject {
+  const { location, looseFlight: flight, maker, writer } = object;
+  const { id, settings, data, locked } = object.state;
+  const fall = flight && new Fall().start({ ...location, flight, time: 0, by: 0 });
+  fall?.advance(Infinity, object.settings);
+  const rest = fall?.location(location.platform) ?? location;
+  return { id, ...rest, settings, data, locked, maker: maker?.identity, writer };
+}
+
+/** Undefined if none of them is lasting. */
 export function writeSavedObjects(all: Iterable<RoomObject>): unknown {
-  const objects = [...all]
-    .filter(({ settings }) => settings.lifetime === 'lasting')
-    .map(({ state: { id, settings, data, locked }, location, maker, writer }): SavedObject => ({
-      id,
-      ...location,
-      settings,
-      data,
-      locked,
-      maker: maker?.identity,
-      writer,
-    }));
+  const objects = [...all].filter(({ settings }) => settings.lifetime === 'lasting').map(savedFormOf);
   return objects.length > 0 ? { version: VERSION, objects } : undefined;
 }
 

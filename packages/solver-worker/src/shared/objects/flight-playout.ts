@@ -13,17 +13,21 @@ const MAX_SAMPLES = 64;
 /** How long an object that is not in a plain fall goes on at its last velocity. */
 const LONGEST_GUESS_MS = 250;
 
+const ahead = new Fall();
+
 /** The jitter buffer of an object that someone else moves. */
 export class FlightPlayout {
   /** What is shown, in the object's platform's space. */
-  readonly shown = new Fall();
+  private readonly shown = new MotionSample();
   /** The newest state at or before the time shown. */
   private readonly last = new MotionSample();
   /** Those after it, oldest first. */
   private readonly samples: MotionSample[] = [];
   private readonly spare: MotionSample[] = [];
-  /** Whether `shown` is a fall that goes on from `last`. */
-  private isFalling = false;
+  /** The plain fall from `last`, and how far it misses the sample of `missedTime` by. */
+  private readonly fall = new Fall();
+  private readonly miss = vec3.create();
+  private missedTime = NaN;
 
   /** Whether a newer sample would change what is shown now. */
   get isGuessing(): boolean {
@@ -31,8 +35,8 @@ export class FlightPlayout {
   }
 
   start(placement: Placement): void {
-    this.last.copy(this.shown.start(placement));
-    this.isFalling = true;
+    this.last.copy(this.fall.start(placement));
+    this.missedTime = NaN;
     while (this.samples[0]?.time <= placement.time) this.spare.push(this.samples.shift()!);
   }
 
@@ -45,40 +49,42 @@ export class FlightPlayout {
   }
 
   /** Samples from `end` on belong to a later flight. */
-  sample(time: number, end: number, settings: ObjectSettings, floorAt: FloorAt): Fall {
-    const { samples, last, shown } = this;
+  sample(time: number, end: number, settings: ObjectSettings, floorAt: FloorAt): MotionSample {
+    const { samples, last, shown, fall } = this;
     while (samples.length > 0 && samples[0].time <= time && samples[0].time < end) {
-      last.copy(samples[0]);
+      fall.copy(last.copy(samples[0])).resume();
       this.spare.push(samples.shift()!);
-      this.isFalling = false;
     }
-    const next = samples.length > 0 && samples[0].time < end ? samples[0] : undefined;
-    if (next && time > last.time) this.interpolate(next, time, settings);
-    else if (last.falls) {
-      if (!this.isFalling) shown.copy(last).resume();
-      this.isFalling = true;
-      shown.advance(time, settings, floorAt);
-    } else {
-      const seconds = Math.max(0, Math.min(time - last.time, LONGEST_GUESS_MS)) / 1000;
-      vec3.addScaled(shown.copy(last).position, last.position, last.velocity, seconds);
+    const next = samples.length > 0 && samples[0].time < end && time > last.time ? samples[0] : undefined;
+    if (last.falls) fall.advance(time, settings, floorAt);
+    shown.copy(last.falls ? fall : last);
+    if (!next) {
+      const seconds = last.falls ? 0 : Math.max(0, Math.min(time - last.time, LONGEST_GUESS_MS)) / 1000;
+      vec3.addScaled(shown.position, shown.position, last.velocity, seconds);
+      return shown;
     }
+    const t = (time - last.time) / (next.time - last.time);
+    quat.slerp(shown.rotation, last.rotation, next.rotation, t);
+    if (!last.falls) return this.interpolate(next, t);
+    // A curve would cut the corner of a bounce, so the fall itself is shown, bent to meet the next sample.
+    if (this.missedTime !== next.time) {
+      ahead.copy(last).resume().advance(next.time, settings, floorAt);
+      vec3.subtract(this.miss, next.position, ahead.position);
+      this.missedTime = next.time;
+    }
+    vec3.addScaled(shown.position, shown.position, this.miss, t);
     return shown;
   }
 
-  /** A cubic through both samples with their velocities, which is exact in free fall. */
-  private interpolate(next: MotionSample, time: number, { floor, radius }: ObjectSettings): void {
+  /** A cubic through both samples, with their velocities. */
+  private interpolate(next: MotionSample, t: number): MotionSample {
     const { last, shown } = this;
     const { position } = shown;
     const seconds = (next.time - last.time) / 1000;
-    const t = (time - last.time) / (next.time - last.time);
     vec3.lerp(position, last.position, next.position, t * t * (3 - 2 * t));
     vec3.addScaled(position, position, last.velocity, seconds * t * (1 - t) ** 2);
     vec3.addScaled(position, position, next.velocity, seconds * t * t * (t - 1));
-    // The curve round a bounce may dip.
-    if (last.falls)
-      position[1] = Math.max(position[1], Math.min(floor + radius, last.position[1], next.position[1]));
     vec3.lerp(shown.velocity, last.velocity, next.velocity, t);
-    quat.slerp(shown.rotation, last.rotation, next.rotation, t);
-    this.isFalling = false;
+    return shown;
   }
 }

@@ -101,6 +101,7 @@ export class ObjectModel<Member>
   /** Stops moving objects. */
   dispose(): void {
     this.streamed.clear();
+    this.context.requests.abort();
     this.removeAllListeners();
   }
 

@@ -8,7 +8,7 @@ const RETRY_MS = 50;
 export class ObjectRequests {
   private readonly host: ObjectHost<unknown>;
   private readonly rate = new TokenBucket(OBJECT_CHANGES.burst, OBJECT_CHANGES.perSecond);
-  private readonly waiting: { cost: number; send: () => void }[] = [];
+  private readonly waiting: { cost: number; send: () => void; reject: (error: Error) => void }[] = [];
 
   constructor(host: ObjectHost<unknown>) {
     this.host = host;
@@ -21,8 +21,13 @@ export class ObjectRequests {
       const cost = Math.min(costOfChange('data' in request && request.data), OBJECT_CHANGES.burst);
       const send = (): void =>
         void this.host.topics.request<Value>(OBJECTS_TOPIC, request).then(resolve, reject);
-      if (this.waiting.push({ cost, send }) === 1) this.sendDue();
+      if (this.waiting.push({ cost, send, reject }) === 1) this.sendDue();
     });
+  }
+
+  /** Rejects all that has not been sent. */
+  abort(): void {
+    for (const { reject } of this.waiting.splice(0)) reject(new Error('the room has been left'));
   }
 
   private sendDue(): void {
