@@ -24,16 +24,14 @@ afterAll(() => server.close());
 const until = (read) => vi.waitFor(() => expect(read()).toBeTruthy(), { timeout: 15_000, interval: 20 });
 const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 
-/** A test in a room of its own. */
-function inRoom(name, body) {
-  test.concurrent(name, ({ task, onTestFinished }) => {
-    const enter = async (botName, options = {}) => {
-      const bot = await Bot.join({ url, room: task.id, name: botName, ...options });
-      onTestFinished(() => bot.leave());
-      return bot;
-    };
-    return body({ enter, room: task.id, objects: () => rooms.get(task.id).objects, onTestFinished });
-  });
+/** Each test has a room of its own. */
+function roomOf({ task, onTestFinished }) {
+  const enter = async (name, options = {}) => {
+    const bot = await Bot.join({ url, room: task.id, name, ...options });
+    onTestFinished(() => bot.leave());
+    return bot;
+  };
+  return { enter, room: task.id, objects: () => rooms.get(task.id).objects };
 }
 
 const stand = (bot, x) => bot.perform((seconds) => (seconds < 0.2 ? standingAt(x) : undefined));
@@ -42,87 +40,118 @@ async function seenBy(bot, id = 'mug') {
   return bot.objects.get(id);
 }
 
-inRoom('a bot with no pose grabs from afar and throws, and all see it land in one place', async ({ enter, objects }) => {
-  const [ann, bo] = await Promise.all([enter('ann'), enter('bo')]);
-  const events = [];
-  for (const type of ['spawn', 'grab', 'release', 'rest', 'change', 'remove'])
-    bo.objects.on(type, (object) => events.push(`${type} ${object.holder?.name ?? ''}`.trim()));
-  const mug = await ann.objects.spawn({ id: 'mug', position: [50, 1, 0], data: { drink: 'tea' } });
-  await mug.grab('rightHand');
-  expect([mug.holder.id, mug.holder.name, mug.position]).toEqual([ann.id, 'ann', [50, 1, 0]]);
-  await mug.release({ velocity: [0, 2, -3] });
-  const seen = await seenBy(bo);
-  await until(() => !mug.isMoving && distance(seen.position, mug.position) === 0);
-  expect(mug.position).toEqual([50, 0, expect.closeTo(-3.45, 1)]);
-  expect(objects().get('mug').position).toEqual(mug.position);
-  const late = (await enter('late')).objects.get('mug');
-  expect([late.position, late.data]).toEqual([mug.position, { drink: 'tea' }]);
-  await seen.setData('empty');
-  await expect(seen.remove()).rejects.toThrow('only its maker');
-  await mug.remove();
-  await until(() => bo.objects.size === 0);
-  expect(events).toEqual(['spawn', 'grab ann', 'release', 'rest', 'change', 'remove']);
-});
+test.concurrent(
+  'a bot with no pose grabs from afar and throws, and all see it land in one place',
+  async (context) => {
+    const { enter, objects } = roomOf(context);
+    const [ann, bo] = await Promise.all([enter('ann'), enter('bo')]);
+    const events = [];
+    for (const type of ['spawn', 'grab', 'release', 'rest', 'change', 'remove'])
+      bo.objects.on(type, (object) => events.push(`${type} ${object.holder?.name ?? ''}`.trim()));
+    const mug = await ann.objects.spawn({ id: 'mug', position: [50, 1, 0], data: { drink: 'tea' } });
+    await mug.grab('rightHand');
+    expect([mug.holder.id, mug.holder.name, mug.position]).toEqual([ann.id, 'ann', [50, 1, 0]]);
+    await mug.release({ velocity: [0, 2, -3] });
+    const seen = await seenBy(bo);
+    await until(() => !mug.isMoving && distance(seen.position, mug.position) === 0);
+    expect(mug.position).toEqual([50, 0, expect.closeTo(-3.45, 1)]);
+    expect(objects().get('mug').position).toEqual(mug.position);
+    const late = (await enter('late')).objects.get('mug');
+    expect([late.position, late.data]).toEqual([mug.position, { drink: 'tea' }]);
+    await seen.setData('empty');
+    await expect(seen.remove()).rejects.toThrow('only its maker');
+    await mug.remove();
+    await until(() => bo.objects.size === 0);
+    expect(events).toEqual(['spawn', 'grab ann', 'release', 'rest', 'change', 'remove']);
+  },
+);
 
-inRoom('of ten who spawn one id and snatch it, one gets it, and the rest are rolled back', async ({ enter }) => {
-  const bots = await Promise.all(Array.from({ length: 10 }, (_, i) => enter(`bot ${i}`)));
-  const mugs = await Promise.all(bots.map((bot, i) => bot.objects.spawn({ id: 'mug', takeable: true, data: i })));
-  expect(new Set(mugs.map(({ data }) => data)).size).toBe(1);
-  const snatch = async (from) => {
-    const rivals = bots.filter(({ id }) => id !== from);
-    const grabs = rivals.map((bot) => bot.objects.get('mug').grab('rightHand'));
-    for (const bot of rivals) expect(bot.objects.get('mug').holder.id).toBe(bot.id);
-    const outcomes = await Promise.allSettled(grabs);
-    const winners = rivals.filter((_, i) => outcomes[i].status === 'fulfilled');
-    expect(winners).toHaveLength(1);
-    await until(() => mugs.every(({ holder }) => holder?.id === winners[0].id));
-    return winners[0].id;
-  };
-  await snatch(await snatch());
-});
+test.concurrent(
+  'of ten who spawn one id and snatch it, one gets it, and the rest are rolled back',
+  async (context) => {
+    const { enter } = roomOf(context);
+    const bots = await Promise.all(Array.from({ length: 10 }, (_, i) => enter(`bot ${i}`)));
+    const mugs = await Promise.all(
+      bots.map((bot, i) => bot.objects.spawn({ id: 'mug', takeable: true, data: i })),
+    );
+    expect(new Set(mugs.map(({ data }) => data)).size).toBe(1);
+    const snatch = async (from) => {
+      const rivals = bots.filter(({ id }) => id !== from);
+      const grabs = rivals.map((bot) => bot.objects.get('mug').grab('rightHand'));
+      for (const bot of rivals) expect(bot.objects.get('mug').holder.id).toBe(bot.id);
+      const outcomes = await Promise.allSettled(grabs);
+      const winners = rivals.filter((_, i) => outcomes[i].status === 'fulfilled');
+      expect(winners).toHaveLength(1);
+      await until(() => mugs.every(({ holder }) => holder?.id === winners[0].id));
+      return winners[0].id;
+    };
+    await snatch(await snatch());
+  },
+);
 
-inRoom('a held object rides the hand, passes by an offer, and has one holder through a block', async ({ enter }) => {
-  const [ann, bo, cy] = await Promise.all([enter('ann'), enter('bo'), enter('cy')]);
-  const mug = await ann.objects.spawn({ id: 'mug' });
-  await Promise.all([stand(ann, 3), stand(bo, -3), mug.grab('leftHand')]);
-  const [bos, cys] = await Promise.all([seenBy(bo), seenBy(cy)]);
-  await until(() => cys.holder?.joints() && distance(cys.position, cys.holder.joints().leftHand) < 0.1);
-  expect(distance(cys.position, mug.position)).toBeLessThan(0.02);
-  await cy.block(ann.identity);
-  await expect(cys.grab()).rejects.toThrow('someone else holds');
-  expect(cys.holder.name).toBe('ann');
-  await mug.offer(ann.members.find(({ name }) => name === 'bo'));
-  await expect(cys.grab()).rejects.toThrow('someone else holds');
-  await until(() => bos.canGrab);
-  await bos.grab('rightHand');
-  await until(() => mug.holder?.name === 'bo' && distance(mug.position, bos.position) < 0.02);
-  await expect(mug.release()).rejects.toThrow('you do not hold');
-  await expect(mug.grab()).rejects.toThrow('someone else holds');
-});
+test.concurrent(
+  'a held object rides the hand, passes by an offer, and has one holder through a block',
+  async (context) => {
+    const { enter } = roomOf(context);
+    const [ann, bo, cy] = await Promise.all([enter('ann'), enter('bo'), enter('cy')]);
+    const mug = await ann.objects.spawn({ id: 'mug' });
+    await Promise.all([stand(ann, 3), stand(bo, -3), mug.grab('leftHand')]);
+    const [bos, cys] = await Promise.all([seenBy(bo), seenBy(cy)]);
+    await until(() => cys.holder?.joints() && distance(cys.position, cys.holder.joints().leftHand) < 0.1);
+    expect(distance(cys.position, mug.position)).toBeLessThan(0.02);
+    await cy.block(ann.identity);
+    await expect(cys.grab()).rejects.toThrow('someone else holds');
+    expect(cys.holder.name).toBe('ann');
+    await mug.offer(ann.members.find(({ name }) => name === 'bo'));
+    await expect(cys.grab()).rejects.toThrow('someone else holds');
+    await until(() => bos.canGrab);
+    await bos.grab('rightHand');
+    await until(() => mug.holder?.name === 'bo' && distance(mug.position, bos.position) < 0.02);
+    await expect(mug.release()).rejects.toThrow('you do not hold');
+    await expect(mug.grab()).rejects.toThrow('someone else holds');
+  },
+);
 
-inRoom('someone who drops lets go, their throw lands, and they return to the same room', async (context) => {
-  const proxy = await startProxy(url);
-  context.onTestFinished(() => proxy.close());
-  const [ann, bo] = await Promise.all([context.enter('ann', { url: proxy.url }), context.enter('bo')]);
-  const specs = { mug: {}, stone: { falls: true, floor: 0.5 }, ball: { radius: 0.1 }, hat: { lifetime: 'maker' } };
-  const made = await Promise.all(Object.entries(specs).map(([id, spec]) => ann.objects.spawn({ id, ...spec })));
-  const [mug, , ball] = made;
-  await Promise.all([stand(ann, 2), ...made.map((object) => object.grab())]);
-  const inHand = mug.position;
-  await ball.release({ velocity: [1, 3, 0] });
-  proxy.cut();
-  const seen = await Promise.all(Object.keys(specs).map((id) => seenBy(bo, id)));
-  await until(() => seen.every(({ holder, isMoving }) => !holder && !isMoving) && seen[2].position[1] === 0.1);
-  expect(distance(seen[0].position, inHand)).toBeLessThan(0.02);
-  expect(seen[1].position[1]).toBeCloseTo(0.5);
-  await until(() => made.every(({ holder, position }, i) => !holder && distance(position, seen[i].position) === 0));
-  expect(ann.objects.get('mug')).toBe(mug);
-  await ann.leave();
-  await until(() => !bo.objects.get('hat'));
-  expect(bo.objects.size).toBe(3);
-});
+test.concurrent(
+  'someone who drops lets go, their throw lands, and they return to the same room',
+  async (context) => {
+    const { enter } = roomOf(context);
+    const proxy = await startProxy(url);
+    context.onTestFinished(() => proxy.close());
+    const [ann, bo] = await Promise.all([enter('ann', { url: proxy.url }), enter('bo')]);
+    const specs = {
+      mug: {},
+      stone: { falls: true, floor: 0.5 },
+      ball: { radius: 0.1 },
+      hat: { lifetime: 'maker' },
+    };
+    const made = await Promise.all(
+      Object.entries(specs).map(([id, spec]) => ann.objects.spawn({ id, ...spec })),
+    );
+    const [mug, , ball] = made;
+    await Promise.all([stand(ann, 2), ...made.map((object) => object.grab())]);
+    const inHand = mug.position;
+    await ball.release({ velocity: [1, 3, 0] });
+    proxy.cut();
+    const seen = await Promise.all(Object.keys(specs).map((id) => seenBy(bo, id)));
+    await until(
+      () => seen.every(({ holder, isMoving }) => !holder && !isMoving) && seen[2].position[1] === 0.1,
+    );
+    expect(distance(seen[0].position, inHand)).toBeLessThan(0.02);
+    expect(seen[1].position[1]).toBeCloseTo(0.5);
+    proxy.restore();
+    await until(() =>
+      made.every(({ holder, position }, i) => !holder && distance(position, seen[i].position) === 0),
+    );
+    expect(ann.objects.get('mug')).toBe(mug);
+    await ann.leave();
+    await until(() => !bo.objects.get('hat'));
+    expect(bo.objects.size).toBe(3);
+  },
+);
 
-inRoom('a room class gives, takes, locks, refuses and limits the reach', async ({ enter, objects }) => {
+test.concurrent('a room class gives, takes, locks, refuses and limits the reach', async (context) => {
+  const { enter, objects } = roomOf(context);
   const ann = await enter('ann');
   await stand(ann, 0);
   const prize = objects().spawn({ id: 'mug', position: [5, 1, 0] });
@@ -148,9 +177,12 @@ inRoom('a room class gives, takes, locks, refuses and limits the reach', async (
   expect([...objects()]).toEqual([]);
 });
 
-inRoom('limits are named, and an eager app is slowed and not expelled', async ({ enter }) => {
+test.concurrent('limits are named, and an eager app is slowed and not expelled', async (context) => {
+  const { enter } = roomOf(context);
   const ann = await enter('ann');
-  await expect(ann.objects.spawn({ position: [0, NaN, 0] })).rejects.toThrow('position must be three numbers');
+  await expect(ann.objects.spawn({ position: [0, NaN, 0] })).rejects.toThrow(
+    'position must be three numbers',
+  );
   await expect(ann.objects.spawn({ data: 'é'.repeat(600) })).rejects.toThrow('at most 1024 bytes');
   await expect(ann.objects.spawn({ lifetime: 'lasting' })).rejects.toThrow('no store');
   const outcomes = await Promise.allSettled(Array.from({ length: 310 }, () => ann.objects.spawn()));
@@ -161,9 +193,14 @@ inRoom('limits are named, and an eager app is slowed and not expelled', async ({
   await expect([...watcher.objects][0].grab()).rejects.toThrow('only a member');
 });
 
-inRoom('malformed requests and motion of what one does not move change nothing', async ({ enter, room, objects }) => {
+test.concurrent('malformed requests and motion of what one does not move change nothing', async (context) => {
+  const { enter, room, objects } = roomOf(context);
   const ann = await enter('ann');
-  const mug = await ann.objects.spawn({ id: '__proto__', position: [0, 1, 0], data: JSON.parse('{"__proto__":1}') });
+  const mug = await ann.objects.spawn({
+    id: '__proto__',
+    position: [0, 1, 0],
+    data: JSON.parse('{"__proto__":1}'),
+  });
   const bare = await joinBare(url, room, { name: 'bare', topics: true });
   const { id } = mug;
   const bad = [
@@ -200,8 +237,12 @@ test('a lasting object survives a restart, where it was put', async ({ onTestFin
   const data = mkdtempSync(join(tmpdir(), 'kinroom-'));
   onTestFinished(() => rmSync(data, { recursive: true, force: true }));
   const visit = async (act) => {
-    const own = createServer({ data, logLevel: 'silent' });
-    const bot = await Bot.join({ url: await own.listen(0), room: 'pub', guestKey: 'the same guest each time' });
+    const own = createServer({ dataDir: data, logLevel: 'silent' });
+    const bot = await Bot.join({
+      url: await own.listen(0),
+      room: 'pub',
+      guestKey: 'the same guest each time',
+    });
     await act(bot.objects);
     await bot.leave();
     await own.close();

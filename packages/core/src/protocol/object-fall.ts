@@ -14,6 +14,8 @@ const GRAVITY = 9.81;
 const LONGEST_STEP_MS = 8;
 /** A fall that lasts this long ends wherever it is. */
 const LONGEST_FALL_MS = 20_000;
+/** Metres. A surface this little above an object lifts it, as on a slope. It passes under a higher one. */
+const HIGHEST_STEP = 0.1;
 /** Metres a second. A slower bounce is none. */
 const LEAST_BOUNCE = 0.4;
 /** The share of its speed along the floor that an object keeps in a bounce. */
@@ -54,7 +56,9 @@ export class Fall extends MotionSample {
   advance(time: number, settings: ObjectSettings, floorAt?: FloorAt): void {
     while (this.time < time && !this.isResting) {
       const next = Math.min(time, this.time + LONGEST_STEP_MS);
-      this.step((next - this.time) / 1000, settings, floorAt?.(this.position) ?? settings.floor);
+      const surface = floorAt?.(this.position) ?? Infinity;
+      const floor = surface > this.position[1] + HIGHEST_STEP ? settings.floor : surface;
+      this.step((next - this.time) / 1000, settings, floor);
       this.time = next;
       this.isResting ||= next >= this.endsAt;
     }
@@ -66,8 +70,8 @@ export class Fall extends MotionSample {
 
   private step(seconds: number, { radius, bounce }: ObjectSettings, floor: number): void {
     const { position, velocity, rotation, spin } = this;
-    // An object that is under the floor is not lifted, and sinks no further.
-    const lowest = Math.min(floor + radius, position[1]);
+    // An object that is well under its floor is not lifted, and sinks no further.
+    const lowest = floor > position[1] + HIGHEST_STEP ? position[1] : floor + radius;
     vec3.addScaled(position, position, velocity, seconds)[1] -= 0.5 * GRAVITY * seconds ** 2;
     velocity[1] = Math.max(-MAX_OBJECT_SPEED, velocity[1] - GRAVITY * seconds);
     for (let i = 0; i < 3; i++) position[i] = clamp(position[i], -MAX_OBJECT_METRES, MAX_OBJECT_METRES);

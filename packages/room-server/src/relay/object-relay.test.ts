@@ -23,8 +23,8 @@ function listen(distances: number[], mover = 2) {
     selection.write(out, relay.fresh, listener, BUDGET, 1000 / 30);
     relay.clear();
     bytes += out.length - 1;
-    for (const entry = new BundleReader(out.view()); entry.next(); )
-      for (const reader = new ByteReader(entry.bytes.subarray(entry.from, entry.end)); !reader.done; )
+    for (const entry = new BundleReader(out.view()); entry.next();)
+      for (const reader = new ByteReader(entry.bytes.subarray(entry.from, entry.end)); !reader.done;)
         rates[readMotionRecord(reader, sample)]++;
   }
   const aSecond = (count: number): number => Math.round((30 * count) / TICKS);

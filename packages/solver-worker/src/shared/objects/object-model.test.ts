@@ -63,7 +63,15 @@ function meet({ keptRecords = 1, seenLower = 0 } = {}) {
       reportError: (error) => expect.unreachable(String(error)),
     });
   const placement = { position: [0, 1.5, 0], rotation: [0, 0, 0, 1], platform: 0, time: 0, by: 0 };
-  const state: ObjectState = { id: 'ball', number: 1, settings: {}, data: '', locked: false, offer: false, placement };
+  const state: ObjectState = {
+    id: 'ball',
+    number: 1,
+    settings: {},
+    data: '',
+    locked: false,
+    offer: false,
+    placement,
+  };
   const [thrower, watcher] = [create(THROWER), create(2)];
   for (const model of [thrower, watcher]) model.reset([structuredClone(state)]);
   const [own, seen] = [thrower.get('ball')!, watcher.get('ball')!];
@@ -89,18 +97,21 @@ function worstError({ own, seen }: ReturnType<typeof meet>['paths'], firstFrame:
   return Math.max(...seen.slice(firstFrame).map((at, i) => distance(at, own[firstFrame + i - late])));
 }
 
-test.each([1, 6, 1000])('a watcher who gets one record in %i sees the throw as it was, late', async (keptRecords) => {
-  const { own, seen, paths, run, records } = meet({ keptRecords });
-  await own.grab();
-  await run(500);
-  expect(records()).toBe(0);
-  await own.release({ velocity: [HAND_SPEED, 2, 0] });
-  await run(3000);
-  expect(worstError(paths, 40)).toBeLessThan(0.04);
-  expect(own.position[1]).toBe(0);
-  expect(seen.position).toEqual(own.position);
-  expect(seen.isMoving).toBe(false);
-});
+test.each([1, 6, 1000])(
+  'a watcher who gets one record in %i sees the throw as it was, late',
+  async (keptRecords) => {
+    const { own, seen, paths, run, records } = meet({ keptRecords });
+    await own.grab();
+    await run(500);
+    expect(records()).toBe(0);
+    await own.release({ velocity: [HAND_SPEED, 2, 0] });
+    await run(3000);
+    expect(worstError(paths, 40)).toBeLessThan(0.04);
+    expect(own.position[1]).toBe(0);
+    expect(seen.position).toEqual(own.position);
+    expect(seen.isMoving).toBe(false);
+  },
+);
 
 test('an object leaves the hand of a shorter avatar with no jump', async () => {
   const { own, paths, run } = meet({ seenLower: 0.3 });
@@ -124,13 +135,18 @@ test("an app's engine takes over a throw, and the object rests when the engine s
   expect([seen.isMoving, seen.position]).toEqual([false, own.position]);
 });
 
-test('a throw lands on the surface that the app gives', async () => {
+test('a throw lands on the surface that the app gives, unless that is above it', async () => {
   const { own, thrower, run } = meet();
   thrower.floorHeight = (x) => (x < 5 ? 0.75 : undefined);
   await own.grab();
   await own.release({ velocity: [1, 1, 0] });
   await run(2000);
   expect(own.position[1]).toBeCloseTo(0.75);
+  thrower.floorHeight = () => 3;
+  await own.grab();
+  await own.release({ velocity: [0, 0, 0] });
+  await run(2000);
+  expect(own.position[1]).toBe(0);
 });
 
 test('an object put on a platform rides it', async () => {
@@ -168,8 +184,21 @@ test('a motion record keeps a millimetre and a third of a degree', () => {
     expect(vec3.distance(read.position, sample.position)).toBeLessThan(0.001);
     expect(quat.angle(read.rotation, sample.rotation)).toBeLessThan(Math.PI / 540);
   }
-  expect(readMotionRecord(new ByteReader(Uint8Array.of(7, 100, 2, 1, 0, 100, 0, 0, 0, 2, 8, 224)), read)).toBe(3);
+  expect(
+    readMotionRecord(new ByteReader(Uint8Array.of(7, 100, 2, 1, 0, 100, 0, 0, 0, 2, 8, 224)), read),
+  ).toBe(3);
   expect([read.falls, read.time, ...read.position, ...read.velocity, ...read.rotation]).toEqual([
-    true, 100, 0.001, -0.001, 0, 1, 0, 0, 0, 0, 0, 1,
+    true,
+    100,
+    0.001,
+    -0.001,
+    0,
+    1,
+    0,
+    0,
+    0,
+    0,
+    0,
+    1,
   ]);
 });

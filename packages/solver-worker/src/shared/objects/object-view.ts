@@ -18,6 +18,9 @@ import type { ObjectHost } from './host.ts';
 
 /** The playout delay for the server, and for a member whose body is not shown. */
 const DEFAULT_DELAY_MS = 100;
+/** Changes do not wait for a body whose time stands still, as on a page that draws no frames. */
+const LONGEST_WAIT_MS = 2500;
+const MAX_WAITING = 32;
 /** Error smoothing: a jump of up to `FARTHEST_BLEND` metres is spread over this long. */
 const BLEND_MS = 150;
 const FARTHEST_BLEND = 2;
@@ -121,7 +124,8 @@ export class ObjectView implements Frame3 {
     while (due.length > 0) {
       const { placement, arrivedAt } = due[0];
       const overdue = this.timeOf(placement.by) - placement.time;
-      if (overdue < 0 && placement.by !== host.localId()) break;
+      const hasWaited = now - arrivedAt > LONGEST_WAIT_MS || due.length > MAX_WAITING;
+      if (overdue < 0 && placement.by !== host.localId() && !hasWaited) break;
       due.shift();
       this.begin(placement);
       this.blendFromHere(Math.max(arrivedAt, now - Math.max(0, overdue)));
