@@ -59,7 +59,7 @@ describe.concurrent('scale', { timeout: 30_000 }, () => {
     ann.send(facingThem);
     const heard = listen(ann);
     await expect.poll(() => tiersOf(ann), SOON).toEqual({ giant: Tier.near, person: Tier.place, mouse: Tier.place, far: Tier.far, mid: Tier.mid });
-    await expect.poll(() => [...heard].sort(), SOON).toEqual(['giant', 'mid']);
+    await expect.poll(() => heard, SOON).toEqual(new Set(['giant', 'mid']));
     for (const [name, [scale, x]] of Object.entries(people)) {
       const pose = ann.poses[name].at(-1);
       expect(pose.scale).toBe(scale);

@@ -26,7 +26,9 @@ export async function avatarWriters(
       writeJoints(motion, (pose) => {
         const { worldPositions } = retargeter.apply(pose);
         return Array.from(binding.nodes, (node) =>
-          node < 0 ? undefined : vec3.scale(vec3.create(), worldPositions[node], binding.metresPerUnit),
+          node < 0
+            ? undefined
+            : vec3.scale(vec3.create(), worldPositions[node], binding.metresPerUnit * pose.scale),
         );
       }),
     '.glb': (motion, name) => {

@@ -145,8 +145,8 @@ export class TrackedAvatar extends Emitter<SourceEvents> implements AttachedAvat
 }
 
 /**
- * Drives a humanoid model's body, face and eyes from a member of a room. The model's parent must be at the
- * world's origin. Throws `RigError` if the model is no humanoid.
+ * Drives a humanoid model's body, face and eyes from a member of a room. The model's parent must be the
+ * room's scene, or lie exactly on it. Throws `RigError` if the model is no humanoid.
  * @example
  * ```ts
  * import { attachAvatar, loadAvatar } from 'kinroom/client';

@@ -186,3 +186,22 @@ test('what cannot be driven is refused, saying why', () => {
   expect(() => new BodyNode({ scene: modelOf() })).toThrow(/Object3D/);
   expect(() => (new BodyNode(modelOf()).mode = 'fast')).toThrow(/positions/);
 });
+
+test('a scaled pose resizes the model about its place, until it is restored', () => {
+  const body = new BodyNode(modelOf());
+  body.model.position.set(5, 0, 2);
+  const pose = new Pose();
+  pose.hips[0] = 3;
+  const placesAt = (scale) => {
+    body.update(new Pose().copy(pose).resize(scale));
+    return [body.bone('leftHand'), body.bone('leftFoot'), body.ikBones.leftHand].flatMap((object) =>
+      object.getWorldPosition(new Vector3()).divideScalar(scale).toArray(),
+    );
+  };
+  const ordinary = placesAt(1).map((metres) => expect.closeTo(metres, 6));
+  for (const scale of [0.1, 10]) expect(placesAt(scale)).toEqual(ordinary);
+  body.restore();
+  expect([...body.model.position, body.model.scale.x]).toEqual(
+    [5, 0, 2, 1].map((each) => expect.closeTo(each, 9)),
+  );
+});

@@ -80,6 +80,10 @@ export class BodyNode {
   private readonly retargeter: Retargeter;
   private readonly driven: readonly DrivenBone[];
   /** Made on first use. */
+  /** @internal False where the model's parent is given the pose's scale instead. */
+  takesScale = true;
+  /** The factor that a pose has put into the model's transform. */
+  private poseScale = 1;
   private ikRig: IkBones | undefined;
   private readonly copies: readonly Follower[];
   private readonly virtualBones: Follower[] = [];
@@ -182,18 +186,23 @@ export class BodyNode {
 
   /**
    * Poses the model. Call it once a frame: after an `AnimationMixer` to override it, or before it to be
-   * overridden.
+   * overridden. A scaled pose multiplies the model's `position` and `scale` by its own.
    */
   update(pose: Pose): void {
     const { retargeter, driven, weights, culledMeshes } = this;
+    // The retargeter works at ordinary size, so the model is read and written at that.
+    this.resize(1);
     this.readCarriers();
+    const scale = this.resize(this.takesScale ? pose.scale : 1);
     retargeter.ik = this.ik;
     retargeter.setPerson(pose);
-    this.ikRig?.update(this.model, retargeter);
+    this.ikRig?.update(this.model, retargeter, scale);
     retargeter.solve();
     readWeights(partWeights, weights);
+    this.resize(1);
     for (let i = 0; i < driven.length; i++) driven[i].write(partWeights);
-    if (this.objects[0] === this.model) this.ikRig?.followModel(this.model);
+    this.resize(scale);
+    if (this.objects[0] === this.model) this.ikRig?.followModel(this.model, scale);
     // three.js keeps the first bounds that it computes, and a moving body soon leaves them.
     for (let i = 0; i < culledMeshes.length; i++) culledMeshes[i].frustumCulled = false;
     this.updateFollowers();
@@ -201,6 +210,7 @@ export class BodyNode {
 
   /** Puts the bones back as they were, until the next `update`. */
   restore(): void {
+    this.resize(1);
     for (const bone of this.driven) bone.release();
     for (const mesh of this.culledMeshes) mesh.frustumCulled = true;
     this.ikRig?.space.removeFromParent();
@@ -213,8 +223,16 @@ export class BodyNode {
     for (const { object } of this.virtualBones.splice(0)) object.removeFromParent();
   }
 
+  private resize(scale: number): number {
+    const { model, poseScale } = this;
+    if (scale === poseScale) return scale;
+    model.position.divideScalar(poseScale).multiplyScalar(scale);
+    model.scale.divideScalar(poseScale).multiplyScalar(scale);
+    return (this.poseScale = scale);
+  }
+
   private useIkRig(): IkBones {
-    if (!this.ikRig) (this.ikRig = new IkBones()).update(this.model, this.retargeter);
+    if (!this.ikRig) (this.ikRig = new IkBones()).update(this.model, this.retargeter, this.poseScale);
     return this.ikRig;
   }
 

@@ -25,14 +25,14 @@ export class IkBones {
   }
 
   /** Puts the bones on the retargeter's person, then hands it the targets, which may hang from those bones. */
-  update(model: Object3D, { person, goals }: Retargeter): void {
+  update(model: Object3D, { person, goals }: Retargeter, poseScale: number): void {
     if (this.space.parent !== model) model.add(this.space);
     for (let limb = 0; limb < LIMBS.length; limb++) {
       const bone = this.bones[IK_ENDS[limb]];
       bone.position.fromArray(person.positions[LIMBS[limb].end]);
       bone.quaternion.fromArray(person.rotations[LIMBS[limb].end]);
     }
-    this.followModel(model);
+    this.followModel(model, poseScale);
     for (let limb = 0; limb < LIMBS.length; limb++) {
       const target = this.targets[IK_ENDS[limb]];
       const goal = this.goals[limb];
@@ -50,9 +50,9 @@ export class IkBones {
     }
   }
 
-  followModel(model: Object3D): void {
+  followModel(model: Object3D, poseScale: number): void {
     if (model.matrixAutoUpdate) model.updateMatrix();
-    this.space.matrix.copy(model.matrix).invert();
+    this.space.matrix.copy(model.matrix).invert().scale(scale.setScalar(poseScale));
     this.space.matrixWorldNeedsUpdate = true;
   }
 }

@@ -134,6 +134,7 @@ export class Figure extends Object3D {
       { ...profile, mode: mode ?? profile.mode },
       { mapping, binding, objects },
     );
+    this.body.takesScale = false;
     this.masterPose = new MasterPose(master, build, objects);
     this.skeleton = this.masterPose.skeleton;
     this.add(model, this.masterPose);
