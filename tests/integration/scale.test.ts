@@ -16,7 +16,15 @@ function page() {
   const tracking = new Tracking({ renderer: { xr: {} }, camera, desktopControls: false }, () => {}, scene);
   Object.assign(tracking.space, { scales: [0.1, 10], onFault: ({ message }) => errors.push(message) });
   let time = 0;
-  return { scene, cart, rig, camera, tracking, errors, read: (pose?) => tracking.read((time += 14), undefined, pose) };
+  return {
+    scene,
+    cart,
+    rig,
+    camera,
+    tracking,
+    errors,
+    read: (pose?) => tracking.read((time += 14), undefined, pose),
+  };
 }
 
 test('the scale is that of the player rig and its parents, in the space of the scene', () => {
@@ -55,20 +63,29 @@ test('a mouse and a giant take the steps of a person, and a change of scale take
       sample.rigOnGround.copy(sample.rig);
       return standing();
     });
-  const gap = (a, b) => Math.max(...a.map((frame, i) => vec3.distance(frame.at('leftFoot'), b[i].at('leftFoot'))));
+  const gap = (a, b) =>
+    Math.max(...a.map((frame, i) => vec3.distance(frame.at('leftFoot'), b[i].at('leftFoot'))));
   const person = walk(() => 1, 2);
   for (const scale of [0.1, 10]) {
     const frames = walk(() => scale, 2);
     expect([gap(frames, person) < 0.002, frames.at(-1).pose.cuts]).toEqual([true, 0]);
   }
-  expect(gap(walk((seconds) => 1 + 4 * seconds, 0), walk(() => 1, 0))).toBeLessThan(0.002);
+  expect(
+    gap(
+      walk((seconds) => 1 + 4 * seconds, 0),
+      walk(() => 1, 0),
+    ),
+  ).toBeLessThan(0.002);
 });
 
 test.each([
   ['at once', (ms) => (ms < 1000 ? 10 : 0.1)],
   ['gradually', (ms) => Math.min(10, 0.1 * 10 ** Math.max(0, ms / 500 - 1))],
 ])('someone whose scale changes %s is shown on the floor throughout', (_, scaleAt) => {
-  for (const [tier, interval] of [[Tier.near, 33], [Tier.far, 200]]) {
+  for (const [tier, interval] of [
+    [Tier.near, 33],
+    [Tier.far, 200],
+  ]) {
     const [playout, shown] = [new Playout(), new Pose()];
     for (let now = 0, due = 0; now < 2500; now += 11) {
       for (; due <= now - (now > 1000 && now < 1150 ? 150 : 0); due += interval)
@@ -98,18 +115,32 @@ test("joints, anchors, height, bounds and the level of detail have the member's 
     );
     const { min, max } = member.bounds(new Box3());
     const size = member.anchor('leftGrip').getWorldScale(new Vector3()).x;
-    return [member.height, size, ...[member.jointPosition('leftHand'), min, max, ...anchors].flatMap((each) => each.toArray())];
+    return [
+      member.height,
+      size,
+      ...[member.jointPosition('leftHand'), min, max, ...anchors].flatMap((each) => each.toArray()),
+    ];
   };
   for (const isFigure of [false, true]) {
     await avatars.showAsSkeleton(member, isFigure);
     const person = measure(1);
     expect(person[9]).toBeGreaterThan(1.6);
-    for (const scale of [0.1, 10]) measure(scale).forEach((value, i) => expect(value / scale).toBeCloseTo(person[i], 2));
+    for (const scale of [0.1, 10])
+      measure(scale).forEach((value, i) => expect(value / scale).toBeCloseTo(person[i], 2));
   }
   const other = add(2);
   await avatars.dress(other);
   const levels = [0.1, 1, 10].map((scale) => {
-    other.pose.copy(new Pose()).resize(scale).transform(context.scene.worldToLocal(new Vector3()).add(new Vector3(20, 0, 0)).toArray(), quat.IDENTITY);
+    other.pose
+      .copy(new Pose())
+      .resize(scale)
+      .transform(
+        context.scene
+          .worldToLocal(new Vector3())
+          .add(new Vector3(20, 0, 0))
+          .toArray(),
+        quat.IDENTITY,
+      );
     other.place();
     avatars.crowd.replan();
     avatars.update(0);
@@ -130,14 +161,18 @@ test("personal space grows with the wearer, and a giant's hand reaches into it f
     return other.intruding;
   };
   const hand = new Joints().update(new Pose().resize(10)).positions[Joint.leftHand];
-  expect([intrudes(1, 1, [0, 0, 0.3]), intrudes(0.1, 0.1, [0, 0, 0.3]), intrudes(10, 10, [0, 0, 3])]).toEqual([true, false, true]);
+  expect([intrudes(1, 1, [0, 0, 0.3]), intrudes(0.1, 0.1, [0, 0, 0.3]), intrudes(10, 10, [0, 0, 3])]).toEqual(
+    [true, false, true],
+  );
   expect(intrudes(1, 10, [-hand[0], 1.2 - hand[1], -hand[2]])).toBe(true);
 });
 
 test('a server of the first release takes no spectator, and is sent no scaling', async () => {
   const room = new MemoryRoom(new ManualClock());
   const options = { url: 'http://127.0.0.1', room: 'old' };
-  await expect(openSession({ ...options, spectator: true }, undefined, room)).rejects.toThrow('too old for spectators');
+  await expect(openSession({ ...options, spectator: true }, undefined, room)).rejects.toThrow(
+    'too old for spectators',
+  );
   expect([room.roster.size, room.transports.size]).toEqual([0, 0]);
   const types = [];
   const session = await openSession(options, undefined, room);

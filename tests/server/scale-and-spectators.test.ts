@@ -1,5 +1,17 @@
 import { Bot } from '@kinroom/cli';
-import { ByteWriter, Message, NEAR, Pose, StreamEncoder, Tier, groundUnder, quat, vec3, writePoseMessage, writeVoiceMessage } from '@kinroom/core';
+import {
+  ByteWriter,
+  Message,
+  NEAR,
+  Pose,
+  StreamEncoder,
+  Tier,
+  groundUnder,
+  quat,
+  vec3,
+  writePoseMessage,
+  writeVoiceMessage,
+} from '@kinroom/core';
 import { AvatarRoom } from '@kinroom/room-server';
 import { defineRoom, matchMaker } from 'colyseus';
 import { describe, test } from 'vitest';
@@ -48,22 +60,31 @@ const tiersOf = ({ session }) =>
   Object.fromEntries(Array.from(session.members.values(), ({ name, playout }) => [name, playout?.tier]));
 
 describe.concurrent('scale', { timeout: 30_000 }, () => {
-  test('tiers and voices go by it, and every tier stands its member on the floor', async ({ expect, onTestFinished }) => {
+  test('tiers and voices go by it, and every tier stands its member on the floor', async ({
+    expect,
+    onTestFinished,
+  }) => {
     const people = { giant: [10, 100], person: [1, 100], mouse: [0.1, 14], far: [2, 90], mid: [0.5, 10] };
     const [giant] = await Promise.all(
-      Object.entries(people).map(([name, [scale, x]]) => joinSpeaker(onTestFinished, 'sizes', name, scale, x)),
+      Object.entries(people).map(([name, [scale, x]]) =>
+        joinSpeaker(onTestFinished, 'sizes', name, scale, x),
+      ),
     );
     const ann = await joinAs(app.url, 'sizes', 'ann', {}, onTestFinished);
     const facingThem = standing(1, 0);
     quat.fromAxisAngle(facingThem.rotations[0], vec3.Y, Math.PI / 2);
     ann.send(facingThem);
     const heard = listen(ann);
-    await expect.poll(() => tiersOf(ann), SOON).toEqual({ giant: Tier.near, person: Tier.place, mouse: Tier.place, far: Tier.far, mid: Tier.mid });
+    await expect
+      .poll(() => tiersOf(ann), SOON)
+      .toEqual({ giant: Tier.near, person: Tier.place, mouse: Tier.place, far: Tier.far, mid: Tier.mid });
     await expect.poll(() => heard, SOON).toEqual(new Set(['giant', 'mid']));
     for (const [name, [scale, x]] of Object.entries(people)) {
       const pose = ann.poses[name].at(-1);
       expect(pose.scale).toBe(scale);
-      expect(vec3.distance(groundUnder(vec3.create(), pose), vec3.create(x, 2, 0)) / scale).toBeLessThan(0.05);
+      expect(vec3.distance(groundUnder(vec3.create(), pose), vec3.create(x, 2, 0)) / scale).toBeLessThan(
+        0.05,
+      );
     }
     const { sessionId } = giant.session.connection;
     expect(roomOf(ann).scaleOf(sessionId)).toBe(10);
@@ -78,7 +99,8 @@ describe.concurrent('scale', { timeout: 30_000 }, () => {
     const seen = () => ann.members.find(({ name }) => name === 'bob');
     await expect.poll(() => seen()?.scale, SOON).toBe(4);
     expect(seen().joints().head[1]).toBeGreaterThan(7.5);
-    for (const bad of [11, NaN, '2']) expect(() => room.setScale(bob.sessionId, bad)).toThrow('from 0.1 to 10');
+    for (const bad of [11, NaN, '2'])
+      expect(() => room.setScale(bob.sessionId, bad)).toThrow('from 0.1 to 10');
   });
 
   test('the room clamps a scale beyond its range, on the same spot', async ({ expect, onTestFinished }) => {
@@ -96,21 +118,30 @@ describe.concurrent('scale', { timeout: 30_000 }, () => {
 
 describe.concurrent('spectators', { timeout: 30_000 }, () => {
   test('see and hear from their camera, and not those who block them', async ({ expect, onTestFinished }) => {
-    const [ann] = await Promise.all([0, 200].map((x, i) => joinSpeaker(onTestFinished, 'watch', ['ann', 'bo'][i], 1, x)));
+    const [ann] = await Promise.all(
+      [0, 200].map((x, i) => joinSpeaker(onTestFinished, 'watch', ['ann', 'bo'][i], 1, x)),
+    );
     const eve = await joinAs(app.url, 'watch', 'eve', { spectator: true }, onTestFinished);
     const heard = listen(eve);
     const lookFrom = (x) => eve.session.sendTopic(['spectators', [x, 3, 2, 0, 0, -1, 1]]);
     lookFrom(0);
-    await expect.poll(() => [tiersOf(eve), [...heard]], SOON).toEqual([{ ann: Tier.near, bo: Tier.place }, ['ann']]);
+    await expect
+      .poll(() => [tiersOf(eve), [...heard]], SOON)
+      .toEqual([{ ann: Tier.near, bo: Tier.place }, ['ann']]);
     lookFrom(200);
-    await expect.poll(() => [tiersOf(eve), [...heard]], SOON).toEqual([{ ann: Tier.place, bo: Tier.near }, ['ann', 'bo']]);
+    await expect
+      .poll(() => [tiersOf(eve), [...heard]], SOON)
+      .toEqual([{ ann: Tier.place, bo: Tier.near }, ['ann', 'bo']]);
     await ann.session.blocks.set('eve', true);
     await expect.poll(() => tiersOf(eve).ann, SOON).toBeUndefined();
     expect([...ann.session.members.values()].map(({ name }) => name)).toEqual(['bo']);
     await expect(eve.session.wear({})).rejects.toThrow('wears nothing');
   });
 
-  test('are listed, as are earlier observers but no bridge, and can be banned', async ({ expect, onTestFinished }) => {
+  test('are listed, as are earlier observers but no bridge, and can be banned', async ({
+    expect,
+    onTestFinished,
+  }) => {
     const join = (name, options) => joinAs(app.url, 'list', name, options, onTestFinished);
     const eve = await join('eve', { spectator: true });
     const mod = await joinBot(onTestFinished, 'list', 'mod');
@@ -128,7 +159,10 @@ describe.concurrent('spectators', { timeout: 30_000 }, () => {
     await expect.poll(() => [eve.loss.reason, lists.at(-1)], SOON).toEqual(['banned', ['old']]);
   });
 
-  test('are refused where the room forbids them, and an earlier observer gets no pose', async ({ expect, onTestFinished }) => {
+  test('are refused where the room forbids them, and an earlier observer gets no pose', async ({
+    expect,
+    onTestFinished,
+  }) => {
     const join = (name, options) => joinBare(app.url, 'private', { name, type: 'strict', ...options });
     const ann = await join('ann');
     onTestFinished(() => ann.room.connection.close());
