@@ -58,7 +58,6 @@ function wearer({ isHeadset = false, hasRig = true, scale = 1, person = () => st
     isHeadset
       ? rig.localToWorld(new Vector3(...solved.head.position))
       : camera.getWorldPosition(new Vector3());
-  own.seconds = 1 / RATE;
 
   const run = (seconds, script = person) =>
     Array.from({ length: Math.round(seconds * RATE) }, (_, frame) => {
@@ -136,14 +135,14 @@ describe.each([
     const up = [seated, ...run(1.5)];
     const after = up.at(-1);
     expect(after.view[1]).toBeCloseTo(before.view[1], 3);
-    expect(after.view[2] - CHAIR.position[2]).toBeCloseTo(0.41, 1);
+    expect(after.view[2] - CHAIR.position[2]).toBeCloseTo(0.5, 1);
     expect(after.pose.seated).toBe(0);
     expect(after.pose.cuts).toBe(before.pose.cuts);
     expect(after.pose.shape.height).toBeCloseTo(before.pose.shape.height, 2);
     for (const frames of [down, up]) {
       for (const joint of ['hips', 'head', 'leftLowerLeg', 'rightFoot', 'leftHand'])
         expect(largestStep(frames, joint), joint).toBeLessThan(0.075);
-      expect(slide(frames)).toBeLessThan(options.hasRig === false ? 0.08 : 0.05);
+      expect(slide(frames)).toBeLessThan(0.03);
     }
     const jumps = down.filter(({ rig }, i) => i > 0 && vec3.distance(rig, down[i - 1].rig) > 1e-9);
     expect(jumps.length === 1).toBe(!!options.isHeadset);
@@ -163,7 +162,7 @@ test.each([
   expect(quat.heading(seated.turn('hips'))).toBeCloseTo(seat.heading, 3);
   expect(Math.abs(soleHeight(seated) - soles)).toBeLessThan(0.03);
   const thigh = vec3.lerp(vec3.create(), seated.at('leftUpperLeg'), seated.at('leftLowerLeg'), 0.5);
-  expect(vec3.distance(seated.at('leftHand'), thigh)).toBeLessThan(0.13);
+  expect(vec3.distance(seated.at('leftHand'), thigh)).toBeLessThan(0.15);
 });
 
 test('looking aside and leaning move the head and spine, and never the hips or legs', () => {
@@ -231,6 +230,27 @@ test('a teleport by the app stands someone up, and keeps the height that it gave
   expect(vec3.distance(after.rig, [8, 3, 0])).toBeLessThan(1e-6);
   expect(after.pose.cuts).toBeGreaterThan(pose.cuts);
   expect(after.pose.seated).toBe(0);
+});
+
+test('an app that stands someone up and moves them away at once has its way', () => {
+  const { run, sit, model, rig } = wearer();
+  sit(CHAIR);
+  run(1.2);
+  void model.stand();
+  rig.position.x = 8;
+  const [x, y] = run(1).at(-1).rig;
+  expect([x, y]).toEqual([expect.closeTo(8), expect.closeTo(0)]);
+});
+
+test.each([0, 0.2])('the view can be put back at once, %s s into standing up, as on leaving', (seconds) => {
+  const { run, sit, model, own } = wearer();
+  sit(CHAIR);
+  const { cuts } = run(1.2).at(-1).pose;
+  void model.stand();
+  run(seconds);
+  own.putBack();
+  const [{ rig, pose }] = run(0.1);
+  expect([rig[1], pose.seated, pose.cuts > cuts]).toEqual([expect.closeTo(0), 0, true]);
 });
 
 test('a far seat is reached by a teleport, and someone stands up beside whoever is in front', () => {

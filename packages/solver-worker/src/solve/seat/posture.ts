@@ -146,7 +146,7 @@ export function handOnThigh(out: Placement, elbow: Vec3, pose: Pose, joints: Joi
   vec3.normalize(span, vec3.subtract(span, positions[lower], positions[upper]));
   const slope = -Math.asin(clamp(span[1], -1, 1));
   quat.fromAxisAngle(turn, vec3.X, slope);
-  vec3.lerp(out.position, positions[upper], positions[lower], 0.4);
+  vec3.lerp(out.position, positions[upper], positions[lower], 0.4 + 0.5 * Math.max(span[1], 0));
   vec3.transform(out.position, out.position, turn, vec3.set(point, 0.4 * sign * depth, 1.2 * depth, 0));
   quat.multiply(out.rotation, turn, quat.fromAxisAngle(out.rotation, vec3.Y, -sign * 102 * DEGREE));
 

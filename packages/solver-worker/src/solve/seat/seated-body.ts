@@ -21,6 +21,8 @@ import { Transition } from './transition.ts';
 /** A lost hand comes to rest on the thigh in this long, and a found one leaves it in the second. */
 const REST_SECONDS = 1;
 const LIFT_SECONDS = 0.25;
+/** A seat that goes from the sample before this share of standing up has been left by a teleport. */
+const NEARLY_UP = 0.6;
 
 const ORIGIN = new Placement();
 const inverse = new Placement();
@@ -79,7 +81,9 @@ export class SeatedBody {
       this.cuts = this.givenCuts = pose.cuts;
     }
     if (sitting > 0 && sitting !== this.sitting) this.startSitting(pose, sample, seat, floor);
-    else if (sitting <= 0 && this.sitting > 0) this.start(last, last.seated);
+    else if (sitting < 0 && this.sitting > 0) this.start(last, last.seated);
+    else if (sitting === 0 && (this.sitting > 0 || (this.sitting < 0 && this.progress < NEARLY_UP)))
+      this.cut();
     this.sitting = sitting;
     if (sitting !== 0) placement.copy(seat.placement);
     this.progress = Math.min(1, this.progress + seconds / (sitting > 0 ? SIT_SECONDS : STAND_SECONDS));
@@ -112,6 +116,12 @@ export class SeatedBody {
     this.transition.start(from);
     this.seatedAtStart = seated;
     this.progress = 0;
+  }
+
+  /** Ends the seat at once, as a teleport. */
+  private cut(): void {
+    this.progress = 1;
+    this.cuts++;
   }
 
   private startSitting(pose: Pose, sample: TrackingSample, seat: SeatSample, floor: number): void {
@@ -176,9 +186,7 @@ export class SeatedBody {
   private rise(pose: Pose, seat: SeatSample, floor: number): void {
     const { progress, placement } = this;
     if (vec3.flatDistance(pose.hips, vec3.ZERO) > 1.5 * FARTHEST_STEP * pose.shape.eyeHeight) {
-      this.progress = 1;
-      this.cuts++;
-      return;
+      return this.cut();
     }
     // Outside a headset the rig is still on its way up, and the standing body with it.
     pose.hips[1] += (placement.position[1] - seat.height - floor) * smoothstep(1, 0.9, progress);

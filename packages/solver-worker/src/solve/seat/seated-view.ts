@@ -77,7 +77,7 @@ export class SeatedView {
 
   /** `exit` is the spot on the floor to stand on, in the seat's space. */
   stand(exit: Vec3): void {
-    if (this.sitting <= 0) return;
+    if (this.sitting === 0) return;
     vec3.copy(this.exit, exit);
     this.sitting = -1;
     this.isNew = true;
@@ -86,7 +86,12 @@ export class SeatedView {
   /** Where someone stands who rises without taking a step: on the floor, in the seat's space. */
   front(out: Vec3, { shape, scale }: Sitter): Vec3 {
     form.height = this.form.height / scale;
-    return vec3.set(out, 0, -this.form.height, scale * seatedFoot(other, shape, 0, form).position[2]);
+    return vec3.set(
+      out,
+      0,
+      -this.form.height,
+      scale * (seatedFoot(other, shape, 0, form).position[2] + shape.eyes[2]),
+    );
   }
 
   /** Moves `sitter.mover` and `sitter.eyes`. `seat` is the seat in the world now. */
@@ -185,6 +190,7 @@ export class SeatedView {
     if (this.isNew) vec3.copy(this.from, vec3.copy(this.lastGoal, eyes.position));
     const isFar = vec3.flatDistance(this.from, vec3.ZERO) > FARTHEST_STEP * shape.eyeHeight * scale;
     vec3.copy(goal, this.exit)[1] += eyeHeight;
+    if (isFar) vec3.set(goal, this.from[0], goal[1], this.from[2]);
     if (isHeadset || isFar) {
       if (this.isNew) this.moveTo(goal);
     } else {

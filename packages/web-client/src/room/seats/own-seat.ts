@@ -1,4 +1,12 @@
-import { DEFAULT_SHAPE, checkedSeat, vec3, type Seat, type SeatOptions, type Vec3 } from '@kinroom/core';
+import {
+  DEFAULT_SHAPE,
+  checkedSeat,
+  clamp,
+  vec3,
+  type Seat,
+  type SeatOptions,
+  type Vec3,
+} from '@kinroom/core';
 import {
   Placement,
   SeatSample,
@@ -16,7 +24,7 @@ import type { FeatureContext } from '../feature.ts';
 /** Where to stand up, as turns from the seat's front: the first that is free. */
 const EXIT_ANGLES = [0, 0.9, -0.9, 1.6, -1.6, Math.PI];
 /** Metres from the seat to a spot beside or behind it, and the room that another person takes. */
-const BESIDE = 0.65;
+const BESIDE = 0.7;
 const PERSON_RADIUS = 0.4;
 
 const WALKING_KEYS = ['KeyW', 'KeyA', 'KeyS', 'KeyD', 'ArrowUp', 'ArrowDown'];
@@ -33,8 +41,6 @@ const rotation = new Quaternion();
 
 /** The wearer on their seat: moves the player rig, or else the camera, and tells the solver through the sample. */
 export class OwnSeat {
-  /** The length of the last frame. */
-  seconds = 0;
   private readonly context: FeatureContext;
   private readonly model: SeatsModel;
   private readonly body: BodyOptions & { settings: BodySettings };
@@ -53,6 +59,7 @@ export class OwnSeat {
   private shown: Seat | undefined;
   private platformBefore = 0;
   private recentres = 0;
+  private lastTime = NaN;
   /** A key that was down before the wearer sat does not stand them up. */
   private wasWalking = false;
 
@@ -84,6 +91,8 @@ export class OwnSeat {
     const { view, sitter, model } = this;
     const { tracking } = this.context;
     const { sample, playerRig } = tracking;
+    const seconds = clamp((sample.time - this.lastTime) / 1000, 0, 1) || 0;
+    this.lastTime = sample.time;
     if (!this.given && !this.shown) return;
     // The head is as it was last read, so a frame that is the first of its kind must wait.
     const isRead = sample.head.isUsable && isHeadset === (sample.head.kind !== TrackerKind.camera);
@@ -99,7 +108,7 @@ export class OwnSeat {
     if (!this.locate(this.shown)) return this.abandon();
 
     tracking.space.place(rigBefore, playerRig);
-    view.update(seatInRoom, sitter, this.seconds);
+    view.update(seatInRoom, sitter, seconds);
     this.writeMover();
     if (playerRig) view.write(this.sample, rig.copy(sitter.mover), rigBefore, sitter.scale);
     else

@@ -33,6 +33,11 @@ class Seats implements Feature {
     );
     // The room tells of a seat at once, and of a member at its next tick.
     on('join', (member) => this.show(member as MemberState, this.model.others.get(member.id)));
+    // The room has unseated whoever it moves.
+    on('move', () => this.own.putBack());
+    on('connection', (state) => {
+      if (state === 'disconnected') this.model.isLocked = false;
+    });
     topics.follow('seats', this.model);
   }
 
@@ -54,10 +59,6 @@ class Seats implements Feature {
     if (this.isReady) this.own.prepare(xrFrame !== undefined);
   }
 
-  update(seconds: number): void {
-    this.own.seconds = seconds;
-  }
-
   dispose(): void {
     for (const timer of this.timers.values()) clearTimeout(timer);
     this.own.putBack();
@@ -69,13 +70,14 @@ class Seats implements Feature {
     member.seat = seat;
     if (member !== roster.local) {
       const { id } = member;
-      const tell = (): void =>
-        void this.workerIsReady.then(
+      const tell = (): void => {
+        this.timers.delete(id);
+        this.workerIsReady.then(
           () => worker.tell(() => worker.api.setSeat(id, seat)),
           () => {},
         );
+      };
       clearTimeout(this.timers.get(id));
-      this.timers.delete(id);
       if (seat) tell();
       else this.timers.set(id, setTimeout(tell, LINGER_MS));
     }
