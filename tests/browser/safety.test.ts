@@ -1,3 +1,4 @@
+import { matchMaker } from '@colyseus/core';
 import { createToken } from '@kinroom/room-server';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { savePhoto, startHarness } from '../support/browser.ts';
@@ -202,3 +203,29 @@ test('a page wears a file on a server at another origin, is told of a refusal, a
     undefined,
   ]);
 }, 120_000);
+
+test('the server dresses, locks and moves the wearer, and data goes both ways', async () => {
+  const page = await harness.open();
+  const sessionId = await page.evaluate(async () => {
+    await app.join({ room: 'directed', name: 'me' });
+    app.room.on('data', ({ member, key, value }) => app.events.push(`${member?.name} ${key} ${value}`));
+    await app.room.data.set('team', 'red');
+    return app.room.me.sessionId;
+  });
+  const [{ roomId }] = await matchMaker.query({ room: 'directed' });
+  const room = matchMaker.getLocalRoomById(roomId);
+  await room.sharedData.set('leader', room.dataOf(sessionId).get('team'));
+  room.dress(sessionId, { tints: { top: '#123456' } }, { lock: true });
+  room.moveMember(sessionId, { position: [4, 1, -2], heading: Math.PI / 2 });
+  await poll(() =>
+    page.evaluate(() => {
+      const { x, z } = app.room.me.jointPosition('eyes');
+      return [app.events, app.room.me.appearance.tints.top, x, z];
+    }),
+  ).toEqual([
+    ['me team red', 'undefined leader red'],
+    '#123456',
+    expect.closeTo(4, 1),
+    expect.closeTo(-2, 1),
+  ]);
+});

@@ -61,13 +61,19 @@ test('a room that reopens at once, or after a shutdown, reads what its last life
       void this.saveState((this.loadState() ?? 0) + 1);
     }
   }
-  const room = await withSavedState(Counting, { dataDir: scratchFolder() });
+  const dataDir = scratchFolder();
+  const room = await withSavedState(Counting, { dataDir });
   const { server, url } = await serve({ room });
   expect((await fetch(`${url}/avatars/limits`)).status).toBe(404);
   await enter(url, 'count').then((bot) => bot.leave());
   expect(await (await enter(url, 'count')).request('load')).toBe(1);
   await server.close();
-  expect(await (await enter((await serve({ room })).url, 'count')).request('load')).toBe(2);
+  const next = await serve({ room: await withSavedState(Counting, { dataDir }) });
+  const ann = await enter(next.url, 'count');
+  expect(await ann.request('load')).toBe(2);
+  await ann.leave();
+  await next.server.close();
+  expect(await (await enter((await serve({ dataDir })).url, 'count')).request('load')).toBe(3);
 });
 
 test('version 1 opens, and a damaged part is named, kept, and costs nothing else', async () => {

@@ -63,7 +63,7 @@ export class HostedRooms {
     const name = request.options.room;
     if (!this.rooms.has(name)) {
       if (this.hasSpace) this.rooms.set(name, this.beginOpening(request));
-      else this.directory.release(name).catch(ignore);
+      else await this.releaseOnceSaved(name);
     }
     try {
       const listing = await this.rooms.get(name)?.opening;
@@ -80,13 +80,8 @@ export class HostedRooms {
     const name = this.names.get(roomId);
     if (name === undefined) return;
     this.names.delete(roomId);
-    const { saved } = this;
-    if (!saved) return this.releaseName(name);
-    // Another process would load the room's state before this one has saved it. Its closing starts in a moment.
     this.rooms.delete(name);
-    void nextTurn()
-      .then(() => saved.untilClosed(name))
-      .then(() => (this.rooms.has(name) ? undefined : this.directory.release(name).catch(ignore)));
+    void this.releaseOnceSaved(name);
   }
 
   /**
@@ -136,6 +131,16 @@ export class HostedRooms {
     if (reservation) return { seat: reservation };
     this.monitor.refused('full');
     return { refusal: { code: REFUSAL_CODES.full, message: 'the room is full' } };
+  }
+
+  /** Any sooner, another process could load the room's state before this one has saved it. */
+  private async releaseOnceSaved(name: string): Promise<void> {
+    if (this.saved) {
+      // A room starts to close just after it is unlisted.
+      await nextTurn();
+      await this.saved.untilClosed(name);
+    }
+    if (!this.rooms.has(name)) this.directory.release(name).catch(ignore);
   }
 
   private releaseName(name: string): void {
