@@ -43,19 +43,27 @@ export class HandFollower {
   private returnSeconds = SHORTEST_RETURN_SECONDS;
   /** How much of the easing was left after the last frame. */
   private left = 0;
+  private wasTarget = false;
 
   constructor(side: number) {
     this.side = side;
     curlFingers(this.relaxed, side, RELAXED_CURLS);
   }
 
-  /** Seconds since the hand was lost; 0 while it is tracked. */
+  /** How far the wrist is an app's target, from 0 to 1. */
+  get targetShare(): number {
+    return this.kind === TrackerKind.target ? 1 - this.left : this.wasTarget ? this.left : 0;
+  }
+
+  /** Seconds since the hand was lost; 0 while it is tracked. A target tells nothing of where the real hand is. */
   get lostFor(): number {
+    if (this.kind === TrackerKind.target || this.wasTarget) return Infinity;
     return this.kind === TrackerKind.lost || this.kind === undefined ? this.elapsed : 0;
   }
 
   reset(): void {
     this.kind = undefined;
+    this.wasTarget = false;
     this.elapsed = Infinity;
   }
 
@@ -85,7 +93,8 @@ export class HandFollower {
         LONGEST_RETURN_SECONDS,
       );
       if (isTarget) this.returnSeconds = TARGET_SECONDS;
-      this.elapsed = isLost && this.kind === TrackerKind.target ? WAIT_SECONDS : 0;
+      this.wasTarget = isLost && this.kind === TrackerKind.target;
+      this.elapsed = this.wasTarget ? WAIT_SECONDS : 0;
       this.left = 1;
     }
     this.kind = tracked.kind;

@@ -2,6 +2,8 @@ import { ARMS, DEFAULT_SHAPE, DEGREE, Joint, Joints, Pose, quat, vec3, type Vec3
 import { describe, expect, it } from 'vitest';
 import { BodySolver } from '../body-solver.ts';
 import { curlFingers } from '../finger-poses.ts';
+import { createEngine, type Engine } from '../prior/engine.ts';
+import { loadWeights } from '../prior/weights.ts';
 import { TrackerKind, TrackingSample } from '../sample.ts';
 import { SeatSample } from '../seat/seat-sample.ts';
 import type { HandPose } from './hand-pose.ts';
@@ -19,9 +21,9 @@ class Person {
   longestStep = 0;
   private readonly solver: BodySolver;
 
-  constructor(size = 1) {
+  constructor(size = 1, engine?: Engine) {
     const shape = DEFAULT_SHAPE.scaled(size);
-    this.solver = new BodySolver({ shape });
+    this.solver = new BodySolver({ shape, engine });
     this.sample.head.set([0, shape.eyeHeight - 0.02, 0, 0, 0, 0, 1], TrackerKind.camera);
     this.run(0.2).longestStep = 0;
   }
@@ -164,6 +166,17 @@ describe('a gesture', () => {
     expect(person.run(1, walk).longestStep).toBeLessThan(0.001);
     const thumbward = vec3.rotate(vec3.create(), person.joints.rotations[Joint.rightHand], vec3.Z);
     expect(vec3.angle(thumbward, vec3.Y)).toBeLessThan(15 * DEGREE);
+  });
+
+  it('leaves the other arm alone, and hangs again as soon as it has sunk', async () => {
+    const weights = await loadWeights();
+    const [still, waving] = [0, 1].map(() => new Person(1, createEngine(weights)).run(0.5));
+    const apart = (joint: keyof typeof Joint, seconds: number): number =>
+      vec3.distance(still.run(seconds).at(joint), waving.run(seconds).at(joint));
+    waving.poser.set('rightHand', { gesture: 'wave', seconds: 1.1 });
+    expect(apart('leftLowerArm', 1)).toBeLessThan(0.01);
+    expect(waving.at('rightLowerArm')[1]).toBeLessThan(waving.at('rightUpperArm')[1] - 0.1);
+    expect(apart('rightHand', 1.1)).toBeLessThan(0.01);
   });
 
   it('stays in front of a sitter who looks aside', () => {

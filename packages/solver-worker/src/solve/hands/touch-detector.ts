@@ -186,7 +186,8 @@ export class TouchDetector<Person> {
           vec3.scale(point, step, 1 / seconds),
           easeAmount(seconds, VELOCITY_SECONDS),
         );
-      else vec3.copy(velocity, step.fill(0));
+      else if (seconds > 0) vec3.copy(velocity, step.fill(0));
+      else step.fill(0);
     }
   }
 }

@@ -3,6 +3,7 @@ import { Placement, TrackerKind, type HandSample } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
 import type { BodyEstimate } from '../prior/body-estimate.ts';
 import { HandFollower } from '../hand-follower.ts';
+import { elbowPole } from './elbow.ts';
 import { bendLimb } from './limb-ik.ts';
 import { Swivel } from './limits.ts';
 import { hangingWrist, placeHand, shrug } from './reach.ts';
@@ -16,6 +17,8 @@ const FORGOTTEN_SHARE = 0.85;
 const RESTING_ROLL = 10 * DEGREE;
 
 const hanging = vec3.create();
+const pole = vec3.create();
+const ruledPole = vec3.create();
 
 /** Finishes one arm: the wrist where it is tracked or at rest where it is not, and a steady elbow. */
 export class Arm {
@@ -51,13 +54,11 @@ export class Arm {
     this.reach = vec3.distance(shoulder, tracked.position);
     hand.update(tracked, this.rest, sample, seconds, pose, joints);
     shrug(pose, joints, side, hand.wrist.position);
-    placeHand(
-      pose,
-      joints,
-      side,
-      hand.wrist,
-      this.swivel.update(shoulder, hand.wrist.position, estimate.poles[side], seconds),
-    );
+    const { position, rotation } = hand.wrist;
+    const byRule = hand.targetShare;
+    vec3.copy(pole, estimate.poles[side]);
+    if (byRule > 0) vec3.lerp(pole, pole, elbowPole(ruledPole, side, joints, position, rotation), byRule);
+    placeHand(pose, joints, side, hand.wrist, this.swivel.update(shoulder, position, pole, seconds));
   }
 
   private findRest(input: BodyInput, estimate: BodyEstimate, pose: Pose, joints: Joints): void {

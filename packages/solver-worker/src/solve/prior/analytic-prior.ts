@@ -14,6 +14,7 @@ import {
 import { TrackerKind } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
 import { BodyEstimate } from './body-estimate.ts';
+import { elbowPole } from '../ik/elbow.ts';
 import { hangingWrist, placeHead } from '../ik/reach.ts';
 
 /** Radians that the head can turn before the body must follow. */
@@ -23,16 +24,11 @@ const FREE_LOOK = 55 * DEGREE;
 const LEAN_SHARES = [0.55, 0.8, 0.95, 1, 0.6];
 const LOOK_SHARES = [0, 0.03, 0.07, 0.12, 0.55];
 
-/** For a left arm, in the chest's axes: a reach in the middle of its range, and where the elbow then points. */
-const MIDDLE_REACH = vec3.normalize(vec3.create(), vec3.create(0.45, -0.25, 0.85));
-const MIDDLE_POLE = vec3.normalize(vec3.create(), vec3.create(0.4, -0.82, -0.45));
-
 const body = quat.create();
 const look = quat.create();
 const rotation = quat.create();
 const target = vec3.create();
 const direction = vec3.create();
-const forearm = vec3.create();
 
 /** A trunk and elbows from rules alone. It leaves the legs to the stepper. */
 export class AnalyticPrior {
@@ -120,13 +116,6 @@ export class AnalyticPrior {
       quat.fromYawPitchRoll(rotation, -sign * across, 0, sign * raised),
     );
 
-    // The pole is turned with the reach. That flips in only one direction, which lies behind the opposite shoulder.
-    vec3.rotate(pole, quat.between(rotation, MIDDLE_REACH, direction), MIDDLE_POLE);
-    pole[0] *= sign;
-    vec3.rotate(pole, chest, pole);
-    if (wrist.kind !== TrackerKind.lost) {
-      // The elbow also goes where it leaves the wrist straighter: behind the hand, on its little-finger side.
-      vec3.add(pole, pole, vec3.rotate(forearm, wrist.rotation, vec3.set(forearm, -0.55 * sign, 0, -0.3)));
-    }
+    elbowPole(pole, side, joints, target, wrist.kind === TrackerKind.lost ? undefined : wrist.rotation);
   }
 }

@@ -108,7 +108,8 @@ export class Features {
   }
 
   private addWrist(wrist: Tracker, last: Tracker, head: Vec3): void {
-    if (wrist.kind === TrackerKind.lost) {
+    // The network would move the other arm to match a target, as if the person were gesturing with both.
+    if (wrist.kind === TrackerKind.lost || wrist.kind === TrackerKind.target) {
       this.add(1);
       for (let i = 0; i < 15; i++) this.add(0);
     } else {
