@@ -275,6 +275,33 @@ test('the system menu and a swap to hands and back throw nothing, and tracking r
   expect(harness.pageErrors).toEqual([]);
 });
 
+test("a desktop user's hand goes to an object in a moved scene, and touches a hand", async () => {
+  const ann = await joinAs(harness.url, 'hands', 'ann');
+  const page = await joinedPage('hands');
+  ann.send(standingAt(0));
+  await page.waitForFunction(() => app.member('ann').hasPose);
+  const touch = await page.evaluate(async () => {
+    app.scene.position.set(5, 2, 0);
+    app.playerRig.position.set(0.7, 0, 0.4);
+    await app.room.body.setHand('rightHand', { target: app.member('ann').anchor('leftGrip') });
+    const { members, hands, position } = await new Promise((resolve) => app.room.on('touch', resolve));
+    return { names: members.map(({ name }) => name), hands, x: position[0], events: app.handEvents };
+  });
+  expect(touch).toEqual({
+    names: ['me', 'ann'],
+    hands: ['rightHand', 'leftHand'],
+    x: expect.closeTo(0.78, 0.7),
+    events: [],
+  });
+  // An emote that is stopped while its code loads never starts.
+  await page.evaluate(() => {
+    const motion = new core.Motion();
+    motion.push(0, new core.Pose());
+    return Promise.all([app.room.emote(motion, { loop: true }), app.room.stopEmote()]);
+  });
+  expect(harness.pageErrors).toEqual([]);
+});
+
 test('a clip from another rig plays as an emote that others see, and ends', async () => {
   const ann = await joinAs(harness.url, 'j', 'ann');
   const page = await joinedPage('j');

@@ -8,7 +8,7 @@ const GRIPS = ['leftGrip', 'rightGrip'] as const;
 
 const point = new Vector3();
 
-export function start({ roster, emit, hasListeners }: FeatureContext): Feature {
+export function start({ roster, tracking, emit, hasListeners }: FeatureContext): Feature {
   const detector = new TouchDetector<Member>({
     emit,
     readHand(out, member, side) {
@@ -20,13 +20,17 @@ export function start({ roster, emit, hasListeners }: FeatureContext): Feature {
   const add = (member: MemberState): void => {
     if (member.hasPose && !member.intruding) detector.add(member, member.pose.hips, member.scale);
   };
+  let lastTime = 0;
   return {
-    update(seconds) {
+    update() {
       if (hasListeners('touch') || hasListeners('touchEnd')) {
         add(roster.local);
         roster.remote.forEach(add);
       }
-      detector.update(seconds);
+      // A feature's own `seconds` are capped, which would make hands seem fast after a long frame.
+      const { time } = tracking.sample;
+      detector.update((time - lastTime) / 1000);
+      lastTime = time;
     },
   };
 }
