@@ -64,6 +64,7 @@ export * from './protocol/refusals.ts';
 export * from './protocol/seats.ts';
 export * from './protocol/topics.ts';
 export * from './protocol/data.ts';
+export * from './util/json-values.ts';
 export * from './protocol/moves.ts';
 export * from './protocol/uplink.ts';
 export * from './protocol/uploads.ts';
