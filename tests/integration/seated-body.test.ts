@@ -27,7 +27,7 @@ import { poseAtPlace } from '../../packages/solver-worker/src/playout/place-pose
 import { Tracking } from '../../packages/web-client/src/input/tracking.ts';
 import { OwnSeat } from '../../packages/web-client/src/room/seats/own-seat.ts';
 import { readTraces } from '../../tools/data/traces.ts';
-import { cartoon } from '../support/cartoons.ts';
+import { cartoon, placedBall } from '../support/cartoons.ts';
 import { describeWithData } from '../support/data.ts';
 import { largestStep, soleHeight, standing, travel } from '../support/person.ts';
 
@@ -361,6 +361,27 @@ describe('others', () => {
         expect(mode !== 'adaptive' || worldPositions[Joint.leftFoot][1] > 0.04).toBe(true);
       }
   });
+});
+
+test('a long-trunked avatar sits with its chest behind the eyes of its wearer', () => {
+  const { run, sit } = wearer();
+  sit(CHAIR);
+  const { pose, eyes } = run(1.2).at(-1);
+  const { binding, chest } = cartoon({ legs: 0.3, head: 0.1, belly: 0.15 });
+  const retargeter = Object.assign(new Retargeter(binding), { firstPerson: true });
+  const { centre, radius } = placedBall(retargeter.apply(pose), chest);
+  expect(centre[1] + radius).toBeGreaterThan(eyes[1]);
+  expect(centre[2] + radius).toBeLessThan(eyes[2] + 0.02);
+});
+
+test("someone stands up beside the seat if the app's collision hook blocks its front", () => {
+  const { run, sit, model, tracking } = wearer();
+  const table = CHAIR.position[2] + 0.25;
+  tracking.bodyOptions.collide = (_, to) => void (to.z = Math.min(to.z, table));
+  sit(CHAIR);
+  run(1.2);
+  void model.stand();
+  expect(run(1).at(-1).view[2]).toBeLessThan(table);
 });
 
 describeWithData('with real head and hand recordings', () => {

@@ -330,6 +330,27 @@ test('a clip from another rig plays as an emote that others see, and ends', asyn
   await expect.poll(wristHeight, { timeout: 5000 }).toBeLessThan(1);
 });
 
+test('the wearer sits on an object, is seen there, and stands up by a walking key', async () => {
+  const ann = await joinAs(harness.url, 'seats', 'ann');
+  const page = await joinedPage('seats');
+  const seat = await page.evaluate(async () => {
+    app.room.on('seat', (member) => app.events.push(`seat ${member.seat?.id}`));
+    const chair = Object.assign(new THREE.Object3D(), { name: 'chair' });
+    chair.position.set(3, 0.45, 0);
+    await app.room.body.sit(chair);
+    return app.room.me.seat;
+  });
+  expect(seat).toMatchObject({ id: 'chair', position: [3, 0.45, 0], height: 0.45 });
+  const hips = () => [...(Object.values(ann.poses)[0]?.at(-1).hips ?? [])];
+  await expect.poll(hips, { timeout: 10_000 }).toEqual(closeTo([3, 0.596, 0], 2));
+  await page.keyboard.down('w');
+  await page.waitForFunction(() => !app.room.me.seat && app.playerRig.position.y > -1e-6);
+  expect(await page.evaluate(() => app.events.filter((event) => !event.startsWith('join')))).toEqual([
+    'seat chair',
+    'seat undefined',
+  ]);
+});
+
 test('the body can be configured, saved, and stood on the ground and on trackers', async () => {
   const page = await joinedPage('k', { calibration: { height: 1.9 } });
   const joint = (name) =>

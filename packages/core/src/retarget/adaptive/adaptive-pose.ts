@@ -47,7 +47,7 @@ export class AdaptivePose implements LimbPlacer {
     person.placeVolumes();
     if (binding.hasLegs) placeStance(avatar, person, binding.nodes);
     if (!binding.hasLegs || isFirstPerson) this.followHead();
-    if (binding.hasLegs && seated > 0) placeSeated(avatar, person, binding.nodes, seated);
+    if (binding.hasLegs && seated > 0) placeSeated(avatar, person, binding.nodes, seated, isFirstPerson);
     shiftBody(avatar, fit.bones[Joint.hips].offset);
 
     if (!isFirstPerson) {

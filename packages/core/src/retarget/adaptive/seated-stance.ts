@@ -1,5 +1,5 @@
 // Seats an avatar with legs of any length where the person sits: its seat on theirs, and its feet never under the floor.
-import { ARMS, LEGS } from '../../humanoid/bones.ts';
+import { ARMS, Joint, LEGS } from '../../humanoid/bones.ts';
 import { LIMBS, swingLimb } from '../../humanoid/limbs.ts';
 import { seatDepth } from '../../humanoid/seat-depth.ts';
 import * as quat from '../../math/quat.ts';
@@ -24,8 +24,25 @@ const goal = vec3.create();
 const feet = [vec3.create(), vec3.create()];
 const turn = quat.create();
 
+/** A long trunk sits higher than its wearer's eyes, so `shift` slides it back on the seat until they can see out. */
+function keepChestBehindEyes(avatar: PlacedBody, person: PlacedBody): void {
+  const { positions, rotations } = person.joints;
+  const { centre, size, volume } = avatar.volumes[1];
+  vec3.transform(point, positions[Joint.head], rotations[Joint.upperChest], person.body.shape.eyes);
+  vec3.subtract(point, vec3.add(goal, centre, shift), point);
+  vec3.rotate(goal, quat.fromAxisAngle(turn, vec3.Y, quat.heading(rotations[Joint.hips])), vec3.Z);
+  const ahead = Math.max(0, vec3.dot(point, goal) + size * volume.extents[5]);
+  vec3.addScaled(shift, shift, goal, -ahead * smoothstep(-0.1, 0, point[1] + size * volume.extents[3]));
+}
+
 /** Moves an avatar from its stance onto the seat. `weight` is `Pose.seated`. */
-export function placeSeated(avatar: PlacedBody, person: PlacedBody, nodes: BoneMap, weight: number): void {
+export function placeSeated(
+  avatar: PlacedBody,
+  person: PlacedBody,
+  nodes: BoneMap,
+  weight: number,
+  isFirstPerson: boolean,
+): void {
   const { positions, rotations } = avatar.joints;
   const theirs = person.joints.positions;
   const { size, body } = avatar;
@@ -34,6 +51,7 @@ export function placeSeated(avatar: PlacedBody, person: PlacedBody, nodes: BoneM
   vec3.lerp(shift, theirs[LEGS[0].upper], theirs[LEGS[1].upper], 0.5);
   shift[1] += seatDepth(shape) * (Math.min(girth, STOUTEST) - 1);
   vec3.subtract(shift, shift, vec3.lerp(point, positions[LEGS[0].upper], positions[LEGS[1].upper], 0.5));
+  if (isFirstPerson) keepChestBehindEyes(avatar, person);
   for (let side = 0; side < 2; side++) vec3.copy(feet[side], positions[LEGS[side].end]);
   shiftBody(avatar, vec3.scale(shift, shift, weight));
 

@@ -26,6 +26,8 @@ const EXIT_ANGLES = [0, 0.9, -0.9, 1.6, -1.6, Math.PI];
 /** Metres from the seat to a spot beside or behind it, and the room that another person takes. */
 const BESIDE = 0.7;
 const PERSON_RADIUS = 0.4;
+/** A spot that `collide` moves by less than this only brushes the furniture. */
+const NUDGE = 0.15;
 
 const WALKING_KEYS = ['KeyW', 'KeyA', 'KeyS', 'KeyD', 'ArrowUp', 'ArrowDown'];
 
@@ -239,7 +241,11 @@ export class OwnSeat {
     return exit;
   }
 
+  /** Whether nobody stands on a spot, and the app's `collide` lets the wearer be there. */
   private isFree(spot: Vec3): boolean {
+    const to = new Vector3().fromArray(spot);
+    this.body.collide?.(to.clone(), to);
+    if (Math.hypot(to.x - spot[0], to.z - spot[2]) > NUDGE * this.sitter.scale) return false;
     for (const { hasPose, pose } of this.context.roster.remote.values()) {
       const isLevel = Math.abs(pose.hips[1] - spot[1]) < pose.scale * pose.shape.eyeHeight;
       if (hasPose && isLevel && vec3.flatDistance(pose.hips, spot) < PERSON_RADIUS * pose.scale) return false;
