@@ -50,6 +50,7 @@ export * from './codec/tiers.ts';
 export { MAX_FRAME_BYTES, writeKeyframe } from './codec/keyframe.ts';
 
 export * from './protocol/bundle.ts';
+export * from './protocol/datagram-channel.ts';
 export * from './codec/bytes.ts';
 export * from './protocol/local-join.ts';
 export * from './protocol/messages.ts';
