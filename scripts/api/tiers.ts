@@ -36,7 +36,7 @@ export const TOPICS: readonly Topic[] = [
     title: 'Shared objects',
     core: '',
     toolkit: `RoomObjects BindOptions GrabbingOptions SharedObjects SharedObject SpawnOptions ObjectSettings GrabOptions ReleaseOptions PlaceOptions MoveOptions
-      SharedObjectEvents ServerObjects ServerObject ObjectRules ObjectAttempt VectorLike RotationLike`,
+      SharedObjectEvents ServerObjects ServerObject ObjectRules ObjectAttempt ObjectAction VectorLike RotationLike`,
   },
   {
     title: 'Sound',

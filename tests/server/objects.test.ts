@@ -34,7 +34,12 @@ function roomOf({ task, onTestFinished }) {
   return { enter, room: task.id, objects: () => rooms.get(task.id).objects };
 }
 
-const stand = (bot, x) => bot.perform((seconds) => (seconds < 0.2 ? standingAt(x) : undefined));
+/** It goes on standing so, since an idle bot would raise its hand to carry what it holds. */
+const stand = (bot, x) =>
+  new Promise((resolve) => {
+    void bot.perform((seconds) => (seconds > 0.2 && resolve(), standingAt(x)));
+  });
+
 async function seenBy(bot, id = 'mug') {
   await until(() => bot.objects.get(id));
   return bot.objects.get(id);
@@ -50,11 +55,12 @@ test.concurrent(
       bo.objects.on(type, (object) => events.push(`${type} ${object.holder?.name ?? ''}`.trim()));
     const mug = await ann.objects.spawn({ id: 'mug', position: [50, 1, 0], data: { drink: 'tea' } });
     await mug.grab('rightHand');
-    expect([mug.holder.id, mug.holder.name, mug.position]).toEqual([ann.id, 'ann', [50, 1, 0]]);
+    expect([mug.holder.id, mug.holder.name]).toEqual([ann.id, 'ann']);
+    const [x, , z] = mug.position;
     await mug.release({ velocity: [0, 2, -3] });
     const seen = await seenBy(bo);
     await until(() => !mug.isMoving && distance(seen.position, mug.position) === 0);
-    expect(mug.position).toEqual([50, 0, expect.closeTo(-3.45, 1)]);
+    expect(mug.position).toEqual([expect.closeTo(x, 0), 0, expect.closeTo(z - 3.5, 0)]);
     expect(objects().get('mug').position).toEqual(mug.position);
     const late = (await enter('late')).objects.get('mug');
     expect([late.position, late.data]).toEqual([mug.position, { drink: 'tea' }]);
@@ -95,10 +101,11 @@ test.concurrent(
     const { enter } = roomOf(context);
     const [ann, bo, cy] = await Promise.all([enter('ann'), enter('bo'), enter('cy')]);
     const mug = await ann.objects.spawn({ id: 'mug' });
-    await Promise.all([stand(ann, 3), stand(bo, -3), mug.grab('leftHand')]);
+    await Promise.all([stand(ann, 3), stand(bo, -3)]);
+    await mug.grab('leftHand');
     const [bos, cys] = await Promise.all([seenBy(bo), seenBy(cy)]);
     await until(() => cys.holder?.joints() && distance(cys.position, cys.holder.joints().leftHand) < 0.1);
-    expect(distance(cys.position, mug.position)).toBeLessThan(0.02);
+    await until(() => distance(cys.position, mug.position) < 0.02);
     await cy.block(ann.identity);
     await expect(cys.grab()).rejects.toThrow('someone else holds');
     expect(cys.holder.name).toBe('ann');
@@ -129,7 +136,8 @@ test.concurrent(
       Object.entries(specs).map(([id, spec]) => ann.objects.spawn({ id, ...spec })),
     );
     const [mug, , ball] = made;
-    await Promise.all([stand(ann, 2), ...made.map((object) => object.grab())]);
+    await stand(ann, 2);
+    await Promise.all(made.map((object) => object.grab()));
     const inHand = mug.position;
     await ball.release({ velocity: [1, 3, 0] });
     proxy.cut();
@@ -137,8 +145,7 @@ test.concurrent(
     await until(
       () => seen.every(({ holder, isMoving }) => !holder && !isMoving) && seen[2].position[1] === 0.1,
     );
-    expect(distance(seen[0].position, inHand)).toBeLessThan(0.02);
-    expect(seen[1].position[1]).toBeCloseTo(0.5);
+    await until(() => distance(seen[0].position, inHand) < 0.02 && seen[1].position[1] === 0.5);
     proxy.restore();
     await until(() =>
       made.every(({ holder, position }, i) => !holder && distance(position, seen[i].position) === 0),

@@ -15,7 +15,13 @@ export type { StoreOptions } from './http/upload-options.ts';
 export type { S3Options } from './store/s3-store.ts';
 export type { UploadRequest } from './uploads/approval.ts';
 export type { AvatarLicence, UploadCost, UploadReport } from '@kinroom/core';
-export type { ObjectAttempt, ObjectRules, ServerObject, ServerObjects } from './objects/types.ts';
+export type {
+  ObjectAction,
+  ObjectAttempt,
+  ObjectRules,
+  ServerObject,
+  ServerObjects,
+} from './objects/types.ts';
 export type {
   HandName,
   ObjectSettings,

@@ -9,10 +9,13 @@ import type {
   VectorLike,
 } from '@kinroom/core';
 
+/** `move` is a `place`, or the start of a run of `move` calls. Letting go is never refused. */
+export type ObjectAction = 'spawn' | 'grab' | 'move' | 'data' | 'remove';
+
 /** What a member asks to do to an object, for `objects.allow`. */
 export interface ObjectAttempt {
-  /** `move` is a `place`, or the start of a run of `move` calls. Letting go is never refused. */
-  action: 'spawn' | 'grab' | 'move' | 'data' | 'remove';
+  /** What they ask for. */
+  action: ObjectAction;
   /** Who asks. */
   client: Client;
   /** The object's id. A spawn may have none. */
