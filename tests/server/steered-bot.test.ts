@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { Bot } from '@kinroom/cli';
 import { AvatarRoom, createServer } from '@kinroom/room-server';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { hostBots } from '../../packages/cli/src/bots/host-bots.ts';
+import { isWalkable } from '../../packages/lobby/src/world/floor-plan.ts';
 
 const rooms = new Map();
 class Pub extends AvatarRoom {
@@ -80,3 +82,16 @@ test.concurrent('a bot obeys the room, which moves, scales, seats and removes it
   await once(bob, 'lost');
   await expect(bob.walkTo([0, 0, 0])).rejects.toMatchObject({ reason: 'kicked' });
 });
+
+test.concurrent(
+  "the lobby's bots stand clear of its furniture, and talk with lips and eyes",
+  async ({ expect, onTestFinished }) => {
+    const watcher = await Bot.join({ server, room: 'lobby', observer: true });
+    onTestFinished(await hostBots(url, 'lobby', 4));
+    watcher.pin(watcher.members);
+    const poses = () => watcher.members.map((member) => member.pose()).filter(Boolean);
+    await expect.poll(() => poses().filter(({ tracksGaze }) => tracksGaze).length, SOON).toBeGreaterThan(2);
+    await expect.poll(() => poses().filter(({ face }) => Math.max(...face) > 0.2).length, SOON).toBe(1);
+    expect(poses().filter(({ hips }) => !isWalkable(hips[0], hips[2]))).toEqual([]);
+  },
+);

@@ -6,6 +6,7 @@ import type { Bot } from '../bot.ts';
 const EARSHOT = 2.2;
 const TURN_SECONDS = [2.5, 7] as const;
 const GAP_SECONDS = 0.6;
+const GLANCE_SECONDS = [1, 3] as const;
 const GESTURE_SECONDS = [0.5, 1.3] as const;
 
 /** Someone who is no bot of the lobby's. */
@@ -47,7 +48,15 @@ export class Conversation {
     this.turnLeft -= seconds;
     if (speaking || bots.length < 2) {
       this.endTurn();
-      for (const bot of bots) bot.lookAt((speaking ?? visitors[0])?.eyes);
+      const glances = (this.gestureLeft -= seconds) <= 0;
+      if (glances) this.gestureLeft = lerp(...GLANCE_SECONDS, this.random());
+      for (const bot of bots) {
+        if (speaking) bot.lookAt(speaking.eyes);
+        else if (glances)
+          bot.lookAt(
+            visitors.length > 0 && this.random() < 0.6 ? this.pick(visitors).eyes : this.somewhereAhead(bot),
+          );
+      }
       return;
     }
     if (this.turnLeft <= 0) {
@@ -63,6 +72,12 @@ export class Conversation {
     if (this.random() < 0.4)
       speaker.lookAt(this.pick([...listeners.map(eyesOf), ...visitors.map(({ eyes }) => eyes)]));
     for (const hand of ['leftHand', 'rightHand'] as const) speaker.setHand(hand, this.gesture(speaker, hand));
+  }
+
+  private somewhereAhead(bot: Bot): Vec3 {
+    const heading = bot.steering.body.walker.heading + this.random() - 0.5;
+    const way = vec3.create(-Math.sin(heading), lerp(-0.2, 0.05, this.random()), -Math.cos(heading));
+    return vec3.addScaled(way, eyesOf(bot), way, 3);
   }
 
   private startTurn(speaker: Bot): void {

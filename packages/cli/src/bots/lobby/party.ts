@@ -8,7 +8,7 @@ import { LOBBY_OBSTACLES, placesFor, type Place } from './places.ts';
 
 const TICK_SECONDS = 0.25;
 /** How long a bot stays in one place. A lone one has nobody to talk to, and moves on sooner. */
-const STAY_SECONDS = { standing: [12, 35], seated: [20, 50], alone: [1, 5] } as const;
+const STAY_SECONDS = { standing: [12, 35], seated: [20, 50], alone: [2, 6] } as const;
 const CHANCES = { seat: 0.45, mug: 0.3 };
 const MOST_MUGS = 2;
 
@@ -105,8 +105,7 @@ export class Party {
       if (isFirst && !seat) bot.moveTo(position, { heading });
       else if (!(await (seat ? bot.sit(seat) : bot.walkTo(position, { heading })))) return;
       conversation.add(bot);
-      const [least, most] =
-        STAY_SECONDS[this.bots.length === 1 && !seat ? 'alone' : seat ? 'seated' : 'standing'];
+      const [least, most] = STAY_SECONDS[this.bots.length === 1 ? 'alone' : seat ? 'seated' : 'standing'];
       await this.wait(lerp(isFirst ? least / 4 : least, most, this.random()));
     } finally {
       conversation.remove(bot);
