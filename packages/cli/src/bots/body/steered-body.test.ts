@@ -82,7 +82,7 @@ test('a look is taken up by the eyes, then the head, then the body', () => {
   const starts = [all.map(({ gaze }) => gaze.yaw), turned(Joint.head), turned(Joint.hips)].map((angles) =>
     angles.findIndex((angle) => angle > 15 * DEGREE),
   );
-  expect(starts[0]).toBe(0);
+  expect([starts[0], all.at(-1).isAtRest]).toEqual([0, true]);
   expect(starts[1]).toBeGreaterThan(0);
   expect(starts[2]).toBeGreaterThan(starts[1] + 3);
   expect(turned(Joint.head).at(-1) + all.at(-1).gaze.yaw).toBeCloseTo(Math.atan2(3, -1), 1);

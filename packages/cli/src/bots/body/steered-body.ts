@@ -201,9 +201,13 @@ export class SteeredBody {
   private isAtRest(): boolean {
     const { changed } = this;
     const { data } = this.sample;
-    // The first number is the time.
+    // The first number is the time, and some that are not set are NaN.
     let at = 1;
-    while (at < data.length && Math.abs(data[at] - changed[at]) < UNCHANGED) at++;
+    while (
+      at < data.length &&
+      (Object.is(data[at], changed[at]) || Math.abs(data[at] - changed[at]) < UNCHANGED)
+    )
+      at++;
     if (at < data.length || this.looker.isMoving || this.lips.opening > 0) {
       changed.set(data);
       this.changedAt = this.clock;
