@@ -164,7 +164,8 @@ const AXES = ['x', 'y', 'z', 'w'] as const;
 function readNumbers(out: number[] | Float64Array, value: unknown, most: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   const fields = value as Record<string, unknown>;
-  const isList = 'length' in fields;
+  // A three.js vector has a method of that name.
+  const isList = typeof fields.length === 'number';
   if (isList && fields.length !== out.length) return false;
   for (let i = 0; i < out.length; i++) {
     const number = fields[isList ? i : AXES[i]];
