@@ -108,6 +108,21 @@ test('the React Three Fiber example builds, and puts a halo on a member', async 
   await page.screenshot({ path: artifactPath('examples/react.png') });
 });
 
+test('the Rapier example builds, and its engine moves a block that someone leaves in the air', async () => {
+  await run(vite, ['build', 'rapier', '--base', './'], { cwd: app });
+  const bot = await Bot.join({ url: server.url, room: 'lobby' });
+  onTestFinished(() => bot.leave());
+  const block = await bot.objects.spawn({
+    position: [0.6, 2, 2],
+    data: { kind: 'block' },
+    lifetime: 'maker',
+  });
+  await expectWorking(`${site.url}/rapier/dist/?server=${server.url}`);
+  // Only the engine knows of the table.
+  await expect.poll(() => !block.isMoving && block.position[1], SOON).toBeCloseTo(0.86, 1);
+  for (const object of bot.objects) expect(object.position[1]).toBeGreaterThan(0.8);
+});
+
 test("from another origin it needs no help, and the Colyseus example's state syncs", async () => {
   const [cdn, example] = [await serveFolder(app), start('node', ['colyseus/server.js', 0], { cwd: app })];
   onTestFinished(() => (cdn.close(), example.stop()));

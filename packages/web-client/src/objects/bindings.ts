@@ -3,10 +3,8 @@ import { Matrix4, Vector3, type Object3D } from 'three';
 import type { RoomSpace } from '../input/room-space.ts';
 import { ObjectShape, measureModel } from './object-shape.ts';
 import type { PageObject, PageObjects } from './page-host.ts';
+import { FIST_RADIUS } from './palm-depth.ts';
 import type { BindOptions } from './types.ts';
-
-/** Metres: what an object with no model and no `radius` is taken to be. It lies in the middle of the fist. */
-const UNKNOWN_RADIUS = 0.018;
 
 const ONE = new Vector3(1, 1, 1);
 const matrix = new Matrix4();
@@ -112,7 +110,7 @@ export class Bindings {
     }
     const key = binding ?? object;
     if (!this.shapes.has(key)) {
-      const radius = binding?.options.radius ?? (object.settings.radius || UNKNOWN_RADIUS);
+      const radius = binding?.options.radius ?? (object.settings.radius || FIST_RADIUS);
       this.shapes.set(key, ObjectShape.ball(radius, binding?.options));
     }
     return this.shapes.get(key)!;

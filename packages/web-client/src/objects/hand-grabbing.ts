@@ -131,7 +131,9 @@ export class HandGrabbing {
     const hand = HANDS[this.side];
     const shape = this.context.bindings.shapeOf(object);
     const bothHands = isInHand(object, HANDS[1 - this.side]) && shape.takesBothHands(scale);
-    const offset = bothHands ? 'keep' : shape.offsetByTouch(hand, scale, object.view.update(), drawn);
+    const offset = bothHands
+      ? 'keep'
+      : shape.offsetByTouch(this.context.roster.local, hand, object.view.update(), drawn);
     change(object, () => object.grab(hand, { offset, bothHands }));
   }
 

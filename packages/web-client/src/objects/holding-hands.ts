@@ -4,9 +4,12 @@ import type { Member } from '../avatar/member.ts';
 import type { Bindings } from './bindings.ts';
 import { HANDS, isInHand, type PageObject, type PageObjects } from './page-host.ts';
 
-/** In the body's space: where two hands carry something between them, and how far apart they can be. */
-const CARRIED_HEIGHT = -0.25;
-const CARRIED_AHEAD = 0.35;
+/** Where the wearer carries things. Someone who grabs by mouse or touch must see what they hold. */
+type Carrying = 'tracked' | 'atWaist' | 'inView';
+
+/** The palms' y and z in the body's space, and the metres between them. */
+const CARRIED_AT = { atWaist: [-0.25, -0.35], inView: [-0.07, -0.49] };
+const USUAL_SPAN = 0.34;
 const WIDEST_SPAN = 0.9;
 
 /** The distance between the two points of an object that its hands hold. */
@@ -28,7 +31,7 @@ export class HoldingHands {
   /** By side, what the poser was last given, as JSON. */
   private readonly given: (string | undefined)[] = [undefined, undefined];
   private isCurrent = false;
-  private isInXr = false;
+  private carrying: Carrying = 'atWaist';
 
   constructor(objects: PageObjects, bindings: Bindings, wearer: Member) {
     this.objects = objects;
@@ -49,10 +52,10 @@ export class HoldingHands {
     this.isCurrent = false;
   }
 
-  update(isInXr: boolean): void {
-    if (!this.poser || (this.isCurrent && isInXr === this.isInXr)) return;
+  update(carrying: Carrying): void {
+    if (!this.poser || (this.isCurrent && carrying === this.carrying)) return;
     this.isCurrent = true;
-    this.isInXr = isInXr;
+    this.carrying = carrying;
     for (let side = 0; side < 2; side++) {
       const pose = this.poseOf(side);
       const text = JSON.stringify(pose);
@@ -66,11 +69,12 @@ export class HoldingHands {
     const reach = this.reaches[side];
     if (!object) return reach;
     const fingers = { grip: this.bindings.shapeOf(object).radius };
-    if (reach || this.isInXr) return { ...reach, fingers };
+    if (reach || this.carrying === 'tracked') return { ...reach, fingers };
     const grip = object.placement.grip!;
-    if (!grip.second) return { gesture: 'carry', fingers };
-    const x = (side - 0.5) * Math.min(spanOf(grip) / this.wearer.scale, WIDEST_SPAN);
-    return { target: [x, CARRIED_HEIGHT, -CARRIED_AHEAD], space: 'body', rotation: THUMB_UP[side], fingers };
+    if (!grip.second && this.carrying === 'atWaist') return { gesture: 'carry', fingers };
+    const span = grip.second ? Math.min(spanOf(grip) / this.wearer.scale, WIDEST_SPAN) : USUAL_SPAN;
+    const [y, z] = CARRIED_AT[this.carrying];
+    return { target: [(side - 0.5) * span, y, z], space: 'body', rotation: THUMB_UP[side], fingers };
   }
 }
 

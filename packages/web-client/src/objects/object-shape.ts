@@ -1,9 +1,9 @@
 import { quat, readGrip, vec3, type Frame3, type HandName, type Transform, type Vec3 } from '@kinroom/core';
 import { Box3, Matrix4, Vector3, type Mesh, type Object3D } from 'three';
+import type { MemberState } from '../avatar/member.ts';
+import { palmDepth } from './palm-depth.ts';
 import type { BindOptions } from './types.ts';
 
-/** Metres, at a scale of 1: from the middle of a fist to the skin of its palm. */
-const FIST_RADIUS = 0.018;
 /** A hand closes round something of up to this radius. It holds a thicker one by its side. */
 const LARGEST_ENCLOSED = 0.07;
 const LONGEST_IN_ONE_HAND = 0.25;
@@ -71,23 +71,23 @@ export class ObjectShape {
   }
 
   /** Its place in the palm when it is taken from afar: upright, by the part nearest to its origin. It is reused. */
-  offsetFromAfar(hand: HandName, scale: number): Transform {
+  offsetFromAfar(holder: MemberState, hand: HandName): Transform {
     if (this.options.grip) return this.offsets[hand];
     this.core.clampPoint(point.set(0, 0, 0), point);
     // A handle on one side must not move the grip, so it is the height alone that is taken from the box.
     if (this.box.containsPoint(nearest.set(0, point.y, 0))) point.copy(nearest);
-    nearest.fromArray(this.onPalm(hand, scale)).sub(point).toArray(this.offsets[hand].position);
+    nearest.fromArray(this.onPalm(holder, hand)).sub(point).toArray(this.offsets[hand].position);
     return this.offsets[hand];
   }
 
   /** Its place in a palm that touches it: turned as it is, and moved only so far as to lie against the palm. */
-  offsetByTouch(hand: HandName, scale: number, place: Frame3, palm: Frame3): Transform {
+  offsetByTouch(holder: MemberState, hand: HandName, place: Frame3, palm: Frame3): Transform {
     if (this.options.grip) return this.offsets[hand];
     const rotation = quat.relative(quat.create(), palm.rotation, place.rotation);
     point.fromArray(vec3.untransform(local, place.position, place.rotation, palm.position));
     this.core.clampPoint(point, nearest).toArray(held);
-    const target = this.onPalm(hand, scale);
-    if (this.radius > LARGEST_ENCLOSED * scale && !nearest.equals(point)) {
+    const target = this.onPalm(holder, hand);
+    if (this.radius > LARGEST_ENCLOSED * holder.scale && !nearest.equals(point)) {
       nearest.sub(point).setLength(vec3.length(target)).toArray(target);
       vec3.rotate(target, rotation, target);
     }
@@ -96,8 +96,8 @@ export class ObjectShape {
   }
 
   /** Where the core is, in the palm's space, when the surface lies on the palm. */
-  private onPalm(hand: HandName, scale: number): Vec3 {
-    const out = Math.max(0, this.radius - FIST_RADIUS * scale);
+  private onPalm(holder: MemberState, hand: HandName): Vec3 {
+    const out = Math.max(0, this.radius + palmDepth(holder, hand === 'leftHand' ? 0 : 1));
     return vec3.set(wanted, hand === 'leftHand' ? out : -out, 0, 0);
   }
 }

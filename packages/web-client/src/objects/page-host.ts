@@ -3,7 +3,7 @@ import type { TopicClient } from '@kinroom/solver-worker';
 import type { ObjectHost, ObjectModel, ObjectReplica } from '@kinroom/solver-worker/objects';
 import { Quaternion, Vector3 } from 'three';
 import { gripTurn } from '../avatar/drawn-avatar.ts';
-import type { Member, MemberList } from '../avatar/member.ts';
+import type { Member, MemberList, MemberState } from '../avatar/member.ts';
 import type { Tracking } from '../input/tracking.ts';
 
 export type PageObject = ObjectReplica<Member>;
@@ -61,7 +61,7 @@ export class PageHost implements ObjectHost<Member> {
     return this.tracking.sample.platform;
   }
 
-  member(id: number): Member | undefined {
+  member(id: number): MemberState | undefined {
     const { local, remote } = this.roster;
     return id === local.id ? local : remote.get(id);
   }

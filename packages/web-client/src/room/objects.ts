@@ -34,7 +34,8 @@ class ObjectsFeature implements Feature {
     this.context = { objects, host, bindings, hands, roster };
     host.fit = (id, holderId, hand) => {
       const object = objects.get(id);
-      return object && bindings.shapeOf(object).offsetFromAfar(hand, host.member(holderId)!.scale);
+      if (!object || !(bindings.modelOf(object) ?? object.settings.radius)) return undefined;
+      return bindings.shapeOf(object).offsetFromAfar(host.member(holderId)!, hand);
     };
     objects.floorHeight = (x, y, z) => front.floorHeight?.(x, y, z);
     for (const type of EVENTS) objects.on(type, (object) => front.pass(type, object));
@@ -66,7 +67,7 @@ class ObjectsFeature implements Feature {
     const { hands, bindings } = this.context;
     for (let i = 0; i < this.handInputs.length; i++) this.handInputs[i].update(this.room.tracking.sample);
     this.pointer?.update(Boolean(xrFrame));
-    hands.update(Boolean(xrFrame));
+    hands.update(xrFrame ? 'tracked' : this.pointer ? 'inView' : 'atWaist');
     bindings.update();
   }
 
