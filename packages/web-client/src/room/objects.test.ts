@@ -2,7 +2,7 @@ import { Joint, quat, systemClock } from '@kinroom/core';
 import { LocalBody, TopicClient } from '@kinroom/solver-worker';
 import { BoxGeometry, Group, Mesh, Quaternion, Vector3 } from 'three';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { pageRoom } from '../../../../tests/support/page-room.ts';
+import { builtInWardrobe, pageRoom } from '../../../../tests/support/page-room.ts';
 import { Tracking } from '../input/tracking.ts';
 import { Features } from './features.ts';
 import { ObjectsFront } from './objects-front.ts';
@@ -14,11 +14,11 @@ const near = (values, digits = 2) => [...values].map((value) => expect.closeTo(v
 const block = (...size) => new Mesh(new BoxGeometry(...size));
 
 /** A page with a real solver and avatar, in a room that agrees to everything. */
-function openPage() {
+function openPage(wardrobe?) {
   vi.stubGlobal('window', new EventTarget()).stubGlobal('document', {}).stubGlobal('HTMLElement', Map);
   let time = 1e6;
   const clock = vi.spyOn(systemClock, 'now').mockImplementation(() => time);
-  const { context, worker, avatars, add } = pageRoom(undefined);
+  const { context, worker, avatars, add } = pageRoom(wardrobe);
   const { scene, camera, renderer } = context;
   const rig = new Group().add(camera);
   scene.add(rig);
@@ -80,6 +80,7 @@ function openPage() {
     xrFrame,
     requests,
     tell,
+    dressed: avatars.dress(me),
     isInXr: false,
     palm: (side) => me.anchor(`${side}Grip`).getWorldPosition(new Vector3()),
     async run(ms, each = () => {}) {
@@ -161,7 +162,8 @@ test('a listener from before the code has loaded hears of a spawn, and models co
 });
 
 test('a grab from afar puts it upright in the drawn palm in every frame, and the fingers close by its size', async () => {
-  const { objects, me, rig, scene, run, palm } = openPage();
+  const { objects, me, rig, scene, run, palm, dressed } = openPage(await builtInWardrobe());
+  await dressed;
   const mug = await objects.spawn({ id: 'mug', position: [5, 0, 5] });
   const bend = () => quat.angle(me.pose.rotations[Joint.rightMiddleIntermediate], quat.IDENTITY);
   await run(100);
@@ -196,7 +198,8 @@ test("a squeeze takes only what is near, and a throw has the hand's velocity but
   expect(thing.hands).toEqual(['rightHand']);
   page.rig.rotateY(Math.PI / 2);
   await page.run(200);
-  expect(page.palm('right').distanceTo(new Vector3(...thing.position))).toBeLessThan(0.01);
+  // The mannequin's hand is solid, so the block lies against it.
+  expect(page.palm('right').distanceTo(new Vector3(...thing.position))).toBeCloseTo(0.06, 2);
   const swing = () => page.controllers[1].gripSpace.position.add(new Vector3(0, 0.01, -0.02));
   await page.run(90, swing);
   page.rig.position.x += 5;
