@@ -6,6 +6,7 @@ import { Playout } from '../../packages/solver-worker/src/playout/playout.ts';
 import { MemoryRoom } from '../../packages/solver-worker/src/session/memory-transport.ts';
 import { Tracking } from '../../packages/web-client/src/input/tracking.ts';
 import { PersonalSpace } from '../../packages/web-client/src/room/personal-space.ts';
+import { start } from '../../packages/web-client/src/room/spectators.ts';
 import { builtInWardrobe, pageRoom } from '../support/page-room.ts';
 import { Rehearsal, standing } from '../support/person.ts';
 
@@ -180,4 +181,26 @@ test('a server of the first release takes no spectator, and is sent no scaling',
   session.sender.send(new Pose().resize(3), 1);
   await session.close();
   expect(types).toEqual([Message.pose]);
+});
+
+test("a spectator's own member has no pose, and has its eyes at the camera, which the room is told of", () => {
+  const { scene, rig, camera, tracking, errors, read } = page();
+  const [local, sent] = [pageRoom(undefined).add(1, { isLocal: true }), []];
+  const topics = { follow() {}, send: async (_, view) => void sent.push(view) };
+  const feature = start({ topics, tracking, roster: { local }, options: { spectator: true }, on() {} });
+  new Group().add(scene, rig);
+  scene.scale.setScalar(0.05);
+  camera.position.set(0, 1.5, 1);
+  camera.lookAt(0, 0.5, 0);
+  for (let frame = 0; frame < 40; frame++) {
+    read();
+    feature.update(0.014);
+  }
+  expect([local.hasPose, errors, sent]).toEqual([
+    false,
+    [],
+    [[0, 30, 20, 0, -0.71, -0.71, 20].map((each) => expect.closeTo(each))],
+  ]);
+  expect(local.jointPosition('eyes').distanceTo(new Vector3(0, 30, 20))).toBeLessThan(1e-6);
+  expect(new Vector3(0, 0, 1).applyQuaternion(local.jointRotation('head')).y).toBeCloseTo(-0.71);
 });

@@ -29,6 +29,7 @@ export const record: Command = {
       room: args.text('room')!,
       token: args.text('token'),
       reconnect: reconnectSeconds(args),
+      name: 'kinroom record',
       observer: true,
       pinAll: true,
     });
