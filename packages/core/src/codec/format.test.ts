@@ -16,10 +16,10 @@ test.each(Object.entries({ NEAR, MID, FAR }))('a decoder that follows the manual
       isKeyframe,
       bytes,
     );
-    const blink = [0, 0];
-    expect([hips, rotations, stretch, face, blink, faceSet, cuts, platform, flags, 1].join()).toBe(
-      pose.data.join(),
-    );
+    const [blink, seated, scale] = [[0, 0], 0, 1];
+    expect(
+      [hips, rotations, stretch, face, blink, seated, faceSet, cuts, platform, flags, scale].join(),
+    ).toBe(pose.data.join());
     expect(offsets.join()).toBe(pose.shape.data.subarray(0, offsets.length).join());
   }
 });

@@ -84,6 +84,8 @@ const bySpringDistance = (a: PosedRow, b: PosedRow): number => springDistanceOf(
 export class CrowdPoser {
   /** These are posed in full wherever they are. */
   pinned: ReadonlySet<number> = new Set();
+  /** If so, the local pose is only a place to measure from, and nobody looks at it. */
+  isSpectator = false;
   /** By member's id, for those whose voice the app has attached. */
   readonly lips = new Map<number, AttachedLips>();
   private readonly skeleton: RoomSkeleton;
@@ -143,8 +145,7 @@ export class CrowdPoser {
       (this.palette = new Float32Array(exchange.palette.length)).set(old);
     }
     if (this.frame++ % FRAMES_A_SPRING_REVIEW === 0) this.chooseSprings(poses[SPRING_BONES_AT]);
-    // Nobody looks at a spectator.
-    if (local && !connection.link.welcome.spectator) this.localFace.locate(local);
+    if (local && !this.isSpectator) this.localFace.locate(local);
     for (const member of this.rows.values()) {
       const { id, row } = member.assignment;
       if (!this.isDue(member, displayTime)) continue;

@@ -117,6 +117,7 @@ export class RoomWorker {
   /** Nobody else is posed until there is a skeleton, and they have a row. */
   useSkeleton(skeleton: RoomSkeleton): void {
     this.crowd = new CrowdPoser(skeleton);
+    this.crowd.isSpectator = this.isSpectator;
   }
 
   async loadScript(url: string): Promise<void> {
