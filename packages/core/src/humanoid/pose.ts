@@ -103,6 +103,7 @@ export class Pose {
     return this.data[SEATED_AT];
   }
 
+  /** @internal */
   set seated(weight: number) {
     this.data[SEATED_AT] = weight;
   }
