@@ -12,8 +12,8 @@ export interface Topic {
 export const TOPICS: readonly Topic[] = [
   {
     title: 'Rooms and members',
-    core: 'joinRoom JoinOptions Room RoomEvents Member Spectator RoomError ConnectionState Moderator OWN_HEAD_LAYER',
-    toolkit: 'RoomErrorReason RefusalReason RoomStats CrowdBudget MessageType Role TierName',
+    core: 'joinRoom JoinOptions Room RoomEvents Member RoomError ConnectionState Moderator OWN_HEAD_LAYER',
+    toolkit: 'RoomErrorReason RefusalReason RoomStats CrowdBudget MessageType Role Spectator TierName',
   },
   {
     title: 'Body tracking',
