@@ -8,6 +8,8 @@ const TABLE = { size: [1.6, 0.8, 0.8], position: [0, 0.4, 2] };
 const STEP_SECONDS = 1 / 90;
 /** Metres a second. A resting block that is knocked faster than this becomes this page's to move. */
 const KNOCKED = 0.1;
+/** A block that someone has put down eases to its place. Its body waits until it has been still this long. */
+const SETTLE_MS = 200;
 
 const renderer = new THREE.WebGLRenderer({ antialias: true });
 renderer.setSize(innerWidth, innerHeight);
@@ -39,6 +41,8 @@ room.on('error', console.error);
 
 /** Every block has a body in every page's engine, so that it can be hit. */
 const bodies = new Map();
+/** Where each block was last shown, and when the room last moved it. */
+const shown = new WeakMap();
 
 /** Starts a block's body from where the room shows it. */
 function resetBody(block) {
@@ -53,6 +57,7 @@ await room.objects.bindKind('block', (block) => {
   const body = world.createRigidBody(RAPIER.RigidBodyDesc.dynamic().setCcdEnabled(true));
   world.createCollider(cuboid([BLOCK, BLOCK, BLOCK]), body);
   bodies.set(block, body);
+  shown.set(block, { place: String(block.position), movedAt: 0 });
   resetBody(block);
   return box([BLOCK, BLOCK, BLOCK], block.data.color ?? 'white');
 });
@@ -70,14 +75,18 @@ for (const [index, color] of ['tomato', 'gold', 'seagreen', 'royalblue'].entries
   await room.objects.spawn({ id: color, position, data, falls: true, radius: BLOCK / 2 });
 }
 
-const offset = new THREE.Vector3();
+const velocity = new THREE.Vector3();
 
-function step() {
+function step(time) {
   for (const [block, body] of bodies) {
+    const last = shown.get(block);
+    if (!block.isMine && last.place !== String(block.position)) {
+      last.movedAt = time;
+      resetBody(block);
+    }
+    last.place = String(block.position);
     // The engine leaves alone what is in a hand, or moved by another page.
-    const isFree = !block.holder && (block.isMine || !block.isMoving);
-    const isElsewhere = offset.fromArray(block.position).distanceTo(body.translation()) > BLOCK / 4;
-    if (isFree && !block.isMine && isElsewhere) resetBody(block);
+    const isFree = !block.holder && (block.isMine || (!block.isMoving && time - last.movedAt > SETTLE_MS));
     if (isFree !== body.isEnabled()) body.setEnabled(isFree);
   }
   world.step();
@@ -85,14 +94,14 @@ function step() {
     if (!body.isEnabled()) continue;
     const state = { position: body.translation(), rotation: body.rotation(), velocity: body.linvel() };
     if (block.isMine && body.isSleeping()) block.place(state).catch(console.warn);
-    else if (block.isMine || offset.copy(state.velocity).length() > KNOCKED) block.move(state);
+    else if (block.isMine || velocity.copy(state.velocity).length() > KNOCKED) block.move(state);
   }
 }
 
 let steppedTo = 0;
 renderer.setAnimationLoop((time, xrFrame) => {
   steppedTo = Math.max(steppedTo, time / 1000 - 0.1);
-  for (; steppedTo < time / 1000; steppedTo += STEP_SECONDS) step();
+  for (; steppedTo < time / 1000; steppedTo += STEP_SECONDS) step(time);
   room.update(time, xrFrame);
   renderer.render(scene, camera);
 });

@@ -14,6 +14,11 @@ export const HANDS = ['leftHand', 'rightHand'] as const;
 /** The page's time is its last frame's, but no older than this, so that a throw lands while no frames are drawn. */
 const OLDEST_FRAME_MS = 100;
 
+/** A pose is made for a guess at the next frame's time. A thrown object would stutter by each miss. */
+const DELAY_SMOOTHING = 0.1;
+/** A delay that was last measured longer ago is taken afresh. */
+const SMOOTHED_GAP_MS = 250;
+
 const PALM_FROM_GRIP = HANDS.map((hand, side) =>
   gripTurn(side).invert().multiply(new Quaternion().fromArray(PALM_FROM_HAND[hand])),
 );
@@ -48,7 +53,9 @@ export class PageHost implements ObjectHost<Member> {
     if (!member?.hasPose) return undefined;
     let delay = this.delays.get(member);
     if (!delay) this.delays.set(member, (delay = { poseTime: NaN, ms: 0 }));
-    if (delay.poseTime !== member.poseTime) delay.ms = this.tracking.sample.time - member.poseTime;
+    const error = this.tracking.sample.time - member.poseTime - delay.ms;
+    if (delay.poseTime !== member.poseTime)
+      delay.ms += error * (member.poseTime - delay.poseTime < SMOOTHED_GAP_MS ? DELAY_SMOOTHING : 1);
     delay.poseTime = member.poseTime;
     return this.now() - delay.ms;
   }

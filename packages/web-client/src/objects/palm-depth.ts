@@ -5,7 +5,7 @@ import type { SkinMeasures } from '../render/skin-measures.ts';
 /** Metres, at a scale of 1: the radius of the hole in a fist. */
 export const FIST_RADIUS = 0.018;
 /** The share of a solid hand's box that its skin fills, from the middle. */
-const FILLED = 0.8;
+const FILLED = 0.65;
 
 const solidDepths = new WeakMap<SkinMeasures, number[]>();
 

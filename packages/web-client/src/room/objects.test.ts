@@ -199,7 +199,7 @@ test("a squeeze takes only what is near, and a throw has the hand's velocity but
   page.rig.rotateY(Math.PI / 2);
   await page.run(200);
   // The mannequin's hand is solid, so the block lies against it.
-  expect(page.palm('right').distanceTo(new Vector3(...thing.position))).toBeCloseTo(0.06, 2);
+  expect(page.palm('right').distanceTo(new Vector3(...thing.position))).toBeCloseTo(0.054, 2);
   const swing = () => page.controllers[1].gripSpace.position.add(new Vector3(0, 0.01, -0.02));
   await page.run(90, swing);
   page.rig.position.x += 5;
@@ -224,6 +224,20 @@ test('the other hand takes over a small object, and joins in holding a long one'
   await page.squeeze(1, 1);
   await page.squeeze(0, 0);
   expect(thing.hands).toEqual(['rightHand']);
+});
+
+test('a hand that is closed round what another holds gets it when they let go', async () => {
+  const { page, thing } = await inHeadset(block(0.05, 0.05, 0.05), [0.25, 1.2, -0.3]);
+  const atRest = { ...thing.placement, by: OTHER };
+  // Their grab is not due to be shown, so it stays within reach.
+  const grip = { ...atRest, hand: 'leftHand' };
+  page.tell(['objects', ['change', 'thing', { placement: { ...atRest, time: 1e9, grip } }]]);
+  await page.squeeze(1, 1);
+  await page.run(500);
+  expect(thing.holder.id).toBe(OTHER);
+  page.tell(['objects', ['change', 'thing', { placement: atRest }]]);
+  await page.run(10);
+  expect(thing.holder).toBe(page.me);
 });
 
 test('a lost hand keeps hold for a while, and the end of the session lets go at once', async () => {
