@@ -45,7 +45,7 @@ export { Codebook, StreamError, type StreamTables } from './codec/codebook.ts';
 export * from './codec/decoder.ts';
 export * from './codec/encoder.ts';
 export type { Frame } from './codec/frame.ts';
-export { SCALE_STEPS_AT, SCALING_STEPS, applyScaling, groundUnder, type Scaling } from './codec/scaling.ts';
+export { SCALE_STEPS_AT, applyScaling, groundUnder, type Scaling } from './codec/scaling.ts';
 export * from './codec/tiers.ts';
 export { MAX_FRAME_BYTES, writeKeyframe } from './codec/keyframe.ts';
 

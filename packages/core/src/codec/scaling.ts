@@ -3,7 +3,7 @@
 // ordinary body on the same spot.
 import { BODY_BONE_COUNT, Joint } from '../humanoid/bones.ts';
 import { Joints } from '../humanoid/kinematics.ts';
-import { SCALE_RANGE, type Pose } from '../humanoid/pose.ts';
+import { SCALE_RANGE, SCALING_STEPS, type Pose } from '../humanoid/pose.ts';
 import type { Vec3 } from '../math/vec3.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { ByteReader, ByteWriter } from './bytes.ts';
@@ -13,8 +13,6 @@ import { StreamError } from './codebook.ts';
 /** Whole numbers of steps: the x, y and z of the point that stays put, and the scale. */
 export type Scaling = Float64Array;
 
-/** Steps in a metre, and in a scale of 1. */
-export const SCALING_STEPS = 10_000;
 export const SCALE_STEPS_AT = 3;
 
 const joints = new Joints();

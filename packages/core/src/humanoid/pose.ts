@@ -39,6 +39,8 @@ export const MAX_PLATFORM = 65_535;
 
 /** The least and the most that a member may be scaled by. A room may allow less. */
 export const SCALE_RANGE = [0.1, 10] as const;
+/** On the wire: the steps in a scale of 1, and in a metre of the point that it is about. */
+export const SCALING_STEPS = 10_000;
 
 /** The most that an arm lengthens to reach a tracked wrist. */
 export const MAX_STRETCH = 1.6;
