@@ -51,6 +51,8 @@ export { MAX_FRAME_BYTES, writeKeyframe } from './codec/keyframe.ts';
 
 export * from './protocol/bundle.ts';
 export * from './protocol/datagram-channel.ts';
+export * from './protocol/datagram-path.ts';
+export * from './protocol/uplink-entries.ts';
 export * from './codec/bytes.ts';
 export * from './protocol/local-join.ts';
 export * from './protocol/messages.ts';

@@ -6,7 +6,7 @@ import { ByteReader, ByteWriter } from '../codec/bytes.ts';
 import { createScaling, readScaling, writeScaling, type Scaling } from '../codec/scaling.ts';
 
 /** A scaling's entry has the id 0, which is nobody's, and this in place of a tier and a keyframe flag. */
-const SCALING_KIND = 7;
+export const SCALING_KIND = 7;
 
 const scalingBytes = new ByteWriter();
 const scaling = createScaling();

@@ -105,6 +105,8 @@ export const Message = {
   topic: 120,
   /** Up, bytes: motion records of the objects that the sender moves. They come down in bundles. */
   objectMotion: 121,
+  /** Bytes, between two ends that have exchanged datagrams: a packet that cannot go as one. */
+  packet: 123,
 } as const;
 
 /** The message types that are kinroom's, now or later. */

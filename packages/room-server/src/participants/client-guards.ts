@@ -79,7 +79,8 @@ export function allowRequest(participant: Participant, participants: Participant
   return false;
 }
 
-function allowMessage(participant: Participant, participants: Participants, now: number): boolean {
+/** Counts a message. Over the limit, it expels the participant and returns false. */
+export function allowMessage(participant: Participant, participants: Participants, now: number): boolean {
   if (participant.messages.take(now)) return true;
   participants.expel(participant, 'rate', `too many messages: ${participant.messages.limit}`);
   return false;

@@ -1,6 +1,6 @@
 import { ClientState, type Client } from '@colyseus/core';
-import { MAX_BLOCKS, TokenBucket, type JoinRequest } from '@kinroom/core';
-import { hasUnsentBytes, sendFramed } from '../colyseus/connection.ts';
+import { MAX_BLOCKS, Message, TokenBucket, type DatagramPath, type JoinRequest } from '@kinroom/core';
+import { bytesMessageHeader, hasUnsentBytes, sendFramed } from '../colyseus/connection.ts';
 import type { Limits } from '../config/limits.ts';
 import type { Credentials } from '../config/room-settings.ts';
 import type { Relay, RelayPort } from '../relay/relay.ts';
@@ -8,6 +8,9 @@ import type { MemberSchema } from './roster.ts';
 
 /** The burst of requests: enough to clear a full list of blocks and set another. */
 const REQUEST_BURST = 2 * MAX_BLOCKS + 50;
+/** What datagrams may have over the limit on messages: for voice, moving objects and repairs, which it does not count. */
+const MORE_PACKETS_A_SECOND = 200;
+const BUNDLE_AT = bytesMessageHeader(Message.bundle).length;
 
 /** A member, an observer or a bridge, from joining to leaving. It outlasts a dropped connection. */
 export class Participant {
@@ -26,6 +29,8 @@ export class Participant {
   member: MemberSchema | undefined;
   /** The latest connection. */
   client: Client;
+  /** Set once that connection has had a datagram channel. */
+  path: DatagramPath | undefined;
   /** Set while they are away. It ends the grace period in which they may reconnect. */
   cancelGrace: (() => void) | undefined;
   /** The identities that they have blocked. */
@@ -33,6 +38,8 @@ export class Participant {
 
   // Rate limits, on the clock of `performance.now()`. They last through a reconnection, so reconnecting evades none.
   readonly messages: TokenBucket;
+  /** Datagrams, and packets on the WebSocket. */
+  readonly packets: TokenBucket;
   /** Messages that need an answer. They cost the room the most, and a stall holds few back, so the burst is small. */
   readonly requests: TokenBucket;
   /** Milliseconds spent on unpacking, beyond what the payloads' sizes explain. */
@@ -75,8 +82,12 @@ export class Participant {
     const share = hasFlooded ? 1 / burstSeconds : 1;
     const now = performance.now();
     this.messages = new TokenBucket(messagesPerSecond * burstSeconds, messagesPerSecond).drainTo(share, now);
+    const packetRate = messagesPerSecond + MORE_PACKETS_A_SECOND;
+    this.packets = new TokenBucket(packetRate * burstSeconds, packetRate).drainTo(share, now);
     this.requests = new TokenBucket(REQUEST_BURST, messagesPerSecond / 2).drainTo(Math.max(share, 0.1), now);
-    this.port = relay.join(request.observer ? undefined : id, (bundle) => sendFramed(this.client, bundle));
+    this.port = relay.join(request.observer ? undefined : id, (bundle) => {
+      if (!this.path?.send(bundle.subarray(BUNDLE_AT))) sendFramed(this.client, bundle);
+    });
   }
 
   get identity(): string {
@@ -93,6 +104,12 @@ export class Participant {
     return (
       client.state !== ClientState.JOINED || port.downlink.congestion.isStalled || hasUnsentBytes(client)
     );
+  }
+
+  /** Call when their connection ends. */
+  closePath(): void {
+    this.path?.close();
+    this.path = undefined;
   }
 }
 

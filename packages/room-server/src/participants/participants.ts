@@ -98,6 +98,7 @@ export class Participants {
     participant.cancelGrace = () => void waiting.reject?.(false);
     void waiting.then(undefined, () => this.remove(participant)).finally(() => clearTimeout(timer));
     member.away = true;
+    participant.closePath();
     this.relay.interrupt(port);
     terminate(client);
     this.logEvent('dropped', participant, { code });
@@ -115,6 +116,7 @@ export class Participants {
     if (this.bySessionId.get(participant.client.sessionId) !== participant) return;
     this.bySessionId.delete(participant.client.sessionId);
     participant.cancelGrace?.();
+    participant.closePath();
     this.blocks.remove(participant);
     this.onRemove(participant);
     this.relay.stopListening(participant.port);

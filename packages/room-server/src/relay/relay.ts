@@ -1,4 +1,4 @@
-import { ByteWriter } from '@kinroom/core';
+import { ByteWriter, vec3 } from '@kinroom/core';
 import { DEFAULT_LISTENER_BUDGET, DEFAULT_RELAY_LIMITS, type RelayLimits } from './relay-limits.ts';
 import { Downlink, type Tick } from './downlink.ts';
 import { ObjectRelay } from './object-relay.ts';
@@ -31,6 +31,7 @@ export class Relay {
   private readonly ports = new Set<RelayPort>();
   /** By slot. A leaver's slot is reused. */
   private readonly senders: (SenderStreams | undefined)[] = [];
+  private readonly byId = new Map<number, SenderStreams>();
   private readonly prefix: Uint8Array;
   private readonly bundle = new ByteWriter();
   private readonly tick: Tick = {
@@ -63,6 +64,7 @@ export class Relay {
     const port = { sender, downlink: new Downlink(sender, this.limits), send };
     const free = this.senders.indexOf(undefined);
     if (sender) this.senders[free < 0 ? this.senders.length : free] = sender;
+    if (sender) this.byId.set(sender.id, sender);
     this.ports.add(port);
     return port;
   }
@@ -70,6 +72,15 @@ export class Relay {
   /** Hides a sender from a listener at every tier, or shows them again. Returns whether that is a change. */
   hide(listener: RelayPort, { sender }: RelayPort, isHidden: boolean): boolean {
     return sender !== undefined && listener.downlink.hide(sender, this.senders, isHidden);
+  }
+
+  /** Metres from a listener to the sender with this id. */
+  distanceTo({ downlink: { listener } }: RelayPort, id: number): number {
+    const sender = this.byId.get(id);
+    if (!sender) return Infinity;
+    return sender.platform === listener.platform
+      ? vec3.distance(sender.position, listener.position)
+      : vec3.distance(sender.worldPosition, listener.worldPosition);
   }
 
   /** Call when the port's connection ends. Its uplink and downlink both restart on the next connection. */
@@ -89,6 +100,7 @@ export class Relay {
     if (!sender) return;
     const slot = this.senders.indexOf(sender);
     this.senders[slot] = undefined;
+    this.byId.delete(sender.id);
     for (const { downlink } of this.ports) downlink.forget(slot, sender);
   }
 

@@ -37,7 +37,10 @@ export interface MessageTargets {
   clockReply(sent: number): ClockReply;
 }
 
-export function handleMessages(room: RosterRoom, runtime: MessageTargets): void {
+/** By type: what handles a message that may also come in a datagram. */
+export type BytesHandlers = ReadonlyMap<number, (participant: Participant, bytes: Uint8Array) => void>;
+
+export function handleMessages(room: RosterRoom, runtime: MessageTargets): BytesHandlers {
   const { participants, moderation, appearances, pairings } = runtime;
   const { limits } = runtime.settings;
   /** Finds a message's participant, and checks its size: an app's transport may allow more than `messageBytes`. */
@@ -79,25 +82,33 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
     });
   };
 
+  const handlers = new Map<number, (participant: Participant, bytes: Uint8Array) => void>();
+  const onBytes = (type: number, handle: (participant: Participant, bytes: Uint8Array) => void): void => {
+    handlers.set(type, handle);
+    room.onMessageBytes(type, from(handle));
+  };
+
   const scales = [runtime.settings.minScale, runtime.settings.maxScale];
-  for (const type of [Message.pose, Message.scaledPose])
-    room.onMessageBytes(
-      type,
-      from((participant, bytes: Uint8Array) =>
-        handlePose(participant, bytes, runtime.now(), type === Message.scaledPose ? scales : undefined),
-      ),
-    );
-  room.onMessageBytes(
-    Message.voice,
-    from(({ port, messages }, bytes: Uint8Array) => {
-      const packet = readVoiceMessage(bytes);
-      // Voice has its own rate limit and is refunded here, so that a low limit on messages does not expel speakers.
-      if (packet && port.sender?.voice.accept(packet, runtime.now())) messages.refund();
-    }),
+  onBytes(Message.pose, (participant, bytes) => handlePose(participant, bytes, runtime.now(), undefined));
+  onBytes(Message.scaledPose, (participant, bytes) => handlePose(participant, bytes, runtime.now(), scales));
+  onBytes(Message.voice, ({ port, messages }, bytes) => {
+    const packet = readVoiceMessage(bytes);
+    // Voice has its own rate limit and is refunded here, so that a low limit on messages does not expel speakers.
+    if (packet && port.sender?.voice.accept(packet, runtime.now())) messages.refund();
+  });
+  onBytes(Message.objectMotion, (participant, bytes) =>
+    runtime.objects.topic.handleMotion(participant, bytes),
+  );
+  handlers.set(Message.ack, ({ port }, [count = 0]) =>
+    port.downlink.congestion.acknowledge(count, runtime.now()),
   );
   room.onMessageBytes(
-    Message.objectMotion,
-    from((participant, bytes: Uint8Array) => runtime.objects.topic.handleMotion(participant, bytes)),
+    Message.packet,
+    from(({ path, packets, messages }, bytes: Uint8Array) => {
+      // It may be a copy of a datagram, so only the message in it counts, if that is new.
+      if (path && packets.take(performance.now())) messages.refund();
+      path?.handlePacket(bytes);
+    }),
   );
   on(Message.listen, ({ port }, isWanted) => port.downlink.voices.want(isWanted === true));
   on(Message.ack, ({ port }, count) => {
@@ -145,6 +156,7 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): void 
       if (!participant || !allowRequest(participant, participants)) return undefined;
       return createUploadPass({ ...participant.credentials, admittedTo: room.metadata.room });
     });
+  return handlers;
 }
 
 /** With `scales`, the message has a scaling, which is kept in that range. */

@@ -36,6 +36,7 @@ import { Topics } from '../participants/topics.ts';
 import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
 import { AppearancePolicy } from './appearance-policy.ts';
+import { DatagramPaths } from './datagram-paths.ts';
 import { LoadShedder } from './load-shedder.ts';
 import { handleMessages, type MessageTargets } from './messages.ts';
 import { startTicker } from './ticker.ts';
@@ -62,6 +63,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly appState: AppState;
   readonly data: DataTopic;
   readonly moves: MovesTopic;
+  readonly paths: DatagramPaths;
   private readonly room: RosterRoom;
   private readonly name: string;
   private readonly relay: Relay;
@@ -124,7 +126,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     );
     this.stopWatching = settings.uploads?.watch(this);
     guardInput(room, this.participants, this.traffic);
-    handleMessages(room, this);
+    this.paths = new DatagramPaths(this.relay, this.participants, this.traffic, handleMessages(room, this));
     this.stopTicking = startTicker(
       () => this.tickInterval(),
       () => this.now(),

@@ -5,6 +5,7 @@ import {
   withTimeout,
   type Clock,
   type ClockReply,
+  type DatagramPath,
   type Welcome,
 } from '@kinroom/core';
 import { Heartbeat } from './heartbeat.ts';
@@ -21,6 +22,16 @@ import type {
 
 const LEAVE_TIMEOUT_MS = 1000;
 const FIRST_CLOCK_SAMPLES = 3;
+
+/** What a link has once it has been given a datagram channel. */
+export interface LinkDatagrams {
+  readonly path: DatagramPath;
+  /** A congested path has its sender send one frame in this many. */
+  readonly pace: number;
+  /** Returns false for what the transport is to carry. */
+  send(type: MessageType, payload: unknown): boolean;
+  handleRoster(): void;
+}
 
 /**
  * kinroom's protocol on one transport: the welcome, the room's clock, acknowledgements, replies and the heartbeat.
@@ -44,8 +55,9 @@ export class Link implements TransportListener {
   bytesReceived = 0;
   /** The ids of the members that a block, on either side, keeps from this client. */
   hidden: ReadonlySet<number> = new Set();
-  private readonly clock: Clock;
-  private readonly listener: TransportListener;
+  datagrams: LinkDatagrams | undefined;
+  readonly clock: Clock;
+  readonly listener: TransportListener;
   private readonly ended = new AbortController();
   /** Who waits for a reply: by message type, in the order of asking. */
   private readonly awaited = new Map<number, ((reply: unknown) => void)[]>();
@@ -100,12 +112,16 @@ export class Link implements TransportListener {
     return (this.acknowledged = this.bundles) & 255;
   }
 
+  countBundle(): void {
+    if (++this.bundles - this.acknowledged >= BUNDLES_PER_ACK) this.send(Message.ack, this.takeAck());
+  }
+
   send(type: MessageType, payload: unknown): void {
-    if (this.isOpen) this.transport.send(type, payload);
+    if (this.isOpen && !this.datagrams?.send(type, payload)) this.transport.send(type, payload);
   }
 
   sendBytes(type: MessageType, bytes: Uint8Array): void {
-    if (!this.isOpen) return;
+    if (!this.isOpen || this.datagrams?.send(type, bytes)) return;
     this.bytesSent += bytes.length;
     this.transport.sendBytes(type, bytes);
   }
@@ -122,6 +138,7 @@ export class Link implements TransportListener {
   flush(): Promise<void> {
     if (this.ended.signal.aborted) return Promise.resolve();
     const since = this.clock.now();
+    this.datagrams?.path.flush();
     return new Promise((resolve) => {
       this.flushes.push({ since, resolve });
       this.send(Message.clock, since);
@@ -131,6 +148,7 @@ export class Link implements TransportListener {
   /** Gives up the client's place in the room. */
   async leave(): Promise<void> {
     const { isOpen, transport } = this;
+    this.datagrams?.path.flush();
     this.end(new RoomError('unreachable', 'the room has been left'));
     if (isOpen) await withTimeout(transport.leave(), LEAVE_TIMEOUT_MS, undefined, this.clock).catch(() => {});
     transport.close();
@@ -152,8 +170,10 @@ export class Link implements TransportListener {
         if ((payload as Welcome).topics)
           this.listener.handleMessage(Message.topic, (payload as Welcome).topics);
         break;
+      case Message.packet:
+        return this.datagrams?.path.handlePacket(payload as Uint8Array);
       case Message.bundle:
-        if (++this.bundles - this.acknowledged >= BUNDLES_PER_ACK) this.send(Message.ack, this.takeAck());
+        this.countBundle();
     }
     const resolve = this.awaited.get(type as number)?.shift();
     if (resolve) resolve(payload);
@@ -162,6 +182,7 @@ export class Link implements TransportListener {
 
   handleRoster(sessionIds: Iterable<string>): void {
     if (this.heartbeat) this.listener.handleRoster(sessionIds);
+    this.datagrams?.handleRoster();
   }
 
   handleState(state: StateBytes): void {
@@ -177,7 +198,7 @@ export class Link implements TransportListener {
     if (wasStarted) this.listener.handleClose(error);
   }
 
-  private get isOpen(): boolean {
+  get isOpen(): boolean {
     return !this.ended.signal.aborted && this.transport.isOpen;
   }
 
@@ -210,6 +231,7 @@ export class Link implements TransportListener {
 
   private end(error: RoomError): void {
     this.ended.abort(error);
+    this.datagrams?.path.close();
     this.heartbeat?.stop();
     this.heartbeat = undefined;
     for (const { resolve } of this.flushes.splice(0)) resolve();

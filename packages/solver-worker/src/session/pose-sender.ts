@@ -38,9 +38,10 @@ export class PoseSender {
     if (!(time > lastTime)) return;
     const isGap = time - lastTime > LONGEST_FILLED_MS;
     if (isGap) this.dueTime = time;
+    const pace = Math.max(connection.link.pace, connection.link.datagrams?.pace ?? 1);
     while (this.dueTime <= time) {
       const at = Math.floor(this.dueTime);
-      this.dueTime += connection.books[Tier.near].frameMs * connection.link.pace + this.phaseStep(at);
+      this.dueTime += connection.books[Tier.near].frameMs * pace + this.phaseStep(at);
       this.send(
         isGap ? pose : this.between.blend(last, pose, Math.max(0, (at - lastTime) / (time - lastTime))),
         at,

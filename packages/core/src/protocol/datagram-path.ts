@@ -1,0 +1,398 @@
+// One end of the protocol that carries bundles as datagrams. docs/protocol.md has the wire form.
+//
+// Every packet arrives in the end, by one way or the other, so no stream ever needs a new keyframe. Whole bundles go on
+// the WebSocket only after every earlier packet has, and packets go as datagrams only once the peer has had one that
+// followed those bundles. So the two ways cannot overtake each other within a stream.
+import { ByteReader, ByteWriter } from '../codec/bytes.ts';
+import { StreamError } from '../codec/codebook.ts';
+import type { Clock } from '../util/clock.ts';
+import { MAX_DATAGRAM_BYTES, type DatagramChannel } from './datagram-channel.ts';
+import { DatagramMeter } from './datagram-meter.ts';
+import { PACKET_WINDOW, PacketReceiver } from './packet-receiver.ts';
+import { chooseRepeat } from './packet-repeats.ts';
+import {
+  EntryReader,
+  MAX_PACKET_BYTES,
+  PacketSplitter,
+  readPacket,
+  unwrapNumber,
+  writePacket,
+  type Packet,
+} from './packets.ts';
+
+/** About what IPv4, UDP and QUIC add to a datagram. */
+export const DATAGRAM_OVERHEAD_BYTES = 70;
+
+const Flag = { probe: 1, echo: 2, loss: 4 } as const;
+const LOSS_STEPS = 400;
+const POLL_MS = 25;
+/** How long an acknowledgement waits for a datagram that is going anyway. */
+const ACK_DELAY_MS = 60;
+const LEAST_ACK_GAP_MS = 15;
+/** Datagrams that were sent closer together than this may well swap places, or be lost together. */
+const SPACING_MS = 8;
+/** After this long, asking again is as quick as a repeat. */
+const REPEAT_WITHIN_MS = 80;
+/** Each packet earns this share of its size on the wire as credit, which all copies of packets spend. */
+const REPAIR_SHARE = 0.28;
+const MOST_CREDIT = 300;
+/** Enough to send again what a short outage lost. Beyond it the path falls back. */
+const MOST_DEBT = 40_000;
+/** A lost packet is repeated even this far in debt. */
+const LOST_LOAN = 3000;
+/** A round trip this much over the least means that datagrams are queuing. */
+const QUEUE_MS = 150;
+/** A packet that is unacknowledged for this long goes on the WebSocket too, and then makes the path fall back. */
+const OVERDUE_MS = 700;
+const FALL_BACK_MS = 2000;
+const PROBE_MS = { soon: 200, later: 1000, laterAfter: 5000 };
+/** The wait before datagrams are tried again. It doubles while they keep failing. */
+const RETRY_MS = { least: 1000, most: 30_000 };
+
+export interface DatagramStats {
+  /** Whether poses and voice are being sent as datagrams. */
+  readonly isInUse: boolean;
+  /** The share of recent datagrams that were lost, from 0 to 1: of those sent, and of those that the peer sent. */
+  readonly sendLoss: number;
+  readonly receiveLoss: number;
+}
+
+/** What a path needs of the end that it is at. */
+export interface PathOwner {
+  /** Sends a `Message.packet` on the WebSocket. */
+  sendPacket(bytes: Uint8Array): void;
+  /** Entries that are ready, as a bundle that is the owner's to keep. */
+  handleBundle(bundle: Uint8Array): void;
+  /** One of the peer's bundles counts as received. */
+  countBundle?(): void;
+  /** Is told the size of each datagram, for counting. One that comes is dropped unless this returns true. */
+  admit(bytes: number): boolean;
+  noteSent(bytes: number): void;
+  /** Whether a packet's entry, with this many before it, is of a sort that the peer may send. */
+  allows?(id: number, index: number): boolean;
+  /** Whether a member's entries can be used yet. Call `release` when that changes. */
+  isListed?(id: number): boolean;
+  /** Nearer members' frames are repeated first. */
+  distanceTo?(id: number): number;
+}
+
+interface Unacknowledged {
+  packet: Packet;
+  firstSentAt: number;
+  sentAt: number;
+  isOnSocket: boolean;
+  isRepeated: boolean;
+  wasLost: boolean;
+}
+
+const datagram = new ByteWriter();
+const repeats = new ByteWriter();
+
+/** It lasts as long as its WebSocket, through any number of channels. */
+export class DatagramPath implements DatagramStats {
+  sendLoss = 0;
+  /** `starting` sends packets on the WebSocket, and `doubted` sends them both ways. */
+  private state: 'off' | 'starting' | 'on' | 'doubted' = 'off';
+  private channel: DatagramChannel | undefined;
+  private readonly clock: Clock;
+  private readonly owner: PathOwner;
+  private readonly meter = new DatagramMeter();
+  private readonly splitter = new PacketSplitter();
+  private readonly receiver: PacketReceiver;
+  private readonly distanceTo = (id: number): number => this.owner.distanceTo?.(id) ?? 0;
+  private unacknowledged: Unacknowledged[] = [];
+  private stopPolling: (() => void) | undefined;
+  /** The first packet since the path last started. */
+  private firstPacket = 0;
+  private credit = 0;
+  private ackDueAt = Infinity;
+  private sentAt = -Infinity;
+  private probedAt = -Infinity;
+  /** When the path last started or fell back. */
+  private changedAt = 0;
+  private retryAt = -Infinity;
+  private retryMs = RETRY_MS.least;
+
+  constructor(clock: Clock, owner: PathOwner) {
+    this.clock = clock;
+    this.owner = owner;
+    this.receiver = new PacketReceiver((id) => owner.isListed?.(id) ?? true);
+  }
+
+  get isInUse(): boolean {
+    return this.state !== 'off';
+  }
+
+  get receiveLoss(): number {
+    return this.meter.loss;
+  }
+
+  /** Whether more is being sent than gets through: datagrams queue, or repairs do not keep up. */
+  get isCongested(): boolean {
+    const { roundTrip, leastRoundTrip } = this.meter;
+    const waited = this.clock.now() - this.unacknowledged[0]?.firstSentAt;
+    return this.state === 'on' && (roundTrip > leastRoundTrip + QUEUE_MS || waited > roundTrip + OVERDUE_MS);
+  }
+
+  /** Starts to use a channel, or stops. It sets the channel's `onDatagram`, and never closes it. */
+  setChannel(channel: DatagramChannel | undefined): void {
+    if (this.channel) this.channel.onDatagram = () => {};
+    this.stopPolling?.();
+    this.fallBack();
+    this.channel = channel;
+    if (!channel) return;
+    this.retryAt = -Infinity;
+    channel.onDatagram = (bytes) => this.handleDatagram(bytes);
+    this.stopPolling = this.clock.every(POLL_MS, () => this.poll());
+    this.poll();
+  }
+
+  /** Call when the WebSocket has ended. */
+  close(): void {
+    this.unacknowledged = [];
+    this.setChannel(undefined);
+  }
+
+  /** Returns false if the bundle is for the caller to send on the WebSocket, as it is. */
+  send(bundle: Uint8Array, isCounted = true): boolean {
+    const { next } = this.splitter;
+    const span = next - (this.unacknowledged[0]?.packet.number ?? next) + bundle.length / MAX_PACKET_BYTES;
+    if (span > PACKET_WINDOW / 2 || this.credit < -MOST_DEBT) this.fallBack();
+    if (this.state === 'off') {
+      this.earn(bundle.length);
+      return false;
+    }
+    const now = this.clock.now();
+    for (const packet of this.splitter.split(bundle, isCounted)) {
+      const sent = {
+        packet,
+        firstSentAt: now,
+        sentAt: now,
+        isOnSocket: false,
+        isRepeated: false,
+        wasLost: false,
+      };
+      this.earn(packet.bytes.length);
+      if (this.state === 'starting' || packet.bytes.length > MAX_PACKET_BYTES) this.sendOnSocket(sent, false);
+      else {
+        this.sendWithRepeats(packet, now);
+        if (this.state === 'doubted') this.sendOnSocket(sent);
+      }
+      this.unacknowledged.push(sent);
+    }
+    return true;
+  }
+
+  /** Sends on the WebSocket whatever may not have arrived, so that the next message there comes after it. */
+  flush(): void {
+    for (const sent of this.unacknowledged) this.sendOnSocket(sent);
+  }
+
+  /** Takes a `Message.packet`. */
+  handlePacket(bytes: Uint8Array): void {
+    this.ackDueAt = Math.min(this.ackDueAt, this.clock.now() + ACK_DELAY_MS);
+    ignoreMalformed(() => this.take(this.readPackets(new ByteReader(bytes))));
+  }
+
+  /** Passes on the entries that waited for their members to be listed. */
+  release(): void {
+    this.receiver.release();
+    for (const bundle of this.receiver.bundles.splice(0)) this.owner.handleBundle(bundle);
+  }
+
+  private handleDatagram(bytes: Uint8Array): void {
+    if (!this.owner.admit(bytes.length) || bytes.length > MAX_DATAGRAM_BYTES) return;
+    ignoreMalformed(() => {
+      const { meter, receiver } = this;
+      const now = this.clock.now();
+      const reader = new ByteReader(bytes);
+      const flags = reader.byte();
+      const count = reader.byte();
+      const echo = reader.byte();
+      const next = unwrapNumber(reader.byte() | (reader.byte() << 8), this.splitter.next);
+      const loss = flags & Flag.loss ? reader.byte() : 0;
+      const bits = reader.bytes(flags >> 3);
+      const packets = this.readPackets(reader);
+      if (next > this.splitter.next) return;
+
+      this.acknowledge(next, bits);
+      if (packets.length > 0 || flags & Flag.probe)
+        this.ackDueAt = Math.min(this.ackDueAt, now + ACK_DELAY_MS);
+      if (meter.noteHeard(count, now)) {
+        this.sendLoss = loss / LOSS_STEPS;
+        if (flags & Flag.echo && meter.noteEcho(echo, now)) this.handleEcho(now);
+      }
+      let { end } = receiver;
+      this.take(packets);
+      while (end < receiver.end && receiver.has(end)) end++;
+      // A new gap is told at once, which asks for its packets again.
+      if (end < receiver.end && now - this.sentAt >= LEAST_ACK_GAP_MS) this.sendRepair(this.begin(now));
+      if (receiver.next < receiver.end && packets.length > 0)
+        this.ackDueAt = Math.min(this.ackDueAt, now + POLL_MS);
+    });
+  }
+
+  /** Checks all of them, so that a malformed datagram changes nothing. */
+  private readPackets(reader: ByteReader): Packet[] {
+    const packets = [];
+    while (!reader.done) {
+      const packet = readPacket(reader, this.receiver.next);
+      for (let entry = new EntryReader(packet.bytes), index = 0; entry.next(); index++)
+        if (this.owner.allows?.(entry.id, index) === false) throw new StreamError('an entry is not allowed');
+      packets.push(packet);
+    }
+    return packets;
+  }
+
+  private take(packets: Packet[]): void {
+    for (const packet of packets)
+      if (this.receiver.take(packet) && packet.endsBundle) this.owner.countBundle?.();
+    for (const bundle of this.receiver.bundles.splice(0)) this.owner.handleBundle(bundle);
+  }
+
+  private acknowledge(next: number, bits: Uint8Array): void {
+    this.unacknowledged = this.unacknowledged.filter(({ packet }) => {
+      const bit = packet.number - next;
+      return bit >= 0 && (bit >> 3 >= bits.length || (bits[bit >> 3] & (1 << (bit & 7))) === 0);
+    });
+    if (this.state === 'starting' && next > this.firstPacket) this.state = 'on';
+  }
+
+  /** Datagrams get through both ways. Whatever was sent before the one that is echoed, and has not come, is lost. */
+  private handleEcho(now: number): void {
+    if (this.state === 'off' && now >= this.retryAt && this.credit >= -LOST_LOAN) {
+      this.state = 'starting';
+      this.firstPacket = this.splitter.next;
+      this.changedAt = now;
+    }
+    if (this.state === 'doubted') this.state = 'on';
+    if (this.state !== 'on') return;
+    let out: ByteWriter | undefined;
+    for (const sent of this.unacknowledged) {
+      const { packet } = sent;
+      if (sent.sentAt + SPACING_MS > this.meter.echoedSentAt || packet.bytes.length > MAX_PACKET_BYTES)
+        continue;
+      if (this.credit < -MOST_DEBT) break;
+      if (out && out.length + packet.bytes.length > MAX_PACKET_BYTES) {
+        this.sendRepair(out);
+        out = undefined;
+      }
+      out = writePacket(out ?? this.begin(now), packet);
+      sent.sentAt = now;
+      sent.wasLost = true;
+      sent.isRepeated = false;
+    }
+    if (out) this.sendRepair(out);
+  }
+
+  private poll(): void {
+    const { meter, unacknowledged } = this;
+    const now = this.clock.now();
+    if (now - unacknowledged[0]?.firstSentAt > FALL_BACK_MS) this.fallBack();
+    if (this.state === 'on') {
+      const unanswered = unacknowledged.find((sent) => !sent.isOnSocket);
+      if (unanswered && meter.isSilent(unanswered.firstSentAt, now)) this.state = 'doubted';
+      for (const sent of unacknowledged)
+        if (this.state === 'doubted' || now - sent.firstSentAt > meter.roundTrip + OVERDUE_MS)
+          this.sendOnSocket(sent);
+    }
+    const probeMs = now - this.changedAt < PROBE_MS.laterAfter ? PROBE_MS.soon : PROBE_MS.later;
+    const isUnsure = this.state === 'off' ? now >= this.retryAt : this.state === 'doubted';
+    if (isUnsure && now - this.probedAt >= probeMs) {
+      this.probedAt = now;
+      this.sendDatagram(this.begin(now, Flag.probe));
+    } else if (now >= this.ackDueAt) this.sendDatagram(this.begin(now));
+  }
+
+  private fallBack(): void {
+    const now = this.clock.now();
+    if (this.state !== 'off') {
+      if (now - this.changedAt > RETRY_MS.most) this.retryMs = RETRY_MS.least;
+      this.retryAt = now + this.retryMs;
+      this.retryMs = Math.min(2 * this.retryMs, RETRY_MS.most);
+    }
+    this.state = 'off';
+    this.changedAt = now;
+    this.flush();
+    this.unacknowledged = [];
+  }
+
+  private sendWithRepeats(packet: Packet, now: number): void {
+    repeats.clear();
+    if (this.sendLoss > 0 && this.state === 'on' && !this.isCongested) this.writeRepeats(now);
+    if (repeats.length > 0 && repeats.length + packet.bytes.length > MAX_PACKET_BYTES) {
+      this.credit -= DATAGRAM_OVERHEAD_BYTES;
+      this.sendDatagram(this.begin(now).bytes(repeats.buffer, 0, repeats.length));
+      repeats.clear();
+    }
+    this.sendDatagram(writePacket(this.begin(now).bytes(repeats.buffer, 0, repeats.length), packet));
+  }
+
+  private writeRepeats(now: number): void {
+    for (const sent of this.unacknowledged) {
+      const age = now - sent.sentAt;
+      if (sent.isRepeated || age < SPACING_MS || age > REPEAT_WITHIN_MS) continue;
+      sent.isRepeated = true;
+      const copy = chooseRepeat(sent.packet, this.credit + (sent.wasLost ? LOST_LOAN : 0), this.distanceTo);
+      const before = repeats.length;
+      if (!copy || before + copy.bytes.length > MAX_PACKET_BYTES) continue;
+      this.credit -= writePacket(repeats, copy).length - before;
+      if (!copy.isPartial) sent.sentAt = now;
+    }
+  }
+
+  private sendOnSocket(sent: Unacknowledged, isCopy = true): void {
+    if (sent.isOnSocket) return;
+    sent.isOnSocket = true;
+    if (isCopy) this.credit -= sent.packet.bytes.length + DATAGRAM_OVERHEAD_BYTES;
+    this.owner.sendPacket(writePacket(datagram.clear(), sent.packet).view());
+  }
+
+  private earn(bytes: number): void {
+    const earned = REPAIR_SHARE * (bytes + DATAGRAM_OVERHEAD_BYTES);
+    this.credit = Math.min(this.credit, MOST_CREDIT) + earned;
+  }
+
+  /** Starts a datagram with its header, which acknowledges all that has come. */
+  private begin(now: number, flags = 0): ByteWriter {
+    const { meter, receiver } = this;
+    const { next } = receiver;
+    const loss = Math.min(255, Math.round(meter.loss * LOSS_STEPS));
+    const bitBytes = Math.ceil((receiver.end - next) / 8);
+    datagram
+      .clear()
+      .byte(flags | (meter.heard < 0 ? 0 : Flag.echo) | (loss > 0 ? Flag.loss : 0) | (bitBytes << 3))
+      .byte(meter.noteSent(now))
+      .byte(meter.heard & 255)
+      .byte(next & 255)
+      .byte((next >> 8) & 63);
+    if (loss > 0) datagram.byte(loss);
+    for (let first = next; first < receiver.end; first += 8) {
+      let bits = 0;
+      for (let bit = 0; bit < 8; bit++) if (receiver.has(first + bit)) bits |= 1 << bit;
+      datagram.byte(bits);
+    }
+    this.ackDueAt = Infinity;
+    this.sentAt = now;
+    return datagram;
+  }
+
+  private sendRepair(out: ByteWriter): void {
+    this.credit = Math.max(this.credit - out.length - DATAGRAM_OVERHEAD_BYTES, -2 * MOST_DEBT);
+    this.sendDatagram(out);
+  }
+
+  private sendDatagram(out: ByteWriter): void {
+    if (!this.channel) return;
+    this.owner.noteSent(out.length);
+    this.channel.send(out.view());
+  }
+}
+
+function ignoreMalformed(read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof StreamError)) throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import { Message, systemClock, type DatagramChannel } from '@kinroom/core';
+import { allowMessage, type Traffic } from '../participants/client-guards.ts';
+import type { Participant } from '../participants/participant.ts';
+import type { Participants } from '../participants/participants.ts';
+import { createPortPath } from '../relay/port-datagrams.ts';
+import type { Relay } from '../relay/relay.ts';
+import type { BytesHandlers } from './messages.ts';
+
+/** Moves participants' poses, voices and moving objects to datagrams, once they have a channel. */
+export class DatagramPaths {
+  private readonly relay: Relay;
+  private readonly participants: Participants;
+  private readonly traffic: Traffic;
+  private readonly handlers: BytesHandlers;
+
+  constructor(relay: Relay, participants: Participants, traffic: Traffic, handlers: BytesHandlers) {
+    this.relay = relay;
+    this.participants = participants;
+    this.traffic = traffic;
+    this.handlers = handlers;
+  }
+
+  /**
+   * Gives a connected participant a channel, or takes it away. The caller keeps its `onClose`, and closes it. A
+   * connection's end takes it away too. `participant.path` tells whether it is in use, and the loss.
+   */
+  setChannel(participant: Participant, channel: DatagramChannel | undefined): void {
+    const { participants, traffic } = this;
+    const { client, port } = participant;
+    const isCurrent = (): boolean => participants.of(client) === participant;
+    if (channel && isCurrent())
+      participant.path ??= createPortPath(this.relay, port, systemClock, {
+        sendPacket: (bytes) => client.sendBytes(Message.packet, bytes),
+        // The network can repeat a datagram, so too many are only dropped. The messages in them count as any others.
+        admit: (bytes) => {
+          traffic.bytesIn += bytes;
+          return participant.packets.take(performance.now());
+        },
+        noteSent: (bytes) => void (traffic.bytesOut += bytes),
+        handleMessage: (type, bytes) => {
+          if (isCurrent() && allowMessage(participant, participants, performance.now()))
+            this.handlers.get(type)?.(participant, bytes);
+        },
+      });
+    participant.path?.setChannel(channel);
+  }
+}
