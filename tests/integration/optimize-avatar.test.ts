@@ -188,6 +188,12 @@ describe('materials', () => {
   );
 });
 
+test('bones with no names, or one name, get names of their own', async () => {
+  const edit = ({ nodes }) => nodes.forEach((node, index) => (node.name = index % 2 ? undefined : 'joint'));
+  const { nodes } = (await optimizeAvatar(await blockAvatar({ edit }))).manifest.skeleton;
+  expect(new Set(nodes.map(({ name }) => name).filter(Boolean)).size).toBe(nodes.length);
+});
+
 test(
   'the compressed level is the same mesh with KTX2 textures, in less memory',
   async () => {

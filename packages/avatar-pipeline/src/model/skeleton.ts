@@ -80,12 +80,15 @@ export function buildSkeleton(
 
   const worldPositions = sources.map((node) => place(matrices[node], vec3.ZERO));
   const worldRotations = sources.map((node) => quat.multiply(quat.create(), axes, rest.worldRotations[node]));
+  const names = distinctNames(
+    sources.map((node) => rig.nodes[node].name || (BONE_NAMES[mapped.indexOf(node)] ?? 'bone')),
+  );
   const nodes = sources.map((node, index) => {
     const parent = places.get(parentOf(node)) ?? -1;
     const [origin, turn] = [worldPositions[parent] ?? vec3.ZERO, worldRotations[parent] ?? quat.IDENTITY];
     const rotation = quat.relative(quat.create(), turn, worldRotations[index]);
     return {
-      name: rig.nodes[node].name.slice(0, LONGEST_NAME),
+      name: names[index],
       parent,
       position: tripleOf(vec3.untransform(vec3.create(), origin, turn, worldPositions[index])),
       rotation: [...tripleOf(quat.normalize(rotation, rotation)), rounded(rotation[3])] as const,
@@ -103,6 +106,19 @@ export function buildSkeleton(
     sources,
     overLimit: wanted.length - kept.size,
   };
+}
+
+/** A figure finds an upload's bones by name, after three.js has taken out their punctuation. */
+function distinctNames(names: readonly string[]): string[] {
+  const taken = new Set<string>();
+  const plain = (name: string): string => name.replace(/[\s_[\].:/]/g, '');
+  return names.map((given) => {
+    let name = given.slice(0, LONGEST_NAME);
+    for (let count = 2; !plain(name) || taken.has(plain(name)); count++)
+      name = `${given.slice(0, LONGEST_NAME - 6)}-${count}`;
+    taken.add(plain(name));
+    return name;
+  });
 }
 
 /** By node: its parent, once controls, copies and stray bones hang from what they follow, and all from the hips. */
