@@ -139,7 +139,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     avatar: ['worker', 'input', 'model', 'wardrobe', 'render'],
     audio: ['worker', 'input', 'avatar'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
-    objects: ['input', 'avatar'],
+    objects: ['input', 'render', 'avatar'],
     room: ['worker', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'objects', 'sharing'],
   },
 };

@@ -83,7 +83,7 @@ function openPage(wardrobe?) {
     dressed: avatars.dress(me),
     isInXr: false,
     palm: (side) => me.anchor(`${side}Grip`).getWorldPosition(new Vector3()),
-    async run(ms, each = () => {}) {
+    run: async (ms, each = () => {}) => {
       for (const end = time + ms; time < end;) {
         each();
         const frame = page.isInXr ? xrFrame : undefined;
@@ -105,7 +105,7 @@ function openPage(wardrobe?) {
       controllers[side].gamepad.buttons[1].value = value;
       await page.run(FRAME_MS);
     },
-    async click(point, { drag = 0, ms = 50 } = {}) {
+    click: async (point, { drag = 0, ms = 50 } = {}) => {
       const { x, y } = point.clone().project(camera);
       const at = { pointerId: 1, pointerType: 'mouse', isPrimary: true, button: 0, clientY: 100 - 100 * y };
       const send = (type, right, timeStamp) =>
