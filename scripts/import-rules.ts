@@ -62,6 +62,7 @@ const SERVER_PACKAGES = [
 const FOLDER_PACKAGES: Record<string, readonly string[]> = {
   'solver-worker/colyseus': ['@colyseus/sdk', '@colyseus/schema'],
   'solver-worker/worker': ['comlink'],
+  'solver-worker/voice': ['libopus-wasm'],
   'solver-worker/uploads': ['fflate'],
   ...Object.fromEntries(
     [

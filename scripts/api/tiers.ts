@@ -41,7 +41,7 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Sound',
     core: 'Microphone Voice',
-    toolkit: 'MicrophoneState MicrophoneEvents VoiceState VoiceOptions',
+    toolkit: 'MicrophoneState MicrophoneEvents VoiceState VoiceStats VoiceOptions',
   },
   {
     title: 'Models and clips',

@@ -50,7 +50,9 @@ export type {
   UploadedAvatar,
   WearOptions,
 } from './uploads/options.ts';
-export type { Sound } from './voice/sound.ts';
+export type { PlaybackReport, ReceivedSound, Sound } from './voice/sound.ts';
+export type { VoiceStats } from './voice/voice-stats.ts';
+export { WorkerVoice } from './worker/worker-voice.ts';
 export * from './worker/exchange.ts';
 export type { RoomSkeleton, RowAssignment } from './worker/crowd-poser.ts';
 export * from './worker/attached-lips.ts';

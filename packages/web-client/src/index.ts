@@ -90,6 +90,7 @@ export type { SpringChain } from './render/figure/springs.ts';
 export { AVATAR_LIMITS, type AvatarLimits } from './model/load/avatar-limits.ts';
 export { Microphone, type MicrophoneEvents, type MicrophoneState } from './audio/microphone/microphone.ts';
 export type { Voice, VoiceState } from './audio/voice/voice.ts';
+export type { VoiceStats } from '@kinroom/solver-worker';
 export type { VoiceOptions } from './room/room-audio.ts';
 export { deleteAvatar, readAvatarLicence, uploadAvatar } from './sharing/upload-avatar.ts';
 export type {

@@ -17,6 +17,12 @@ test("a stall's burst is relayed without its stale part, and large packets use u
   expect(relayed(10, 120, (time) => time).length).toBeLessThan(300);
 });
 
+test('a packet is accepted after its successor, but not twice', () => {
+  const voice = new VoiceUplink(10);
+  const accepted = [0, 40, 20, 20, 45, 60].map((time) => voice.accept({ time, bytes: speechBytes() }, 100));
+  expect(accepted).toEqual([true, true, true, false, false, true]);
+});
+
 test.for([
   ['empty', speechBytes(0)],
   ['too large', speechBytes(121)],

@@ -13,6 +13,8 @@ const BYTES_A_SECOND = (1.1 * 1000 * USUAL_VOICE_BYTES) / VOICE_PACKET_MS;
 /** All the packets that a stall can hold back before they are stale. */
 const BURST_BYTES = (VOICE_STALE_MS / VOICE_PACKET_MS) * USUAL_VOICE_BYTES;
 const LEAST_STEP_MS = 0.75 * VOICE_PACKET_MS;
+/** Enough that a packet is stale before it is forgotten. */
+const REMEMBERED = 64;
 const MAX_AHEAD_MS = 200;
 /** A speaker keeps their listeners through a pause this long. */
 const PAUSE_MS = 500;
@@ -25,7 +27,9 @@ export class VoiceUplink {
   isActive = false;
   private readonly arrived: VoicePacket[] = [];
   private readonly longestStallMs: number;
-  private time = -Infinity;
+  /** The times of the latest packets. Datagrams come out of order, and some twice. */
+  private readonly times = new Float64Array(REMEMBERED).fill(-Infinity);
+  private count = 0;
   private spokeAt = -Infinity;
   private readonly rate = new TokenBucket(BURST_BYTES, BYTES_A_SECOND);
 
@@ -36,9 +40,12 @@ export class VoiceUplink {
   /** Returns whether the packet's time is plausible. It is still dropped if it is stale or over the rate limit. */
   accept(packet: VoicePacket, now: number): boolean {
     const { time, bytes } = packet;
-    if (time < this.time + LEAST_STEP_MS || time > now + MAX_AHEAD_MS || time < now - this.longestStallMs)
-      return false;
-    this.time = time;
+    const { times } = this;
+    const oldest = this.count % REMEMBERED;
+    if (time > now + MAX_AHEAD_MS || time < now - this.longestStallMs || time < times[oldest]) return false;
+    for (const other of times) if (Math.abs(time - other) < LEAST_STEP_MS) return false;
+    times[oldest] = time;
+    this.count++;
     const cost = Math.max(bytes.length, USUAL_VOICE_BYTES);
     if (now - time <= VOICE_STALE_MS && this.rate.take(now, cost)) this.arrived.push(packet);
     return true;

@@ -1,70 +1,46 @@
-import {
-  ByteWriter,
-  VOICE_BITS_A_SECOND,
-  VOICE_PACKET_MS,
-  VOICE_STALE_MS,
-  writeVoiceMessage,
-} from '@kinroom/core';
+import { ByteWriter, VOICE_STALE_MS, writeVoiceMessage } from '@kinroom/core';
 import type { Connection } from '../session/connection.ts';
-import { OPUS, SAMPLE_RATE, type Sound } from './sound.ts';
+import { CodecQueue } from './codec-queue.ts';
+import type { OpusCodec } from './opus.ts';
+import type { Sound } from './sound.ts';
+import type { VoiceStats } from './voice-stats.ts';
 
-/** The rate is constant, so that the room knows what a voice costs, and sizes tell nothing of the words. */
-export const ENCODING: AudioEncoderConfig = {
-  ...OPUS,
-  bitrate: VOICE_BITS_A_SECOND,
-  bitrateMode: 'constant',
-  opus: { frameDuration: 1000 * VOICE_PACKET_MS, application: 'voip' } as OpusEncoderConfig,
-};
-
-/** Encodes the sound that the audio thread sends down a port, and sends it to the room. */
+/** Encodes the wearer's speech, and sends it to the room. */
 export class VoiceSender {
-  private readonly port: MessagePort;
   private readonly connection: Connection;
-  private readonly encoder: AudioEncoder;
+  private readonly stats: VoiceStats;
+  /** Its notes are times of capture on the room's clock. An encoder's own timestamps ignore pauses. */
+  private readonly encoder: CodecQueue<Sound['samples'], number>;
   private readonly message = new ByteWriter();
-  /** Of the sounds in the encoder, whose own timestamps ignore pauses. */
-  private readonly capturedAt: number[] = [];
-  private count = 0;
 
-  constructor(port: MessagePort, connection: Connection, error: (error: Error) => void) {
-    this.port = port;
+  constructor(codec: OpusCodec, connection: Connection, stats: VoiceStats, error: (error: Error) => void) {
     this.connection = connection;
-    this.encoder = new AudioEncoder({ output: (chunk) => this.send(chunk), error });
-    this.encoder.configure(ENCODING);
-    port.onmessage = ({ data }: MessageEvent<Sound>) => this.encode(data);
+    this.stats = stats;
+    this.encoder = new CodecQueue(
+      () => codec.openEncoder((bytes) => this.send(bytes), error),
+      (count) => (stats.unsentPackets += count),
+    );
+  }
+
+  handleSound({ samples, at }: Sound): void {
+    const now = this.connection.clock.now();
+    const time = Math.round(now + at - Date.now());
+    if (this.canSend(time)) this.encoder.push(samples, time, now);
+    else this.stats.unsentPackets++;
   }
 
   close(): void {
-    this.port.onmessage = null;
-    this.port.close();
-    if (this.encoder.state !== 'closed') this.encoder.close();
+    this.encoder.reset();
   }
 
-  private canSend(at: number): boolean {
-    return Date.now() - at < VOICE_STALE_MS && !this.connection.link.isStalled;
+  private canSend(time: number): boolean {
+    const { clock, link } = this.connection;
+    return time >= 0 && clock.now() - time < VOICE_STALE_MS && !link.isStalled;
   }
 
-  private encode({ samples, at }: Sound): void {
-    if (!this.canSend(at) || this.encoder.state === 'closed') return;
-    const data = new AudioData({
-      format: 'f32',
-      sampleRate: SAMPLE_RATE,
-      numberOfChannels: 1,
-      numberOfFrames: samples.length,
-      timestamp: 1000 * VOICE_PACKET_MS * this.count++,
-      data: samples,
-    });
-    this.capturedAt.push(at);
-    this.encoder.encode(data);
-    data.close();
-  }
-
-  private send(chunk: EncodedAudioChunk): void {
-    const at = this.capturedAt.shift() ?? NaN;
-    const time = Math.round(this.connection.clock.now() + at - Date.now());
-    if (!this.canSend(at) || time < 0) return;
-    const bytes = new Uint8Array(chunk.byteLength);
-    chunk.copyTo(bytes);
-    this.connection.sendVoice(writeVoiceMessage(this.message, { time, bytes }));
+  private send(bytes: Uint8Array): void {
+    const time = this.encoder.shift() ?? NaN;
+    if (this.canSend(time)) this.connection.sendVoice(writeVoiceMessage(this.message, { time, bytes }));
+    else this.stats.unsentPackets++;
   }
 }

@@ -19,7 +19,7 @@ import type { Environment, MessageType } from '../session/transport.ts';
 import { TrackingSample } from '../solve/sample.ts';
 import type { RemoteSeat } from '../playout/remote-seat.ts';
 import type { SeatedBody } from '../solve/seat/seated-body.ts';
-import { WorkerVoice } from './worker-voice.ts';
+import type { WorkerVoice } from './worker-voice.ts';
 import { CrowdPoser, type RoomSkeleton, type RowAssignment } from './crowd-poser.ts';
 import {
   BYTES_DOWN_AT,
@@ -46,12 +46,8 @@ const seatsScript = () =>
 /** What a page's worker does: solve the local member's body, send it, and pose everyone else. */
 export class RoomWorker {
   readonly localBody: LocalBody & ProxyMarked = proxy(new LocalBody());
-  readonly voice: WorkerVoice & ProxyMarked = proxy(
-    new WorkerVoice(
-      () => this.joined().connection,
-      (event) => this.notify(event),
-    ),
-  );
+  /** Undefined until `loadVoice`. */
+  voice!: WorkerVoice & ProxyMarked;
   private readonly environment: Environment;
   private readonly sample = new TrackingSample();
   private readonly pose = new Pose();
@@ -95,7 +91,7 @@ export class RoomWorker {
   start(notify: (event: WorkerEvent) => void): void {
     const session = this.joined();
     this.notify = notify;
-    session.onVoice = (member, packet) => this.voice.handlePacket(member, packet);
+    session.onVoice = (member, packet) => this.voice?.handlePacket(member, packet);
     let sentShape: Shape | undefined;
     session.pairing.onFrame = ({ data, shape }, bits) => {
       notify({
@@ -105,7 +101,7 @@ export class RoomWorker {
       sentShape = shape;
     };
     session.start((event) => {
-      this.voice.handleEvent(event);
+      this.voice?.handleEvent(event);
       notify(event);
     });
     void this.priorFailure?.then((error) => {
@@ -138,6 +134,16 @@ export class RoomWorker {
   async loadSeats(url: string): Promise<void> {
     await this.loadScript(url);
     this.localBody.seated = new (seatsScript().SeatedBody)();
+  }
+
+  async loadVoice(url: string): Promise<void> {
+    await this.loadScript(url);
+    this.voice ??= proxy(
+      new (Reflect.get(globalThis, 'kinroomVoice') as typeof WorkerVoice)(
+        this.joined().connection,
+        (event, ports = []) => this.notify(transfer(event, ports)),
+      ),
+    );
   }
 
   setSeat(id: number, seat: Seat | undefined): void {

@@ -1,11 +1,13 @@
 import { Message, type VoicePacket } from '@kinroom/core';
-import { transfer } from 'comlink';
 import type { Connection } from '../session/connection.ts';
 import type { RemoteMember } from '../session/remote-member.ts';
 import type { WorkerEvent } from './events.ts';
-import { OPUS } from '../voice/sound.ts';
-import { VoiceReceiver } from '../voice/voice-receiver.ts';
-import { ENCODING, VoiceSender } from '../voice/voice-sender.ts';
+import type { OpusCodec } from '../voice/opus.ts';
+import type { PlaybackReport, Sound } from '../voice/sound.ts';
+import { VoiceReceiver, type Hearing } from '../voice/voice-receiver.ts';
+import { VoiceSender } from '../voice/voice-sender.ts';
+import { createVoiceStats, type VoiceStats } from '../voice/voice-stats.ts';
+import { hasWebCodecsOpus, webCodecs } from '../voice/web-codecs.ts';
 
 /** A member's decoder is freed after this much silence, and sooner if many others have spoken since. */
 const IDLE_MS = 15_000;
@@ -18,42 +20,64 @@ export interface Listening {
   except: number[];
 }
 
+/** `ports` are transferred with the event. */
+type Notify = (event: WorkerEvent, ports?: MessagePort[]) => void;
+
 /** The worker's part in voice: the codecs, between the socket and ports to the audio thread. */
 export class WorkerVoice {
-  private readonly connection: () => Connection;
-  private readonly notify: (event: WorkerEvent) => void;
-  private readonly receivers = new Map<number, VoiceReceiver>();
+  private readonly connection: Connection;
+  private readonly notify: Notify;
+  private readonly hearing: Hearing;
+  private readonly receivers = new Map<number, { receiver: VoiceReceiver; port: MessagePort }>();
   private listening: Listening | undefined;
-  private sender: VoiceSender | undefined;
+  private stopSpeaking: (() => void) | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
 
-  constructor(connection: () => Connection, notify: (event: WorkerEvent) => void) {
+  constructor(connection: Connection, notify: Notify) {
     this.connection = connection;
     this.notify = notify;
+    const clock = { now: () => connection.clock.now() };
+    this.hearing = { codec: webCodecs, stats: createVoiceStats(), clock, outputMs: 0 };
   }
 
-  async isSupported(): Promise<boolean> {
-    if (typeof AudioDecoder === 'undefined' || typeof AudioEncoder === 'undefined') return false;
-    const checks = [AudioDecoder.isConfigSupported(OPUS), AudioEncoder.isConfigSupported(ENCODING)];
-    return (await Promise.all(checks)).every(({ supported }) => supported);
+  /** Imports libopus's script where it is needed. False if there can be no codec. */
+  async loadCodec(libopusUrl: string): Promise<boolean> {
+    if (await hasWebCodecsOpus()) return true;
+    if (typeof WebAssembly === 'undefined') return false;
+    await import(/* @vite-ignore */ libopusUrl);
+    this.hearing.codec = Reflect.get(globalThis, 'kinroomLibopus') as OpusCodec;
+    return true;
+  }
+
+  stats(): VoiceStats {
+    return this.hearing.stats;
   }
 
   /** Sends the `Sound`s that come down a port, or stops. */
   speak(port: MessagePort | undefined): void {
-    this.sender?.close();
-    this.sender =
-      port &&
-      new VoiceSender(port, this.connection(), ({ message }) =>
-        this.notify({ type: 'error', cause: `the wearer's voice is not being sent: ${message}` }),
-      );
+    this.stopSpeaking?.();
+    this.stopSpeaking = undefined;
+    if (!port) return;
+    let lastError = '';
+    const sender = new VoiceSender(this.hearing.codec, this.connection, this.hearing.stats, ({ message }) => {
+      if (message !== lastError)
+        this.notify({ type: 'error', cause: `the wearer's voice is not being sent: ${message}` });
+      lastError = message;
+    });
+    port.onmessage = ({ data }: MessageEvent<Sound>) => sender.handleSound(data);
+    this.stopSpeaking = () => {
+      closePort(port);
+      sender.close();
+    };
   }
 
   listen(listening: Listening | undefined): void {
+    this.hearing.outputMs = listening?.outputMs ?? 0;
     const isChange = !listening !== !this.listening;
     this.listening = listening;
     for (const id of listening?.except ?? this.receivers.keys()) this.drop(id);
     if (!isChange) return;
-    this.connection().link.send(Message.listen, listening !== undefined);
+    this.connection.link.send(Message.listen, listening !== undefined);
     clearInterval(this.timer);
     if (listening) this.timer = setInterval(() => this.dropIdle(), IDLE_MS / 3);
   }
@@ -61,14 +85,7 @@ export class WorkerVoice {
   handlePacket(member: RemoteMember, packet: VoicePacket): void {
     const { listening, receivers } = this;
     if (!listening || listening.except.includes(member.id)) return;
-    let receiver = receivers.get(member.id);
-    if (!receiver) {
-      this.dropIdle();
-      const { port1, port2: port } = new MessageChannel();
-      receivers.set(member.id, (receiver = new VoiceReceiver(member, port1)));
-      this.notify(transfer({ type: 'voice', id: member.id, port }, [port]));
-    }
-    receiver.handlePacket(packet, this.connection().clock.now(), listening.outputMs);
+    (receivers.get(member.id)?.receiver ?? this.openReceiver(member)).handlePacket(packet);
   }
 
   /** Frees the receivers of those who can't be heard, and asks each new link for voices. */
@@ -78,19 +95,42 @@ export class WorkerVoice {
     else if (type === 'status' && (event.member.hidden || event.member.muted)) this.drop(event.member.id);
     else if (type === 'reconnecting' || type === 'lost')
       for (const id of this.receivers.keys()) this.drop(id);
-    else if (type === 'reconnected' && this.listening) this.connection().link.send(Message.listen, true);
+    else if (type === 'reconnected' && this.listening) this.connection.link.send(Message.listen, true);
+  }
+
+  private openReceiver(member: RemoteMember): VoiceReceiver {
+    this.dropIdle();
+    const { port1: port, port2 } = new MessageChannel();
+    const receiver = new VoiceReceiver(member, this.hearing, (sound) =>
+      port.postMessage(sound, [sound.samples.buffer]),
+    );
+    port.onmessage = ({ data }: MessageEvent<PlaybackReport>) => receiver.handleReport(data);
+    this.receivers.set(member.id, { receiver, port });
+    this.notify({ type: 'voice', id: member.id, port: port2 }, [port2]);
+    return receiver;
   }
 
   private dropIdle(): void {
-    const { clock, limits } = this.connection();
-    const latestFirst = [...this.receivers].sort(([, a], [, b]) => b.receivedAt - a.receivedAt);
-    latestFirst.forEach(([id, { receivedAt }], rank) => {
-      if (rank >= limits.voices + SPARE_RECEIVERS || clock.now() - receivedAt > IDLE_MS) this.drop(id);
-    });
+    const { clock, limits } = this.connection;
+    const latestFirst = Array.from(this.receivers, ([id, { receiver }]) => ({ id, at: receiver.receivedAt }));
+    latestFirst
+      .sort((a, b) => b.at - a.at)
+      .forEach(({ id, at }, rank) => {
+        if (rank >= limits.voices + SPARE_RECEIVERS || clock.now() - at > IDLE_MS) this.drop(id);
+      });
   }
 
   private drop(id: number): void {
-    this.receivers.get(id)?.close();
-    if (this.receivers.delete(id)) this.notify({ type: 'voice', id });
+    const open = this.receivers.get(id);
+    if (!open) return;
+    open.receiver.close();
+    closePort(open.port);
+    this.receivers.delete(id);
+    this.notify({ type: 'voice', id });
   }
+}
+
+function closePort(port: MessagePort): void {
+  port.onmessage = null;
+  port.close();
 }

@@ -1,131 +1,163 @@
-import type { Sound } from '@kinroom/solver-worker';
-import { SOUND_MS, SOUND_RATE } from '../sound-format.ts';
+import type { ReceivedSound } from '@kinroom/solver-worker';
+import { SOUND_RATE, SOUND_SAMPLES } from '../sound-format.ts';
+import { ArrivalDelay } from './arrival-delay.ts';
+import { SAMPLES_A_MS, SoundRing } from './sound-ring.ts';
 
-const SAMPLES_A_MS = SOUND_RATE / 1000;
-const FADE_SAMPLES = 4 * SAMPLES_A_MS;
-/** Sound later than this is skipped, and a sound this much earlier than its time is waited for. */
-const TOO_LATE_MS = 200;
-const TOO_EARLY_MS = 80;
-/** Smaller errors are corrected by playing faster or slower: gently in speech, as it bends the pitch, and fast between words. */
-const SPEECH = { maxSpeedChange: 0.015, correctionMs: 1000 };
-const QUIET = { maxSpeedChange: 0.6, correctionMs: 40 };
-/** A sound under this share of the speaker's recent peak is between words. */
-const QUIET_SHARE = 0.03;
-/** The share of that peak which is left after each sound. */
-const PEAK_KEPT = 0.995;
-/** The limit on a sound's root mean square. Speech is softer, and a packet of garbage can decode to far more. */
-const LOUDEST = 0.35;
-const MAX_QUEUED = 75;
+const FADE_SAMPLES = 3 * SAMPLES_A_MS;
+/** A sound must be here this long before it is due: a fade and a block ahead of the one before it running out. */
+const MARGIN_MS = 7;
+/** Speech that is later than this is skipped. */
+const TOO_LATE_MS = 300;
+/** Smaller errors are left alone. */
+const QUIET_ERROR_MS = 3;
+const SPEECH_ERROR_MS = 12;
+/** The pitch periods of voices, in samples. */
+const SHORTEST_PERIOD = 2.5 * SAMPLES_A_MS;
+const LONGEST_PERIOD = 14 * SAMPLES_A_MS;
+/** Speech plays for this many times the length of a jump before the next, so it is at most a quarter faster or slower. */
+const JUMP_SPACING = 4;
+/** When sound runs out, its last period is repeated: at full level at first, and fading to nothing by the end. */
+const FULL_REPEAT_MS = 30;
+const LONGEST_REPEAT_MS = 100;
 
-interface Queued extends Sound {
-  loudness: number;
-  followsGap: boolean;
-}
-
-/** Plays sounds at their times, through gaps and drift, and never starts or stops without a fade. */
+/**
+ * Plays a voice as soon after its capture as its arrivals allow. It catches up, waits and covers gaps by one means:
+ * a cross-faded jump to where the waveform is alike, which keeps the pitch.
+ */
 export class JitterBuffer {
+  /** Of sound that came, and of sound that was made up in the middle of it. Their reader resets them. */
   playedSeconds = 0;
-  private readonly sampleRate: number;
-  private readonly queue: Queued[] = [];
-  /** The last four samples read. What is played lies `phase` of the way between the middle two. */
-  private readonly recent = new Float32Array(4);
-  private phase = 0;
-  /** The next sample of the first sound, and how many are left in all. */
-  private index = 0;
-  private left = 0;
-  private state: 'waiting' | 'playing' | 'fading' = 'waiting';
+  concealedMs = 0;
+  private readonly step: number;
+  private readonly ring = new SoundRing();
+  private readonly arrivals = new ArrivalDelay();
+  private leastDelayMs = 0;
+  private isPlaying = false;
+  private position = 0;
+  /** The position that is fading out after a jump, and its weight. */
+  private fading = 0;
+  private fadingWeight = 0;
   private gain = 0;
-  private peak = 0;
-  private ceiling = 1;
+  private samplesToNextJump = 0;
+  /** Where the sound ran out, or -1, and for how long it has been repeated since. */
+  private ranOutAt = -1;
+  private repeatedMs = 0;
 
   constructor(sampleRate: number) {
-    this.sampleRate = sampleRate;
+    this.step = SOUND_RATE / sampleRate;
   }
 
-  add({ samples, at }: Sound): void {
-    if (this.queue.length >= MAX_QUEUED || samples.length === 0) return;
-    let energy = 0;
-    for (let i = 0; i < samples.length; i++)
-      energy += (samples[i] = Math.max(-1, Math.min(1, samples[i] || 0))) ** 2;
-    const loudness = Math.sqrt(energy / samples.length);
-    const ceiling = Math.min(1, LOUDEST / loudness);
-    for (let i = 0; i < samples.length && (ceiling < 1 || this.ceiling < 1); i++)
-      samples[i] *= this.ceiling + (ceiling - this.ceiling) * Math.min(1, i / FADE_SAMPLES);
-    this.ceiling = ceiling;
-    this.peak = Math.max(loudness, this.peak * PEAK_KEPT);
-    const before = this.queue.at(-1);
-    const followsGap = before !== undefined && Math.abs(at - before.at - SOUND_MS) > 0.75 * SOUND_MS;
-    this.queue.push({ samples, at, loudness, followsGap });
-    this.left += samples.length;
+  /** The time from capture to playback that it aims for. */
+  get delayMs(): number {
+    return Math.max(this.arrivals.value + MARGIN_MS, this.leastDelayMs);
+  }
+
+  /** `now` is the time of the next block to be rendered. */
+  add(sound: ReceivedSound, now: number): void {
+    if (!sound.isConcealed) this.arrivals.add(sound.at + sound.heldMs, now);
+    this.leastDelayMs = sound.leastDelayMs;
+    if (sound.samples.length === SOUND_SAMPLES && this.ring.hasRoom(this.position)) this.ring.add(sound);
   }
 
   /** `now` is the time of `out`'s first sample. */
   render(out: Float32Array, now: number): void {
-    out.fill(0);
-    if (this.state === 'waiting' && !this.start(now)) return;
-    const { recent } = this;
-    const late = this.lateness(now);
-    if (late > TOO_LATE_MS || late < -TOO_EARLY_MS) this.state = 'fading';
-    const { maxSpeedChange: most, correctionMs } = this.isQuiet() ? QUIET : SPEECH;
-    const step = ((1 + Math.max(-most, Math.min(most, late / correctionMs))) * SOUND_RATE) / this.sampleRate;
-    const fade = this.state === 'fading' ? -1 / FADE_SAMPLES : 1 / FADE_SAMPLES;
+    const { ring, step } = this;
+    if (!this.isPlaying && !this.start(now)) return void out.fill(0);
+    const length = out.length * step;
+    const ms = length / SAMPLES_A_MS;
+    if (this.fadingWeight <= 0) this.steer(now, length);
+    if (this.ranOutAt >= 0) this.repeatedMs += ms;
+    else if (ring.isConcealedAt(this.position)) this.concealedMs += ms;
+    else this.playedSeconds += ms / 1000;
+    const level = Math.min(1, (LONGEST_REPEAT_MS - this.repeatedMs) / (LONGEST_REPEAT_MS - FULL_REPEAT_MS));
+    const fade = step / FADE_SAMPLES;
     for (let i = 0; i < out.length; i++) {
-      for (this.phase += step; this.phase >= 1 && this.left > 0; this.phase--) this.read();
-      this.gain = Math.min(1, this.gain + fade, this.unbroken() / FADE_SAMPLES);
-      if (this.gain <= 0) return void (this.state = 'waiting');
-      out[i] = this.gain * cubic(recent, this.phase);
+      let sample = ring.read(this.position);
+      if (this.fadingWeight > 0) {
+        sample += this.fadingWeight * (ring.read(this.fading) - sample);
+        this.fading += step;
+        this.fadingWeight -= fade;
+      }
+      this.gain += Math.max(-fade, Math.min(fade, Math.max(0, level) - this.gain));
+      out[i] = this.gain * sample;
+      this.position += step;
     }
-    this.playedSeconds += out.length / this.sampleRate;
-  }
-
-  /** How many samples are left before the sound may break off. */
-  private unbroken(): number {
-    const { queue } = this;
-    return queue.length > 1 && queue[1].followsGap ? queue[0].samples.length - this.index : this.left;
-  }
-
-  /** Milliseconds by which the next sample is overdue. */
-  private lateness(now: number): number {
-    return now - this.queue[0].at - this.index / SAMPLES_A_MS;
-  }
-
-  /** Whether playback is between words. The next sound counts too, as a word may begin late in this one. */
-  private isQuiet(): boolean {
-    const { queue } = this;
-    return Math.max(queue[0].loudness, queue[1]?.loudness ?? 0) <= QUIET_SHARE * this.peak;
+    this.samplesToNextJump -= length;
+    if ((level > 0 || this.gain > 0) && this.position < ring.end) return;
+    this.isPlaying = false;
+    this.position = this.ranOutAt < 0 ? ring.end : this.ranOutAt;
   }
 
   private start(now: number): boolean {
-    const { queue } = this;
-    // Once sound must be skipped, skip all that is late, so that one gap mends it.
-    if (queue.length > 0 && this.lateness(now) > TOO_LATE_MS)
-      while (queue.length > 0 && this.lateness(now) > 0) this.shift();
-    if (queue.length === 0 || this.lateness(now) < 0) return false;
-    this.state = 'playing';
-    this.gain = this.phase = 0;
-    this.recent.fill(0);
+    if (this.position >= this.ring.end || this.lateness(this.position, now) < 0) return false;
+    this.isPlaying = true;
+    this.ranOutAt = -1;
+    this.gain = this.fadingWeight = this.repeatedMs = this.samplesToNextJump = 0;
     return true;
   }
 
-  private read(): void {
-    const { recent } = this;
-    const { samples } = this.queue[0];
-    recent[0] = recent[1];
-    recent[1] = recent[2];
-    recent[2] = recent[3];
-    recent[3] = samples[this.index++];
-    this.left--;
-    if (this.index === samples.length) this.shift();
+  /** Decides on a jump before a block of `length` samples. */
+  private steer(now: number, length: number): void {
+    const { ring, position } = this;
+    const end = ring.unbrokenEnd(position);
+    if (this.ranOutAt >= 0 && end > this.ranOutAt) {
+      this.concealedMs += this.repeatedMs;
+      this.repeatedMs = 0;
+      this.ranOutAt = -1;
+    }
+    // After this block, there must still be enough to fade out of.
+    const spare = end - position - length - FADE_SAMPLES - 2;
+    if (spare < 0) return this.runOut(end, now, length);
+    if (this.ranOutAt >= 0) return;
+    const late = this.lateness(position, now);
+    const quiet = ring.speechFrom(position) - position;
+    const isQuiet = quiet > FADE_SAMPLES;
+    const reach = Math.min(late * SAMPLES_A_MS, spare - length - FADE_SAMPLES);
+    if (Math.abs(late) < (isQuiet ? QUIET_ERROR_MS : SPEECH_ERROR_MS)) return;
+    if (late < 0) {
+      if (!isQuiet && this.samplesToNextJump > 0) return;
+      this.jumpBack(SHORTEST_PERIOD, Math.min(-late * SAMPLES_A_MS, LONGEST_PERIOD));
+    } else if (late > TOO_LATE_MS) {
+      if (reach > LONGEST_PERIOD) this.jump(reach - LONGEST_PERIOD, reach);
+    } else if (quiet > FADE_SAMPLES + SHORTEST_PERIOD) {
+      const most = Math.min(reach, quiet - FADE_SAMPLES);
+      if (most >= SHORTEST_PERIOD) this.jump(Math.max(SHORTEST_PERIOD, most - LONGEST_PERIOD), most);
+      this.samplesToNextJump = 0;
+    } else if (this.samplesToNextJump <= 0 && reach >= SPEECH_ERROR_MS * SAMPLES_A_MS)
+      this.jump(SHORTEST_PERIOD, Math.min(reach, LONGEST_PERIOD));
   }
 
-  private shift(): void {
-    this.left -= this.queue.shift()!.samples.length - this.index;
-    this.index = 0;
+  /** Goes on to the sound after a gap if that is due, and otherwise repeats. */
+  private runOut(end: number, now: number, length: number): void {
+    if (end < this.ring.end && this.lateness(end, now) >= 0) {
+      this.moveTo(end);
+      this.ranOutAt = -1;
+      this.repeatedMs = 0;
+    } else {
+      this.ranOutAt = end;
+      this.jumpBack(length + FADE_SAMPLES + SHORTEST_PERIOD / 4, LONGEST_PERIOD);
+    }
   }
-}
 
-/** Catmull-Rom interpolation between the middle two of four samples. */
-function cubic(p: Float32Array, t: number): number {
-  const bend = 2 * p[0] - 5 * p[1] + 4 * p[2] - p[3] + t * (3 * (p[1] - p[2]) + p[3] - p[0]);
-  return p[1] + 0.5 * t * (p[2] - p[0] + t * bend);
+  private jumpBack(least: number, most: number): void {
+    const reach = Math.min(most, this.ring.unbrokenBefore(this.position));
+    if (reach >= least) this.jump(-reach, -least);
+  }
+
+  private jump(least: number, most: number): void {
+    const offset = this.ring.bestOffset(this.position, least, most);
+    this.samplesToNextJump = JUMP_SPACING * Math.min(Math.abs(offset), LONGEST_PERIOD);
+    this.moveTo(this.position + offset);
+  }
+
+  private moveTo(position: number): void {
+    this.fading = this.position;
+    this.fadingWeight = 1;
+    this.position = position;
+  }
+
+  /** Milliseconds by which a sample is overdue. */
+  private lateness(position: number, now: number): number {
+    return now - this.ring.timeAt(position) - this.delayMs;
+  }
 }

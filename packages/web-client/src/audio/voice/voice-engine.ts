@@ -1,5 +1,8 @@
+import type { VoiceStats } from '@kinroom/solver-worker';
 import { transfer } from 'comlink';
 import type { Member, MemberList } from '../../avatar/member.ts';
+import { libopusScriptUrl } from '../../worker/libopus-script-url.ts';
+import { voiceScriptUrl } from '../../worker/voice-script-url.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
 import { leaseContext } from '../context.ts';
 import type { Microphone } from '../microphone/microphone.ts';
@@ -9,6 +12,7 @@ import workletUrl from './voice-worklet.ts?worker&url';
 
 /** The output's latency changes with the device, and no event says so. */
 const LATENCY_CHECK_MS = 2000;
+const STATS_MS = 500;
 
 /** What the engine needs of its room, and how it reports back. */
 export interface VoiceHost {
@@ -17,6 +21,7 @@ export interface VoiceHost {
   microphone: Microphone;
   volumeOf(member: Member): number;
   played(member: Member, seconds: number): void;
+  counted(stats: VoiceStats): void;
   changed(state: 'on' | 'suspended'): void;
 }
 
@@ -30,9 +35,12 @@ export class VoiceEngine {
     const { worker, microphone } = (this.host = host);
     this.context = context;
     const timer = setInterval(() => this.listen(), LATENCY_CHECK_MS);
+    const count = async (): Promise<void> => host.counted(await worker.api.voice.stats());
+    const statsTimer = setInterval(() => worker.tell(count), STATS_MS);
     const stopWatching = microphone.on('state', () => this.speak(microphone.openSound()));
     signal.addEventListener('abort', () => {
       clearInterval(timer);
+      clearInterval(statsTimer);
       stopWatching();
       microphone.closeSound();
       this.speak(undefined);
@@ -46,9 +54,11 @@ export class VoiceEngine {
   /** Resolves to undefined if the browser lacks Opus or worklets. Aborting `signal` frees all of it, however far it has got. */
   static async start(host: VoiceHost, signal: AbortSignal): Promise<VoiceEngine | undefined> {
     const { worker } = host;
-    const isSupported = await worker.ask(() => worker.api.voice.isSupported());
+    if (typeof AudioWorkletNode === 'undefined') return undefined;
+    await worker.ask(() => worker.api.loadVoice(voiceScriptUrl));
+    const hasCodec = await worker.ask(() => worker.api.voice.loadCodec(libopusScriptUrl));
     signal.throwIfAborted();
-    if (!isSupported || typeof AudioWorkletNode === 'undefined') return undefined;
+    if (!hasCodec) return undefined;
     const lease = leaseContext();
     const { context } = lease;
     signal.addEventListener('abort', () => lease.release());

@@ -1,5 +1,5 @@
 // It may import no code from a workspace: an audio worklet lacks most globals.
-import type { Sound } from '@kinroom/solver-worker';
+import type { PlaybackReport, ReceivedSound } from '@kinroom/solver-worker';
 import { JitterBuffer } from './jitter-buffer.ts';
 import { PLAYER_NAME } from '../sound-format.ts';
 import { WallClock } from '../wall-clock.ts';
@@ -11,10 +11,11 @@ declare function registerProcessor(name: string, processor: unknown): void;
 
 const REPORTED_SECONDS = 0.1;
 
-/** Takes a port of `Sound`s, and then `'close'`. Tells the page each time that it has played some more seconds. */
+/** Takes the worker's port of sounds, and then `'close'`. Tells the page and the worker each time that it has played some more. */
 class VoiceProcessor extends AudioWorkletProcessor {
   private readonly buffer = new JitterBuffer(sampleRate);
   private readonly clock = new WallClock();
+  private readonly arrived: ReceivedSound[] = [];
   private sounds: MessagePort | undefined;
   private isClosed = false;
 
@@ -23,16 +24,22 @@ class VoiceProcessor extends AudioWorkletProcessor {
     this.port.onmessage = ({ data }: MessageEvent<MessagePort | 'close'>) => {
       this.sounds?.close();
       if (data === 'close') this.isClosed = true;
-      else (this.sounds = data).onmessage = (event: MessageEvent<Sound>) => this.buffer.add(event.data);
+      else
+        (this.sounds = data).onmessage = (event: MessageEvent<ReceivedSound>) =>
+          void this.arrived.push(event.data);
     };
   }
 
   process(_: Float32Array[][], outputs: Float32Array[][]): boolean {
     const { buffer } = this;
-    if (outputs[0][0]) buffer.render(outputs[0][0], this.clock.read(currentTime));
+    const now = this.clock.read(currentTime);
+    while (this.arrived.length > 0) buffer.add(this.arrived.shift()!, now);
+    if (outputs[0][0]) buffer.render(outputs[0][0], now);
     if (buffer.playedSeconds >= REPORTED_SECONDS) {
       this.port.postMessage(buffer.playedSeconds);
-      buffer.playedSeconds = 0;
+      const { delayMs, concealedMs } = buffer;
+      this.sounds?.postMessage({ delayMs, concealedMs } satisfies PlaybackReport);
+      buffer.playedSeconds = buffer.concealedMs = 0;
     }
     return !this.isClosed;
   }

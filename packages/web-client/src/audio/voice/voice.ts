@@ -1,11 +1,12 @@
 import { Emitter } from '@kinroom/core';
+import type { VoiceStats } from '@kinroom/solver-worker';
 import type { Member } from '../../avatar/member.ts';
 import type { VoiceEngine, VoiceHost } from './voice-engine.ts';
 
 /**
  * `off`, `starting` or `on`, or else why voice chat is enabled but silent:
  * - `suspended`: the browser holds sound back until the next click, touch or key.
- * - `unsupported`: the browser has no Opus in WebCodecs, or the page is not served securely.
+ * - `unsupported`: the page is not served securely, or the browser has neither Opus in WebCodecs nor WebAssembly.
  * - `unavailable`: the server has voice off, or the connection has ended.
  * - `failed`: it did not start, and the room emits an `error`.
  */
@@ -37,6 +38,8 @@ export function checkedVoice(isEnabled: unknown): boolean {
  * ```
  */
 export class Voice extends Emitter<{ state: VoiceState }> {
+  /** What has been dropped, lost and concealed, and the delay. It is renewed twice a second while voice is on, and undefined before. */
+  stats: Readonly<VoiceStats> | undefined;
   /** @internal Undefined until its code has loaded. */
   engine: VoiceEngine | undefined;
   private readonly context: VoiceContext;
@@ -129,6 +132,7 @@ export class Voice extends Emitter<{ state: VoiceState }> {
       ...this.context,
       volumeOf: (member) => this.overall * this.volumeOf(member),
       played: (member, seconds) => this.seconds.set(member, this.secondsHeard(member) + seconds),
+      counted: (stats) => (this.stats = stats),
       changed: (state) => this.setState(state),
     };
     const engine = await VoiceEngine.start(host, signal);
