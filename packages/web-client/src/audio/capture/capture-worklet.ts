@@ -42,7 +42,6 @@ class CaptureProcessor extends AudioWorkletProcessor {
   private readonly gate = new SpeechGate(sampleRate, (sound) => this.soundPort?.postMessage(sound));
   private readonly clock = new WallClock();
   private soundPort: MessagePort | undefined;
-  private isSpeaking = false;
   private isClosed = false;
   private wasActive = false;
 
@@ -53,7 +52,6 @@ class CaptureProcessor extends AudioWorkletProcessor {
       const isActive = frame.speaking || frame.level > 0;
       if (isActive || this.wasActive) this.lipsPort?.postMessage(frame);
       this.wasActive = isActive;
-      this.isSpeaking = frame.speaking;
     });
     this.port.onmessage = ({ data }: MessageEvent<CaptureCommand | MessagePort>) => {
       if (typeof data !== 'string' && 'sound' in data) this.sendSoundTo(data.sound);
@@ -72,7 +70,7 @@ class CaptureProcessor extends AudioWorkletProcessor {
     const block = inputs[0][0] ?? SILENCE;
     this.reader.push(block);
     if (!this.soundPort || this.reader.isMuted) this.gate.clear();
-    else this.gate.push(block, this.clock.read(currentTime), this.isSpeaking);
+    else this.gate.push(block, this.clock.read(currentTime), this.reader.speechMs);
     return true;
   }
 

@@ -1,7 +1,7 @@
 /** The sample rate, block size and hop that the viseme model was trained on. */
 export const RATE = 16_000;
 export const BLOCK = 512;
-const HOP = 256;
+export const HOP = 256;
 export const HOP_SECONDS = HOP / RATE;
 
 const TAPS = 32;

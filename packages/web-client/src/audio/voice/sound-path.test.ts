@@ -77,13 +77,13 @@ test('garbage is held to a bearable level', () => {
   expect(Math.sqrt(loud.reduce((sum, value) => sum + value ** 2, 0) / loud.length)).toBeLessThan(0.36);
 });
 
-test.for([48_000, 44_100])('at %i Hz only speech is sent, with the 100 ms before it', (rate) => {
+test.for([48_000, 44_100])('at %i Hz only speech is sent, from 40 ms before it began', (rate) => {
   const sent = [];
   const gate = new SpeechGate(rate, ({ samples, at }) => sent.push([samples[0], at]));
   for (let i = 0; i < 2 * rate; i += 128) {
     const block = Float32Array.from({ length: 128 }, (_, j) => (i + j) / rate);
     const now = (1000 * (i + 128)) / rate;
-    gate.push(block, now, now > 1010 && now < 1510);
+    gate.push(block, now, now > 1010 && now < 1510 ? now - 965 : 0);
   }
   expect(sent).toHaveLength(30);
   sent.forEach(([seconds, at], i) => {
