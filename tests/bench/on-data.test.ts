@@ -66,6 +66,12 @@ describeWithData('the benchmarks on motion capture', () => {
     expect(report.differencePercent.most['1 m']).toBeLessThan(5);
   });
 
+  test('speech scores the gate and the lips on a reader and on washing-up', async () => {
+    const report = await quickReport('speech');
+    expect(missingFigures(report)).toEqual([]);
+    expect(report.afterSilence.readers).toMatchObject({ startsKept: positive, medianWaitMs: positive });
+  });
+
   test('retarget measures each avatar by its skin, beside other modes and three.js', async () => {
     const report = await quickReport('retarget');
     expect(missingFigures(report)).toEqual([]);
