@@ -17,7 +17,7 @@ COPY scripts/healthcheck.mjs ./
 RUN mkdir /data && chown node /data
 VOLUME /data
 USER node
-EXPOSE 2567
+EXPOSE 2567 2567/udp
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["node", "healthcheck.mjs"]
 # No shell and no npm in between, so that SIGTERM reaches the server and it drains.
 ENTRYPOINT ["node", "dist/node/kinroom.js"]

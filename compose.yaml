@@ -13,6 +13,8 @@ x-process: &process
   build: .
   restart: unless-stopped
   read_only: true
+  # The key for datagrams passes through a temporary file.
+  tmpfs: [/tmp]
   # Uploaded avatars, which the processes share.
   volumes: ['data:/data']
   cap_drop: [ALL]
@@ -38,21 +40,21 @@ services:
 
   rooms-1:
     <<: *process
-    ports: ['2567:2567']
+    ports: ['2567:2567', '2567:2567/udp']
     environment:
       <<: *settings
       KINROOM_PUBLIC_ADDRESS: ${PUBLIC_HOST:-localhost}:2567
 
   rooms-2:
     <<: *process
-    ports: ['2568:2567']
+    ports: ['2568:2567', '2568:2567/udp']
     environment:
       <<: *settings
       KINROOM_PUBLIC_ADDRESS: ${PUBLIC_HOST:-localhost}:2568
 
   rooms-3:
     <<: *process
-    ports: ['2569:2567']
+    ports: ['2569:2567', '2569:2567/udp']
     environment:
       <<: *settings
       KINROOM_PUBLIC_ADDRESS: ${PUBLIC_HOST:-localhost}:2569

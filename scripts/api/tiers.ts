@@ -86,7 +86,7 @@ export const TOPICS: readonly Topic[] = [
     title: 'Bots',
     core: 'Bot BotOptions BotMember readMotion',
     toolkit:
-      'BotEvents LocalBotOptions WalkOptions Obstacle BotPoint BotAvatar PerformOptions Tracked JointPositions ReadOptions',
+      'BotEvents BotStats LocalBotOptions WalkOptions Obstacle BotPoint BotAvatar PerformOptions Tracked JointPositions ReadOptions',
   },
   {
     title: 'Poses',

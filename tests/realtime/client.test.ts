@@ -3,6 +3,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { savePhoto, startHarness } from '../support/browser.ts';
 import { startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
+import { readMetrics } from '../support/host.ts';
 import { startProxy } from '../support/proxy.ts';
 import { standingAt } from '../support/poses.ts';
 
@@ -72,6 +73,20 @@ test.each([-600_000, 1500])(
     expect(await page.evaluate(sinceCapture)).toSatisfy((age) => age > -200 && age < 60_000);
   },
 );
+
+test("a page's poses go both ways as datagrams, unless it declines them", async () => {
+  const ann = await joinAs(harness.url, 'udp', 'ann');
+  const plain = await joinedPage('udp', { name: 'plain', datagrams: false });
+  const page = await joinedPage('udp', { url: harness.url.replace('127.0.0.1', 'localhost') });
+  await page.waitForFunction(() => app.room.stats.transport === 'datagrams');
+  ann.poses.me = [];
+  await page.keyboard.down('w');
+  ann.send(standingAt(3));
+  await page.waitForFunction(() => Math.abs(app.member('ann').pose.hips[0] - 3) < 0.01);
+  await expect.poll(() => ann.poses.me.length).toBeGreaterThan(10);
+  await expect.poll(async () => (await readMetrics(harness.url)).kinroom_datagram_clients).toBe(1);
+  expect(await plain.evaluate(() => app.room.stats.transport)).toBe('websocket');
+});
 
 test('someone who leaves with a pose in flight leaves no body, and their rejoin stays', async () => {
   const page = await joinedPage('b');

@@ -27,9 +27,9 @@ export interface NetworkLink {
   serverAddress: string;
   /** Arguments for `spawn` that run a command on one side. The child is the command itself, and takes signals. */
   command(side: 'server' | 'client', file: string, args: readonly string[]): [file: string, args: string[]];
-  set(conditions: Partial<LinkConditions>): Promise<void>;
+  set(conditions: Partial<LinkConditions>): Promise<unknown>;
   /** Loses everything that is sent in the next `ms`. */
-  outage(ms: number): Promise<void>;
+  outage(ms: number): Promise<unknown>;
   counts(): Promise<LinkCounts>;
   close(): Promise<void>;
 }
@@ -59,8 +59,8 @@ export async function openLink(conditions: Partial<LinkConditions> = {}, seed = 
   return {
     serverAddress: SERVER_ADDRESS,
     command: (side, file, args) => ['ip', ['netns', 'exec', `${name}-${side}`, file, ...args]],
-    set: async (change) => void (await ask(change)),
-    outage: async (ms) => void (await ask({ outage: ms })),
+    set: ask,
+    outage: (ms) => ask({ outage: ms }),
     counts: () => ask({}),
     async close() {
       relay.stdin.end();

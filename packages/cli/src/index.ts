@@ -10,6 +10,7 @@ export type { BotMember, JointPositions } from './bots/bot-member.ts';
 export type {
   BotEvents,
   BotOptions,
+  BotStats,
   LocalBotOptions,
   PerformOptions,
   WalkOptions,

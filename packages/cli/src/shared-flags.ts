@@ -17,6 +17,8 @@ export const RECONNECT_FLAG = {
   help: `seconds to keep trying after the connection drops, or 0 not to try; ${DEFAULT_RECONNECT_SECONDS} by default`,
 } satisfies Flag;
 
+export const NO_DATAGRAMS_FLAG: Flag = { help: 'uses the WebSocket alone, and no UDP' };
+
 export function reconnectSeconds(args: Args): number {
   return args.whole('reconnect', 0, MAX_RECONNECT_SECONDS) ?? DEFAULT_RECONNECT_SECONDS;
 }

@@ -9,9 +9,10 @@ import { findOrCreateLocalRoom, localProcess } from './colyseus/matchmaking.ts';
 import { refusal } from './colyseus/refusals.ts';
 import { GuardedTransport } from './colyseus/transport.ts';
 import { joinMonitors } from './config/monitor.ts';
+import { DatagramPort } from './datagrams/datagram-port.ts';
 import { storeOf } from './host-saved-state.ts';
 import { prepareUploads } from './host-uploads.ts';
-import { isLoopback } from './http/addresses.ts';
+import { isLoopback, networkOf } from './http/addresses.ts';
 import { appRoutes } from './http/app-routes.ts';
 import { openEndpoint, type HttpEndpoint } from './http/endpoint.ts';
 import { colyseusLogger, createLog, writeToStderr } from './http/log.ts';
@@ -78,15 +79,23 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   const metrics = createMetrics({
     rooms: () => quota.size,
     connections: () => transport?.connections ?? 0,
+    datagramLosses: () => datagramPort.places.losses,
+    datagramWaiting: () => datagramPort.places.waitingCount,
     ...(redis && { redis: () => cluster?.isConnected ?? false }),
   });
   const monitor = joinMonitors({ ...metrics, log: log.write }, options.monitor ?? Base.settings.monitor);
   const store = storeOf(options);
+  const datagramPort: DatagramPort = new DatagramPort({
+    publicAddress: options.datagramAddress,
+    networkOf,
+    monitor,
+  });
   const Configured = Base.configure({
     ...roomSettingsOf(options),
     ...(hosted && { wardrobe: hosted.wardrobe }),
     ...(store && { saved: new SavedRooms(store) }),
     monitor,
+    datagramPort,
   });
   const { settings } = Configured;
   const { limits } = settings;
@@ -148,6 +157,8 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     await localProcess.accept();
     await cluster?.start(endpoint.http.address() as AddressInfo);
     await uploads?.start();
+    if (options.datagrams !== false)
+      await datagramPort.open(endpoint.address, endpoint.port, limits.datagramClients);
     if (phase === 'starting') phase = 'ok';
 
     const { url, address } = endpoint;
@@ -180,7 +191,11 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     });
     await untilEmpty(CLOSE_NOTICE_MS);
     transport?.shutdown();
-    await Promise.all([cluster?.close(), ...endpoints.splice(0).map((endpoint) => endpoint.close())]);
+    await Promise.all([
+      cluster?.close(),
+      datagramPort.close(),
+      ...endpoints.splice(0).map((endpoint) => endpoint.close()),
+    ]);
     colyseus = transport = cluster = undefined;
     log.flush();
   }

@@ -27,6 +27,7 @@ export { RemoteSeat } from './playout/remote-seat.ts';
 export { SeatsModel } from './shared/seats.ts';
 
 export { localEnvironment } from './colyseus/local-transport.ts';
+export { upgradeToDatagrams, type WebTransportClass } from './datagrams/upgrade.ts';
 export { openSession } from './open-session.ts';
 export type { Connection, ConnectionState } from './session/connection.ts';
 export type { JoinedEvent, MemberInfo, SessionEvent } from './session/events.ts';

@@ -42,7 +42,10 @@ export interface BotOptions extends AccessOptions {
  * }
  * ```
  */
-export interface LocalBotOptions extends Omit<BotOptions, 'url' | 'room' | 'token' | 'reconnect'> {
+export interface LocalBotOptions extends Omit<
+  BotOptions,
+  'url' | 'room' | 'token' | 'reconnect' | 'datagrams'
+> {
   /** An open `AvatarRoom`, or with `server` a room's name. */
   room: { readonly roomId: string; readonly metadata?: { room: string } } | string;
   /** What `createServer` returned, to join or open one of its rooms. It must not be part of a cluster. */
@@ -55,6 +58,16 @@ export interface LocalBotOptions extends Omit<BotOptions, 'url' | 'room' | 'toke
   role?: Role;
   /** Keeps the room open when only such bots are left in it. @default false */
   keepRoomOpen?: boolean;
+}
+
+/** What `bot.stats` tells of its connection. */
+export interface BotStats {
+  /** What carries poses and voice now. */
+  transport: 'datagrams' | 'websocket';
+  /** The share of recent datagrams that were lost, in the worse direction. Undefined on the WebSocket. */
+  loss: number | undefined;
+  /** The time to the server and back: the quickest of the last dozen. */
+  roundTripMs: number;
 }
 
 /** The options of a bot's `play`, `wander` and `perform`. */

@@ -3,6 +3,7 @@ import { localEnvironment, openSession, type Session, type SessionEvent } from '
 import { sendFile } from '../uploader.ts';
 import { isFile, plainWish, wishOf, type BotAvatar } from './bot-avatar.ts';
 import type { BotOptions, LocalBotOptions } from './bot-options.ts';
+import { useDatagrams } from './datagrams.ts';
 
 export type JoinOptions = BotOptions | LocalBotOptions;
 type Listener = (event: SessionEvent, session: Session) => void;
@@ -21,7 +22,8 @@ export async function openBotSession(options: JoinOptions, listener: Listener, w
   const { avatar } = options;
   const appearance =
     avatar === undefined ? undefined : await wishOf(avatar, (file) => sendFile(file, options));
-  await openSession({ ...options, appearance }, listener);
+  const session = await openSession({ ...options, appearance }, listener);
+  if (options.datagrams !== false) useDatagrams(session, console.warn);
 }
 
 export function uploadUrl(url: string | undefined): string {

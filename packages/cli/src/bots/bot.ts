@@ -40,7 +40,14 @@ import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { followObjects } from './bot-objects.ts';
 import { BotData } from './bot-data.ts';
 import { memberFor, type BotMember } from './bot-member.ts';
-import type { BotEvents, BotOptions, LocalBotOptions, PerformOptions, WalkOptions } from './bot-options.ts';
+import type {
+  BotEvents,
+  BotOptions,
+  BotStats,
+  LocalBotOptions,
+  PerformOptions,
+  WalkOptions,
+} from './bot-options.ts';
 import { openBotSession, uploadUrl, type JoinOptions } from './bot-session.ts';
 import { sharedArea } from './meeting-area.ts';
 import { watchTouches } from './bot-touches.ts';
@@ -111,6 +118,16 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Whether the bot is connected now. It reconnects by itself, as a page does. */
   get connection(): ConnectionState {
     return this.session.connection.state;
+  }
+
+  /** How the bot is connected now, as a new object. */
+  get stats(): BotStats {
+    const { loss, roomClock } = this.session.connection.link;
+    return {
+      transport: loss === undefined ? 'websocket' : 'datagrams',
+      loss,
+      roundTripMs: roomClock.roundTrip,
+    };
   }
 
   /** The bot's Colyseus session id, by which your room class knows it. It changes with `id`. */

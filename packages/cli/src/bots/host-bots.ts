@@ -12,7 +12,14 @@ export async function hostBots(
   try {
     for (let bot = 1; bot <= count; bot++)
       party.add(
-        await Bot.join({ url, room, token: await tokenFor?.(bot), name: `Bot ${bot}`, skipsPoses: bot > 1 }),
+        await Bot.join({
+          url,
+          room,
+          token: await tokenFor?.(bot),
+          name: `Bot ${bot}`,
+          skipsPoses: bot > 1,
+          datagrams: false,
+        }),
       );
   } catch (error) {
     await party.end();

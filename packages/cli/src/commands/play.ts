@@ -3,9 +3,10 @@ import { basename } from 'node:path';
 import { MAX_NAME_LENGTH, Tier } from '@kinroom/core';
 import { openSession } from '@kinroom/solver-worker';
 import { LINGER_MS, motionScript, perform } from '../bots/pose-scripts.ts';
+import { useDatagrams } from '../bots/datagrams.ts';
 import type { Command } from '../command.ts';
 import { READ_FLAGS, printNotes, readMotion, readOptionsOf } from '../motion-files.ts';
-import { RECONNECT_FLAG, ROOM_FLAGS, reconnectSeconds } from '../shared-flags.ts';
+import { NO_DATAGRAMS_FLAG, RECONNECT_FLAG, ROOM_FLAGS, reconnectSeconds } from '../shared-flags.ts';
 import { interruption, pause } from '../terminal.ts';
 
 export const play: Command = {
@@ -16,6 +17,7 @@ export const play: Command = {
     name: { value: 'N', help: "the performer's name; by default the file's" },
     ...READ_FLAGS,
     reconnect: RECONNECT_FLAG,
+    'no-datagrams': NO_DATAGRAMS_FLAG,
   },
   async run(args) {
     const [file] = args.operands;
@@ -30,6 +32,7 @@ export const play: Command = {
       reconnect: reconnectSeconds(args),
       sendOnly: true,
     });
+    if (!args.has('no-datagrams')) useDatagrams(member);
     const stop = AbortSignal.any([interruption(), member.lost]);
     try {
       await perform(member, motionScript(motion, member.connection.books[Tier.near].tables.rate), stop);

@@ -2,10 +2,11 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tier, sharedNow } from '@kinroom/core';
 import { openSession, type RemoteMember } from '@kinroom/solver-worker';
+import { useDatagrams } from '../bots/datagrams.ts';
 import type { Command } from '../command.ts';
 import { about, safeFileStem, writeWhole } from '../files.ts';
 import { Recorder } from '../recorder.ts';
-import { RECONNECT_FLAG, ROOM_FLAGS, reconnectSeconds } from '../shared-flags.ts';
+import { NO_DATAGRAMS_FLAG, RECONNECT_FLAG, ROOM_FLAGS, reconnectSeconds } from '../shared-flags.ts';
 import { interruption, oneLine, pause, warn } from '../terminal.ts';
 
 const MAX_SECONDS = 86_400;
@@ -18,6 +19,7 @@ export const record: Command = {
     ...ROOM_FLAGS,
     seconds: { value: 'N', help: 'how long to record', required: true },
     reconnect: RECONNECT_FLAG,
+    'no-datagrams': NO_DATAGRAMS_FLAG,
   },
   async run(args) {
     const [folder] = args.operands;
@@ -33,6 +35,7 @@ export const record: Command = {
       observer: true,
       pinAll: true,
     });
+    if (!args.has('no-datagrams')) useDatagrams(session);
     const start = sharedNow();
     session.onFrame = (member, entry) => {
       const { books, clock } = session.connection;

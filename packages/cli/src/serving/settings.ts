@@ -44,6 +44,7 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   memberDataBytes: ['max-member-data-bytes', "the size of one member's data"],
   sharedDataBytes: ['max-shared-data-bytes', "the size of a room's data"],
   dataWritesPerSecond: ['max-data-writes-per-second', "one client's changes to data"],
+  datagramClients: ['max-datagram-clients', 'that this process carries by datagrams, lossy links first'],
 };
 const LIMITS = Object.entries(LIMIT_FLAGS) as [keyof Limits, (typeof LIMIT_FLAGS)[keyof Limits]][];
 
@@ -92,6 +93,11 @@ const FLAGS: Record<string, Flag> = {
   'public-address': {
     value: 'A',
     help: 'with --redis, the host[:port][/path] at which clients reach this process',
+  },
+  'no-datagrams': { help: 'opens no UDP port, so that the WebSocket carries poses and voice' },
+  'datagram-address': {
+    value: 'A',
+    help: 'the host[:port] at which clients reach the UDP port; by default that of their WebSocket',
   },
   'tls-cert': { value: 'FILE', help: 'serves HTTPS with this PEM certificate chain' },
   'tls-key': { value: 'FILE', help: 'its PEM private key' },
@@ -175,6 +181,8 @@ export function readOptions(args: Args): ServerOptions {
     spectators: !args.has('no-spectators'),
     redis: readSecret(args, 'redis'),
     publicAddress: args.text('public-address'),
+    datagrams: !args.has('no-datagrams'),
+    datagramAddress: args.text('datagram-address'),
     tls: args.has('tls-cert')
       ? { cert: fileText(args, 'tls-cert')!, key: fileText(args, 'tls-key')! }
       : undefined,

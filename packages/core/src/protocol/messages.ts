@@ -105,6 +105,8 @@ export const Message = {
   topic: 120,
   /** Up, bytes: motion records of the objects that the sender moves. They come down in bundles. */
   objectMotion: 121,
+  /** Up, if the welcome offers datagrams: asks for a place. Down, once there is one: a `DatagramTicket`. */
+  datagrams: 122,
   /** Bytes, between two ends that have exchanged datagrams: a packet that cannot go as one. */
   packet: 123,
 } as const;
@@ -143,6 +145,8 @@ export interface Welcome {
   spectator?: RosterEntry;
   /** For a client that asked for topics. An earlier server has none. */
   topics?: Record<string, unknown>;
+  /** Whether `Message.datagrams` may be sent. */
+  datagrams?: boolean;
 }
 
 export interface RoomWardrobe {

@@ -58,6 +58,8 @@ export interface Limits {
   sharedDataBytes: number;
   /** The sustained rate of one client's changes to data. @default 10 */
   dataWritesPerSecond: number;
+  /** The clients that one process carries by datagrams. Those whose links lose packets come first. @default 100 */
+  datagramClients: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -87,6 +89,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   memberDataBytes: 2000,
   sharedDataBytes: 64_000,
   dataWritesPerSecond: 10,
+  datagramClients: 100,
 };
 
 /** The least and the most that each may be set to. */
@@ -117,6 +120,7 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   memberDataBytes: [0, 16_000],
   sharedDataBytes: [0, 500_000],
   dataWritesPerSecond: [1, 100],
+  datagramClients: [1, 1000],
 };
 
 export function checkedLimits(given: Partial<Limits> = {}): Limits {

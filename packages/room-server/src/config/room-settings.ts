@@ -14,6 +14,7 @@ import {
 import { DEFAULT_LISTENER_BUDGET } from '../relay/relay-limits.ts';
 import { checkedLimits, type Limits } from './limits.ts';
 import { SILENT_MONITOR, type Monitor } from './monitor.ts';
+import type { RoomDatagrams } from './room-datagrams.ts';
 import type { RoomUploads } from './room-uploads.ts';
 import type { SavedStates } from './saved-state.ts';
 
@@ -85,6 +86,8 @@ export interface RoomSettings {
   uploads?: RoomUploads;
   /** @internal */
   saved?: SavedStates;
+  /** @internal */
+  datagramPort?: RoomDatagrams;
 }
 
 /** A wardrobe that the app hosts, for rooms to check appearances against. */

@@ -7,6 +7,9 @@ const TICK_BUCKETS = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.033, 0.066, 0
 export interface MetricReadings {
   rooms(): number;
   connections(): number;
+  /** The share of datagrams lost, for each client that uses them. */
+  datagramLosses(): number[];
+  datagramWaiting(): number;
   /** Given only with Redis. */
   redis?(): boolean;
 }
@@ -33,6 +36,11 @@ export function createMetrics(readings: MetricReadings): Omit<Monitor, 'log'> & 
 
   watch('rooms', 'Rooms in this process.', () => readings.rooms());
   watch('connections', 'Open WebSockets.', () => readings.connections());
+  watch('datagram_clients', 'Clients whose poses go as datagrams.', () => readings.datagramLosses().length);
+  watch('datagram_waiting_clients', 'Clients that wait for a place.', () => readings.datagramWaiting());
+  watch('datagram_loss_ratio', "The mean of clients' shares of datagrams lost.", () =>
+    readings.datagramLosses().reduce((sum, loss, _, all) => sum + loss / all.length, 0),
+  );
   if (readings.redis) watch('redis_connected', '1 while Redis answers.', () => Number(readings.redis?.()));
   const members = new Gauge(named('members', 'Members of rooms, with those who are away.'));
   const received = new Counter(named('received_bytes_total', 'Bytes that rooms took from clients.'));

@@ -6,6 +6,7 @@ import type { AvatarRoom } from '../room/avatar-room.ts';
 import { checkRedisUrl, readPublicAddress } from '../cluster/addresses.ts';
 import type { LogLevel } from '../config/monitor.ts';
 import type { RoomSettings } from '../config/room-settings.ts';
+import { readDatagramAddress } from '../datagrams/address.ts';
 import { readBucketUrl } from '../store/s3-store.ts';
 import { LOG_LEVELS } from './log.ts';
 import type { AppRoutes } from './route-options.ts';
@@ -46,6 +47,10 @@ export interface ServerOptions extends RoomSettings, StoreOptions {
   redis?: string;
   /** With `redis`: the `host[:port][/path]` at which clients reach this process. By default, where it listens. */
   publicAddress?: string;
+  /** Whether poses and voice may also come as datagrams, on the UDP port of the same number. @default true */
+  datagrams?: boolean;
+  /** The `host[:port]` at which clients reach that UDP port. By default, the host and port of their WebSocket. */
+  datagramAddress?: string;
   /** A bearer token that opens `/metrics`, which otherwise answers only direct requests from loopback. */
   metricsToken?: string;
   /** Opens `/metrics` to everyone. */
@@ -113,6 +118,15 @@ function checkCluster({ redis, publicAddress }: ServerOptions): void {
   );
 }
 
+function checkDatagrams({ datagrams = true, datagramAddress }: ServerOptions): void {
+  if (typeof datagrams !== 'boolean') throw new OptionError('datagrams', 'must be true or false');
+  if (datagramAddress === undefined) return;
+  if (!datagrams) throw new OptionError('datagramAddress', 'has no use with datagrams off');
+  attempt('datagramAddress', 'must look like host or host:port, with an IPv6 address in brackets', () =>
+    readDatagramAddress(datagramAddress),
+  );
+}
+
 function checkStoreOptions({ dataDir, s3, approveUpload }: StoreOptions): void {
   if (approveUpload !== undefined && typeof approveUpload !== 'function')
     throw new OptionError('approveUpload', 'must be a function');
@@ -151,6 +165,7 @@ export function checkedOptions(options: ServerOptions): ServerOptions {
   }
   if (tls) checkTls(tls);
   checkCluster(options);
+  checkDatagrams(options);
   checkStoreOptions(options);
   return {
     ...options,

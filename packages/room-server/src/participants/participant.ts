@@ -50,6 +50,8 @@ export class Participant {
   readonly moderations = new TokenBucket(50, 5);
   /** Requests that the app's handlers failed, each of which Colyseus logs. */
   readonly failedRequests = new TokenBucket(20, 0.2);
+  /** Requests for a datagram channel: more than a client makes that reconnects as often as it may. */
+  readonly datagramRequests = new TokenBucket(20, 1);
   /** Pairing codes tried. */
   readonly codeGuesses = new TokenBucket(3, 0.1);
 

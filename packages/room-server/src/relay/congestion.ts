@@ -12,6 +12,8 @@ const LEAST_SHARE = 0.08;
 const REGROWTH_A_SECOND = 0.05;
 /** Milliseconds a second by which the minimum round trip rises, in case the route has changed. */
 const ROUTE_DRIFT = 5;
+/** An acknowledgement is late by this much over the minimum, which is more than waiting for the next pose explains. */
+const LATE_MS = 70;
 const USUAL_TICK_MS = 35;
 /** How many seconds of unused budget can be saved. */
 const SAVED_SECONDS = 0.5;
@@ -24,6 +26,8 @@ export class CongestionControl {
   share = 1;
   /** Whether sending is paused: until the first acknowledgement, and while too many bundles are unacknowledged. */
   isBehind = true;
+  /** How many acknowledgements have come late, as they do when TCP waits for a lost packet. */
+  lateAcks = 0;
   /** By bundle, modulo 256: when it was sent, and the bytes sent up to its end. */
   private readonly sentAt = new Float64Array(256);
   private readonly totals = new Float64Array(256);
@@ -52,6 +56,7 @@ export class CongestionControl {
     if (acked === 0) return;
     const roundTrip = now - this.sentAt[(acked - 1) & 255];
     this.minRoundTrip = Math.min(this.minRoundTrip, roundTrip);
+    if (roundTrip > this.minRoundTrip + LATE_MS + this.ownDelay) this.lateAcks++;
     if (roundTrip < this.minRoundTrip + QUEUE_MS + this.ownDelay) this.queuedAt = NaN;
     else if (!(now - this.queuedAt < LASTING_MS)) this.shrink(this.totals[(acked - 1) & 255], now);
   }

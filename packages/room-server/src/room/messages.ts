@@ -33,6 +33,7 @@ export interface MessageTargets {
   readonly pairings: Pairings;
   readonly topics: Topics;
   readonly objects: AppObjects;
+  readonly datagramRequests: { handle(participant: Participant): void };
   now(): number;
   clockReply(sent: number): ClockReply;
 }
@@ -149,6 +150,7 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
     from((participant, bytes: Uint8Array) => pairings.handleFrame(participant, bytes)),
   );
   onRequestInTurn(Message.moderate, (participant, message) => moderation.handleRequest(participant, message));
+  on(Message.datagrams, (participant) => runtime.datagramRequests.handle(participant));
   onRequest(Message.topic, (participant, message) => runtime.topics.handle(participant, message));
   if (runtime.settings.uploads)
     room.onMessage(UPLOAD_PASS_REQUEST, (client: Client): unknown => {

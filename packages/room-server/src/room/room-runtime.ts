@@ -37,6 +37,7 @@ import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
 import { AppearancePolicy } from './appearance-policy.ts';
 import { DatagramPaths } from './datagram-paths.ts';
+import { DatagramRequests } from './datagram-requests.ts';
 import { LoadShedder } from './load-shedder.ts';
 import { handleMessages, type MessageTargets } from './messages.ts';
 import { startTicker } from './ticker.ts';
@@ -64,6 +65,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly data: DataTopic;
   readonly moves: MovesTopic;
   readonly paths: DatagramPaths;
+  readonly datagramRequests: DatagramRequests;
   private readonly room: RosterRoom;
   private readonly name: string;
   private readonly relay: Relay;
@@ -127,6 +129,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.stopWatching = settings.uploads?.watch(this);
     guardInput(room, this.participants, this.traffic);
     this.paths = new DatagramPaths(this.relay, this.participants, this.traffic, handleMessages(room, this));
+    this.datagramRequests = new DatagramRequests(settings.datagramPort, this.participants, this.paths);
     this.stopTicking = startTicker(
       () => this.tickInterval(),
       () => this.now(),
@@ -255,6 +258,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       ...offer,
       ...(member && { appearance: this.appearances.ownAppearance(participant) }),
       ...(topics && { topics }),
+      ...(this.settings.datagramPort?.isOpen && { datagrams: true }),
       ...(participant.cameToWatch && { spectator: { id, ...participant.credentials } }),
     } satisfies Welcome);
     if (isReconnection || port.downlink.hiddenIds.length > 0) this.participants.blocks.notify(participant);

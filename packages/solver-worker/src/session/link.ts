@@ -58,7 +58,7 @@ export class Link implements TransportListener {
   datagrams: LinkDatagrams | undefined;
   readonly clock: Clock;
   readonly listener: TransportListener;
-  private readonly ended = new AbortController();
+  readonly ended = new AbortController();
   /** Who waits for a reply: by message type, in the order of asking. */
   private readonly awaited = new Map<number, ((reply: unknown) => void)[]>();
   private readonly flushes: { since: number; resolve: () => void }[] = [];
@@ -78,6 +78,12 @@ export class Link implements TransportListener {
   /** Whether the server has not answered for a few seconds, or the link is not in use. */
   get isStalled(): boolean {
     return !this.heartbeat || this.heartbeat.isStalled;
+  }
+
+  /** The share of recent datagrams lost, in the worse direction. Undefined while the WebSocket carries poses. */
+  get loss(): number | undefined {
+    const path = this.datagrams?.path;
+    return path?.isInUse ? Math.max(path.sendLoss, path.receiveLoss) : undefined;
   }
 
   /** Resolves with the welcome and the roster known and the clock set. Rejects with a `RoomError`. */

@@ -13,6 +13,8 @@ export interface AccessOptions {
   blocks?: readonly string[];
   /** Whether to come back after a drop, or for how many seconds to try. @default true */
   reconnect?: boolean | number;
+  /** Whether poses and voice go as UDP datagrams where those get through. @default true */
+  datagrams?: boolean;
 }
 
 export interface ConnectOptions extends AccessOptions {
@@ -35,11 +37,12 @@ export interface ConnectOptions extends AccessOptions {
 }
 
 /** Throws an error that names what is wrong with them. */
-export function checkOptions({ url, blocks = [], reconnect = true }: ConnectOptions): void {
+export function checkOptions({ url, blocks = [], reconnect = true, datagrams = true }: ConnectOptions): void {
   if (!/^(http|ws)s?:\/\/[^/]/i.test(url) || !URL.canParse(url))
     throw new TypeError('the URL must look like http://127.0.0.1:2567');
   if (!Array.isArray(blocks) || blocks.length > MAX_BLOCKS || blocks.some((one) => typeof one !== 'string'))
     throw new TypeError(`blocks must be a list of at most ${MAX_BLOCKS} identities`);
   if (typeof reconnect !== 'boolean' && !(reconnect >= 0))
     throw new TypeError('reconnect must be true, false or a number of seconds');
+  if (typeof datagrams !== 'boolean') throw new TypeError('datagrams must be true or false');
 }

@@ -47,6 +47,8 @@ export class Session implements ConnectionOwner {
   onFrame: ((member: RemoteMember, entry: BundleReader, pose: Pose) => void) | undefined;
   /** Called only for a client that has asked for voices. */
   onVoice: ((member: RemoteMember, packet: VoicePacket) => void) | undefined;
+  /** Called with each link after the first, once it has started. */
+  onLink: ((link: Link) => void) | undefined;
   private readonly options: ConnectOptions;
   private readonly environment: Environment;
   private readonly events = new EventQueue();
@@ -168,6 +170,7 @@ export class Session implements ConnectionOwner {
     this.handleRoster();
     if (!previous) return;
     this.sender.begin();
+    this.onLink?.(link);
     const member = this.spectator();
     if (member) this.events.pushMember({ type: 'local', member });
     const { limits } = link.welcome;

@@ -9,6 +9,8 @@ export interface Admitted {
   hasAppState: boolean;
   /** The topics that have something to tell. The page loads the code of these alone. */
   topics: string[];
+  /** Whether the server offers them. */
+  datagrams?: boolean;
 }
 
 /** One decoded frame from a paired bridge. */

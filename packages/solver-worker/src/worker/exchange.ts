@@ -17,7 +17,9 @@ export const WORKER_MS_AT = EMOTE_WEIGHT_AT + 1;
 export const BYTES_UP_AT = WORKER_MS_AT + 1;
 export const BYTES_DOWN_AT = BYTES_UP_AT + 1;
 export const ROUND_TRIP_AT = BYTES_DOWN_AT + 1;
-export const COUNT_AT = ROUND_TRIP_AT + 1;
+/** -1 while the WebSocket carries poses. */
+export const LOSS_AT = ROUND_TRIP_AT + 1;
+export const COUNT_AT = LOSS_AT + 1;
 
 /** Within one member's slot. The wearer's pose is in the player rig's space. */
 export const ID_AT = 0;

@@ -27,6 +27,7 @@ import {
   COUNT_AT,
   DISPLAY_TIME_AT,
   EMOTE_WEIGHT_AT,
+  LOSS_AT,
   ROUND_TRIP_AT,
   WEARER_ID,
   WORKER_MS_AT,
@@ -83,6 +84,7 @@ export class RoomWorker {
         wardrobe: session.appearances.wardrobe,
         hasAppState: session.hasAppState,
         topics: session.activeTopics,
+        datagrams: session.connection.link.welcome.datagrams,
       };
     });
   }
@@ -146,6 +148,11 @@ export class RoomWorker {
     );
   }
 
+  async loadDatagrams(url: string): Promise<void> {
+    await this.loadScript(url);
+    (Reflect.get(globalThis, 'kinroomDatagrams') as (session: Session) => void)(this.joined());
+  }
+
   setSeat(id: number, seat: Seat | undefined): void {
     const member = this.joined().members.get(id);
     if (member) member.seat = seat && new (seatsScript().RemoteSeat)(seat);
@@ -202,6 +209,7 @@ export class RoomWorker {
     poses[BYTES_UP_AT] = link.bytesSent;
     poses[BYTES_DOWN_AT] = link.bytesReceived;
     poses[ROUND_TRIP_AT] = link.roomClock.roundTrip;
+    poses[LOSS_AT] = link.loss ?? -1;
     poses[WORKER_MS_AT] = performance.now() - started;
     return transfer(exchange, [poses.buffer, palette.buffer]);
   }

@@ -49,17 +49,29 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
     throw new TypeError('give a file to uploadAvatar or room.wear, not to joinRoom');
   // Made here, so that the page can delete what a guest uploads.
   options = { ...options, guestKey: options.guestKey ?? randomKey() };
-  const { url, room: roomName, name, token, guestKey, blocks, reconnect, spectator = false } = options;
+  const {
+    url,
+    room: roomName,
+    name,
+    token,
+    guestKey,
+    blocks,
+    reconnect,
+    datagrams,
+    spectator = false,
+  } = options;
   if (typeof spectator !== 'boolean') throw new TypeError('spectator must be true or false');
   const appearance = options.avatar === undefined || spectator ? undefined : wishOf(options.avatar);
   const worker = await WorkerClient.start(options.workerUrl);
   try {
     const joining = worker.api.join(
-      { url, room: roomName, name, guestKey, blocks, reconnect, appearance, spectator },
+      { url, room: roomName, name, guestKey, blocks, reconnect, datagrams, appearance, spectator },
       typeof token === 'function' ? proxy(() => token()) : token,
     );
     const admitted = unwrap(await Promise.race([joining, worker.failure]));
-    return await prepareRoom<State>(options, worker, admitted);
+    const room = await prepareRoom<State>(options, worker, admitted);
+    if (admitted.datagrams && datagrams !== false && 'WebTransport' in globalThis) worker.loadDatagrams();
+    return room;
   } catch (error) {
     worker.stop();
     throw error;

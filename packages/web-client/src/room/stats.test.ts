@@ -1,6 +1,7 @@
 import {
   BYTES_DOWN_AT,
   BYTES_UP_AT,
+  LOSS_AT,
   ROUND_TRIP_AT,
   WORKER_MS_AT,
   createExchange,
@@ -15,6 +16,7 @@ function answer(workerMs, up, down) {
     [BYTES_UP_AT]: up,
     [BYTES_DOWN_AT]: down,
     [ROUND_TRIP_AT]: 40,
+    [LOSS_AT]: 0.02,
   });
 }
 
@@ -40,6 +42,8 @@ test("stats are a second's means and rates, across a new socket too", () => {
     bytesUpPerSecond: 2000,
     bytesDownPerSecond: 9000,
     roundTripMs: 40,
+    transport: 'datagrams',
+    loss: 0.02,
     poseAgeMs: 90,
   });
 

@@ -1,4 +1,4 @@
-import { BYTES_DOWN_AT, BYTES_UP_AT, ROUND_TRIP_AT, WORKER_MS_AT } from '@kinroom/solver-worker';
+import { BYTES_DOWN_AT, BYTES_UP_AT, LOSS_AT, ROUND_TRIP_AT, WORKER_MS_AT } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 
 /** What a room costs. The object is reused, and changes once a second while `room.update` is being called. */
@@ -13,6 +13,10 @@ export interface RoomStats {
   readonly bytesDownPerSecond: number;
   /** The time to the server and back: the quickest of the last dozen. */
   readonly roundTripMs: number;
+  /** What carries poses and voice now. */
+  readonly transport: 'datagrams' | 'websocket';
+  /** The share of recent datagrams that were lost, in the worse direction. Undefined on the WebSocket. */
+  readonly loss: number | undefined;
   /** The mean age of near members' poses in the frame that shows them. Undefined with nobody near. */
   readonly poseAgeMs: number | undefined;
   /** The GPU memory that uploaded avatars take, in bytes. */
@@ -63,6 +67,8 @@ export class StatsMeter {
     bytesUpPerSecond: 0,
     bytesDownPerSecond: 0,
     roundTripMs: 0,
+    transport: 'websocket',
+    loss: undefined,
     poseAgeMs: undefined,
     gpuBytes: 0,
   };
@@ -72,6 +78,7 @@ export class StatsMeter {
   private readonly up = new CounterDelta();
   private readonly down = new CounterDelta();
   private roundTrip = 0;
+  private loss = -1;
   private since = NaN;
   private readonly gpuBytes: () => number;
 
@@ -85,6 +92,7 @@ export class StatsMeter {
     this.up.follow(header[BYTES_UP_AT]);
     this.down.follow(header[BYTES_DOWN_AT]);
     this.roundTrip = header[ROUND_TRIP_AT];
+    this.loss = header[LOSS_AT];
   }
 
   /** Counts the age of each near member's pose at `frameTime`. */
@@ -106,6 +114,8 @@ export class StatsMeter {
     stats.bytesUpPerSecond = this.up.take() / seconds;
     stats.bytesDownPerSecond = this.down.take() / seconds;
     stats.roundTripMs = this.roundTrip;
+    stats.transport = this.loss < 0 ? 'websocket' : 'datagrams';
+    stats.loss = this.loss < 0 ? undefined : this.loss;
     stats.poseAgeMs = this.poseAge.take();
     stats.gpuBytes = this.gpuBytes();
   }
