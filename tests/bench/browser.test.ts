@@ -28,9 +28,10 @@ test('load counts what each kind of page fetches', async () => {
   expect(Object.keys(report.loadedOnUseKB).length).toBeGreaterThan(0);
 });
 
-test('voice finds spoken words at the listener, in the sound and on the lips', async () => {
-  expect(await quickReport('voice')).toMatchObject({
-    mouthToEarMs: { words: positive, median: positive },
-    soundAfterLipsMs: { words: positive },
+test('voice finds speech at the listener, in the sound and on the lips, also with no WebCodecs', async () => {
+  expect(await quickReport('voice', '--libopus')).toMatchObject({
+    mouthToEarMs: { count: positive, median: positive },
+    afterSilence: { mouthToEarMs: { count: positive }, soundAfterLipsMs: { count: positive } },
+    webrtc: { mouthToEarMs: { count: positive } },
   });
 });

@@ -1,5 +1,7 @@
-/** Sending stops at this many unacknowledged bundles. The socket cannot tell: kernel buffers hide seconds of stream. */
+/** Sending stops at this many ticks' bundles unacknowledged. The socket cannot tell: kernel buffers hide seconds of stream. */
 const MAX_UNACKED_BUNDLES = 60;
+/** It also stops at this many with the bundles of voice between ticks, as they are counted modulo 256. */
+const MAX_UNACKED_IN_ALL = 240;
 /** Sending resumes at this many. It is not 0, since a listener with no pose to send acknowledges only now and then. */
 const CAUGHT_UP_BUNDLES = 6;
 /** A round trip this much over the recent minimum means that bundles are queuing. */
@@ -31,6 +33,9 @@ export class CongestionControl {
   /** By bundle, modulo 256: when it was sent, and the bytes sent up to its end. */
   private readonly sentAt = new Float64Array(256);
   private readonly totals = new Float64Array(256);
+  /** By bundle, modulo 256: how many ticks' bundles were sent before it. */
+  private readonly ticksBefore = new Float64Array(256);
+  private ticks = 0;
   private sent = 0;
   private total = 0;
   private acked = -1;
@@ -74,12 +79,16 @@ export class CongestionControl {
   }
 
   /** Records a bundle. `chargedBytes` are those that count against the budget. */
-  noteSent(bytes: number, chargedBytes: number, now: number): void {
+  noteSent(bytes: number, chargedBytes: number, now: number, isTick = true): void {
+    this.ticksBefore[this.sent & 255] = this.ticks;
+    if (isTick) this.ticks++;
     this.total += bytes;
     this.totals[this.sent & 255] = this.total;
     this.sentAt[this.sent++ & 255] = now;
     this.credit -= chargedBytes;
-    if (this.sent - this.acked > MAX_UNACKED_BUNDLES) this.isBehind = true;
+    const unackedTicks = this.ticks - this.ticksBefore[this.acked & 255];
+    if (unackedTicks > MAX_UNACKED_BUNDLES || this.sent - this.acked > MAX_UNACKED_IN_ALL)
+      this.isBehind = true;
   }
 
   private shrink(ackedTotal: number, now: number): void {

@@ -61,6 +61,8 @@ export class Downlink {
   private changeCount = 0;
   private nextPlan = 0;
   private isFollowing = false;
+  /** Bytes a second, as of the last tick. */
+  private forVoices = 0;
 
   constructor(own: SenderStreams | undefined, limits: RelayLimits) {
     const listener = own ?? createViewpoint();
@@ -130,7 +132,8 @@ export class Downlink {
       return false;
     }
     const start = out.length;
-    if (this.voices.isWanted && this.voices.write(out, tick, budget)) this.planNow();
+    this.forVoices = budget;
+    this.appendVoices(out, tick);
     const { objects } = this;
     if (tick.objects.length > 0 || objects.cost > 0)
       objects.write(out, tick.objects, this.listener, budget, tick.elapsed);
@@ -142,6 +145,19 @@ export class Downlink {
     if (out.length === start) return false;
     congestion.noteSent(out.length, out.length - start - pinnedBytes, tick.time);
     return true;
+  }
+
+  /** Appends voices alone, for a bundle between ticks. False if there are none. */
+  writeVoices(out: ByteWriter, tick: Tick): boolean {
+    const start = out.length;
+    if (!this.congestion.isBehind) this.appendVoices(out, tick);
+    if (out.length === start) return false;
+    this.congestion.noteSent(out.length, out.length - start, tick.time, false);
+    return true;
+  }
+
+  private appendVoices(out: ByteWriter, tick: Tick): void {
+    if (this.voices.isWanted && this.voices.write(out, tick, this.forVoices)) this.planNow();
   }
 
   /** Returns the bytes spent on pinned members. */

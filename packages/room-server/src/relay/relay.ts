@@ -1,4 +1,4 @@
-import { ByteWriter, vec3 } from '@kinroom/core';
+import { ByteWriter, TokenBucket, vec3 } from '@kinroom/core';
 import { DEFAULT_LISTENER_BUDGET, DEFAULT_RELAY_LIMITS, type RelayLimits } from './relay-limits.ts';
 import { Downlink, type Tick } from './downlink.ts';
 import { ObjectRelay } from './object-relay.ts';
@@ -8,6 +8,12 @@ import { SenderStreams, TIER_COUNT } from './sender-streams.ts';
 const SMALL_ROOM = 48;
 /** The gap between a sender's keyframes, for each port over `SMALL_ROOM`. It keeps a room to about 2,000 a second. */
 const KEYFRAME_GAP_MS = 2;
+/** How often voices may go out between ticks. With more listeners than `PROMPT_LISTENERS`, it is less in proportion. */
+const VOICE_RUNS_A_SECOND = 100;
+const VOICE_RUNS_AT_ONCE = 4;
+const PROMPT_LISTENERS = 40;
+/** With more listeners than this, voices would hardly go sooner than with the tick. */
+const MOST_PROMPT_LISTENERS = 3 * PROMPT_LISTENERS;
 
 /** One participant's attachment to the relay: what they send, and what they are sent. */
 export interface RelayPort {
@@ -34,6 +40,10 @@ export class Relay {
   private readonly byId = new Map<number, SenderStreams>();
   private readonly prefix: Uint8Array;
   private readonly bundle = new ByteWriter();
+  private readonly voiceRuns = new TokenBucket(VOICE_RUNS_AT_ONCE, VOICE_RUNS_A_SECOND);
+  /** How many ports wanted voices at the last tick, and when that was. */
+  private listeners = 0;
+  private tickedAt = 0;
   private readonly tick: Tick = {
     time: 0,
     elapsed: 0,
@@ -107,15 +117,15 @@ export class Relay {
   /** Runs one tick. `time` is whole milliseconds on the room's clock. */
   run(time: number): void {
     const { tick, senders, bundle } = this;
-    tick.elapsed = time - tick.time;
-    tick.time = time;
+    tick.elapsed = time - this.tickedAt;
+    tick.time = this.tickedAt = time;
     tick.budget = this.budget;
     tick.replanFactor = this.replanFactor;
     tick.keyframeGapMs = KEYFRAME_GAP_MS * this.replanFactor * Math.max(0, this.size - SMALL_ROOM);
     if (tick.spans.length < senders.length * (TIER_COUNT + 1))
       tick.spans = new Int32Array(2 * senders.length * (TIER_COUNT + 1));
     tick.entries.clear();
-    this.skipped = tick.speakers.length = tick.starters.length = 0;
+    this.skipped = this.listeners = tick.speakers.length = tick.starters.length = 0;
     let hasNewcomer = false;
     for (let slot = 0; slot < senders.length; slot++) {
       const sender = senders[slot];
@@ -127,11 +137,27 @@ export class Relay {
     }
     for (const { downlink, send } of this.ports) {
       if (hasNewcomer && (this.size <= SMALL_ROOM || downlink.hasPins)) downlink.planNow();
+      if (downlink.voices.isWanted) this.listeners++;
       bundle.clear().bytes(this.prefix).whole(time);
       if (downlink.write(bundle, tick)) send(bundle.view());
       else if (downlink.congestion.isStalled) this.skipped++;
     }
     this.objects.clear();
+  }
+
+  /** Sends the voice packets that have come, without waiting for the tick, if the room can afford the extra bundles. */
+  runVoices(time: number): void {
+    const { tick, bundle, listeners } = this;
+    if (listeners === 0 || listeners > MOST_PROMPT_LISTENERS || this.replanFactor > 1) return;
+    if (!this.voiceRuns.take(time, Math.max(1, listeners / PROMPT_LISTENERS))) return;
+    tick.time = time;
+    tick.entries.clear();
+    tick.speakers.length = tick.starters.length = 0;
+    for (const sender of this.senders) if (sender) this.writeVoice(sender);
+    for (const { downlink, send } of this.ports) {
+      bundle.clear().bytes(this.prefix).whole(time);
+      if (downlink.writeVoices(bundle, tick)) send(bundle.view());
+    }
   }
 
   /** Appends a sender's voice packets. A sender who is muted or has no pose yet is not relayed. */

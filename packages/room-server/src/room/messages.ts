@@ -35,6 +35,8 @@ export interface MessageTargets {
   readonly objects: AppObjects;
   readonly datagramRequests: { handle(participant: Participant): void };
   now(): number;
+  /** Call when a voice packet has come. */
+  relayVoicesSoon(): void;
   clockReply(sent: number): ClockReply;
 }
 
@@ -95,7 +97,9 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
   onBytes(Message.voice, ({ port, messages }, bytes) => {
     const packet = readVoiceMessage(bytes);
     // Voice has its own rate limit and is refunded here, so that a low limit on messages does not expel speakers.
-    if (packet && port.sender?.voice.accept(packet, runtime.now())) messages.refund();
+    if (!packet || !port.sender?.voice.accept(packet, runtime.now())) return;
+    messages.refund();
+    runtime.relayVoicesSoon();
   });
   onBytes(Message.objectMotion, (participant, bytes) =>
     runtime.objects.topic.handleMotion(participant, bytes),

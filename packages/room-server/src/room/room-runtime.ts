@@ -76,6 +76,8 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   private readonly createdAt = performance.now();
   private readonly stopTicking: () => void;
   private readonly stopWatching: (() => void) | undefined;
+  private readonly relayVoices: () => void;
+  private voiceRun: NodeJS.Immediate | undefined;
   private lastId = 0;
   private tickCost = 0;
   private stallsCheckedAt = 0;
@@ -130,16 +132,25 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     guardInput(room, this.participants, this.traffic);
     this.paths = new DatagramPaths(this.relay, this.participants, this.traffic, handleMessages(room, this));
     this.datagramRequests = new DatagramRequests(settings.datagramPort, this.participants, this.paths);
+    this.relayVoices = () => {
+      this.voiceRun = undefined;
+      this.runGuarded(log, () => this.relay.runVoices(Math.round(this.now())));
+    };
     this.stopTicking = startTicker(
       () => this.tickInterval(),
       () => this.now(),
-      () => this.tickGuarded(log),
+      () => this.runGuarded(log, () => this.tick()),
     );
   }
 
   /** Milliseconds on the clock that clients synchronise to. */
   now(): number {
     return performance.now() - this.createdAt;
+  }
+
+  /** Once all sockets have been read, so that packets which came together go out together. */
+  relayVoicesSoon(): void {
+    this.voiceRun ??= setImmediate(this.relayVoices);
   }
 
   clockReply(sent: number): ClockReply {
@@ -232,6 +243,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   close(): void {
     this.stopWatching?.();
     this.stopTicking();
+    clearImmediate(this.voiceRun);
     this.localClients.close();
     this.participants.removeAll();
     this.topics.close();
@@ -270,9 +282,9 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   }
 
   /** Colyseus would end the whole process at an error here. */
-  private tickGuarded(log: RoomLog): void {
+  private runGuarded(log: RoomLog, run: () => void): void {
     try {
-      this.tick();
+      run();
     } catch (error) {
       if (this.mayReportError()) log('error', 'a tick failed', { stack: (error as Error).stack });
     }

@@ -44,7 +44,9 @@ export const webCodecs: OpusCodec = {
         encoder.encode(sound);
         sound.close();
       },
-      close: () => void (encoder.state !== 'closed' && encoder.close()),
+      close() {
+        if (encoder.state !== 'closed') encoder.close();
+      },
     };
   },
 
@@ -66,7 +68,9 @@ export const webCodecs: OpusCodec = {
         if (decoder.state !== 'closed')
           decoder.decode(new EncodedAudioChunk({ type: 'key', timestamp, data }));
       },
-      close: () => void (decoder.state !== 'closed' && decoder.close()),
+      close() {
+        if (decoder.state !== 'closed') decoder.close();
+      },
     };
   },
 };
