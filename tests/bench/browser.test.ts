@@ -30,8 +30,8 @@ test('load counts what each kind of page fetches', async () => {
 
 test('voice finds speech at the listener, in the sound and on the lips, also with no WebCodecs', async () => {
   expect(await quickReport('voice', '--libopus')).toMatchObject({
-    mouthToEarMs: { count: positive, median: positive },
     afterSilence: { mouthToEarMs: { count: positive }, soundAfterLipsMs: { count: positive } },
-    webrtc: { mouthToEarMs: { count: positive } },
+    webrtc: { afterSilenceMs: { count: positive } },
+    underLoss: { '2 %': { lostPercent: positive } },
   });
 });

@@ -52,18 +52,19 @@ export class CongestionControl {
     return this.isBehind && this.acked >= 0;
   }
 
-  /** Handles an acknowledgement. `count` is the number of bundles received, modulo 256. */
-  acknowledge(count: number, now: number): void {
+  /** Handles an acknowledgement. `count` is the number of bundles received, modulo 256. False if that is no news. */
+  acknowledge(count: number, now: number): boolean {
     const acked = this.sent - ((this.sent - count) & 255);
-    if (acked <= this.acked) return;
+    if (acked <= this.acked) return false;
     this.acked = acked;
     if (this.sent - acked <= CAUGHT_UP_BUNDLES) this.isBehind = false;
-    if (acked === 0) return;
+    if (acked === 0) return true;
     const roundTrip = now - this.sentAt[(acked - 1) & 255];
     this.minRoundTrip = Math.min(this.minRoundTrip, roundTrip);
     if (roundTrip > this.minRoundTrip + LATE_MS + this.ownDelay) this.lateAcks++;
     if (roundTrip < this.minRoundTrip + QUEUE_MS + this.ownDelay) this.queuedAt = NaN;
     else if (!(now - this.queuedAt < LASTING_MS)) this.shrink(this.totals[(acked - 1) & 255], now);
+    return true;
   }
 
   /** Once a tick. Returns the budget in bytes a second. */

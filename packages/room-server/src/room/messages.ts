@@ -116,8 +116,10 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
     }),
   );
   on(Message.listen, ({ port }, isWanted) => port.downlink.voices.want(isWanted === true));
-  on(Message.ack, ({ port }, count) => {
-    if (typeof count === 'number') port.downlink.congestion.acknowledge(count, runtime.now());
+  on(Message.ack, ({ port, messages }, count) => {
+    // The room sets how many bundles there are to acknowledge, and with voices they may be more than the limit.
+    if (typeof count === 'number' && port.downlink.congestion.acknowledge(count, runtime.now()))
+      messages.refund();
   });
   onRequest(Message.clock, ({ client }, sent) => {
     if (typeof sent === 'number') client.send(Message.clock, runtime.clockReply(sent));
