@@ -31,6 +31,15 @@ describeWithData('the benchmarks on motion capture', () => {
     expect(report.speed).toMatchObject({ wasm: timed, typescript: timed, analytic: timed });
   });
 
+  test('body scores each activity, and trackers on the hips and feet help', async () => {
+    const report = await quickReport('body');
+    expect(missingFigures(report)).toEqual([]);
+    for (const activity of ['talking', 'waiting', 'sitting', 'moving']) {
+      const { afterStanding, exactTrackers } = report[activity];
+      expect(exactTrackers.tenJointsCm, activity).toBeLessThan(afterStanding.tenJointsCm);
+    }
+  });
+
   test("codec accounts for the socket's bytes, and matches the baseline's error both ways", async () => {
     const report = await quickReport('codec');
     expect(missingFigures(report)).toEqual([]);

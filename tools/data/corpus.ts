@@ -23,8 +23,21 @@ export interface Take {
   split: Split;
 }
 
-const TEST_SUBJECTS = ['02', '08', '13', '38', '91', '131'];
-const TUNE_SUBJECTS = ['01', '07', '43', '46', '55'];
+const performers = (set: string, names: string): string[] => names.split(' ').map((name) => `${set}-${name}`);
+
+const TEST_PERFORMERS = [
+  ...performers('cmu', '02 08 13 30 38 91 131 139 140'),
+  ...performers('reactidle', '002 008 013'),
+  'rocketbox-m',
+];
+const TUNE_PERFORMERS = [
+  ...performers('cmu', '01 07 18 19 20 21 22 23 31 43 46 55 82'),
+  ...performers('reactidle', '003 010'),
+];
+
+export function splitOf(performer: string): Split {
+  return TEST_PERFORMERS.includes(performer) ? 'test' : TUNE_PERFORMERS.includes(performer) ? 'tune' : 'fit';
+}
 
 /** CMU is split by subject. ACCAD is one woman, so every fourth of her takes is kept for testing. */
 export function listTakes(): Take[] {
@@ -37,9 +50,7 @@ export function listTakes(): Take[] {
     const set = file.split('/')[0];
     // The DAZ conversions repeat other takes on a stock figure, with feet far off the floor.
     if (set !== 'cmu' && set !== 'accad') return [];
-    const number = subject.slice('cmu-'.length);
-    const isTest = set === 'cmu' ? TEST_SUBJECTS.includes(number) : index % 4 === 0;
-    const split = isTest ? 'test' : TUNE_SUBJECTS.includes(number) ? 'tune' : 'fit';
+    const split = set === 'accad' && index % 4 === 0 ? 'test' : splitOf(subject);
     return [
       { file, set, subject, seconds: Number(seconds), description, offFloor: /off-floor/.test(notes), split },
     ];
@@ -55,8 +66,11 @@ export function readTake(take: Take): Motion {
   return readBvh(takeText(take));
 }
 
-/** With the hand at the true wrist, which in CMU is `FingerBase`. `Hand` only twists, and would give the elbow away. */
-export function readTakeAtWrists(take: Take, neck = 'Neck'): Motion {
-  const bones = { leftHand: 'LeftFingerBase', rightHand: 'RightFingerBase', neck };
-  return readBvh(takeText(take), take.set === 'cmu' ? { bones } : {});
+/** Puts the hand at the true wrist, which in CMU is `FingerBase`. `Hand` only twists, and would give the elbow away. */
+export function cmuBones(neck = 'Neck'): Record<'leftHand' | 'rightHand' | 'neck', string> {
+  return { leftHand: 'LeftFingerBase', rightHand: 'RightFingerBase', neck };
+}
+
+export function readTakeAtWrists(take: Take, neck?: string): Motion {
+  return readBvh(takeText(take), take.set === 'cmu' ? { bones: cmuBones(neck) } : {});
 }

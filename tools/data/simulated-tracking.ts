@@ -1,5 +1,6 @@
 import {
   ARMS,
+  DEGREE,
   Joint,
   Joints,
   Pose,
@@ -7,10 +8,11 @@ import {
   seededRandom,
   vec3,
   type Motion,
+  type Shape,
   type TrackedPose,
   type Tracking,
 } from '@kinroom/core';
-import { HAND_FROM_XR } from '@kinroom/solver-worker';
+import { HAND_FROM_XR, TrackerKind, type TrackingSample } from '@kinroom/solver-worker';
 
 /** What a headset would have reported of a captured motion. */
 export function trackingOf(motion: Motion): Tracking {
@@ -29,6 +31,34 @@ export function trackingOf(motion: Motion): Tracking {
     return { t, head: tracked(eyes, Joint.head, quat.HALF_TURN_Y), leftWrist, rightWrist };
   });
   return { shape: pose.shape, frames };
+}
+
+/** Writes what a headset and two controllers would report of a body. */
+export function trackHeadAndHands({ head, hands }: TrackingSample, joints: Joints, shape: Shape): void {
+  const { positions, rotations } = joints;
+  vec3.transform(head.position, positions[Joint.head], rotations[Joint.head], shape.eyes);
+  quat.divide(head.rotation, rotations[Joint.head], quat.HALF_TURN_Y);
+  head.kind = TrackerKind.device;
+  for (let side = 0; side < 2; side++) {
+    const { wrist } = hands[side];
+    vec3.copy(wrist.position, positions[ARMS[side].end]);
+    quat.divide(wrist.rotation, rotations[ARMS[side].end], HAND_FROM_XR[side]);
+    wrist.kind = TrackerKind.controller;
+  }
+}
+
+/** Someone who stands upright with their arms down, with their head over the same spot as in `near`. */
+export function standingPose(near: Pose): Pose {
+  const { shape } = near;
+  const pose = new Pose(shape);
+  for (const { upper, lower, sign } of ARMS) {
+    quat.fromAxisAngle(pose.rotations[upper], vec3.Z, -sign * 80 * DEGREE);
+    quat.fromAxisAngle(pose.rotations[lower], vec3.Y, -sign * 20 * DEGREE);
+  }
+  quat.fromAxisAngle(pose.rotations[Joint.hips], vec3.Y, quat.heading(near.rotations[Joint.hips]));
+  const [wanted, head] = [near, pose].map((one) => new Joints().update(one).positions[Joint.head]);
+  vec3.subtract(pose.hips, vec3.add(pose.hips, pose.hips, wanted), head)[1] = shape.rest[Joint.hips][1];
+  return pose;
 }
 
 /** One hand or the other is lost for one second in every five. */
