@@ -5,8 +5,9 @@ const LOSS_WINDOW = 256;
 /** A datagram whose count is less than this far behind is late, unless nothing has come for a while. */
 const LATE_COUNT = 32;
 const LATE_MS = 1000;
-/** Milliseconds a second by which the least round trip rises, in case the route has changed. */
-const ROUTE_DRIFT = 5;
+/** The least round trip is forgotten after one to two of these, in case the route has changed. */
+const ROUTE_MS = 10_000;
+const RECENT_ROUND_TRIPS = 10;
 /** The peer is silent after this many of its usual gaps between echoes, within these bounds. */
 const SILENT_GAPS = 4;
 const SILENT_MS = [150, 400] as const;
@@ -15,8 +16,9 @@ const SILENT_MS = [150, 400] as const;
 export class DatagramMeter {
   /** The share of the peer's recent datagrams that did not come. */
   loss = 0;
-  /** The peer's newest count, or -1. */
+  /** The peer's newest count, or -1, and when it came. */
   heard = -1;
+  heardAt = -Infinity;
   /** How many datagrams have been sent, and which of them was echoed last, and when. */
   sent = 0;
   echoed = -1;
@@ -25,10 +27,20 @@ export class DatagramMeter {
   roundTrip = 0;
   leastRoundTrip = Infinity;
   private readonly sentAt = new Float64Array(256);
-  private heardAt = -Infinity;
   /** A bit for each count back from `heard` that has come. */
   private heardBits = 0;
   private echoGap = 100;
+  private readonly roundTrips = new Float64Array(RECENT_ROUND_TRIPS);
+  private echoes = 0;
+  private periodStart = -Infinity;
+  private periodLeast = Infinity;
+
+  /** Milliseconds by which even the quickest of the last round trips was slow. Jitter does not count so. */
+  get queueMs(): number {
+    let quickest = Infinity;
+    for (const roundTrip of this.roundTrips) quickest = Math.min(quickest, roundTrip);
+    return Math.max(0, quickest - this.leastRoundTrip);
+  }
 
   /** When the last datagram that was echoed had been sent. */
   get echoedSentAt(): number {
@@ -66,7 +78,14 @@ export class DatagramMeter {
     const gap = Math.min(now - this.echoedAt, SILENT_MS[1]);
     const roundTrip = now - this.sentAt[count];
     this.roundTrip += (roundTrip - this.roundTrip) / (this.echoed < 0 ? 1 : 8);
-    this.leastRoundTrip = Math.min(this.leastRoundTrip + (ROUTE_DRIFT * gap) / 1000, roundTrip);
+    if (now - this.periodStart > ROUTE_MS) {
+      this.leastRoundTrip = this.periodLeast;
+      this.periodLeast = Infinity;
+      this.periodStart = now;
+    }
+    this.periodLeast = Math.min(this.periodLeast, roundTrip);
+    this.leastRoundTrip = Math.min(this.leastRoundTrip, roundTrip);
+    this.roundTrips[this.echoes++ % RECENT_ROUND_TRIPS] = roundTrip;
     this.echoGap += (gap - this.echoGap) / 8;
     this.echoed = echoed;
     this.echoedAt = now;

@@ -20,8 +20,8 @@ import {
   type Packet,
 } from './packets.ts';
 
-/** About what IPv4, UDP and QUIC add to a datagram. */
-export const DATAGRAM_OVERHEAD_BYTES = 70;
+/** About what a datagram adds on the wire: 66 bytes of IPv4, UDP and QUIC, and for most a QUIC acknowledgement of 67. */
+export const DATAGRAM_OVERHEAD_BYTES = 120;
 
 const Flag = { probe: 1, echo: 2, loss: 4 } as const;
 const LOSS_STEPS = 400;
@@ -29,19 +29,27 @@ const POLL_MS = 25;
 /** How long an acknowledgement waits for a datagram that is going anyway. */
 const ACK_DELAY_MS = 60;
 const LEAST_ACK_GAP_MS = 15;
+/** Hearing nothing for this long, while in doubt, means that the link was down both ways. */
+const OUTAGE_MS = 150;
 /** Datagrams that were sent closer together than this may well swap places, or be lost together. */
 const SPACING_MS = 8;
+/** How long after a loss packets are repeated. */
+const LOSSY_MS = 12_000;
 /** After this long, asking again is as quick as a repeat. */
 const REPEAT_WITHIN_MS = 80;
 /** Each packet earns this share of its size on the wire as credit, which all copies of packets spend. */
 const REPAIR_SHARE = 0.28;
 const MOST_CREDIT = 300;
 /** Enough to send again what a short outage lost. Beyond it the path falls back. */
-const MOST_DEBT = 40_000;
+const MOST_DEBT = 60_000;
 /** A lost packet is repeated even this far in debt. */
 const LOST_LOAN = 3000;
-/** A round trip this much over the least means that datagrams are queuing. */
+/** A queue this long is congestion. So is loss behind a short one, for a while. Loss with no queue is the radio's. */
 const QUEUE_MS = 150;
+const SHORT_QUEUE_MS = 35;
+const OVERFLOW_MS = 500;
+/** Repeats and bursts of repairs would fill that queue again, so they pause for longer. */
+const NO_REPEATS_MS = 5000;
 /** A packet that is unacknowledged for this long goes on the WebSocket too, and then makes the path fall back. */
 const OVERDUE_MS = 700;
 const FALL_BACK_MS = 2000;
@@ -65,13 +73,18 @@ export interface PathOwner {
   handleBundle(bundle: Uint8Array): void;
   /** One of the peer's bundles counts as received. */
   countBundle?(): void;
-  /** Is told the size of each datagram, for counting. One that comes is dropped unless this returns true. */
+  /** A datagram of this size has come. It is dropped unless this returns true. */
   admit(bytes: number): boolean;
+  /** One of this size is sent. */
   noteSent(bytes: number): void;
   /** Whether a packet's entry, with this many before it, is of a sort that the peer may send. */
   allows?(id: number, index: number): boolean;
   /** Whether a member's entries can be used yet. Call `release` when that changes. */
   isListed?(id: number): boolean;
+  /** Datagrams are being lost because more is sent than the link carries. */
+  handleOverflow?(): void;
+  /** How long the peer's datagrams queue, if that is known. It is in every round trip, and not this end's doing. */
+  incomingQueueMs?(): number;
   /** Nearer members' frames are repeated first. */
   distanceTo?(id: number): number;
 }
@@ -105,9 +118,12 @@ export class DatagramPath implements DatagramStats {
   /** The first packet since the path last started. */
   private firstPacket = 0;
   private credit = 0;
+  private lostAt = -Infinity;
+  private overflowedAt = -Infinity;
   private ackDueAt = Infinity;
   private sentAt = -Infinity;
-  private probedAt = -Infinity;
+  /** When a datagram that calls for an answer was last sent. */
+  private askedAt = -Infinity;
   /** When the path last started or fell back. */
   private changedAt = 0;
   private retryAt = -Infinity;
@@ -127,11 +143,16 @@ export class DatagramPath implements DatagramStats {
     return this.meter.loss;
   }
 
-  /** Whether more is being sent than gets through: datagrams queue, or repairs do not keep up. */
+  /** Whether more is being sent than gets through: datagrams queue or overflow a queue, or repairs do not keep up. */
   get isCongested(): boolean {
-    const { roundTrip, leastRoundTrip } = this.meter;
-    const waited = this.clock.now() - this.unacknowledged[0]?.firstSentAt;
-    return this.state === 'on' && (roundTrip > leastRoundTrip + QUEUE_MS || waited > roundTrip + OVERDUE_MS);
+    const now = this.clock.now();
+    const isBehind = now - this.unacknowledged[0]?.firstSentAt > this.meter.roundTrip + OVERDUE_MS;
+    return this.state === 'on' && (this.queueMs > QUEUE_MS || now - this.overflowedAt < OVERFLOW_MS || isBehind);
+  }
+
+  /** How long this end's datagrams wait in a queue on their way. */
+  private get queueMs(): number {
+    return this.meter.queueMs - (this.owner.incomingQueueMs?.() ?? 0);
   }
 
   /** Starts to use a channel, or stops. It sets the channel's `onDatagram`, and never closes it. */
@@ -218,9 +239,13 @@ export class DatagramPath implements DatagramStats {
       this.acknowledge(next, bits);
       if (packets.length > 0 || flags & Flag.probe)
         this.ackDueAt = Math.min(this.ackDueAt, now + ACK_DELAY_MS);
+      const endsOutage = this.state === 'doubted' && now - meter.heardAt > OUTAGE_MS;
       if (meter.noteHeard(count, now)) {
+        if (loss / LOSS_STEPS > this.sendLoss) this.handleLoss(now);
         this.sendLoss = loss / LOSS_STEPS;
         if (flags & Flag.echo && meter.noteEcho(echo, now)) this.handleEcho(now);
+        // The link came back one trip ago. Waiting for an echo to prove it would take another.
+        if (endsOutage) this.resend(now - meter.leastRoundTrip / 2, now);
       }
       let { end } = receiver;
       this.take(packets);
@@ -258,6 +283,13 @@ export class DatagramPath implements DatagramStats {
     if (this.state === 'starting' && next > this.firstPacket) this.state = 'on';
   }
 
+  private handleLoss(now: number): void {
+    this.lostAt = now;
+    if (this.queueMs <= SHORT_QUEUE_MS) return;
+    this.overflowedAt = now;
+    this.owner.handleOverflow?.();
+  }
+
   /** Datagrams get through both ways. Whatever was sent before the one that is echoed, and has not come, is lost. */
   private handleEcho(now: number): void {
     if (this.state === 'off' && now >= this.retryAt && this.credit >= -LOST_LOAN) {
@@ -266,14 +298,19 @@ export class DatagramPath implements DatagramStats {
       this.changedAt = now;
     }
     if (this.state === 'doubted') this.state = 'on';
-    if (this.state !== 'on') return;
+    if (this.state === 'on') this.resend(this.meter.echoedSentAt - SPACING_MS, now);
+  }
+
+  /** Sends again what is unacknowledged, and was last sent by `lostBy`. */
+  private resend(lostBy: number, now: number): void {
     let out: ByteWriter | undefined;
     for (const sent of this.unacknowledged) {
       const { packet } = sent;
-      if (sent.sentAt + SPACING_MS > this.meter.echoedSentAt || packet.bytes.length > MAX_PACKET_BYTES)
+      if (sent.sentAt > lostBy || packet.bytes.length > MAX_PACKET_BYTES)
         continue;
       if (this.credit < -MOST_DEBT) break;
       if (out && out.length + packet.bytes.length > MAX_PACKET_BYTES) {
+        if (now - this.overflowedAt < NO_REPEATS_MS) break;
         this.sendRepair(out);
         out = undefined;
       }
@@ -296,10 +333,11 @@ export class DatagramPath implements DatagramStats {
         if (this.state === 'doubted' || now - sent.firstSentAt > meter.roundTrip + OVERDUE_MS)
           this.sendOnSocket(sent);
     }
-    const probeMs = now - this.changedAt < PROBE_MS.laterAfter ? PROBE_MS.soon : PROBE_MS.later;
+    const isLong = this.state === 'off' && now - this.changedAt > PROBE_MS.laterAfter;
+    const probeMs = isLong ? PROBE_MS.later : PROBE_MS.soon;
     const isUnsure = this.state === 'off' ? now >= this.retryAt : this.state === 'doubted';
-    if (isUnsure && now - this.probedAt >= probeMs) {
-      this.probedAt = now;
+    if (isUnsure && now - this.askedAt >= probeMs) {
+      this.askedAt = now;
       this.sendDatagram(this.begin(now, Flag.probe));
     } else if (now >= this.ackDueAt) this.sendDatagram(this.begin(now));
   }
@@ -318,8 +356,10 @@ export class DatagramPath implements DatagramStats {
   }
 
   private sendWithRepeats(packet: Packet, now: number): void {
+    this.askedAt = now;
     repeats.clear();
-    if (this.sendLoss > 0 && this.state === 'on' && !this.isCongested) this.writeRepeats(now);
+    const isLossy = now - this.lostAt < LOSSY_MS && now - this.overflowedAt > NO_REPEATS_MS;
+    if (isLossy && this.state === 'on' && !this.isCongested) this.writeRepeats(now);
     if (repeats.length > 0 && repeats.length + packet.bytes.length > MAX_PACKET_BYTES) {
       this.credit -= DATAGRAM_OVERHEAD_BYTES;
       this.sendDatagram(this.begin(now).bytes(repeats.buffer, 0, repeats.length));
@@ -344,7 +384,8 @@ export class DatagramPath implements DatagramStats {
   private sendOnSocket(sent: Unacknowledged, isCopy = true): void {
     if (sent.isOnSocket) return;
     sent.isOnSocket = true;
-    if (isCopy) this.credit -= sent.packet.bytes.length + DATAGRAM_OVERHEAD_BYTES;
+    // In an outage, TCP has to send its copy twice.
+    if (isCopy) this.credit -= 2 * sent.packet.bytes.length + DATAGRAM_OVERHEAD_BYTES;
     this.owner.sendPacket(writePacket(datagram.clear(), sent.packet).view());
   }
 

@@ -10,6 +10,10 @@ const QUEUE_MS = 150;
 const LASTING_MS = 300;
 /** Under congestion, the share of the delivered rate that is sent. The rest drains the queue. */
 const OF_DELIVERED = 0.75;
+/** When datagrams overflow a short queue, the share is cut by this factor, at most once in `LASTING_MS`. */
+const AFTER_OVERFLOW = 0.8;
+/** Such cuts stop here, since random loss behind someone else's queue looks the same. */
+const LEAST_AFTER_OVERFLOW = 0.25;
 const LEAST_SHARE = 0.08;
 const REGROWTH_A_SECOND = 0.05;
 /** Milliseconds a second by which the minimum round trip rises, in case the route has changed. */
@@ -46,6 +50,7 @@ export class CongestionControl {
   /** When a queue was last noticed or acted on (NaN while there is none), and the bytes acknowledged by then. */
   private queuedAt = NaN;
   private queuedTotal = 0;
+  private overflowedAt = -Infinity;
 
   /** Whether the listener has acknowledged before, and has since fallen behind. */
   get isStalled(): boolean {
@@ -64,6 +69,14 @@ export class CongestionControl {
     if (roundTrip > this.minRoundTrip + LATE_MS + this.ownDelay) this.lateAcks++;
     if (roundTrip < this.minRoundTrip + QUEUE_MS + this.ownDelay) this.queuedAt = NaN;
     else if (!(now - this.queuedAt < LASTING_MS)) this.shrink(this.totals[(acked - 1) & 255], now);
+    return true;
+  }
+
+  /** A queue too short to show in the round trips has dropped datagrams. Returns whether it counted. */
+  noteOverflow(now: number): boolean {
+    if (now - this.overflowedAt < LASTING_MS || this.ownDelay > USUAL_TICK_MS) return false;
+    this.overflowedAt = now;
+    this.share = Math.max(Math.min(this.share, LEAST_AFTER_OVERFLOW), AFTER_OVERFLOW * this.share);
     return true;
   }
 

@@ -19,6 +19,9 @@ export function createPortPath(
     handleBundle: (bundle) => readUplinkBundle(bundle, handleMessage),
     // One message to a packet, and one stream, so that a client can make the server hold little.
     allows: (id, index) => index === 0 && id <= UPLINK_POSES_ID,
+    handleOverflow() {
+      if (port.downlink.congestion.noteOverflow(clock.now())) port.downlink.planNow();
+    },
     distanceTo: (id) => relay.distanceTo(port, id),
   });
 }

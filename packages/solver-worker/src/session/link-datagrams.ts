@@ -1,5 +1,6 @@
 // The client's end of a datagram path. A page's worker loads it on use, so nothing else in a session may import it.
 import {
+  ByteReader,
   ByteWriter,
   DatagramPath,
   Message,
@@ -15,6 +16,8 @@ import type { MessageType } from './transport.ts';
 const SLOWING_MS = 600;
 const QUICKENING_MS = 4000;
 const SLOWEST_PACE = 6;
+/** A bundle this old says nothing of the queue now. */
+const IDLE_MS = 2000;
 
 class ClientPath implements LinkDatagrams {
   pace = 1;
@@ -27,13 +30,17 @@ class ClientPath implements LinkDatagrams {
   /** Since when the path has been congested, or clear, with the pace unchanged. */
   private since = 0;
   private wasCongested = false;
+  /** The newest bundle's time, and how long it queued on its way. */
+  private tickTime = -Infinity;
+  private downQueueMs = 0;
 
   constructor(link: Link, clock: Clock) {
     this.link = link;
     this.clock = clock;
     this.path = new DatagramPath(clock, {
       sendPacket: (bytes) => link.sendBytes(Message.packet, bytes),
-      handleBundle: (bundle) => link.listener.handleMessage(Message.bundle, bundle),
+      handleBundle: (bundle) => this.handleBundle(bundle),
+      incomingQueueMs: () => (link.roomClock.now() - this.tickTime < IDLE_MS ? this.downQueueMs : 0),
       countBundle: () => link.countBundle(),
       admit: (bytes) => {
         link.bytesReceived += bytes;
@@ -56,6 +63,16 @@ class ClientPath implements LinkDatagrams {
   handleRoster(): void {
     for (const { id } of this.link.transport.roster.values()) this.highestId = Math.max(this.highestId, id);
     this.path.release();
+  }
+
+  private handleBundle(bundle: Uint8Array): void {
+    const { roomClock, listener } = this.link;
+    const tickTime = new ByteReader(bundle).whole();
+    if (tickTime > this.tickTime) {
+      this.tickTime = tickTime;
+      this.downQueueMs = Math.max(0, roomClock.now() - tickTime - roomClock.roundTrip / 2);
+    }
+    listener.handleMessage(Message.bundle, bundle);
   }
 
   private followCongestion(): void {
