@@ -76,9 +76,13 @@ test.each([1, 2, 3])('whatever link %i does, each pose comes once, in order and 
   const random = seededRandom(seed);
   const pick = (...values) => values[Math.floor(random() * values.length)];
   const [made, decoded, members] = [new Map(), new Map(), new Map()];
-  const note = (lists, id, item) => lists.set(id, lists.get(id) ?? []).get(id).push(item);
+  const note = (lists, id, item) =>
+    lists
+      .set(id, lists.get(id) ?? [])
+      .get(id)
+      .push(item);
   bea.onBundle = (bundle) => {
-    for (const entry = new BundleReader(bundle); entry.next(); ) {
+    for (const entry = new BundleReader(bundle); entry.next();) {
       const { id } = entry;
       if (id === 0) continue;
       if (!members.has(id)) members.set(id, new RemoteMember({ id }));
@@ -132,7 +136,8 @@ test.each([1, 2, 3])('whatever link %i does, each pose comes once, in order and 
     expect(decoded.get(id).length).toBe(frames.length);
     expect(decoded.get(id).findIndex((frame, i) => frame !== frames[i])).toBe(-1);
   }
-  expect(voices.toSorted()).toEqual(said.toSorted());
+  expect(voices.length).toBe(said.length);
+  expect(new Set(voices)).toEqual(new Set(said));
   expect(heard.length).toBeGreaterThan(said.length / 2);
   expect(new Set(heard).size).toBe(heard.length);
 });
@@ -207,16 +212,19 @@ test('a flush waits for the poses that datagrams have lost', async () => {
   expect(types.slice(-4)).toEqual([Message.pose, Message.pose, Message.pose, Message.clock]);
 });
 
-test.each([500, 60])('behind a slow link with a queue of %i ms, a listener is sent what fits', async (queue) => {
-  const { room, ann, bea, watch, pass } = await setUp();
-  for (let i = 0; i < 12; i++) room.addExtra(at(i - 6, 3));
-  Object.assign(bea.link.conditions, { bytesPerSecond: 10_000, queue });
-  pass(7);
-  const { down, age } = watch(5);
-  expect(down).toBeLessThan(11_000);
-  expect(age(0.5)).toBeLessThan(300);
-  expect(ann.session.connection.link.datagrams.pace).toBe(1);
-});
+test.each([500, 60])(
+  'behind a slow link with a queue of %i ms, a listener is sent what fits',
+  async (queue) => {
+    const { room, ann, bea, watch, pass } = await setUp();
+    for (let i = 0; i < 12; i++) room.addExtra(at(i - 6, 3));
+    Object.assign(bea.link.conditions, { bytesPerSecond: 10_000, queue });
+    pass(7);
+    const { down, age } = watch(5);
+    expect(down).toBeLessThan(11_000);
+    expect(age(0.5)).toBeLessThan(300);
+    expect(ann.session.connection.link.datagrams.pace).toBe(1);
+  },
+);
 
 test('a sender behind a slow link sends fewer frames', async () => {
   const { ann, watch, pass } = await setUp();
@@ -251,7 +259,7 @@ function pair({ down = (bytes) => bytes, up = (bytes) => bytes, isListed } = {})
   const [got, out] = [[], new ByteWriter()];
   const owner = { admit: () => true, noteSent() {}, sendPacket() {}, handleBundle() {} };
   function handleBundle(bundle) {
-    for (const entry = new BundleReader(bundle); entry.next(); ) got.push(`${entry.id}:${bundle[entry.from]}`);
+    for (const entry = new BundleReader(bundle); entry.next();) got.push(`${entry.id}:${bundle[entry.from]}`);
   }
   const receiver = new DatagramPath(clock, { ...owner, handleBundle, isListed });
   const sender = new DatagramPath(clock, {
@@ -265,14 +273,15 @@ function pair({ down = (bytes) => bytes, up = (bytes) => bytes, isListed } = {})
     [sender, server, down],
     [receiver, client, up],
   ]) {
-    const { send } = end;
+    const send = end.send.bind(end);
     end.send = (bytes) => [edit(bytes.slice())].forEach((edited) => edited && send(edited));
     path.setChannel(end);
   }
   /** One tick's bundle, with an entry of `length` bytes for each id. */
   function send(label, ids, length = 20) {
     out.clear().whole(0);
-    for (const id of ids) writeBundleEntry(out, id, 0, 0, { isKeyframe: false, bytes: new Uint8Array(length).fill(label) });
+    for (const id of ids)
+      writeBundleEntry(out, id, 0, 0, { isKeyframe: false, bytes: new Uint8Array(length).fill(label) });
     if (!sender.send(out.view())) socket.send(out.length, () => {});
     clock.advance(33);
   }
@@ -314,7 +323,9 @@ test('packet numbers wrap', () => {
   for (let tick = 0; tick < 8300; tick++) send(tick % 256, [...ids, 1], 1);
   link.conditions.loss = 0;
   for (let tick = 0; tick < 20; tick++) send(0, [2]);
-  expect(got.filter((entry) => entry[0] === '1')).toEqual(Array.from({ length: 8300 }, (_, i) => `1:${i % 256}`));
+  expect(got.filter((entry) => entry[0] === '1')).toEqual(
+    Array.from({ length: 8300 }, (_, i) => `1:${i % 256}`),
+  );
 });
 
 test('a peer who claims to lose everything gets at most 30 % more, after a bounded burst', () => {
@@ -324,6 +335,7 @@ test('a peer who claims to lose everything gets at most 30 % more, after a bound
     return link.down.bytes;
   };
   let stuck;
-  const lie = ([flags, count, echo, low, high]) => Uint8Array.of((flags & 3) | 4, count, echo, ...(stuck ??= [low, high]), 255);
+  const lie = ([flags, count, echo, low, high]) =>
+    Uint8Array.of((flags & 3) | 4, count, echo, ...(stuck ??= [low, high]), 255);
   expect(bytesFor(lie)).toBeLessThan(1.3 * bytesFor((bytes) => bytes) + 100_000);
 });

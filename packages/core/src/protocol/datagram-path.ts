@@ -147,7 +147,9 @@ export class DatagramPath implements DatagramStats {
   get isCongested(): boolean {
     const now = this.clock.now();
     const isBehind = now - this.unacknowledged[0]?.firstSentAt > this.meter.roundTrip + OVERDUE_MS;
-    return this.state === 'on' && (this.queueMs > QUEUE_MS || now - this.overflowedAt < OVERFLOW_MS || isBehind);
+    return (
+      this.state === 'on' && (this.queueMs > QUEUE_MS || now - this.overflowedAt < OVERFLOW_MS || isBehind)
+    );
   }
 
   /** How long this end's datagrams wait in a queue on their way. */
@@ -306,8 +308,7 @@ export class DatagramPath implements DatagramStats {
     let out: ByteWriter | undefined;
     for (const sent of this.unacknowledged) {
       const { packet } = sent;
-      if (sent.sentAt > lostBy || packet.bytes.length > MAX_PACKET_BYTES)
-        continue;
+      if (sent.sentAt > lostBy || packet.bytes.length > MAX_PACKET_BYTES) continue;
       if (this.credit < -MOST_DEBT) break;
       if (out && out.length + packet.bytes.length > MAX_PACKET_BYTES) {
         if (now - this.overflowedAt < NO_REPEATS_MS) break;

@@ -75,9 +75,9 @@ export class Link implements TransportListener {
     this.listener = listener;
   }
 
-  /** Whether the server has not answered for a few seconds, or the link is not in use. */
+  /** Whether the server has not answered for a few seconds, by datagrams either, or the link is not in use. */
   get isStalled(): boolean {
-    return !this.heartbeat || this.heartbeat.isStalled;
+    return !this.heartbeat || (this.heartbeat.isStalled && !this.datagrams?.path.isInUse);
   }
 
   /** The share of recent datagrams lost, in the worse direction. Undefined while the WebSocket carries poses. */
