@@ -132,8 +132,10 @@ export class SimulatedClient implements Transport {
     if (type === Message.clock) this.sendDown(type, [payload, now, 0, NEAR.frameMs]);
     else if (type === Message.ack) downlink.congestion.acknowledge(payload as number, now);
     else if (type === Message.listen) downlink.voices.want(payload === true);
-    else if (type === Message.voice) sender!.voice.accept(readVoiceMessage(bytes)!, now);
-    else if (type === Message.pose || type === Message.scaledPose) {
+    else if (type === Message.voice) {
+      sender!.voice.accept(readVoiceMessage(bytes)!, now);
+      this.room.clock.after(0, () => this.room.relay.runVoices(Math.round(now)));
+    } else if (type === Message.pose || type === Message.scaledPose) {
       const message = readPoseMessage(bytes, type === Message.scaledPose);
       downlink.congestion.acknowledge(message.ack, now);
       try {

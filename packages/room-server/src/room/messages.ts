@@ -104,9 +104,6 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
   onBytes(Message.objectMotion, (participant, bytes) =>
     runtime.objects.topic.handleMotion(participant, bytes),
   );
-  handlers.set(Message.ack, ({ port }, [count = 0]) =>
-    port.downlink.congestion.acknowledge(count, runtime.now()),
-  );
   room.onMessageBytes(
     Message.packet,
     from(({ path, packets, messages }, bytes: Uint8Array) => {
@@ -116,11 +113,13 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
     }),
   );
   on(Message.listen, ({ port }, isWanted) => port.downlink.voices.want(isWanted === true));
-  on(Message.ack, ({ port, messages }, count) => {
+  const handleAck = ({ port, messages }: Participant, count: unknown): void => {
     // The room sets how many bundles there are to acknowledge, and with voices they may be more than the limit.
     if (typeof count === 'number' && port.downlink.congestion.acknowledge(count, runtime.now()))
       messages.refund();
-  });
+  };
+  on(Message.ack, handleAck);
+  handlers.set(Message.ack, (participant, bytes) => handleAck(participant, bytes[0]));
   onRequest(Message.clock, ({ client }, sent) => {
     if (typeof sent === 'number') client.send(Message.clock, runtime.clockReply(sent));
   });
