@@ -142,6 +142,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     render: ['model', 'wardrobe'],
     avatar: ['worker', 'input', 'model', 'wardrobe', 'render'],
     audio: ['worker', 'input', 'avatar'],
+    parts: ['avatar', 'objects', 'room'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
     objects: ['input', 'render', 'avatar'],
     room: ['worker', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'objects', 'sharing'],

@@ -39,6 +39,12 @@ export const TOPICS: readonly Topic[] = [
       SharedObjectEvents ServerObjects ServerObject ObjectRules ObjectAttempt ObjectAction VectorLike RotationLike`,
   },
   {
+    title: 'Ready parts',
+    core: '',
+    toolkit: `NameTags NameTagOptions TagColours XrInputs HandInput Locomotion LocomotionOptions Pointers PointerTarget
+      PointerHit`,
+  },
+  {
     title: 'Sound',
     core: 'Microphone Voice',
     toolkit: 'MicrophoneState MicrophoneEvents VoiceState VoiceStats VoiceOptions',

@@ -1,8 +1,11 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { MUGS, SEATS } from '@kinroom/core/lobby-plan';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { STAND } from '../../packages/lobby/src/world/floor-plan.ts';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { startLobbyServer } from '../support/cli.ts';
+import { describeWithData } from '../support/data.ts';
 import { openHeadset, openWatchedPage } from '../support/headset.ts';
+import { readQuestHand } from '../support/quest-recording.ts';
 
 const SMALL = { viewport: { width: 420, height: 320 } };
 const PATIENT = { timeout: 20_000 };
@@ -67,31 +70,24 @@ async function pull(side, x, z) {
   await ann.place(side, fromHead(x, -0.5, z));
 }
 
-/** Whose bone the staff rides, and how far the drawn wrists are from its grips. */
-const staffIn = ({ page }) =>
-  page.evaluate(() => {
-    const staff = scene.getObjectByName('staff');
-    let figure;
-    staff.traverseAncestors((ancestor) => ancestor.body && (figure = ancestor));
-    const placeOf = (object) => object.getWorldPosition(staff.position.clone());
-    const isOn = (hand) =>
-      placeOf(figure.body.bone(hand)).distanceTo(placeOf(staff.getObjectByName(`${hand} grip`))) < 0.005;
-    return figure
-      ? { rides: staff.parent.name, hands: ['leftHand', 'rightHand'].filter(isOn) }
-      : 'on its stand';
-  });
+/** Who holds a thing on this page, and whether its model is at their drawn hand. */
+const holding = ({ page }, id) =>
+  page.evaluate((wanted) => {
+    const { holder, hands } = lobby.visit.room.objects.get(wanted) ?? {};
+    if (!holder) return 'nobody';
+    const { position } = scene.getObjectByName(wanted);
+    const palm = holder.anchor(hands[0].replace('Hand', 'Grip')).getWorldPosition(position.clone());
+    return palm.distanceTo(position) < 0.2 ? holder.name : 'apart from the hand';
+  }, id);
 
-const IN_BOTH_HANDS = { rides: 'ik_rightHand', hands: ['leftHand', 'rightHand'] };
+const placeOfMug = ({ page }) => page.evaluate(() => lobby.visit.room.objects.get('mug-4').position);
 
-async function takeStaff(kind) {
-  await standAt(STAND.x - 0.2, STAND.z + 0.5);
-  await ann.place('left', fromHead(-0.3, -0.85, 0.1));
-  await ann.place('right', fromHead(0.2, -0.55, -0.5));
-  await CONTROLS[kind].grab(true);
-  await expect.poll(() => staffIn(ann), PATIENT).toEqual({ rides: 'ik_rightHand', hands: ['rightHand'] });
-  await ann.act(() => wearer.putLeftHandOnStaff());
-  await expect.poll(() => staffIn(ann), PATIENT).toEqual(IN_BOTH_HANDS);
+async function mugGap(...viewers) {
+  const [one, other] = await Promise.all(viewers.map(placeOfMug));
+  return Math.hypot(...one.map((metres, axis) => metres - other[axis]));
 }
+
+const soon = (read) => expect.poll(read, PATIENT);
 
 test.each(['controller', 'hand'])(
   'with a %s: teleport, turn, the menu, a walk and the staff',
@@ -122,9 +118,12 @@ test.each(['controller', 'hand'])(
     await openMenu();
     for (const label of ['Teleport', 'Close']) await ann.choose(label);
 
-    await takeStaff(kind);
+    await standAt(STAND.x - 0.2, STAND.z + 0.5);
+    await ann.place('right', fromHead(0.2, -0.55, -0.5));
+    await grab(true);
+    await soon(() => holding(ann, 'staff')).toBe('Ann');
     await grab(false);
-    expect(await staffIn(ann)).toBe('on its stand');
+    await soon(() => holding(ann, 'staff')).toBe('nobody');
   },
 );
 
@@ -139,29 +138,91 @@ test("the system's menu calls off an aim", async () => {
   expect(await ann.headInWorld()).toEqual(near(1, 3));
 });
 
-test('a late joiner sees who holds the staff, takes it by key, and can be blocked from the menu', async () => {
-  await takeStaff('controller');
-  const bo = await openWatchedPage(browser, `${server.url}/?name=<b>Bo</b>`, SMALL);
-  await bo.draw(false);
-  await expect.poll(() => staffIn(bo), PATIENT).toEqual(IN_BOTH_HANDS);
-  await CONTROLS.controller.grab(false);
-  await bo.page.evaluate(({ x, z }) => void lobby.world.playerRig.position.set(x - 1, 0, z), STAND);
-  await bo.page.waitForSelector('#staff:visible');
-  await bo.page.keyboard.press('f');
-  for (const viewer of [bo, ann]) await expect.poll(() => staffIn(viewer), PATIENT).toEqual(IN_BOTH_HANDS);
+describeWithData('with recorded hands, and a second page', () => {
+  test('they sit side by side, pass a mug both ways, and write until one blocks the other', async () => {
+    const BO = '<b>Bo</b>';
+    const bo = await openWatchedPage(browser, `${server.url}/?name=${BO}`, SMALL);
+    onTestFinished(() => bo.page.close());
+    await bo.draw(false);
+    await ann.use('hand');
+    await ann.act(
+      (shapes) => shapes.forEach((shape) => wearer.learnShape(...shape)),
+      [
+        ['recordedOpen', 'default', readQuestHand('rest')],
+        ['recordedFist', 'fist', readQuestHand('grab')],
+      ],
+    );
+    await ann.shape('right', 'recordedOpen');
 
-  await ann.openMenu();
-  await ann.choose('People');
-  expect(await ann.menuText()).toContain('<b>Bo</b>');
-  await ann.choose('Block');
-  await expect.poll(() => staffIn(ann), PATIENT).toBe('on its stand');
-  await ann.choose('Unblock');
-  await expect.poll(() => staffIn(ann), PATIENT).toEqual(IN_BOTH_HANDS);
-  expect(bo.errors).toEqual([]);
-  await bo.page.close();
+    // Ann takes a mug from the counter.
+    const [x, y, z] = MUGS[3].position;
+    await standAt(x - 0.2, z + 0.45);
+    await ann.act((point) => wearer.putPalm(point), [x, y + 0.05, z]);
+    await ann.shape('right', 'recordedFist');
+    await soon(() => holding(ann, 'mug-4')).toBe('Ann');
+    await bo.page.waitForFunction(() => lobby.visit.room?.me.hasPose);
+    await soon(() => holding(bo, 'mug-4')).toBe('Ann');
+
+    // She pinches at a sofa with her other hand, and Bo clicks the place beside her.
+    const [hers, his] = ['sofa-1', 'sofa-2'].map((name) => SEATS.find(({ id }) => id === name));
+    await standAt(-3.5, hers.position[2]);
+    await ann.act((point) => wearer.pointAt(wearer.inRig(point), 'left'), hers.position);
+    for (const pinch of [1, 0]) await ann.act((value) => device.hands.left.updatePinchValue(value), pinch);
+    await bo.page.evaluate(
+      ([, , along]) => void lobby.world.playerRig.position.set(-3.5, 0, along + 0.3),
+      his.position,
+    );
+    await bo.click(his.position);
+    for (const viewer of [ann, bo]) await soon(() => viewer.seated()).toEqual({ Ann: hers.id, [BO]: his.id });
+
+    // Bo reaches for the mug, and gets it when her hand opens. Then he offers it back.
+    await ann.place('right', fromHead(-0.15, -0.35, -0.4));
+    await soon(() => mugGap(ann, bo)).toBeLessThan(0.02);
+    await bo.click(await placeOfMug(bo));
+    await ann.shape('right', 'recordedOpen');
+    for (const viewer of [ann, bo]) await soon(() => holding(viewer, 'mug-4')).toBe(BO);
+    await bo.click(await bo.page.evaluate(() => lobby.visit.people[0].jointPosition('chest').toArray()));
+    await ann.page.waitForFunction(() => lobby.visit.room.objects.get('mug-4').canGrab);
+    // His arm is still on its way, so her hand follows the mug in each frame.
+    await ann.page.waitForFunction(() => {
+      const mug = lobby.visit.room.objects.get('mug-4');
+      wearer.putPalm(mug.position);
+      window.framesNear = (window.framesNear ?? 0) + 1;
+      if (framesNear > 3) device.hands.right.poseId = 'recordedFist';
+      return mug.isMine;
+    });
+    await soon(() => holding(bo, 'mug-4')).toBe('Ann');
+    await ann.shape('right', 'default');
+
+    await ann.use('controller');
+    await bo.page.keyboard.press('t');
+    await bo.page.keyboard.type('<i>mix</i> 1\n');
+    await ann.openMenu();
+    await ann.choose('Say');
+    await Promise.all([
+      bo.page.waitForFunction(() => scene.getObjectByName('speech bubble')?.visible),
+      ann.choose('Cheers!'),
+    ]);
+    await ann.choose('Chat');
+    await soon(() => bo.page.textContent('#chat-lines')).toBe(`${BO} <i>mix</i> 1Ann Cheers!`);
+    await soon(() => ann.menuText()).toContainEqual(expect.stringContaining('<i>mix</i> 1'));
+    for (const label of ['People', 'Block', 'Chat']) await ann.choose(label);
+    await soon(async () => (await ann.menuText()).join()).not.toContain('mix');
+    for (const label of ['People', 'Unblock', 'Close']) await ann.choose(label);
+
+    // Aiming a teleport stands her up, and so does the page's button for him.
+    await ann.teleport();
+    await bo.page.keyboard.press('Escape');
+    await bo.page.click('#seat');
+    await soon(() =>
+      bo.page.evaluate(() => [lobby.visit.room.me, ...lobby.visit.people].some(({ seat }) => seat)),
+    ).toBe(false);
+    expect(bo.errors).toEqual([]);
+  });
 });
 
 test("the figures show in the headset, and the report keeps the session's after it", async () => {
+  await ann.use('controller');
   await ann.openMenu();
   for (const label of ['Home', 'Seated: off', 'Pair a bridge', 'Figures: off']) await ann.choose(label);
   await expect
@@ -179,7 +240,7 @@ test("the figures show in the headset, and the report keeps the session's after 
     /worker +\d/,
     /Bytes up +\d/,
     /Pose age +\d/,
-    /Members +2/,
+    /Members +[12]/,
     /bare hands/,
   ])
     expect(session).toMatch(figure);

@@ -58,14 +58,14 @@ if (window.IWER) {
       return centre?.applyQuaternion(panel.quaternion).add(panel.position);
     },
 
-    pointAt(point) {
-      const from = vector({ x: 0.16, y: -0.3, z: -0.16 })
+    pointAt(point, side = 'right') {
+      const from = vector({ x: side === 'left' ? -0.16 : 0.16, y: -0.3, z: -0.16 })
         .applyQuaternion(device.quaternion)
         .add(device.position);
       const { x, y, z } = point.clone().sub(from);
       const angles = [Math.atan2(-x, -z), Math.atan2(y, Math.hypot(x, z)), 0];
       wearer.place(
-        'right',
+        side,
         from.toArray(),
         angles.map((radians) => (radians * 180) / Math.PI),
       );
@@ -83,10 +83,24 @@ if (window.IWER) {
       wearer.place('right', [point.x + x, point.y - y, point.z - z], [0, 0, 0]);
     },
 
-    putLeftHandOnStaff() {
-      const staff = scene.getObjectByName('staff');
-      const grip = rig().worldToLocal(staff.localToWorld(vector({ x: 0, y: 0, z: 0.17 })));
-      inHand('left').position.set(...grip.toArray());
+    /** A shape with these places from the wrist, in WebXR's order, and the joint rotations of another. */
+    learnShape(id, like, points) {
+      const { jointTransforms } = (poses[id] = structuredClone(poses[like]));
+      const wrist = rig().matrix.clone().fromArray(jointTransforms.wrist.offsetMatrix);
+      [...device.hands.left.inputSource.hand.keys()].forEach((name, joint) => {
+        const [x, y, z] = points[joint];
+        vector({ x, y, z }).applyMatrix4(wrist).toArray(jointTransforms[name].offsetMatrix, 12);
+      });
+    },
+
+    inRig: ([x, y, z]) => rig().worldToLocal(vector({ x, y, z })),
+
+    /** Puts the right hand's knuckles at a point of the world. */
+    putPalm(place) {
+      const { jointTransforms } = poses[device.hands.right.poseId];
+      const [x, y, z] = jointTransforms['middle-finger-phalanx-proximal'].offsetMatrix.slice(12);
+      const point = wearer.inRig(place);
+      wearer.place('right', [point.x + x, point.y - y, point.z - z], [0, 0, 0]);
     },
   };
 }

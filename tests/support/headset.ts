@@ -33,6 +33,27 @@ export async function openWatchedPage(
       });
       savePhoto(`lobby/${name}.png`, photo);
     },
+    /** Turns the view to a point of the world, and clicks it. */
+    async click(point) {
+      const { x, y } = await page.evaluate(async (place) => {
+        const { camera } = lobby.world;
+        camera.lookAt(...place);
+        // Above the page's buttons. A seated head also moves as it turns.
+        camera.rotateX(-0.2);
+        await new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame));
+        camera.updateWorldMatrix(true, false);
+        return camera.position.clone().fromArray(place).project(camera);
+      }, point);
+      await page.mouse.click(((1 + x) * viewport.width) / 2, ((1 - y) * viewport.height) / 2);
+    },
+    /** By name, the seat of each person whose hips are drawn on theirs. */
+    seated: () =>
+      page.evaluate(() => {
+        const isOn = ({ seat, object }) =>
+          seat && object.position.clone().fromArray(seat.position).distanceTo(object.position) < 0.2;
+        const people = [lobby.visit.room.me, ...lobby.visit.people].filter(isOn);
+        return Object.fromEntries(people.map(({ name, seat }) => [name, seat.id]));
+      }),
     shows: (name) => page.evaluate((wanted) => scene.getObjectByName(wanted).visible, name),
   };
 }

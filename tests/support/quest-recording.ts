@@ -1,6 +1,9 @@
 // The real Quest recording, placed with three.js's maths so that it can stand as the truth.
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { Quaternion, Vector3 } from 'three';
 import { questText, readQuestFrames } from '../../tools/data/quest.ts';
+import { dataPath } from './data.ts';
 
 const GRIP_TO_WRIST = { position: [0.059, 0.039, 0.073], rotation: [-0.358, -0.273, -0.722, 0.526] };
 
@@ -30,4 +33,13 @@ export function readQuestRecording() {
     return { ms: ms - first.ms, head: placed(head), left, right };
   });
   return { raw: JSON.parse(questText()), frames };
+}
+
+/** A left hand that a Quest tracked in a still pose, such as `rest` or `grab`: metres from its wrist, in WebXR's order. */
+export function readQuestHand(name) {
+  const poses = JSON.parse(gunzipSync(readFileSync(dataPath('hands/quest-hand-poses.json.gz'))));
+  const { jointPositions } = poses.find(
+    ({ names, handedness }) => names[0] === name && handedness === 'left',
+  );
+  return jointPositions.map((point) => point.map((mm) => mm / 1000));
 }

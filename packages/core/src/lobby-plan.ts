@@ -8,7 +8,7 @@ export const ROOM_SIZE = 12;
 /** How far from the middle, along x or z, a person may stand. */
 export const REACH = ROOM_SIZE / 2 - 0.45;
 export const HEARTH_X = -2.9;
-/** The middle of the top of the prop's stand. */
+/** The middle of the top of the staff's stand. */
 export const STAND = { x: 4.7, y: 0.9, z: -3.9 };
 
 const footprint = (x: number, z: number, width: number, depth: number) =>

@@ -1,18 +1,22 @@
+import { NameTags, Pointers, XrInputs } from '@kinroom/web-client';
 import { Vector3, type Camera } from 'three';
 import { offerVr } from './enter-vr.ts';
 import { Headset } from './headset/headset.ts';
+import { actionButtons } from './page/action-buttons.ts';
 import { byId } from './page/dom.ts';
 import { Page } from './page/page.ts';
 import { showFailure } from './page/screens.ts';
 import { TouchStick } from './page/touch-stick.ts';
-import { Prop } from './prop/prop.ts';
 import { PerformanceReport } from './report/performance-report.ts';
-import { NameTags } from './tags/name-tags.ts';
+import { Things } from './things/things.ts';
 import { readPageUrl } from './visit/page-url.ts';
 import { NO_WEBGL } from './visit/error-messages.ts';
 import { Visit } from './visit/visit.ts';
+import { COLOURS, UNMIRRORED_LAYER } from './world/floor-plan.ts';
 import { PreviewCamera } from './world/preview-camera.ts';
 import { Preview } from './world/preview.ts';
+import { SeatMarks } from './world/seat-marks.ts';
+import { SpeechBubbles } from './world/speech-bubbles.ts';
 import { World } from './world/world.ts';
 
 const PREVIEW_HEADING = 0.1;
@@ -20,15 +24,22 @@ const PREVIEW_HEADING = 0.1;
 function start(world: World): void {
   const { renderer, scene, camera, playerRig } = world;
   const visit = new Visit(world, readPageUrl());
-  const headset = new Headset(world, visit);
-  const prop = new Prop(world, visit, headset.inputs);
+  const inputs = new XrInputs(renderer);
+  const pointers = new Pointers(inputs, playerRig, camera);
+  const headset = new Headset(world, visit, inputs, pointers);
+  const things = new Things(world, visit);
+  const seats = new SeatMarks(scene, pointers, visit.seating);
+  const bubbles = new SpeechBubbles(world, visit);
   const performanceReport = new PerformanceReport(world, visit, headset);
-  const tags = new NameTags(world, visit);
+  const tags = new NameTags({ renderer, camera, colours: COLOURS, layer: UNMIRRORED_LAYER });
   const preview = new Preview(world, visit);
-  const stick = new TouchStick(world);
+  const stick = new TouchStick(world, visit.seating);
   const page = new Page(visit, () => performanceReport.report());
   const previewCamera = new PreviewCamera();
   const ahead = new Vector3();
+  scene.add(tags);
+  actionButtons(visit, things);
+  visit.onChange(() => seats.refresh());
 
   function viewpoint(): Camera {
     if (renderer.xr.isPresenting) return camera;
@@ -46,18 +57,19 @@ function start(world: World): void {
 
   renderer.setAnimationLoop((time, xrFrame) => {
     performanceReport.frameStarted();
-    if (!renderer.xr.isPresenting) {
-      stick.update(time);
-      world.keepInside(playerRig.position);
-    }
-    headset.update(time, xrFrame);
+    if (!renderer.xr.isPresenting) stick.update(time);
+    inputs.update(time, xrFrame);
+    headset.update();
+    seats.clear();
+    pointers.update(visit.room);
     visit.update(time, xrFrame);
-    prop.update(time);
+    things.update(time);
     preview.update(time);
-    const view = viewpoint();
+    const view = (pointers.camera = viewpoint());
     for (const { object } of visit.room?.members.values() ?? [])
       object.visible = view !== previewCamera || !previewCamera.isBlockedAt(object.position);
-    tags.update(time);
+    tags.update(visit.settings.comfort.nameTags ? visit.room : undefined);
+    bubbles.update();
     renderer.render(scene, view);
     performanceReport.frameEnded();
   });

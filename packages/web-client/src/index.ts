@@ -104,3 +104,10 @@ export type { AvatarLicence, UploadCost, UploadProgress, UploadReport } from '@k
 export { describeLicence } from '@kinroom/core';
 export type { Data, DataEvent } from '@kinroom/solver-worker';
 export type { Move } from '@kinroom/core';
+export { NameTags, type NameTagOptions } from './parts/tags/name-tags.ts';
+export type { TagColours } from './parts/tags/colours.ts';
+export type { HandInput } from './parts/xr/hand-input.ts';
+export { Locomotion, type LocomotionOptions } from './parts/xr/locomotion.ts';
+export type { PointerHit, PointerTarget } from './parts/xr/pointer-targets.ts';
+export { Pointers } from './parts/xr/pointers.ts';
+export { XrInputs } from './parts/xr/xr-inputs.ts';

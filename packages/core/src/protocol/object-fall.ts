@@ -23,8 +23,8 @@ const KEPT_IN_BOUNCE = 0.7;
 /** Metres a second, lost each second on the floor. */
 const FRICTION = 4;
 
-/** The height of the surface under a point, or undefined for the object's own `floor`. */
-export type FloorAt = (position: vec3.Vec3) => number | undefined;
+/** The height of the surface under a point, or undefined for the object's own `floor`. It may first change both arguments, for a wall. */
+export type FloorAt = (position: vec3.Vec3, velocity: vec3.Vec3) => number | undefined;
 
 const axis = vec3.create();
 const turn = quat.create();
@@ -56,7 +56,7 @@ export class Fall extends MotionSample {
   advance(time: number, settings: ObjectSettings, floorAt?: FloorAt): void {
     while (this.time < time && !this.isResting) {
       const next = Math.min(time, this.time + LONGEST_STEP_MS);
-      const surface = floorAt?.(this.position) ?? Infinity;
+      const surface = floorAt?.(this.position, this.velocity) ?? Infinity;
       const floor = surface > this.position[1] + HIGHEST_STEP ? settings.floor : surface;
       this.step((next - this.time) / 1000, settings, floor);
       this.time = next;

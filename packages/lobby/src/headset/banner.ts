@@ -1,5 +1,6 @@
-import type { Visit } from '../visit/visit.ts';
-import type { XrInputs } from './hand-input.ts';
+import type { XrInputs } from '@kinroom/web-client';
+import type { ChatLine } from '../visit/chat.ts';
+import { isolated, nameOf, type Visit } from '../visit/visit.ts';
 import { HEADSET_COLOURS } from '../world/floor-plan.ts';
 import { MICROPHONE_STATES } from './menu.ts';
 import { Panel } from './panel.ts';
@@ -10,18 +11,29 @@ const HINT =
 const HINT_SECONDS = 12;
 const REMINDER_SECONDS = 4;
 
-/** A strip of status text in the headset: how to open the menu, a dropped connection, the microphone, any notice. */
+/** A strip of status text in the headset: how to open the menu, a dropped connection, the microphone, a line of chat, any notice. */
 export class Banner extends Panel {
   private readonly visit: Visit;
   private readonly heading = new LazyHeading();
   private text = '';
   private passing = '';
   private secondsLeft = 0;
+  private line: ChatLine | undefined;
   private microphone: Visit['microphone'] = 'off';
 
   constructor(visit: Visit) {
     super('banner', 1024, 144, 0.62);
     this.visit = visit;
+    // Its writer may be out of view.
+    visit.onChange(() => {
+      const line = visit.chat?.lines.at(-1);
+      if (!line || line.time <= (this.line?.time ?? 0)) return;
+      this.line = line;
+      [this.passing, this.secondsLeft] = [
+        `${isolated(nameOf(line))}: ${isolated(line.text)}`,
+        REMINDER_SECONDS,
+      ];
+    });
   }
 
   greet(): void {

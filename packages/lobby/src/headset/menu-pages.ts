@@ -1,6 +1,7 @@
 import type { Member } from '@kinroom/web-client';
+import { PHRASES } from '../visit/chat.ts';
 import type { OutfitChoice } from '../visit/outfit.ts';
-import { nameOf, type Visit } from '../visit/visit.ts';
+import { isolated, nameOf, type Visit } from '../visit/visit.ts';
 import { HEADSET_COLOURS } from '../world/floor-plan.ts';
 import type { Box, Item } from './panel.ts';
 
@@ -13,6 +14,7 @@ export const ROW_HEIGHT = 80;
 export const GAP = 12;
 const LABEL_WIDTH = 250;
 const MOST_SWATCHES = 10;
+const MOST_LINES = 20;
 
 /** The box of one of several equal columns, which start `from` pixels in. */
 export function cell(y: number, column: number, columns: number, from = 0): Box {
@@ -52,10 +54,14 @@ const MICROPHONE_ACTIONS = {
 
 function home(visit: Visit, leaveVr: () => void): MenuRow[] {
   const { personalSpace, nameTags } = visit.settings.comfort;
+  const { seating } = visit;
   const bridge = visit.room?.bridge.state ?? 'unpaired';
   return [
     across(
       { label: MICROPHONE_ACTIONS[visit.microphone], press: () => void visit.toggleMicrophone() },
+      seating.isSitting
+        ? { label: 'Stand up', press: () => void seating.stand() }
+        : { label: 'Take a seat', press: () => void seating.sit() },
       { label: 'Recalibrate', press: () => visit.recalibrate() },
     ),
     across(
@@ -78,7 +84,7 @@ function home(visit: Visit, leaveVr: () => void): MenuRow[] {
     visit.pairingCode
       ? across({ label: `kinroom bridge --pair ${visit.pairingCode}`, size: 48, align: 'center' })
       : note(
-          'To hold the staff by the mirror, close a fist or the grip button on it. Add your other hand to aim it.',
+          'To sit, point at a seat and select it. To hold a mug, the ball or the staff, close a fist or the grip button on it.',
         ),
   ];
 }
@@ -176,9 +182,26 @@ function people(visit: Visit): MenuRow[] {
     ...visit.people.map((member) =>
       visit.canHideAvatar(member) ? hiding(member) : row(member, stateOf(member), member.blocked),
     ),
+    ...[...(visit.room?.spectators.values() ?? [])].map((spectator) =>
+      row(spectator, 'watching', visit.room!.blocks.includes(spectator.identity)),
+    ),
     ...visit.absentBlocks.map((block) => row(block, 'not here', true)),
   ];
   return rows.length > 0 ? rows : [note('Nobody else is here. Share the page’s link to invite someone.')];
+}
+
+/** The newest line comes first. */
+function chat(visit: Visit): MenuRow[] {
+  const lines = (visit.chat?.lines ?? []).slice(-MOST_LINES).reverse();
+  const rows = lines.map((line) =>
+    across({ label: `${isolated(nameOf(line))}: ${isolated(line.text)}`, size: 26 }),
+  );
+  return rows.length > 0 ? rows : [note('Nobody has written anything. Send a phrase under Say.')];
+}
+
+function say(visit: Visit): MenuRow[] {
+  const cells = PHRASES.map((label) => ({ label, press: () => void visit.sendText(label) }));
+  return [0, 3, 6].map((first) => across(...cells.slice(first, first + 3)));
 }
 
 const STICKS = {
@@ -216,4 +239,4 @@ function moving(visit: Visit): MenuRow[] {
   ];
 }
 
-export const PAGES = { Home: home, Outfit: outfit, People: people, Moving: moving };
+export const PAGES = { Home: home, Chat: chat, Say: say, Outfit: outfit, People: people, Moving: moving };

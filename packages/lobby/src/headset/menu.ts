@@ -1,5 +1,5 @@
+import type { XrInputs } from '@kinroom/web-client';
 import type { Visit } from '../visit/visit.ts';
-import type { XrInputs } from './hand-input.ts';
 import { HEADSET_COLOURS } from '../world/floor-plan.ts';
 import { GAP, INNER_WIDTH, MARGIN, PAGES, ROW_HEIGHT, cell } from './menu-pages.ts';
 import { Panel, type Item } from './panel.ts';
@@ -69,6 +69,7 @@ export class Menu extends Panel {
       },
       ...tabs.map((tab, column) => ({
         label: tab,
+        size: 30,
         isChosen: tab === this.tab,
         press: () => this.turnTo(tab, 0),
         box: cell(TABS_Y, column, tabs.length + 1),

@@ -1,12 +1,4 @@
-import {
-  CanvasTexture,
-  Mesh,
-  MeshBasicMaterial,
-  PlaneGeometry,
-  SRGBColorSpace,
-  Vector3,
-  type Vector2,
-} from 'three';
+import { CanvasTexture, Mesh, MeshBasicMaterial, PlaneGeometry, SRGBColorSpace, type Vector3 } from 'three';
 import { HEADSET_COLOURS } from '../world/floor-plan.ts';
 
 export type Box = readonly [x: number, y: number, width: number, height: number];
@@ -28,10 +20,7 @@ const TEXT_SIZE = 32;
 const LINE_HEIGHT = 1.25;
 const FONT = 'system-ui, "Noto Sans", sans-serif';
 
-const normal = new Vector3();
-const offset = new Vector3();
-
-/** A card of text and buttons in the scene. Points and rays are in its parent's space. */
+/** A card of text and buttons in the scene. */
 export class Panel extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   items: readonly Item[] = [];
   readonly metresAPixel: number;
@@ -68,30 +57,10 @@ export class Panel extends Mesh<PlaneGeometry, MeshBasicMaterial> {
     this.material.map!.needsUpdate = true;
   }
 
-  /** Gives the pixel under a point, and returns how far in front of the panel the point is. */
-  project(point: Vector3, pixel: Vector2): number {
-    offset.subVectors(point, this.position);
-    const along = (x: number, y: number, z: number): number =>
-      offset.dot(normal.set(x, y, z).applyQuaternion(this.quaternion));
-    pixel.set(along(1, 0, 0), -along(0, 1, 0)).divideScalar(this.metresAPixel);
-    pixel.set(pixel.x + this.width / 2, pixel.y + this.height / 2);
-    return along(0, 0, 1);
-  }
-
-  /** The metres along a ray to the panel's front, or undefined for a miss. */
-  meet(origin: Vector3, direction: Vector3, pixel: Vector2): number | undefined {
-    const height = this.project(origin, pixel);
-    const closing = -direction.dot(normal.set(0, 0, 1).applyQuaternion(this.quaternion));
-    if (!this.visible || height < 0 || closing <= 0) return undefined;
-    this.project(offset.copy(origin).addScaledVector(direction, height / closing), pixel);
-    return this.holds(pixel) ? height / closing : undefined;
-  }
-
-  holds({ x, y }: Vector2): boolean {
-    return x >= 0 && x <= this.width && y >= 0 && y <= this.height;
-  }
-
-  buttonAt({ x, y }: Vector2): Item | undefined {
+  /** The button at a point of the panel's own space. */
+  buttonAt(point: Vector3): Item | undefined {
+    const x = point.x / this.metresAPixel + this.width / 2;
+    const y = this.height / 2 - point.y / this.metresAPixel;
     return this.items.find(
       ({ press, box }) => press && x >= box[0] && x <= box[0] + box[2] && y >= box[1] && y <= box[1] + box[3],
     );
@@ -138,18 +107,22 @@ export class Panel extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   }
 }
 
-/** Breaks text at its spaces into at most `most` lines, and cuts short what still does not fit. */
+const lettersOf = (text: string): string[] =>
+  Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+
+/** Breaks text into at most `most` lines: at spaces, or inside a word that no line holds. It cuts short what is left. */
 export function wrap(text: string, most: number, fits: (line: string) => boolean): string[] {
-  const [first, ...words] = text.split(/\s+/);
-  const lines = [first];
-  for (const word of words) {
-    const longer = `${lines.at(-1)} ${word}`;
+  const lines = [''];
+  const append = (piece: string, gap: string): void => {
+    const longer = lines.at(-1) ? lines.at(-1) + gap + piece : piece;
     if (fits(longer) || lines.length === most) lines[lines.length - 1] = longer;
-    else lines.push(word);
-  }
+    else lines.push(piece);
+  };
+  for (const word of text.split(/\s+/))
+    (fits(word) ? [word] : lettersOf(word)).forEach((piece, at) => append(piece, at === 0 ? ' ' : ''));
   return lines.map((line) => {
     if (fits(line)) return line;
-    const letters = Array.from(new Intl.Segmenter().segment(line), ({ segment }) => segment);
+    const letters = lettersOf(line);
     while (letters.length > 0 && !fits(`${letters.join('')}…`)) letters.pop();
     return `${letters.join('')}…`;
   });

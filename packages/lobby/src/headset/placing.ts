@@ -1,5 +1,5 @@
+import type { XrInputs } from '@kinroom/web-client';
 import { Euler, Vector3, type Object3D } from 'three';
-import type { XrInputs } from './hand-input.ts';
 
 /** Radians that the head may turn before what follows it moves. */
 const SLACK = 0.45;

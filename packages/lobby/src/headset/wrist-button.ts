@@ -1,6 +1,5 @@
-import type { Member } from '@kinroom/web-client';
+import type { Member, XrInputs } from '@kinroom/web-client';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import type { XrInputs } from './hand-input.ts';
 import { Panel } from './panel.ts';
 
 const ABOVE_WRIST = 0.06;

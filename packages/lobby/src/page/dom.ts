@@ -29,3 +29,6 @@ export async function copied(text: string): Promise<boolean> {
     return false;
   }
 }
+
+export const isTyping = ({ target }: Event): boolean =>
+  target instanceof HTMLElement && target.matches('input:not([type]), textarea');

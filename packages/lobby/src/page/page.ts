@@ -3,7 +3,8 @@ import { listenForDrops } from '../uploads/dropped-files.ts';
 import { takeHandOver } from '../uploads/hand-over.ts';
 import { vrAdvice } from '../visit/error-messages.ts';
 import type { Visit } from '../visit/visit.ts';
-import { byId, copied, element, setText } from './dom.ts';
+import { chatBox } from './chat-box.ts';
+import { byId, copied, element, isTyping, setText } from './dom.ts';
 import { outfitForm } from './outfit-form.ts';
 import { PeopleList } from './people-list.ts';
 import { screens } from './screens.ts';
@@ -26,6 +27,7 @@ export class Page {
   private readonly visit: Visit;
   private readonly openers = [...document.querySelectorAll<HTMLElement>('#dock [aria-controls]')];
   private readonly refreshScreens: () => void;
+  private readonly refreshChat: () => void;
   private readonly refreshPanel: Record<string, (() => void) | undefined>;
   private panel = '';
   private wantsOwnView = false;
@@ -36,11 +38,13 @@ export class Page {
     const people = new PeopleList(visit);
     const forms = [uploadForm(byId('room-upload'), visit), outfitForm(byId('room-outfit'), visit)];
     this.refreshScreens = screens(visit);
+    this.refreshChat = chatBox(visit);
     this.refreshPanel = {
       people: () => people.refresh(),
       outfit: () => forms.forEach((refresh) => refresh()),
       settings: settingsForm(visit),
     };
+    document.body.classList.toggle('spectator', visit.link.spectator === true);
     this.listen();
     this.offerEmotes();
     this.offerFigures(report);
@@ -56,6 +60,7 @@ export class Page {
 
   /** Whether the camera shows the visitor from outside. It also does while they dress or emote. */
   get showsSelf(): boolean {
+    if (this.visit.link.spectator) return false;
     return this.wantsOwnView || this.panel === 'outfit' || this.visit.playing !== undefined;
   }
 
@@ -99,7 +104,8 @@ export class Page {
     if (fromStudio) void visit.uploader.choose(fromStudio);
   }
 
-  private press({ code, key, repeat, ctrlKey, metaKey, altKey }: KeyboardEvent): void {
+  private press(event: KeyboardEvent): void {
+    const { code, key, repeat, ctrlKey, metaKey, altKey } = event;
     const { visit } = this;
     if (repeat || ctrlKey || metaKey || altKey) return;
     if (key === 'Escape') {
@@ -107,7 +113,13 @@ export class Page {
       else if (visit.room) void visit.emote();
       else visit.leave();
     }
-    if (!visit.room) return;
+    if (!visit.room || isTyping(event)) return;
+    if (code === 'KeyT') {
+      // The letter must not land in the field.
+      event.preventDefault();
+      this.open('chat');
+    }
+    if (visit.room.isSpectator) return;
     if (code === 'KeyM') byId('microphone').click();
     if (code === 'KeyV') byId('see-self').click();
     const emote = visit.emotes.find((_, at) => code === `Digit${at + 1}`);
@@ -119,6 +131,8 @@ export class Page {
     this.panel = panel;
     this.refresh();
     (panel ? byId(panel) : opener)?.focus();
+    // A phone's keyboard would cover the lines and the phrases.
+    if (panel === 'chat' && matchMedia('(pointer: fine)').matches) byId('chat-text').focus();
   }
 
   private offerEmotes(): void {
@@ -155,6 +169,7 @@ export class Page {
       opener.ariaExpanded = String(id === this.panel);
       byId(id).hidden = id !== this.panel;
     }
+    this.refreshChat();
     setText(byId('status'), visit.status);
     setText(byId('notice'), visit.notice);
     const microphone = byId('microphone');

@@ -1,3 +1,4 @@
+import type { Spectator } from '@kinroom/core/public';
 import type { Member, Room } from '@kinroom/web-client';
 import { isolated, nameOf, type Visit } from '../visit/visit.ts';
 import { byId, element, setText } from './dom.ts';
@@ -50,7 +51,13 @@ export class PeopleList {
     const { visit, banned } = this;
     const { me } = room;
     return [
-      { key: 'me', name: nameOf(me), speaking: me.speaking, notes: ['you', ...notesOn(me)], actions: [] },
+      {
+        key: 'me',
+        name: nameOf(me),
+        speaking: me.speaking,
+        notes: ['you', room.isSpectator && 'watching', ...notesOn(me)],
+        actions: [],
+      },
       ...visit.people.map((member) => ({
         key: `member ${member.id}`,
         name: nameOf(member),
@@ -64,6 +71,12 @@ export class PeopleList {
           member.identity === me.identity
             ? []
             : [...this.actionsOn(member, room), ...this.actionsOnAvatar(member, room)],
+      })),
+      ...[...room.spectators.values()].map<Entry>((spectator) => ({
+        key: `spectator ${spectator.id}`,
+        name: nameOf(spectator),
+        notes: ['watching', room.blocks.includes(spectator.identity) && 'blocked'],
+        actions: spectator.identity === me.identity ? [] : this.actionsOnSpectator(spectator, room),
       })),
       ...visit.absentBlocks.map<Entry>((block) => ({
         key: `block ${block.identity}`,
@@ -94,6 +107,18 @@ export class PeopleList {
       ['Send out', () => moderation.kick(member)],
       ['Ban', () => moderation.ban(member).then(() => void this.banned.set(member.identity, nameOf(member)))],
     ];
+  }
+
+  private actionsOnSpectator(spectator: Spectator, { me, moderation, blocks }: Room): Action[] {
+    const isBlocked = blocks.includes(spectator.identity);
+    const block: Action = [
+      isBlocked ? 'Unblock' : 'Block',
+      () => this.visit.setBlocked(spectator, !isBlocked),
+    ];
+    if (me.role !== 'moderator' || spectator.role === 'moderator') return [block];
+    const ban = (): Promise<void> =>
+      moderation.ban(spectator).then(() => void this.banned.set(spectator.identity, nameOf(spectator)));
+    return [block, ['Send out', () => moderation.kick(spectator)], ['Ban', ban]];
   }
 
   private actionsOnAvatar(member: Member, { me, moderation }: Room): Action[] {

@@ -60,6 +60,7 @@ export function screens(visit: Visit): () => void {
   for (const button of each('.new-room')) button.onclick = () => location.assign(privateRoomLink());
   name.value = link.name ?? visit.settings.name;
   name.oninput = () => visit.rename(name.value);
+  if (link.spectator) setText(byId('join'), 'Watch the room');
   byId('welcome').onsubmit = (event) => {
     event.preventDefault();
     void visit.join();

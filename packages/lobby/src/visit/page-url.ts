@@ -9,6 +9,8 @@ export interface PageUrl {
   /** The URL of a whole avatar. */
   avatar?: string;
   token?: string;
+  /** Watches, with no body. */
+  spectator?: boolean;
 }
 
 /**
@@ -20,14 +22,15 @@ export function readPageUrl(): PageUrl {
   const [room = DEFAULT_ROOM, name, avatar, given] = ['room', 'name', 'avatar', 'token'].map(
     (key) => url.searchParams.get(key) || undefined,
   );
+  const spectator = !['0', 'false', null].includes(url.searchParams.get('spectator')) || undefined;
   const key = `kinroom.token.${room}`;
   url.searchParams.delete('token');
   if (given) history.replaceState(null, '', url);
   try {
     if (given) sessionStorage.setItem(key, given);
-    return { room, name, avatar, token: sessionStorage.getItem(key) ?? undefined };
+    return { room, name, avatar, spectator, token: sessionStorage.getItem(key) ?? undefined };
   } catch {
-    return { room, name, avatar, token: given };
+    return { room, name, avatar, spectator, token: given };
   }
 }
 

@@ -1,6 +1,9 @@
 import { joinRoom, type Member, type Room, type RoomErrorReason } from '@kinroom/web-client';
 import { Vector3 } from 'three';
 import { idOf } from '../uploads/own-avatars.ts';
+import { keepInside } from '../world/floor-plan.ts';
+import { Chat } from './chat.ts';
+import { Seating } from './seating.ts';
 import { Spawner } from './spawner.ts';
 import { EMOTES, type Emote } from './emotes.ts';
 import type { LobbySettings, SavedUpload } from './settings.ts';
@@ -9,7 +12,7 @@ import { Visitor } from './visitor.ts';
 
 /** Metres. Walking farther than this ends an emote. */
 const EMOTE_RADIUS = 0.4;
-const ROOM_CHANGES = ['join', 'leave', 'status', 'appearance', 'connection'] as const;
+const ROOM_CHANGES = ['join', 'leave', 'status', 'appearance', 'connection', 'seat', 'spectators'] as const;
 
 export type Phase = 'welcome' | 'connecting' | 'present' | 'reconnecting' | 'stopped';
 
@@ -20,6 +23,9 @@ export const isolated = (text: string): string => `\u2068${text}\u2069`;
 /** One person's stay: the room, and the actions that the page's menus and the headset's share. None rejects. */
 export class Visit extends Visitor {
   readonly emotes = EMOTES;
+  readonly seating = new Seating(this);
+  /** Each join has its own. */
+  chat: Chat | undefined;
   /** Why the phase is `stopped`. */
   failure: Failure | undefined;
   playing: Emote | undefined;
@@ -41,7 +47,12 @@ export class Visit extends Visitor {
     const { room, phase, failure } = this;
     if (failure) return failure.title;
     if (phase === 'reconnecting') return 'Reconnecting…';
-    if (room) return room.members.size === 0 ? 'Only you here' : `${room.members.size + 1} here`;
+    if (room) {
+      const { members, spectators, isSpectator } = room;
+      if (isSpectator) return `${members.size} here · you are watching`;
+      const here = members.size === 0 ? 'Only you here' : `${members.size + 1} here`;
+      return spectators.size > 0 ? `${here} · ${spectators.size} watching` : here;
+    }
     return phase === 'connecting' ? 'Connecting…' : 'Not in the room';
   }
 
@@ -52,7 +63,9 @@ export class Visit extends Visitor {
 
   /** Those who are blocked and not here. */
   get absentBlocks(): LobbySettings['blocks'] {
-    const here = new Set(this.people.map(({ identity }) => identity));
+    const here = new Set(
+      [...this.people, ...(this.room?.spectators.values() ?? [])].map(({ identity }) => identity),
+    );
     return this.settings.blocks.filter(({ identity }) => !here.has(identity));
   }
 
@@ -99,7 +112,7 @@ export class Visit extends Visitor {
   }
 
   update(time: number, xrFrame?: XRFrame): void {
-    if (this.arrival?.isOver(time)) this.arrival = undefined;
+    if (this.seating.isSitting || this.arrival?.isOver(time)) this.arrival = undefined;
     if (this.playing && this.world.playerRig.position.distanceTo(this.emotePlace) > EMOTE_RADIUS)
       void this.emote();
     this.room?.update(time, xrFrame);
@@ -114,6 +127,13 @@ export class Visit extends Visitor {
     // Its `state` event tells why it could not start.
     if (microphone === 'off') await room.microphone.start().catch(() => {});
     this.changed();
+  }
+
+  /** Resolves to whether it was sent. */
+  async sendText(text: string): Promise<boolean> {
+    let isSent = false;
+    await this.attempt(() => this.chat?.send(text).then(() => (isSent = true)));
+    return isSent;
   }
 
   /** Whether someone wears an avatar of their own, or has had theirs hidden. */
@@ -163,6 +183,7 @@ export class Visit extends Visitor {
       hiddenAvatars: settings.hiddenAvatars,
       hideUploads: settings.hideUploads,
       calibration: settings.calibration,
+      spectator: link.spectator,
       voice: true,
       renderer: world.renderer,
       scene: world.scene,
@@ -175,9 +196,15 @@ export class Visit extends Visitor {
     this.room = room;
     this.joining = undefined;
     this.arrival = new Spawner(this.world, room);
+    this.chat = new Chat(room, () => this.changed());
+    room.body.collide = (_, to) => keepInside(to);
     this.applyComfort();
     this.keepOutfit();
     for (const type of ROOM_CHANGES) room.on(type, () => this.changed());
+    room.on('seat', (member) => {
+      if (member === room.me && member.seat && this.world.renderer.xr.isPresenting)
+        this.say('To stand up, step away, aim a teleport, or use the menu.');
+    });
     room.on('status', (member) => {
       // They cannot mute themselves meanwhile, so lifting a moderator's mute must not open their microphone.
       if (member === room.me && member.muted) room.microphone.muted = true;
@@ -207,7 +234,7 @@ export class Visit extends Visitor {
 
   private stop(failure: Failure | undefined): void {
     const { room } = this;
-    this.room = this.joining = this.arrival = this.playing = undefined;
+    this.room = this.chat = this.joining = this.arrival = this.playing = undefined;
     this.pairingCode = '';
     this.failure = failure;
     // The reason, and the way back in, are on the page.

@@ -1,7 +1,7 @@
 import { OWN_HEAD_LAYER } from '@kinroom/web-client';
 import { Group, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from 'three';
 import { createMirror } from './mirror.ts';
-import { COLOURS, STAND, UNMIRRORED_LAYER, isWalkable, keepInside } from './floor-plan.ts';
+import { COLOURS, UNMIRRORED_LAYER, isWalkable } from './floor-plan.ts';
 import { buildScenery } from './scenery.ts';
 
 const FIELD_OF_VIEW = 60;
@@ -16,11 +16,8 @@ export class World {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.05, 50);
   readonly playerRig = new Group().add(this.camera);
   readonly mirror = createMirror([OWN_HEAD_LAYER]);
-  /** The middle of the top of the prop's stand. */
-  readonly stand = new Vector3().copy(STAND);
   readonly colours = COLOURS;
   readonly isWalkable = isWalkable;
-  readonly keepInside = keepInside;
 
   /** Throws if the browser has no WebGL 2. */
   constructor(canvas: HTMLCanvasElement) {

@@ -5,8 +5,10 @@ const SLOP = { mouse: 5, touch: 12 };
 const LONG_PRESS_MS = 450;
 
 export interface ClickListener {
-  /** `at` is from -1 to 1 across the canvas, and up it. */
-  click(at: Vector2, isLong: boolean): void;
+  /** `at` is from -1 to 1 across the canvas, and up it. Returning true keeps the click from other listeners. */
+  click(at: Vector2, isLong: boolean): boolean | void;
+  /** Whether it gets a click before those that are not. */
+  isFirst?: boolean;
   /** Whether a long press means something now. If so, it opens no menu. */
   wantsLongPress(): boolean;
 }
@@ -18,7 +20,7 @@ export function listenForClicks(canvas: HTMLElement, listener: ClickListener, si
   const on = (
     type: `pointer${'down' | 'move' | 'up' | 'cancel'}` | 'contextmenu',
     handle: (event: PointerEvent) => unknown,
-  ): void => canvas.addEventListener(type, handle, { signal });
+  ): void => canvas.addEventListener(type, handle, { signal, capture: listener.isFirst });
 
   on('pointerdown', (event) => {
     // A second finger makes it a gesture.
@@ -33,12 +35,14 @@ export function listenForClicks(canvas: HTMLElement, listener: ClickListener, si
   });
   on('pointercancel', () => (press = undefined));
   on('contextmenu', (event) => press && listener.wantsLongPress() && event.preventDefault());
-  on('pointerup', ({ pointerId, clientX, clientY, timeStamp }) => {
+  on('pointerup', (event) => {
+    const { pointerId, clientX, clientY, timeStamp } = event;
     if (pointerId !== press?.pointerId) return;
     const isLong = timeStamp - press.timeStamp >= LONG_PRESS_MS;
     press = undefined;
     const { left, top, width, height } = canvas.getBoundingClientRect();
     const at = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
-    listener.click(document.pointerLockElement ? at.set(0, 0) : at, isLong);
+    if (document.pointerLockElement) at.set(0, 0);
+    if (!event.defaultPrevented && listener.click(at, isLong)) event.preventDefault();
   });
 }

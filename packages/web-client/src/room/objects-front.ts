@@ -15,6 +15,7 @@ export interface LoadedObjects {
 /** `room.objects`. It is empty until the code for objects has loaded, and holds the app's listeners meanwhile. */
 export class ObjectsFront extends Emitter<Events> implements RoomObjects {
   floorHeight: RoomObjects['floorHeight'];
+  collide: RoomObjects['collide'];
   loaded: LoadedObjects | undefined;
   readonly spawn = this.onceLoaded('spawn');
   readonly bind = this.onceLoaded('bind');

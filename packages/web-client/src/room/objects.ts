@@ -38,6 +38,7 @@ class ObjectsFeature implements Feature {
       return bindings.shapeOf(object).offsetFromAfar(host.member(holderId)!, hand);
     };
     objects.floorHeight = (x, y, z) => front.floorHeight?.(x, y, z);
+    objects.collide = (position, velocity, object) => front.collide?.(position, velocity, object);
     for (const type of EVENTS) objects.on(type, (object) => front.pass(type, object));
     front.loaded = {
       objects,

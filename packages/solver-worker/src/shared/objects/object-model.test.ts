@@ -149,6 +149,18 @@ test('a throw lands on the surface that the app gives, unless that is above it',
   expect(own.position[1]).toBe(0);
 });
 
+test("a throw bounces off the app's wall, and rests there for everyone", async () => {
+  const { own, seen, thrower, run } = meet();
+  thrower.collide = (position, velocity) => {
+    if (position.x > 1) [position.x, velocity.x] = [1, -Math.abs(velocity.x)];
+  };
+  await own.grab();
+  await own.release({ velocity: [6, 1, 0] });
+  await run(5000);
+  expect(own.position[0]).toBeLessThan(-1);
+  expect(seen.position).toEqual(near(own.position));
+});
+
 test('an object put on a platform rides it', async () => {
   const { own, seen, run, platform } = meet();
   vec3.set(platform.position, 1, 0, 0);

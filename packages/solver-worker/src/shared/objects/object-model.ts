@@ -12,6 +12,8 @@ import {
   type ObjectNotice,
   type ObjectState,
   type SpawnOptions,
+  vec3,
+  type Vec3,
 } from '@kinroom/core';
 import type { TopicFollower } from '../../session/topic-client.ts';
 import type { ObjectHost } from './host.ts';
@@ -22,12 +24,23 @@ import type { SharedObjectEvents, SharedObjects } from './types.ts';
 const sample = new MotionSample();
 const message = new ByteWriter();
 
+const at = { x: 0, y: 0, z: 0 };
+const pace = { x: 0, y: 0, z: 0 };
+
+function read(out: typeof at, from: Vec3): typeof at {
+  out.x = from[0];
+  out.y = from[1];
+  out.z = from[2];
+  return out;
+}
+
 /** A client's side of the `objects` topic. It has no frame loop: an object works out where it is when it is asked. */
 export class ObjectModel<Member>
   extends Emitter<SharedObjectEvents<Member>>
   implements SharedObjects<Member>, TopicFollower
 {
   floorHeight: SharedObjects<Member>['floorHeight'];
+  collide: SharedObjects<Member>['collide'];
   private readonly context: ReplicaContext<Member>;
   private readonly byId = new Map<string, ObjectReplica<Member>>();
   private readonly byNumber = new Map<number, ObjectReplica<Member>>();
@@ -41,6 +54,14 @@ export class ObjectModel<Member>
       host,
       requests: new ObjectRequests(host),
       floorHeight: (position) => this.floorHeight?.(position[0], position[1], position[2]),
+      collide: (position, velocity, object) => {
+        if (!this.collide) return false;
+        this.collide(read(at, position), read(pace, velocity), object);
+        if (!Number.isFinite(at.x + at.y + at.z + pace.x + pace.y + pace.z)) return false;
+        vec3.set(position, at.x, at.y, at.z);
+        vec3.set(velocity, pace.x, pace.y, pace.z);
+        return true;
+      },
       emit: (type, object) => {
         if (this.byId.get(object.id) === object) this.emit(type, object);
       },

@@ -43,6 +43,7 @@ const WORLD = createFrame3();
 const space = createFrame3();
 const local = createFrame3();
 const point = vec3.create();
+const pace = vec3.create();
 const given = { position: [0, 0, 0], rotation: [0, 0, 0, 1], velocity: [0, 0, 0] };
 
 /** What the objects of one client share. */
@@ -50,6 +51,8 @@ export interface ReplicaContext<Member> {
   readonly host: ObjectHost<Member>;
   readonly requests: ObjectRequests;
   floorHeight(position: Vec3): number | undefined;
+  /** Returns whether it has changed the position or the velocity. */
+  collide(position: Vec3, velocity: Vec3, object: SharedObject<Member>): boolean;
   emit(type: keyof SharedObjectEvents<Member>, object: SharedObject<Member>): void;
   /** This client has begun to move it. */
   stream(object: ObjectReplica<Member>): void;
@@ -243,9 +246,14 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
     return false;
   }
 
-  private readonly floorAt: FloorAt = (position) => {
+  private readonly floorAt: FloorAt = (position, velocity) => {
     const frame = this.spaceOf(this.view.shown.platform);
-    const height = this.context.floorHeight(vec3.transform(point, frame.position, frame.rotation, position));
+    vec3.transform(point, frame.position, frame.rotation, position);
+    if (this.context.collide(point, vec3.rotate(pace, frame.rotation, velocity), this)) {
+      vec3.untransform(position, frame.position, frame.rotation, point);
+      vec3.untransform(velocity, vec3.ZERO, frame.rotation, pace);
+    }
+    const height = this.context.floorHeight(point);
     return Number.isFinite(height) ? position[1] + height! - point[1] : undefined;
   };
 

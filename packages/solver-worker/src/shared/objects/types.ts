@@ -116,6 +116,17 @@ export interface SharedObjects<Member> extends Iterable<SharedObject<Member>> {
    * for the object's own `floor`.
    */
   floorHeight: ((x: number, y: number, z: number) => number | undefined) | undefined;
+  /**
+   * For walls. It is given each step of a falling object, in the world, and may change its position and velocity. Give
+   * every page the same function.
+   */
+  collide:
+    | ((
+        position: Record<'x' | 'y' | 'z', number>,
+        velocity: Record<'x' | 'y' | 'z', number>,
+        object: SharedObject<Member>,
+      ) => void)
+    | undefined;
   /** Makes an object. If the room has one with that id, it resolves to that one, unchanged. */
   spawn(options?: SpawnOptions): Promise<SharedObject<Member>>;
   /** The object with this id. */

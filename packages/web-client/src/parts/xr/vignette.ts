@@ -1,5 +1,5 @@
 import { BackSide, Mesh, ShaderMaterial, SphereGeometry } from 'three';
-import type { XrInputs } from './hand-input.ts';
+import type { XrInputs } from './xr-inputs.ts';
 
 const EASE_SECONDS = 0.15;
 const BLINK_SECONDS = 0.2;
@@ -16,7 +16,7 @@ export class Vignette extends Mesh<SphereGeometry, ShaderMaterial> {
           void main() {
             direction = position;
             // Centred on each eye, so that it has no depth. The mirror's camera is far away, and gets nothing.
-            bool isEye = length(modelViewMatrix[3].xyz) < 0.15;
+            bool isEye = length(modelViewMatrix[3].xyz) < 0.15 * length(modelViewMatrix[0].xyz);
             gl_Position = isEye ? projectionMatrix * vec4(mat3(modelViewMatrix) * position, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
           }`,
         fragmentShader: /* glsl */ `

@@ -10,7 +10,7 @@ import {
   Vector3,
 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
-import { HEADSET_COLOURS } from '../world/floor-plan.ts';
+import { GO, STOP } from './marks.ts';
 import type { Trajectory } from './trajectory.ts';
 
 const BEADS = 48;
@@ -41,16 +41,17 @@ export class TeleportArc extends Group {
     for (let bead = 0; bead < BEADS; bead++) {
       // Closer together near the hand, where they are near the eye.
       const share = ((bead + 1) / BEADS) ** 1.8;
-      const radius = BEAD_RADIUS.first + share * (BEAD_RADIUS.last - BEAD_RADIUS.first);
+      const radius = aim.scale * (BEAD_RADIUS.first + share * (BEAD_RADIUS.last - BEAD_RADIUS.first));
       this.beads.setMatrixAt(
         bead,
         matrix.makeScale(radius, radius, radius).setPosition(aim.pointAt(share, point)),
       );
     }
     this.beads.instanceMatrix.needsUpdate = true;
-    this.paint.color.set(aim.isWalkable ? HEADSET_COLOURS.go : HEADSET_COLOURS.stop);
+    this.paint.color.set(aim.isWalkable ? GO : STOP);
     this.mark.visible = aim.isWalkable;
     // Above any rug.
-    this.mark.position.copy(aim.landing).y += 0.03;
+    this.mark.position.copy(aim.landing).y += 0.03 * aim.scale;
+    this.mark.scale.setScalar(aim.scale);
   }
 }

@@ -7,22 +7,24 @@ import {
   ShaderMaterial,
   type Texture,
 } from 'three';
-import { COLOURS, UNMIRRORED_LAYER } from '../world/floor-plan.ts';
 import { COLUMNS, ROWS } from './atlas.ts';
+import type { TagColours } from './colours.ts';
 
 const vertexShader = /* glsl */ `
   uniform bool inHeadset;
-  attribute vec3 foot;
+  attribute vec4 foot; // in the mesh's space, and the member's scale
   attribute vec3 look; // cell, width, speaking
   varying vec2 place; // in tag heights, from the middle of the left edge
   varying vec3 tag;
   void main() {
-    vec3 toViewer = cameraPosition - foot;
-    float height = clamp(0.032 * length(toViewer), 0.075, 0.21);
+    vec3 base = (modelMatrix * vec4(foot.xyz, 1.0)).xyz;
+    float size = foot.w * length(modelMatrix[1].xyz);
+    vec3 toViewer = cameraPosition - base;
+    float height = clamp(0.032 * length(toViewer), 0.075 * size, 0.21 * size);
     // Level with a screen; in a headset, still while the head turns and tilts.
     vec2 across = inHeadset ? vec2(toViewer.z, -toViewer.x) : vec2(viewMatrix[0].x, viewMatrix[2].x);
     vec3 right = normalize(vec3(across.x + 1e-5, 0.0, across.y));
-    vec3 world = foot + height * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
+    vec3 world = base + height * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
     place = vec2((position.x + 0.5) * look.y, position.y);
     tag = look;
     gl_Position = projectionMatrix * viewMatrix * vec4(world, 1.0);
@@ -57,15 +59,15 @@ const fragmentShader = /* glsl */ `
 
 /** Every tag in one draw. */
 export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
-  /** The middle of each tag's lower edge. */
-  readonly feet = new InstancedBufferAttribute(new Float32Array(3 * COLUMNS * ROWS), 3);
+  /** The middle of each tag's lower edge, and its scale. */
+  readonly feet = new InstancedBufferAttribute(new Float32Array(4 * COLUMNS * ROWS), 4);
   readonly looks = new InstancedBufferAttribute(new Float32Array(3 * COLUMNS * ROWS), 3);
 
-  constructor(atlas: Texture) {
+  constructor(atlas: Texture, colours: TagColours) {
     const uniforms = {
       atlas: { value: atlas },
-      speaking: { value: new Color(COLOURS.speaking) },
-      quiet: { value: new Color(COLOURS.quiet).multiplyScalar(0.45) },
+      speaking: { value: new Color(colours.speaking) },
+      quiet: { value: new Color(colours.quiet).multiplyScalar(0.45) },
       time: { value: 0 },
       inHeadset: { value: false },
     };
@@ -78,7 +80,6 @@ export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.geometry.setAttribute('foot', this.feet).setAttribute('look', this.looks);
     this.name = 'name tags';
     this.frustumCulled = false;
-    this.layers.set(UNMIRRORED_LAYER);
   }
 
   show(count: number, seconds: number, inHeadset: boolean): void {

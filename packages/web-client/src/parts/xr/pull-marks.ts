@@ -1,5 +1,5 @@
 import { Group, Mesh, MeshBasicMaterial, RingGeometry, DoubleSide } from 'three';
-import { HEADSET_COLOURS } from '../world/floor-plan.ts';
+import { GO } from './marks.ts';
 import type { Steering } from './steering.ts';
 
 /** A ring where each pinch took hold, to pull away from. */
@@ -8,7 +8,7 @@ export class PullMarks extends Group {
     super();
     const ring = new Mesh(
       new RingGeometry(0.085, 0.09, 48).rotateX(-Math.PI / 2),
-      new MeshBasicMaterial({ color: HEADSET_COLOURS.go, side: DoubleSide, toneMapped: false }),
+      new MeshBasicMaterial({ color: GO, side: DoubleSide, toneMapped: false }),
     );
     for (const side of ['left', 'right'])
       this.add(Object.assign(ring.clone(), { name: `${side} pull mark` }));

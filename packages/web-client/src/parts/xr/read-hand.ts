@@ -1,6 +1,6 @@
 import { Quaternion, Vector3 } from 'three';
 import { GESTURE_JOINTS, readGestures } from './gestures.ts';
-import type { HandInput, XrInputs } from './hand-input.ts';
+import type { HandInput } from './hand-input.ts';
 
 /** The squeeze button's index in the xr-standard gamepad mapping. */
 const SQUEEZE = 1;
@@ -15,25 +15,8 @@ export function readRay({ transform }: XRPose, origin: Vector3, direction: Vecto
   direction.set(0, 0, -1).applyQuaternion(rotation.copy(transform.orientation));
 }
 
-/** Returns false if the head is not tracked. */
-export function readInputs(frame: XRFrame, space: XRReferenceSpace, inputs: XrInputs): boolean {
-  const viewer = frame.getViewerPose(space);
-  if (viewer) {
-    inputs.head.copy(viewer.transform.position);
-    inputs.headRotation.copy(viewer.transform.orientation);
-  }
-  // Under the system's menu the scene still shows, but the hands are not the page's.
-  const hasFocus = viewer && frame.session.visibilityState === 'visible';
-  for (let side = 0; side < 2; side++) {
-    const hand = inputs.hands[side];
-    const source = hasFocus && sourceOf(frame.session, side === 0 ? 'left' : 'right');
-    if (!source || !readHand(frame, space, source, hand, inputs.head)) hand.lose();
-  }
-  return Boolean(viewer);
-}
-
 /** One side's input source. A side can be listed twice, and then its bare hand wins. */
-function sourceOf({ inputSources }: XRSession, side: XRHandedness): XRInputSource | undefined {
+export function sourceOf({ inputSources }: XRSession, side: XRHandedness): XRInputSource | undefined {
   let found: XRInputSource | undefined;
   for (let i = 0; i < inputSources.length; i++) {
     const source = inputSources[i];
@@ -43,7 +26,7 @@ function sourceOf({ inputSources }: XRSession, side: XRHandedness): XRInputSourc
   return found;
 }
 
-function readHand(
+export function readHand(
   frame: XRFrame,
   space: XRSpace,
   source: XRInputSource,

@@ -1,8 +1,8 @@
 import { P_HAND_INPUT, XRDevice, metaQuest3 } from 'iwer';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { expect, test } from 'vitest';
-import { describeWithData } from '../../../../tests/support/data.ts';
-import { readQuestRecording } from '../../../../tests/support/quest-recording.ts';
+import { describeWithData } from '../../../../../tests/support/data.ts';
+import { readQuestRecording } from '../../../../../tests/support/quest-recording.ts';
 import { GESTURE_JOINTS, readGestures } from './gestures.ts';
 import { HandInput } from './hand-input.ts';
 

@@ -1,20 +1,19 @@
 import { Group, Vector3 } from 'three';
-import { describe, expect, test } from 'vitest';
-import { XrInputs } from './hand-input.ts';
+import { describe, expect, test, vi } from 'vitest';
 import { Locomotion } from './locomotion.ts';
+import { XrInputs } from './xr-inputs.ts';
 
 const FRAME = 1 / 72;
 
 /** Someone who stands off the middle of their play space, on a floor that ends at z = -6. */
-function visitor(kind, movement = 'teleport') {
+function visitor(kind, movement = 'teleport', room = { me: {} }) {
   const rig = new Group();
-  const inputs = new XrInputs();
-  const locomotion = new Locomotion(rig, { isWalkable: (_, z) => z > -6 });
+  const inputs = Object.assign(new XrInputs(), { isActive: true, seconds: FRAME });
+  const locomotion = new Locomotion(inputs, rig, { movement, isWalkable: (_, z) => z > -6 });
   inputs.head.set(0.8, 1.6, 0.5);
   for (const hand of inputs.hands) Object.assign(hand, { kind }).rayOrigin.set(0.8, 1.2, 0.2);
   const run = (seconds = FRAME) => {
-    for (let time = 0; time < seconds; time += FRAME)
-      locomotion.update(inputs, { movement, turnDegrees: 45 }, FRAME);
+    for (let time = 0; time < seconds; time += FRAME) locomotion.update(room);
   };
   run();
   const head = () =>
@@ -47,6 +46,31 @@ describe.each([
     run();
     // 7.5 m/s for the 0.495 s of a fall from 1.2 m.
     expect(head()).toEqual([0.8, 1.6, -3.51]);
+  });
+
+  test("goes as many of a mouse's paces as of anyone's", () => {
+    const { left, run, rig, inputs } = aiming();
+    rig.scale.setScalar(0.1);
+    run();
+    aim(left, false);
+    run();
+    expect(rig.localToWorld(inputs.head.clone()).toArray()).toEqual(
+      [0.08, 0.16, -0.351].map((metres) => expect.closeTo(metres, 3)),
+    );
+  });
+
+  test('stands a seated wearer up instead, once, and does not move or turn them', () => {
+    const room = { me: { seat: {} }, body: { stand: vi.fn(async () => {}) } };
+    const { left, right, run, head, rig } = visitor(kind, 'teleport', room);
+    right.stick.x = 1;
+    aim(left, true);
+    run(1);
+    expect(room.body.stand).toHaveBeenCalledOnce();
+    room.me.seat = undefined;
+    run(1);
+    aim(left, false);
+    run();
+    expect([head(), rig.rotation.y]).toEqual([START, 0]);
   });
 
   test('goes nowhere if the mark is off the floor', () => {

@@ -1,8 +1,8 @@
 import { MathUtils, Vector2, Vector3 } from 'three';
-import type { Comfort } from '../visit/settings.ts';
-import type { HandInput, XrInputs } from './hand-input.ts';
+import type { HandInput } from './hand-input.ts';
+import type { XrInputs } from './xr-inputs.ts';
 
-type WayOfMoving = Comfort['movement'];
+type WayOfMoving = 'teleport' | 'smooth';
 
 const STICK = { dead: 0.15, rest: 0.3, pushed: 0.7 };
 /** A shorter pinch is ignored as an accident. */

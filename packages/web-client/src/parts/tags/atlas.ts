@@ -1,5 +1,5 @@
 import { CanvasTexture, SRGBColorSpace } from 'three';
-import { COLOURS } from '../world/floor-plan.ts';
+import type { TagColours } from './colours.ts';
 
 export const COLUMNS = 2;
 export const ROWS = 8;
@@ -7,6 +7,8 @@ const CELL = { width: 512, height: 64 };
 /** Pixels. The text starts here, after a round space for a symbol. */
 const TEXT_LEFT = 58;
 const TEXT_RIGHT = 24;
+/** More than ever fit, so that a very long label costs no more to shorten. */
+const MOST_CHARACTERS = 80;
 const FONT = '600 34px system-ui, sans-serif';
 
 export type TagNote = '' | 'away' | 'muted';
@@ -15,8 +17,10 @@ export type TagNote = '' | 'away' | 'muted';
 export class TagAtlas {
   readonly texture: CanvasTexture;
   private readonly context: CanvasRenderingContext2D;
+  private readonly colours: TagColours;
 
-  constructor() {
+  constructor(colours: TagColours) {
+    this.colours = colours;
     const canvas = document.createElement('canvas');
     canvas.width = COLUMNS * CELL.width;
     canvas.height = ROWS * CELL.height;
@@ -27,10 +31,10 @@ export class TagAtlas {
 
   /** Returns the width that was used, in cell heights. */
   write(cell: number, name: string, note: TagNote): number {
-    const { context } = this;
+    const { context, colours } = this;
     context.save();
     context.translate((cell % COLUMNS) * CELL.width, Math.floor(cell / COLUMNS) * CELL.height);
-    context.fillStyle = COLOURS.panel;
+    context.fillStyle = colours.panel;
     context.fillRect(0, 0, CELL.width, CELL.height);
     // Piled-up accents must not reach the next tag.
     context.beginPath();
@@ -41,9 +45,9 @@ export class TagAtlas {
     const suffixWidth = context.measureText(suffix).width;
     const text = this.shortened(name, CELL.width - TEXT_LEFT - TEXT_RIGHT - suffixWidth);
     const right = TEXT_LEFT + context.measureText(text).width;
-    context.fillStyle = note === 'away' ? COLOURS.quiet : COLOURS.text;
+    context.fillStyle = note === 'away' ? colours.quiet : colours.text;
     context.fillText(text, TEXT_LEFT, CELL.height / 2 + 2);
-    context.fillStyle = note === 'muted' ? COLOURS.danger : COLOURS.accent;
+    context.fillStyle = note === 'muted' ? colours.danger : colours.accent;
     context.fillText(suffix, right, CELL.height / 2 + 2);
     context.restore();
     this.texture.needsUpdate = true;
@@ -55,7 +59,7 @@ export class TagAtlas {
    */
   private shortened(name: string, width: number): string {
     const characters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
-    for (let kept = characters.length; ; kept--) {
+    for (let kept = Math.min(characters.length, MOST_CHARACTERS); ; kept--) {
       const text = `\u2068${characters.slice(0, kept).join('')}${kept < characters.length ? '…' : ''}\u2069`;
       if (kept === 0 || this.context.measureText(text).width <= width) return text;
     }

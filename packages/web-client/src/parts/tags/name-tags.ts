@@ -1,0 +1,123 @@
+import { Group, Vector3, type Camera, type WebGLRenderer } from 'three';
+import type { Member } from '../../avatar/member.ts';
+import type { Room } from '../../room/room.ts';
+import { isDrawn } from '../is-drawn.ts';
+import { COLUMNS, ROWS, TagAtlas, type TagNote } from './atlas.ts';
+import { TAG_COLOURS, type TagColours } from './colours.ts';
+import { TagMesh } from './tag-mesh.ts';
+
+const MAX_TAGS = COLUMNS * ROWS;
+const REVIEW_MS = 400;
+const GAP = 0.07;
+/** Factors on distance that favour speakers, and those who have a tag already. */
+const SPEAKER = 0.3;
+const INCUMBENT = 0.8;
+
+/** The options of `NameTags`. */
+export interface NameTagOptions {
+  /** The one given to `joinRoom`. */
+  renderer: WebGLRenderer;
+  /** Those nearest to it get the tags. */
+  camera: Camera;
+  /** The text of a member's tag. It is asked again every 0.4 s. @default their name, or "Guest" */
+  label?: (member: Member) => string;
+  /** Replaces some of the colours. */
+  colours?: Partial<TagColours>;
+  /** The three.js layer that they are drawn on, to keep them out of a mirror. @default 0 */
+  layer?: number;
+}
+
+interface Tag {
+  member: Member;
+  text?: string;
+  note?: TagNote;
+  width: number;
+}
+
+const point = new Vector3();
+
+/**
+ * Names over the nearest 16 people's heads, speakers first, in one draw call. Add it to the scene given to `joinRoom`.
+ * @example
+ * ```ts
+ * import { NameTags } from 'kinroom/client';
+ *
+ * const tags = new NameTags({ renderer, camera });
+ * scene.add(tags);
+ * renderer.setAnimationLoop((time, xrFrame) => {
+ *   room.update(time, xrFrame);
+ *   tags.update(room);
+ *   renderer.render(scene, camera);
+ * });
+ * ```
+ */
+export class NameTags extends Group {
+  private readonly options: NameTagOptions;
+  private readonly atlas: TagAtlas;
+  private readonly mesh: TagMesh;
+  /** By their cell in the atlas. */
+  private readonly tags = Array.from<Tag | undefined>({ length: MAX_TAGS });
+  private readonly stillness = matchMedia('(prefers-reduced-motion: reduce)');
+  private reviewedAt = -Infinity;
+
+  /** Makes the tags' texture and mesh. */
+  constructor(options: NameTagOptions) {
+    super();
+    const colours = { ...TAG_COLOURS, ...options.colours };
+    this.options = options;
+    this.atlas = new TagAtlas(colours);
+    this.mesh = new TagMesh(this.atlas.texture, colours);
+    this.mesh.layers.set(options.layer ?? 0);
+    this.add(this.mesh);
+  }
+
+  /** Call each frame, after `room.update`. With no room it shows none. */
+  update(room: Room | undefined): void {
+    const { mesh, tags } = this;
+    const members = room?.members;
+    const time = performance.now();
+    if (time - this.reviewedAt > REVIEW_MS) {
+      this.reviewedAt = time;
+      this.review([...(members?.values() ?? [])].filter(isDrawn));
+    }
+    let count = 0;
+    for (let cell = 0; cell < MAX_TAGS; cell++) {
+      const tag = tags[cell];
+      if (!tag || members?.get(tag.member.id) !== tag.member || !isDrawn(tag.member)) continue;
+      const { scale, speaking } = tag.member;
+      const { x, y, z } = this.worldToLocal(tag.member.anchor('headTop').getWorldPosition(point));
+      mesh.feet.setXYZW(count, x, y + GAP * scale, z, scale);
+      mesh.looks.setXYZ(count++, cell, tag.width, Number(speaking));
+    }
+    mesh.show(count, this.stillness.matches ? 0 : time / 1000, this.options.renderer.xr.isPresenting);
+  }
+
+  /** Takes the tags out of the scene, and frees their GPU memory. */
+  override dispose(): void {
+    this.removeFromParent();
+    for (const resource of [this.atlas.texture, this.mesh.geometry, this.mesh.material]) resource.dispose();
+  }
+
+  private review(members: Member[]): void {
+    const { tags } = this;
+    const { camera, label = ({ name }: Member) => name.trim() || 'Guest' } = this.options;
+    const tagged = new Set(tags.map((tag) => tag?.member));
+    const eyes = this.worldToLocal(camera.getWorldPosition(point));
+    const farness = (member: Member): number =>
+      (member.object.position.distanceTo(eyes) / member.scale) *
+      (member.speaking ? SPEAKER : 1) *
+      (tagged.has(member) ? INCUMBENT : 1);
+    const chosen = new Set(members.sort((a, b) => farness(a) - farness(b)).slice(0, MAX_TAGS));
+    tags.forEach((tag, cell) => {
+      if (tag && !chosen.delete(tag.member)) tags[cell] = undefined;
+    });
+    for (const member of chosen) tags[tags.indexOf(undefined)] = { member, width: 0 };
+    tags.forEach((tag, cell) => {
+      if (!tag) return;
+      const text = label(tag.member);
+      const note = tag.member.away ? 'away' : tag.member.muted ? 'muted' : '';
+      if (tag.text !== text || tag.note !== note)
+        Object.assign(tag, { text, note, width: this.atlas.write(cell, text, note) });
+    });
+  }
+}
