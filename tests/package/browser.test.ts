@@ -123,6 +123,14 @@ test('the Rapier example builds, and its engine moves a block that someone leave
   for (const object of bot.objects) expect(object.position[1]).toBeGreaterThan(0.8);
 });
 
+test("the pub quiz's page builds, and shows its host", async () => {
+  const quiz = start('node', ['pub-quiz/server.js', 0, 'quiz-page-data'], { cwd: app });
+  onTestFinished(quiz.stop);
+  await run(vite, ['build', 'pub-quiz', '--base', './'], { cwd: app });
+  const page = await expectWorking(`${site.url}/pub-quiz/dist/?server=${await quiz.prints(/http\S+(?=\n)/)}`);
+  await page.screenshot({ path: artifactPath('examples/pub-quiz.png') });
+});
+
 test("from another origin it needs no help, and the Colyseus example's state syncs", async () => {
   const [cdn, example] = [await serveFolder(app), start('node', ['colyseus/server.js', 0], { cwd: app })];
   onTestFinished(() => (cdn.close(), example.stop()));

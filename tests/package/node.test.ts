@@ -152,6 +152,24 @@ describe.concurrent('on Node 20', () => {
     await Promise.all([bot.leave(), chat.leave()]);
   });
 
+  test('the pub quiz gives a seated player a team, takes their answer, and serves the scores', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const example = start('node', ['pub-quiz/server.js', 0], ON_20);
+    onTestFinished(example.stop);
+    const url = await example.prints(/http\S+(?=\n)/);
+    const bot = await Bot.join({ url, room: 'quiz' });
+    expect(bot.members.map(({ name }) => name)).toEqual(['Quizmaster']);
+    bot.moveTo([1.5, 0, 0.6]);
+    await bot.sit({ id: 'Owls-1', position: [1.5, 0.46, 0.95], heading: Math.PI });
+    bot.send('buzz');
+    bot.send('answer', 'Mercury');
+    await expect.poll(() => bot.sharedData.get('round'), SOON).toBe(1);
+    expect(await (await fetch(`${url}/scores/quiz`)).json()).toEqual({ Foxes: 0, Owls: 2 });
+    await bot.leave();
+  });
+
   test("the retargeting example makes a clip that raises the avatar's hand", async () => {
     await run('node', ['retarget/retarget.js', 'wave.json'], ON_20);
     const { scene } = await loadAvatar(

@@ -10,7 +10,7 @@ export default async function setup({ provide }) {
   try {
     cpSync(join(ROOT, 'examples'), app, {
       recursive: true,
-      filter: (path) => !/examples.(node_modules|\w+.dist)$/.test(path),
+      filter: (path) => !/examples.(node_modules|[\w-]+.dist|quiz-data)$/.test(path),
     });
     const packing = run('npm', ['pack', '--ignore-scripts', '--json', '--pack-destination', app], {
       cwd: ROOT,
