@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { speak, toWav } from '../../scripts/speech.ts';
 import { artifactPath, startHarness } from '../support/browser.ts';
 import { joinAs, sleep } from '../support/clients.ts';
+import { DirectedRoom, rooms } from '../support/directed-room.ts';
 import { standingAt } from '../support/poses.ts';
 import { startProxy } from '../support/proxy.ts';
 import { speechBytes } from '../support/speech-packets.ts';
@@ -12,7 +13,7 @@ let harness;
 beforeAll(async () => {
   const file = artifactPath('voice-speech.wav');
   writeFileSync(file, toWav(speak('Father saw a calm harbour')));
-  harness = await startHarness({ logLevel: 'silent' }, [
+  harness = await startHarness({ logLevel: 'silent', room: DirectedRoom }, [
     '--use-fake-device-for-media-stream',
     '--use-fake-ui-for-media-stream',
     `--use-file-for-fake-audio-capture=${file}`,
@@ -74,6 +75,27 @@ test(
     expect(right).toBeGreaterThan(1.5 * left);
     await bo.waitForFunction(() => app.room.voice.secondsHeard(app.member('ann')) > 0.3);
 
+    expect(await bo.evaluate(() => [app.member('ann').microphone, app.room.me.microphone])).toEqual([
+      'on',
+      'off',
+    ]);
+    await bo.evaluate(
+      () => void (app.room.voice.falloff = { model: 'linear', refDistance: 0.1, maxDistance: 0.2 }),
+    );
+    await fallsSilent();
+    const talk = rooms.get('talk');
+    const [annId, boId] = await bo.evaluate(() => [app.member('ann').sessionId, app.room.me.sessionId]);
+    talk.setVoice(annId, { reach: 'room' });
+    await hears();
+    for (const id of [annId, boId]) talk.setVoice(id, { group: 'red' });
+    await bo.waitForFunction(
+      () => app.member('ann').voiceGroup === 'red' && app.member('ann').voiceReach === 'near',
+    );
+    await hears();
+    for (const id of [annId, boId]) talk.setVoice(id);
+    await bo.waitForFunction(() => app.room.me.voiceGroup === undefined);
+    await bo.evaluate(() => void (app.room.voice.falloff = (metres) => Number(metres > 1)));
+
     await bo.evaluate(() => app.room.block(app.member('ann')));
     await fallsSilent();
     await bo.evaluate(() => app.room.unblock(app.member('ann')));
@@ -113,6 +135,7 @@ test(
     await hears();
 
     await ann.evaluate(() => void (app.room.microphone.muted = true));
+    await bo.waitForFunction(() => app.member('ann').microphone === 'muted');
     await fallsSilent();
     expect(await bo.evaluate(async () => (await app.room.leave(), app.room.voice.state))).toBe('off');
     const errors = await Promise.all([ann, bo].map((page) => page.evaluate(() => app.events)));

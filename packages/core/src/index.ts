@@ -74,6 +74,7 @@ export * from './protocol/moves.ts';
 export * from './protocol/uplink.ts';
 export * from './protocol/uploads.ts';
 export * from './protocol/voice.ts';
+export * from './protocol/hearing.ts';
 
 export * from './motion/bvh.ts';
 export * from './motion/bvh-writer.ts';

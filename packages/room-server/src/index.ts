@@ -31,5 +31,7 @@ export type {
   VectorLike,
 } from '@kinroom/core';
 export type { DataOptions, DataRule, DataWrite, ServerData } from './directing/data-api.ts';
+export type { VoiceAudience } from './participants/voices.ts';
+export type { MicrophoneStatus, VoiceReach } from '@kinroom/core';
 export type { Destination } from './directing/moves-topic.ts';
 export type { AppRoute, AppRoutes, RouteRequest } from './http/route-options.ts';

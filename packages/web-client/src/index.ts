@@ -111,3 +111,5 @@ export { Locomotion, type LocomotionOptions } from './parts/xr/locomotion.ts';
 export type { PointerHit, PointerTarget } from './parts/xr/pointer-targets.ts';
 export { Pointers } from './parts/xr/pointers.ts';
 export { XrInputs } from './parts/xr/xr-inputs.ts';
+export type { Falloff, FalloffOptions } from './audio/voice/falloff.ts';
+export type { MicrophoneStatus, VoiceReach } from '@kinroom/core';

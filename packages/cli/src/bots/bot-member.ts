@@ -5,8 +5,10 @@ import {
   TIER_NAMES,
   Tier,
   type Appearance,
+  type MicrophoneStatus,
   type Role,
   type TierName,
+  type VoiceReach,
 } from '@kinroom/core';
 import type { Data, MemberInfo, RemoteMember, RoomClock, Session } from '@kinroom/solver-worker';
 
@@ -43,6 +45,10 @@ export interface BotMember {
   readonly away: boolean;
   /** Whether a moderator has muted them. */
   readonly muted: boolean;
+  /** Whether their microphone is `on`, `muted` by themselves, or `off`. Undefined if their client or the server is too old to say. */
+  readonly microphone: MicrophoneStatus | undefined;
+  /** `room` if the server has everyone hear them. */
+  readonly voiceReach: VoiceReach;
   /** Whether they are talking. False while they are muted or away. */
   readonly speaking: boolean;
   /** Whether this bot has blocked them. */
@@ -97,6 +103,12 @@ export function memberFor(member: ShownMember, clock: () => RoomClock, data: Dat
     },
     get muted() {
       return member.muted;
+    },
+    get microphone() {
+      return member.microphone;
+    },
+    get voiceReach() {
+      return member.voiceReach;
     },
     get speaking() {
       return member.speaking;

@@ -94,7 +94,7 @@ export interface BotEvents {
   join: [member: BotMember];
   /** Someone has left. */
   leave: [member: BotMember];
-  /** Their role has changed, or whether they are away, muted, speaking or blocked. */
+  /** Their role, microphone or voice's reach has changed, or whether they are away, muted, speaking or blocked. */
   status: [member: BotMember];
   /** Someone else has changed what they wear. */
   appearance: [member: BotMember];

@@ -7,6 +7,7 @@ import {
   LIMIT_RANGES,
   LOG_LEVELS,
   SCALE_SETTING_RANGES,
+  VOICE_COST,
   type Limits,
 } from '@kinroom/room-server/settings';
 import { variableOf, type Args, type Flag } from '../command.ts';
@@ -122,7 +123,11 @@ const FLAGS: Record<string, Flag> = {
   ),
   'listener-budget': {
     value: 'N',
-    help: `bytes a second for one listener, pinned members aside; ${DEFAULT_LISTENER_BUDGET} by default`,
+    help: `bytes a second of poses for one listener, pinned members aside; ${DEFAULT_LISTENER_BUDGET} by default`,
+  },
+  'voice-budget': {
+    value: 'N',
+    help: `bytes a second of voices for one listener, at ${VOICE_COST} each; by default enough for all that it may hear`,
   },
 };
 
@@ -195,5 +200,6 @@ export function readOptions(args: Args): ServerOptions {
       LIMITS.map(([limit, [flag]]) => [limit, args.whole(flag, ...LIMIT_RANGES[limit])]),
     ),
     listenerBudget: args.whole('listener-budget', 1000, 10_000_000),
+    voiceBudget: args.whole('voice-budget', VOICE_COST, 10_000_000),
   };
 }

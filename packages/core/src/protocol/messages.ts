@@ -1,4 +1,5 @@
 import type { StreamTables } from '../codec/codebook.ts';
+import type { MicrophoneStatus, VoiceReach } from './hearing.ts';
 import type { Choices } from '../wardrobe/appearance-text.ts';
 import type { Appearance, AppearanceWish } from '../wardrobe/manifest.ts';
 
@@ -185,6 +186,10 @@ export interface RosterEntry {
   away?: boolean;
   /** Whether a moderator has muted them. */
   muted?: boolean;
+  /** Absent for a client of the first release. */
+  microphone?: MicrophoneStatus;
+  /** Absent until the room has set it. */
+  voiceReach?: VoiceReach;
   /** As text for `readAppearance`. */
   appearance?: string;
   /** JSON: the colours, by tint, that the wardrobe does not offer. `appearance` has the nearest that it does. */

@@ -1,4 +1,4 @@
-// Up, a voice message is the time and one Opus packet. Down, it is a bundle's entry under the id that no member has.
+// Up, a voice message is its level, the time and one Opus packet. Down, it is a bundle's entry under the id that no member has.
 import { StreamError } from '../codec/codebook.ts';
 import type { BundleReader } from './bundle.ts';
 import { ByteReader, type ByteWriter } from '../codec/bytes.ts';
@@ -18,6 +18,20 @@ export interface VoicePacket {
   /** When its first sample was heard: whole milliseconds on the room's clock. */
   time: number;
   bytes: Uint8Array;
+  /** As `voiceLevel` gives it. Only the room is told, and not by a client of the first release. */
+  level?: number;
+}
+
+/** A message that states its level starts with this, which is no packet's time, and then the level. */
+export const VOICE_LEVEL_MARK = 0;
+export const SILENT_LEVEL = 127;
+
+/** Whole decibels below full scale, from 0 to 127, as in RFC 6464. */
+export function voiceLevel(samples: Float32Array): number {
+  let energy = 0;
+  for (let i = 0; i < samples.length; i++) energy += samples[i] * samples[i];
+  const level = Math.round(-10 * Math.log10(energy / samples.length));
+  return level < SILENT_LEVEL ? Math.max(0, level) : SILENT_LEVEL;
 }
 
 /** Whether its first bytes promise one mono frame of 20 ms, so that no packet is more work than another. */
@@ -26,17 +40,21 @@ function isOneFrame(bytes: Uint8Array): boolean {
   return bytes.length > 0 && isSingle && ((CONFIGS_OF_20_MS >>> (bytes[0] >> 3)) & 1) === 1;
 }
 
-export function writeVoiceMessage(out: ByteWriter, { time, bytes }: VoicePacket): Uint8Array {
-  return out.clear().whole(time).bytes(bytes).view();
+export function writeVoiceMessage(out: ByteWriter, { time, bytes, level }: VoicePacket): Uint8Array {
+  out.clear();
+  if (level !== undefined) out.whole(VOICE_LEVEL_MARK).whole(level);
+  return out.whole(time).bytes(bytes).view();
 }
 
 /** Undefined unless it is a time and a packet that a room relays. */
 export function readVoiceMessage(message: Uint8Array): VoicePacket | undefined {
   const reader = new ByteReader(message);
   try {
-    const time = reader.whole();
+    const first = reader.whole();
+    const level = first === VOICE_LEVEL_MARK ? reader.whole() : undefined;
+    const time = level === undefined ? first : reader.whole();
     const bytes = message.subarray(reader.at);
-    return bytes.length <= MAX_VOICE_BYTES && isOneFrame(bytes) ? { time, bytes } : undefined;
+    return bytes.length <= MAX_VOICE_BYTES && isOneFrame(bytes) ? { time, bytes, level } : undefined;
   } catch (error) {
     if (error instanceof StreamError) return undefined;
     throw error;

@@ -26,7 +26,7 @@ export interface Limits {
   graceSeconds: number;
   /** How long a code for pairing a bridge works. @default 120 */
   pairingSeconds: number;
-  /** Speakers that one listener hears at once. 0 turns voice off. @default 4 */
+  /** Speakers that one listener hears at once, besides those who reach the whole room. 0 turns voice off. @default 4 */
   voices: number;
   /** How far a voice is relayed. @default 20 */
   voiceMetres: number;

@@ -11,7 +11,7 @@ import {
   type Role,
   type RoomWardrobe,
 } from '@kinroom/core';
-import { DEFAULT_LISTENER_BUDGET } from '../relay/relay-limits.ts';
+import { DEFAULT_LISTENER_BUDGET, VOICE_COST } from '../relay/relay-limits.ts';
 import { checkedLimits, type Limits } from './limits.ts';
 import { SILENT_MONITOR, type Monitor } from './monitor.ts';
 import type { RoomDatagrams } from './room-datagrams.ts';
@@ -62,8 +62,13 @@ export interface RoomSettings {
   authenticate?(request: AuthRequest): Credentials | undefined | Promise<Credentials | undefined>;
   /** Caps on members, messages and voices. Those left out keep their defaults. */
   limits?: Partial<Limits>;
-  /** Bytes a second of poses and voices for each client, pinned members aside. @default 29000 */
+  /** Bytes a second of poses for each client, pinned members aside. @default 29000 */
   listenerBudget?: number;
+  /**
+   * Bytes a second of voices for each client, on top of `listenerBudget`. A voice takes 3,350. By default there is
+   * enough for `limits.voices`, and for four voices that reach the whole room.
+   */
+  voiceBudget?: number;
   /** What members may wear; the built-in wardrobe if none is given. */
   wardrobe?: HostedWardrobe;
   /** Origins, like `https://example.com`, from which members may wear whole avatars by URL. */
@@ -134,7 +139,7 @@ export function withSettings(base: ResolvedSettings, given: RoomSettings): Resol
     ...defined(given),
     limits: checkedLimits({ ...base.limits, ...defined(given.limits ?? {}) }),
   };
-  const { secret, listenerBudget, maxAvatarHeight } = settings;
+  const { secret, listenerBudget, voiceBudget, maxAvatarHeight } = settings;
   if (secret !== undefined) checkSecret(secret);
   if (!['undefined', 'function'].includes(typeof settings.authenticate))
     throw new TypeError('authenticate must be a function');
@@ -142,6 +147,10 @@ export function withSettings(base: ResolvedSettings, given: RoomSettings): Resol
     throw new TypeError('give a secret or an authenticate function, not both');
   if (!Number.isFinite(listenerBudget) || listenerBudget <= 0)
     throw new RangeError(`listenerBudget must be a number of bytes above 0, not ${listenerBudget}`);
+  if (voiceBudget !== undefined && !(Number.isFinite(voiceBudget) && voiceBudget >= VOICE_COST))
+    throw new RangeError(
+      `voiceBudget must be at least ${VOICE_COST} bytes, which is one voice, not ${voiceBudget}`,
+    );
   const [least, most] = AVATAR_HEIGHT_RANGE;
   if (!(Number.isFinite(maxAvatarHeight) && maxAvatarHeight >= least && maxAvatarHeight <= most))
     throw new RangeError(

@@ -175,7 +175,7 @@ export function checkedOptions(options: ServerOptions): ServerOptions {
 }
 
 export function roomSettingsOf(options: ServerOptions): RoomSettings {
-  const { secret, limits, listenerBudget, wardrobe, avatarOrigins, maxAvatarHeight } = options;
+  const { secret, limits, listenerBudget, voiceBudget, wardrobe, avatarOrigins, maxAvatarHeight } = options;
   const { minScale, maxScale, spectators } = options;
   const authenticate = options.authenticate?.bind(options);
   return {
@@ -183,6 +183,7 @@ export function roomSettingsOf(options: ServerOptions): RoomSettings {
     authenticate,
     limits,
     listenerBudget,
+    voiceBudget,
     wardrobe,
     avatarOrigins,
     maxAvatarHeight,

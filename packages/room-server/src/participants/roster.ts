@@ -16,6 +16,8 @@ export const MemberSchema = schema(
     away: t.boolean(),
     muted: t.boolean(),
     tints: t.string().optional(),
+    microphone: t.string().optional(),
+    voiceReach: t.string().optional(),
   },
   'KinroomMember',
 );

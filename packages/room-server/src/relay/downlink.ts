@@ -1,7 +1,7 @@
 import { Tier, type ByteWriter } from '@kinroom/core';
-import type { RelayLimits } from './relay-limits.ts';
-import { TIER_COUNT, type SenderStreams } from './sender-streams.ts';
-import { VoiceSelection, VOICE_COST, type VoiceTick } from './voice-selection.ts';
+import { VOICE_COST, type RelayLimits } from './relay-limits.ts';
+import { FACELESS, TIER_COUNT, wireTier, type SenderStreams } from './sender-streams.ts';
+import { VoiceSelection, type VoiceTick } from './voice-selection.ts';
 import { Interest, MAX_SLOTS, NO_TIER } from './interest.ts';
 import { CongestionControl } from './congestion.ts';
 import { ObjectSelection, type MovingObject } from './object-relay.ts';
@@ -16,6 +16,10 @@ const MAX_KEYFRAMES_A_TICK = 8;
 /** The share of the budget that plans fill. The rest is for the keyframes that changes of tier need. */
 const STREAMS_SHARE = 0.85;
 
+/** The most of a congested link that voices may take. The rest is always left for poses. */
+const CONGESTED_VOICES_SHARE = 2 / 3;
+
+const turnedPrivate: number[] = [];
 const picked = new Int32Array(MAX_SLOTS);
 const visible: (SenderStreams | undefined)[] = [];
 const copier = new SpanCopier();
@@ -28,8 +32,9 @@ export interface Tick extends VoiceTick {
   senders: readonly (SenderStreams | undefined)[];
   /** By slot, `TIER_COUNT + 1` positions in `entries`: where each tier starts, then where the last ends. */
   spans: Int32Array;
-  /** Bytes a second for one listener. */
+  /** Bytes a second for one listener: of poses, and of voices. */
   budget: number;
+  voiceBudget: number;
   /** How long a sender may make listeners wait for a keyframe, so that many share one. */
   keyframeGapMs: number;
   /** 1, or more in an overloaded room: plans are this many times further apart. */
@@ -63,6 +68,7 @@ export class Downlink {
   private isFollowing = false;
   /** Bytes a second, as of the last tick. */
   private forVoices = 0;
+  private haveGroupsChanged = false;
 
   constructor(own: SenderStreams | undefined, limits: RelayLimits) {
     const listener = own ?? createViewpoint();
@@ -106,6 +112,12 @@ export class Downlink {
     this.nextPlan = 0;
   }
 
+  /** Call when anyone's reach or group has changed. It holds from the next packet and the next frame. */
+  reconsiderVoices(): void {
+    this.voices.reconsider();
+    this.haveGroupsChanged = true;
+  }
+
   forget(slot: number, sender: SenderStreams): void {
     this.pinned.delete(sender);
     this.hidden.delete(sender);
@@ -125,22 +137,26 @@ export class Downlink {
 
   /** Appends this tick's entries to a bundle. False if there are none. */
   write(out: ByteWriter, tick: Tick): boolean {
-    const { congestion } = this;
-    const budget = congestion.refill(tick.budget, tick.elapsed);
+    const { congestion, voices } = this;
+    const total = congestion.refill(tick.budget + VOICE_COST * voices.reserved, tick.elapsed);
     if (congestion.isBehind) {
       if (this.isFollowing) this.dropAll(tick.senders);
       return false;
     }
     const start = out.length;
-    this.forVoices = budget;
+    this.forVoices = Math.min(tick.voiceBudget, congestion.share < 1 ? CONGESTED_VOICES_SHARE * total : Infinity);
     this.appendVoices(out, tick);
+    // Congestion shrinks the sum of both budgets, and the voices that are left cost what they did.
+    const voiceCost = VOICE_COST * voices.reserved;
+    const budget = Math.max(0, congestion.share * (tick.budget + voiceCost) - voiceCost);
     const { objects } = this;
     if (tick.objects.length > 0 || objects.cost > 0)
       objects.write(out, tick.objects, this.listener, budget, tick.elapsed);
-    if (tick.time >= this.nextPlan)
-      this.plan(tick, budget - VOICE_COST * this.voices.reserved - objects.cost);
+    if (tick.time >= this.nextPlan) this.plan(tick, budget - objects.cost);
     this.isFollowing = true;
+    if (this.haveGroupsChanged) this.leavePrivateFaces(tick.senders);
     let pinnedBytes = this.copyEntries(out, tick);
+    if (turnedPrivate.length > 0) this.followFaceless(out, tick);
     if (this.changeCount > 0) pinnedBytes += this.changeTiers(out, tick, out.length - start - pinnedBytes);
     if (out.length === start) return false;
     congestion.noteSent(out.length, out.length - start - pinnedBytes, tick.time);
@@ -157,7 +173,28 @@ export class Downlink {
   }
 
   private appendVoices(out: ByteWriter, tick: Tick): void {
-    if (this.voices.isWanted && this.voices.write(out, tick, this.forVoices)) this.planNow();
+    if (this.voices.isWanted && this.voices.write(out, tick, this.forVoices) && this.congestion.share < 1) this.planNow();
+  }
+
+  /** Stops following the faces that have become private, whatever the budget, and lists them in `turnedPrivate`. */
+  private leavePrivateFaces(senders: Tick['senders']): void {
+    const { tiers, wanted, listener } = this;
+    this.haveGroupsChanged = false;
+    for (let slot = 0, end = Math.min(tiers.length, senders.length); slot < end; slot++) {
+      if (!senders[slot]?.isPrivateTo(listener)) continue;
+      if (wanted[slot] === Tier.near) wanted[slot] = FACELESS;
+      if (tiers[slot] !== Tier.near) continue;
+      senders[slot]!.followers[Tier.near]--;
+      tiers[slot] = NO_TIER;
+      turnedPrivate.push(slot);
+    }
+  }
+
+  private followFaceless(out: ByteWriter, { senders, time }: Tick): void {
+    for (const slot of turnedPrivate.splice(0)) {
+      senders[slot]!.writeKeyframe(out, FACELESS, time);
+      senders[slot]!.followers[(this.tiers[slot] = FACELESS)]++;
+    }
   }
 
   /** Returns the bytes spent on pinned members. */
@@ -191,7 +228,7 @@ export class Downlink {
       if (
         sender &&
         sender !== this.listener &&
-        (pins === 'all' ? tiers[slot] === Tier.near : pins.has(sender.id))
+        (pins === 'all' ? wireTier(tiers[slot]) === Tier.near : pins.has(sender.id))
       )
         pinned.add(sender);
     }
@@ -210,8 +247,11 @@ export class Downlink {
       changes,
     );
     this.changeCount = 0;
-    for (let i = 0; i < count; i++)
-      if (wanted[changes[i]] !== tiers[changes[i]]) changes[this.changeCount++] = changes[i];
+    for (let i = 0; i < count; i++) {
+      const slot = changes[i];
+      if (wanted[slot] === Tier.near && senders[slot]!.isPrivateTo(this.listener)) wanted[slot] = FACELESS;
+      if (wanted[slot] !== tiers[slot]) changes[this.changeCount++] = slot;
+    }
     // The interval varies by listener, so that they do not all plan in one tick.
     const interval = PLAN_INTERVAL_MS * replanFactor * Math.max(1, count / PROMPTLY_PLANNED);
     this.nextPlan = time + interval * (0.75 + 0.5 * ((0.618 * this.listener.id + time / 997) % 1));
@@ -242,10 +282,10 @@ export class Downlink {
     for (let i = 0; i < this.changeCount; i++) {
       const slot = changes[i];
       const sender = senders[slot];
-      if (!sender || wanted[slot] === NO_TIER) continue;
+      if (!sender || wanted[slot] === NO_TIER || wanted[slot] === tiers[slot]) continue;
       const isPinned = this.isPinned(sender);
       const isFree = wanted[slot] === Tier.near && sender.startsWithKeyframe && isPinned;
-      const saves = wanted[slot] > tiers[slot];
+      const saves = wireTier(wanted[slot]) > wireTier(tiers[slot]);
       const isAffordable =
         isPinned ||
         ((saves || this.congestion.credit > spent + out.length - start - pinnedBytes) &&

@@ -1,5 +1,5 @@
 import { Tier, clamp } from '@kinroom/core';
-import type { SenderStreams } from './sender-streams.ts';
+import { wireTier, type SenderStreams } from './sender-streams.ts';
 import type { Viewpoint } from './viewpoint.ts';
 
 /** The tier of a slot that is empty, is the listener's own, or has no pose yet. */
@@ -21,6 +21,8 @@ const ALL_ROUND_METRES = 2.5;
 const VIEW_FADE = 0.08;
 /** The cap on the distance between members on different platforms, since the room does not know where a platform is. */
 export const ACROSS_PLATFORMS_METRES = 16;
+/** The cap on the weighted distance of someone in the listener's voice group, who is heard from anywhere. */
+const GROUP_METRES = 3;
 /** The weight on the distance of someone who is speaking. */
 const SPEAKING_WEIGHT = 0.35;
 /** By current tier: a weight on distance, so that a sender must be clearly outranked before losing that tier. */
@@ -87,7 +89,7 @@ export class Interest {
         listener,
         sender,
         slot,
-        TIER_HYSTERESIS[Math.min(current[slot], Tier.place)],
+        TIER_HYSTERESIS[Math.min(wireTier(current[slot]), Tier.place)],
       );
       if (steps <= this.horizon) keys[count++] = (steps << SLOT_BITS) | slot;
       else distantSlots[distant++] = slot;
@@ -131,7 +133,11 @@ export class Interest {
     slot: number,
     hysteresis: number,
   ): number {
-    const scale = (other.speaking ? SPEAKING_WEIGHT : 1) * hysteresis * STEPS_PER_METRE;
+    // Everyone hears them, and so may watch them closely from anywhere.
+    if (other.reachesRoom) return 0;
+    const isInGroup = other.group !== undefined && other.group === listener?.group;
+    const isHeard = other.speaking && (isInGroup || other.group === undefined);
+    const scale = (isHeard ? SPEAKING_WEIGHT : 1) * hysteresis * STEPS_PER_METRE;
     if (!listener?.hasPose) return scale | 0;
     const together = listener.platform === other.platform;
     const from = together ? listener.position : listener.worldPosition;
@@ -148,7 +154,7 @@ export class Interest {
     const unseen = clamp((0.5 - ahead) / 1.2, 0, Math.min(1, this.unseen[slot] + VIEW_FADE));
     this.unseen[slot] = unseen;
     const weighted = distance + (BEHIND_WEIGHT - 1) * unseen * Math.max(0, distance - ALL_ROUND_METRES) + 0.1;
-    return (Math.min(weighted, FARTHEST) * scale) | 0;
+    return (Math.min(weighted, isInGroup ? GROUP_METRES : FARTHEST) * scale) | 0;
   }
 }
 

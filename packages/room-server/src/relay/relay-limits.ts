@@ -1,7 +1,13 @@
-import { MAX_PINS } from '@kinroom/core';
+import { MAX_PINS, USUAL_VOICE_BYTES, VOICE_PACKET_MS } from '@kinroom/core';
 
-/** Bytes a second for one listener. With message and socket framing it stays under 256 kbit/s. */
+/** Bytes a second of poses for one listener. With message and socket framing it stays under 256 kbit/s. */
 export const DEFAULT_LISTENER_BUDGET = 29_000;
+
+const VOICE_HEADER_BYTES = 7;
+/** What one voice costs a listener, in bytes a second. */
+export const VOICE_COST = ((USUAL_VOICE_BYTES + VOICE_HEADER_BYTES) * 1000) / VOICE_PACKET_MS;
+/** How many voices that reach the whole room are heard besides the limit on voices. More take the others' places. */
+export const EXTRA_HOST_VOICES = 4;
 
 /** Those of a room's limits that the relay enforces. */
 export interface RelayLimits {

@@ -26,8 +26,9 @@ export interface RelayPort {
 
 /** Takes in all poses and voices, and puts out one bundle for each listener at each tick. It has no socket or clock. */
 export class Relay {
-  /** Bytes a second for one listener. */
+  /** Bytes a second for one listener: of poses, and of voices. */
   budget = DEFAULT_LISTENER_BUDGET;
+  voiceBudget = Infinity;
   /** For load shedding: tiers are planned this many times less often. */
   replanFactor = 1;
   /** How many listeners were too far behind to be sent the last tick. */
@@ -51,6 +52,7 @@ export class Relay {
     entries: new ByteWriter(),
     spans: new Int32Array(0),
     budget: 0,
+    voiceBudget: 0,
     keyframeGapMs: 0,
     replanFactor: 1,
     speakers: [],
@@ -93,6 +95,24 @@ export class Relay {
       : vec3.distance(sender.worldPosition, listener.worldPosition);
   }
 
+  /** Says who hears a sender from now on: the whole room, one group, or with neither whoever is near. */
+  setAudience(
+    { sender, downlink: own }: RelayPort,
+    reachesRoom: boolean,
+    group: string | undefined,
+    now: number,
+  ): void {
+    if (!sender || (sender.reachesRoom === reachesRoom && sender.group === group)) return;
+    if (sender.group !== undefined) sender.voice.dropUntil(now);
+    sender.reachesRoom = reachesRoom;
+    sender.group = group;
+    own.planNow();
+    for (const { downlink } of this.ports) {
+      downlink.reconsiderVoices();
+      if (this.size <= SMALL_ROOM) downlink.planNow();
+    }
+  }
+
   /** Call when the port's connection ends. Its uplink and downlink both restart on the next connection. */
   interrupt({ sender, downlink }: RelayPort): void {
     downlink.restart(this.senders);
@@ -120,6 +140,7 @@ export class Relay {
     tick.elapsed = time - this.tickedAt;
     tick.time = this.tickedAt = time;
     tick.budget = this.budget;
+    tick.voiceBudget = this.voiceBudget;
     tick.replanFactor = this.replanFactor;
     tick.keyframeGapMs = KEYFRAME_GAP_MS * this.replanFactor * Math.max(0, this.size - SMALL_ROOM);
     if (tick.spans.length < senders.length * (TIER_COUNT + 1))
@@ -160,13 +181,16 @@ export class Relay {
     }
   }
 
-  /** Appends a sender's voice packets. A sender who is muted or has no pose yet is not relayed. */
+  /** Appends a sender's voice packets. A sender who is muted is not relayed, nor one whose place counts and is unknown. */
   private writeVoice(sender: SenderStreams): void {
     const { entries, time, speakers, starters } = this.tick;
     const { voice } = sender;
     const wasActive = voice.isActive;
-    voice.writeEntries(entries, sender.id, time, sender.hasPose && !sender.isMuted);
+    const hasAudience = sender.hasPose || sender.reachesRoom || sender.group !== undefined;
+    const isLouder = voice.loudness.faintness < sender.faintness / 2;
+    sender.faintness = voice.loudness.faintness;
+    voice.writeEntries(entries, sender.id, time, hasAudience && !sender.isMuted);
     if (voice.isActive) speakers.push(sender);
-    if (voice.isActive && !wasActive) starters.push(sender);
+    if (voice.isActive && (!wasActive || isLouder)) starters.push(sender);
   }
 }

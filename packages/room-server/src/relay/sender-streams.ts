@@ -20,12 +20,17 @@ import {
 } from '@kinroom/core';
 import { VoiceUplink } from './voice-uplink.ts';
 import { Uplink } from './uplink.ts';
+import type { Viewpoint } from './viewpoint.ts';
 
-export const TIER_COUNT = 4;
+/** The near tier without the face and the speaking flag, which would give away private speech. It is sent as `near`. */
+export const FACELESS = 4;
+export const TIER_COUNT = 5;
+/** The tier that a listener is told. */
+export const wireTier = (tier: number): number => (tier === FACELESS ? Tier.near : tier);
 /** The codebooks by tier. The last tier, `place`, has none. */
 export const TIER_CODEBOOKS = [NEAR, MID, FAR];
 /** By tier: milliseconds between frames. */
-const INTERVALS = [...TIER_CODEBOOKS.map((book) => book.frameMs), PLACE_INTERVAL_MS];
+const INTERVALS = [...TIER_CODEBOOKS.map((book) => book.frameMs), PLACE_INTERVAL_MS, NEAR.frameMs];
 
 /** The most that a head moves between two updates. A longer step means that its coordinate space has changed. */
 const STEP_METRES = 1.5;
@@ -39,7 +44,7 @@ const STALE_MS = 1000;
 const LONGEST_WAIT_MS = 400;
 const HEAD_INTERVAL_MS = 200;
 /** Bytes a second by tier, until a sender's own have been measured, and how long they are averaged over. */
-const USUAL_COSTS = [850, 330, 110, 14];
+const USUAL_COSTS = [850, 330, 110, 14, 850];
 const COST_MS = 2000;
 
 const pose = new Pose();
@@ -75,18 +80,30 @@ export class SenderStreams {
   /** The pose's speaking flag, while the pose is fresh and the sender is not muted. */
   speaking = false;
   isMuted = false;
+  /** Whether their voice is heard by everyone, at any distance. */
+  reachesRoom = false;
+  /** The group that alone hears them. */
+  group: string | undefined;
+  /** Their voice's faintness at the last tick. */
+  faintness = 1;
   /** By tier: how many listeners follow it. A tier that nobody follows is not encoded. */
   readonly followers = new Int32Array(TIER_COUNT);
   /** By tier, in bytes a second. */
   readonly costs = Float64Array.from(USUAL_COSTS);
   /** Whether this tick's near entries begin with a keyframe. */
   startsWithKeyframe = false;
-  private readonly encoders = [undefined, new StreamEncoder(MID), new StreamEncoder(FAR)];
+  private readonly encoders = [
+    undefined,
+    new StreamEncoder(MID),
+    new StreamEncoder(FAR),
+    undefined,
+    undefined,
+  ];
   /** By tier: the capture time of its last pose, and the time of the tick that encoded it. */
   private readonly times = new Float64Array(TIER_COUNT).fill(-Infinity);
   private readonly madeAt = new Float64Array(TIER_COUNT);
   /** By tier: a keyframe of its current state, if one has been made, and when the last was made. */
-  private readonly keyframes: (Frame | undefined)[] = [undefined, undefined, undefined, undefined];
+  private readonly keyframes: (Frame | undefined)[] = Array.from({ length: TIER_COUNT }, () => undefined);
   private readonly keyframeAt = new Float64Array(TIER_COUNT).fill(-Infinity);
   private readonly made: Frame = { isKeyframe: false, bytes: NO_BYTES };
   /** The capture time of the pose that `position` and `facing` come from. */
@@ -104,6 +121,18 @@ export class SenderStreams {
 
   get hasPose(): boolean {
     return this.headTime > -Infinity;
+  }
+
+  /** Whether the listener is outside their group. */
+  isPrivateTo(listener: Viewpoint): boolean {
+    return this.group !== undefined && this.group !== listener.group;
+  }
+
+  /** Takes a rider's word for where their head is in the world, which their poses do not say. */
+  placeInWorld(position: readonly [number, number, number]): void {
+    if (this.platform === 0) return;
+    this.isInWorldSpace = false;
+    vec3.set(this.worldPosition, ...position);
   }
 
   /** Appends each tier's entries for this tick to `out`, and their bounds to `spans` from `at`. */
@@ -126,7 +155,7 @@ export class SenderStreams {
       if (uplink.time - times[tier] < INTERVALS[tier] - EARLY_MS && !isOverdue) continue;
       if (!isDecoded) uplink.decoder.state.toPose(pose);
       isDecoded = true;
-      writeBundleEntry(out, this.id, tickTime - uplink.time, tier, this.make(tier, tickTime));
+      writeBundleEntry(out, this.id, tickTime - uplink.time, wireTier(tier), this.make(tier, tickTime));
     }
     spans[at + TIER_COUNT] = out.length;
     const weight = Math.min(1, elapsed / COST_MS);
@@ -144,12 +173,13 @@ export class SenderStreams {
   offersKeyframe(tier: number, tickTime: number, gapMs: number): boolean {
     const since = tickTime - this.keyframeAt[tier];
     const isCached = this.followers[tier] > 0 && this.keyframes[tier] !== undefined;
-    return isCached || since >= (tier === Tier.near ? gapMs / 2 : gapMs);
+    return isCached || since >= (wireTier(tier) === Tier.near ? gapMs / 2 : gapMs);
   }
 
   /** Appends a keyframe of a tier's current state. It includes this tick's entries, and so replaces them. */
   writeKeyframe(out: ByteWriter, tier: number, tickTime: number): void {
     const { uplink, keyframes, times } = this;
+    if (tier === FACELESS) this.encoders[tier] ??= new StreamEncoder(NEAR);
     if (this.followers[tier] === 0 || !keyframes[tier]) this.keyframeAt[tier] = tickTime;
     if (tier !== Tier.near && this.followers[tier] === 0 && times[tier] < uplink.time) {
       this.encoders[tier]?.restart();
@@ -162,7 +192,7 @@ export class SenderStreams {
       out,
       this.id,
       tickTime - (tier === Tier.near ? uplink.time : times[tier]),
-      tier,
+      wireTier(tier),
       keyframes[tier],
     );
   }
@@ -198,6 +228,12 @@ export class SenderStreams {
     const encoder = this.encoders[tier];
     this.times[tier] = this.uplink.time;
     this.madeAt[tier] = tickTime;
+    // These streams are shared with listeners outside the group.
+    if (this.group !== undefined) {
+      pose.speaking = false;
+      pose.faceSet = 'none';
+      pose.face.fill(0);
+    }
     if (encoder) {
       const frame = encodeSafely(encoder);
       this.keyframes[tier] = frame.isKeyframe ? { ...frame } : undefined;

@@ -3,7 +3,7 @@ import { vec3 } from '@kinroom/core';
 /** Where a listener sees and hears from: a member's head, or a spectator's camera. */
 export interface Viewpoint {
   id: number;
-  /** False until it is known. Till then everyone is equally far, and nobody is heard. */
+  /** False until it is known. Till then everyone is equally far, and nobody is heard for being near. */
   hasPose: boolean;
   /** In metres, in the space of `platform`. */
   readonly position: Float64Array;
@@ -11,6 +11,8 @@ export interface Viewpoint {
   readonly worldPosition: Float64Array;
   platform: number;
   scale: number;
+  /** Their voice group. */
+  group: string | undefined;
 }
 
 /** For a listener with no body. It is never on a platform. */
@@ -24,5 +26,6 @@ export function createViewpoint(): Viewpoint {
     worldPosition: position,
     platform: 0,
     scale: 1,
+    group: undefined,
   };
 }

@@ -1,20 +1,18 @@
-import { USUAL_VOICE_BYTES, VOICE_PACKET_MS, vec3, voiceScale, type ByteWriter } from '@kinroom/core';
-import type { RelayLimits } from './relay-limits.ts';
+import { vec3, voiceScale, type ByteWriter } from '@kinroom/core';
+import { EXTRA_HOST_VOICES, VOICE_COST, type RelayLimits } from './relay-limits.ts';
 import type { SenderStreams } from './sender-streams.ts';
 import type { Viewpoint } from './viewpoint.ts';
-import { ACROSS_PLATFORMS_METRES } from './interest.ts';
 
-const ENTRY_HEADER_BYTES = 7;
-/** What one voice costs a listener, in bytes a second. */
-export const VOICE_COST = ((USUAL_VOICE_BYTES + ENTRY_HEADER_BYTES) * 1000) / VOICE_PACKET_MS;
-/** The most of a listener's budget that voices may take. The rest is always left for poses. */
-const VOICES_SHARE = 2 / 3;
-/** Hysteresis: a new speaker displaces a chosen one only from less than half the distance, less this margin. */
-const DISPLACING_METRES = 0.5;
+/** Hysteresis: a new speaker displaces a chosen one only if they are this many times as audible. */
+const DISPLACING_FACTOR = 2;
+/** Added to each distance, so that among people who stand together loudness decides. */
+const NEAREST_METRES = 0.5;
+/** What someone in the listener's group counts as. It is less than anyone else can claim by where they stand. */
+const GROUP_METRES = 0.1;
 /** Hysteresis: a chosen speaker is dropped only beyond this many times the voice range. */
 const RANGE_HYSTERESIS = 1.25;
 const REVIEW_MS = 300;
-/** How long the budget for a voice stays reserved after it stops, so that pose tiers do not change at every pause. */
+/** How long the bandwidth for a voice stays reserved after it stops, so that pose tiers do not change at every pause. */
 const RESERVE_MS = 4000;
 
 /** One tick's speakers, which all listeners choose from. */
@@ -22,19 +20,26 @@ export interface VoiceTick {
   time: number;
   entries: ByteWriter;
   speakers: SenderStreams[];
-  /** The speakers who began in this tick. */
+  /** The speakers who began, or grew much louder, in this tick. */
   starters: SenderStreams[];
 }
 
-/** Chooses the nearest speakers for one listener, and copies their packets into its bundle. */
+/**
+ * Chooses the most audible speakers for one listener, and copies their packets into its bundle. A host is a speaker
+ * whose voice reaches the whole room.
+ */
 export class VoiceSelection {
   isWanted = false;
-  /** How many voices' worth of the budget is kept from poses. */
+  /** Whether a listener with no position hears as if beside every speaker. Otherwise it hears only hosts and its group. */
+  hearsUnplaced = false;
+  /** How many voices' worth of bandwidth is in use, or has lately been. */
   reserved = 0;
   private readonly chosen: SenderStreams[] = [];
   private readonly listener: Viewpoint;
   private readonly hidden: ReadonlySet<SenderStreams>;
   private readonly limits: RelayLimits;
+  /** By id, from 0 to 1: the speakers whom the listener has turned down. */
+  private volumes: ReadonlyMap<number, number> | undefined;
   private reviewAt = 0;
   private reservedUntil = 0;
 
@@ -50,17 +55,29 @@ export class VoiceSelection {
     this.chosen.length = this.reserved = this.reviewAt = 0;
   }
 
+  setVolumes(volumes: ReadonlyMap<number, number>): void {
+    this.volumes = volumes.size > 0 ? volumes : undefined;
+    this.reconsider();
+  }
+
+  /** Drops at once whoever may no longer be heard, and chooses again at the next tick. */
+  reconsider(): void {
+    const { chosen } = this;
+    for (let i = chosen.length - 1; i >= 0; i--)
+      if (this.faintnessOf(chosen[i], RANGE_HYSTERESIS) === Infinity) this.drop(i);
+    this.reviewAt = 0;
+  }
+
   forget(sender: SenderStreams): void {
     const index = this.chosen.indexOf(sender);
     if (index >= 0) this.drop(index);
   }
 
-  /** Appends this tick's entries. Returns whether `reserved` has grown, so that pose tiers must be planned again. */
+  /** Appends this tick's entries, of as many voices as `budget` has bytes a second for. Returns whether `reserved` has grown. */
   write(out: ByteWriter, tick: VoiceTick, budget: number): boolean {
-    // A listener who is nowhere gets no voices: a member with no pose yet, or an observer with no camera.
-    if (!this.listener.hasPose) return false;
-    const { chosen } = this;
-    const most = Math.min(this.limits.voices, Math.floor((VOICES_SHARE * budget) / VOICE_COST));
+    const { chosen, limits } = this;
+    const most =
+      limits.voices && Math.min(limits.voices + EXTRA_HOST_VOICES, Math.floor(budget / VOICE_COST));
     for (let i = chosen.length - 1; i >= 0; i--) if (!chosen[i].voice.isActive) this.drop(i);
     if (tick.time >= this.reviewAt || chosen.length > most) this.review(tick, most);
     else if (tick.starters.length > 0) this.choose(tick.starters, most);
@@ -80,40 +97,65 @@ export class VoiceSelection {
   }
 
   private review({ speakers, time }: VoiceTick, most: number): void {
-    const { chosen } = this;
-    for (let i = chosen.length - 1; i >= 0; i--)
-      if (this.distanceTo(chosen[i]) > RANGE_HYSTERESIS * this.limits.voiceMetres) this.drop(i);
-    while (chosen.length > most) this.drop(this.farthest());
+    this.reconsider();
+    while (this.chosen.length > most || this.countOthers() > this.limits.voices) this.drop(this.faintest());
     this.choose(speakers, most);
     // The interval varies by listener, so that they do not all review in one tick.
     this.reviewAt = time + REVIEW_MS * (0.75 + 0.5 * ((0.618 * this.listener.id) % 1));
   }
 
   private choose(candidates: readonly SenderStreams[], most: number): void {
-    const { chosen, hidden, listener } = this;
+    const { chosen } = this;
     for (let added = 0; added < most; added++) {
-      const index = chosen.length < most ? chosen.length : this.farthest();
-      let within = this.limits.voiceMetres;
-      if (index < chosen.length) within = this.distanceTo(chosen[index]) / 2 - DISPLACING_METRES;
-      let nearest: SenderStreams | undefined;
+      let best: SenderStreams | undefined;
+      let least = Infinity;
       for (const sender of candidates) {
-        const distance = this.distanceTo(sender);
-        if (distance >= within || sender === listener || chosen.includes(sender) || hidden.has(sender))
-          continue;
-        within = distance;
-        nearest = sender;
+        const faintness = this.faintnessOf(sender, 1);
+        if (faintness >= least || chosen.includes(sender)) continue;
+        least = faintness;
+        best = sender;
       }
-      if (!nearest) return;
-      chosen[index] = nearest;
+      if (!best) return;
+      if (chosen.length < most && (best.reachesRoom || this.countOthers() < this.limits.voices)) {
+        chosen.push(best);
+        continue;
+      }
+      const index = this.faintest();
+      if (DISPLACING_FACTOR * least >= this.faintnessOf(chosen[index], Infinity)) return;
+      chosen[index] = best;
     }
   }
 
-  private farthest(): number {
+  /** How many of the chosen are not hosts. */
+  private countOthers(): number {
+    let count = 0;
+    for (const sender of this.chosen) if (!sender.reachesRoom) count++;
+    return count;
+  }
+
+  private faintest(): number {
     const { chosen } = this;
     let index = 0;
     for (let i = 1; i < chosen.length; i++)
-      if (this.distanceTo(chosen[i]) > this.distanceTo(chosen[index])) index = i;
+      if (this.faintnessOf(chosen[i], Infinity) > this.faintnessOf(chosen[index], Infinity)) index = i;
     return index;
+  }
+
+  /**
+   * From how many metres away ordinary speech would be as faint as this speaker is. It is 0 for a host, and Infinity
+   * for someone who is not to be heard, or is beyond `ranges` times the voice range.
+   */
+  private faintnessOf(sender: SenderStreams, ranges: number): number {
+    const { listener, hidden } = this;
+    const volume = this.volumes?.get(sender.id) ?? 1;
+    if (sender === listener || volume === 0 || sender.isPrivateTo(listener)) return Infinity;
+    if (hidden.size > 0 && hidden.has(sender)) return Infinity;
+    if (sender.reachesRoom) return 0;
+    const weight = sender.voice.loudness.faintness / volume;
+    if (sender.group !== undefined) return weight * GROUP_METRES;
+    if (!listener.hasPose) return this.hearsUnplaced ? weight * NEAREST_METRES : Infinity;
+    const distance = this.distanceTo(sender);
+    return distance < ranges * this.limits.voiceMetres ? weight * (distance + NEAREST_METRES) : Infinity;
   }
 
   private distanceTo(other: SenderStreams): number {
@@ -121,7 +163,7 @@ export class VoiceSelection {
     const metres =
       listener.platform === other.platform
         ? vec3.distance(listener.position, other.position)
-        : Math.min(vec3.distance(listener.worldPosition, other.worldPosition), ACROSS_PLATFORMS_METRES);
+        : vec3.distance(listener.worldPosition, other.worldPosition);
     return metres / voiceScale(other.scale, listener.scale);
   }
 }

@@ -7,6 +7,7 @@ import {
   type ByteWriter,
   type VoicePacket,
 } from '@kinroom/core';
+import { VoiceLoudness } from './voice-loudness.ts';
 
 /** A speaker's rate limit: a tenth over the usual rate, since their clock may run fast. */
 const BYTES_A_SECOND = (1.1 * 1000 * USUAL_VOICE_BYTES) / VOICE_PACKET_MS;
@@ -25,6 +26,9 @@ export class VoiceUplink {
   from = 0;
   end = 0;
   isActive = false;
+  readonly loudness = new VoiceLoudness();
+  /** Sound from before this time was meant for other listeners. */
+  private audienceSince = -Infinity;
   private readonly arrived: VoicePacket[] = [];
   private readonly longestStallMs: number;
   /** The times of the latest packets. Datagrams come out of order, and some twice. */
@@ -46,9 +50,17 @@ export class VoiceUplink {
     for (const other of times) if (Math.abs(time - other) < LEAST_STEP_MS) return false;
     times[oldest] = time;
     this.count++;
+    if (time < this.audienceSince) return true;
+    this.loudness.add(time, packet.level);
     const cost = Math.max(bytes.length, USUAL_VOICE_BYTES);
     if (now - time <= VOICE_STALE_MS && this.rate.take(now, cost)) this.arrived.push(packet);
     return true;
+  }
+
+  /** Drops what has been said so far, also if it has yet to arrive. */
+  dropUntil(now: number): void {
+    this.audienceSince = now;
+    this.arrived.length = 0;
   }
 
   /** Call once a tick. Without `mayBeHeard`, the packets that have arrived are dropped. */

@@ -9,6 +9,7 @@ import {
   type LocalJoin,
   type Appearance,
   type AppearanceWish,
+  type MicrophoneStatus,
   type Spectator,
   checkedSeat,
   type Seat,
@@ -34,6 +35,7 @@ import type { Destination } from '../directing/moves-topic.ts';
 import type { Participant } from '../participants/participant.ts';
 import type { SeatListener, SeatRule } from '../participants/seats.ts';
 import { Roster } from '../participants/roster.ts';
+import type { VoiceAudience } from '../participants/voices.ts';
 import type { RoomRuntime } from './room-runtime.ts';
 import { RuntimeHooks } from './runtime-hooks.ts';
 
@@ -224,6 +226,28 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   isMuted(who: Who): boolean {
     const participant = this.#participant(who);
     return participant !== undefined && this.#runtime.moderation.isMuted(participant.identity);
+  }
+
+  /**
+   * Says who hears a member from now on, in place of what was set before: the whole room, one group alone, or with no
+   * `audience` whoever is near. Throws for a bad one. Returns false if there is no such member.
+   */
+  setVoice(who: Who, audience?: VoiceAudience): boolean {
+    return this.#runtime.voices.set(this.#participant(who), audience, this.#runtime.now());
+  }
+
+  /** Who hears a member, as `setVoice` takes it. Undefined if there is no such member. */
+  voiceOf(who: Who): VoiceAudience | undefined {
+    const sender = this.#participant(who)?.port.sender;
+    if (!sender) return undefined;
+    return sender.group === undefined
+      ? { reach: sender.reachesRoom ? 'room' : 'near' }
+      : { group: sender.group };
+  }
+
+  /** What a member says of their microphone. Undefined if there is no such member, or their client is too old to say. */
+  microphoneOf(who: Who): MicrophoneStatus | undefined {
+    return this.#participant(who)?.member?.microphone as MicrophoneStatus | undefined;
   }
 
   /** Bans an identity, and removes all its clients at once. Resolves when the ban is stored. */

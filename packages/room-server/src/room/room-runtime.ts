@@ -33,6 +33,8 @@ import { Scales } from '../participants/scales.ts';
 import { NO_SPECTATORS, Spectators } from '../participants/spectators.ts';
 import { Seats } from '../participants/seats.ts';
 import { Topics } from '../participants/topics.ts';
+import { Voices } from '../participants/voices.ts';
+import { EXTRA_HOST_VOICES, VOICE_COST } from '../relay/relay-limits.ts';
 import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
 import { AppearancePolicy } from './appearance-policy.ts';
@@ -60,6 +62,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly scales: Scales;
   readonly spectators: Spectators;
   readonly seats: Seats;
+  readonly voices: Voices;
   readonly saved: SavedState;
   readonly appState: AppState;
   readonly data: DataTopic;
@@ -118,6 +121,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.appState = new AppState(saved.part('app'), settings.limits.savedKilobytes);
     this.data = this.topics.offer(DATA_TOPIC, new DataTopic(this.topics, settings.limits, saved, log));
     this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics, this.seats));
+    this.voices = this.topics.offer('voice', new Voices(this.topics, this.relay));
     this.scales = this.topics.offer('scale', new Scales(this.topics, settings));
     this.spectators = this.topics.offer(
       'spectators',
@@ -302,6 +306,12 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.appearances.patch();
     this.topics.tick(start);
     relay.budget = settings.listenerBudget * loadShedder.load.budgetShare;
+    const { voiceBudget = VOICE_COST * (settings.limits.voices + EXTRA_HOST_VOICES) } = settings;
+    // An overloaded room still relays one voice.
+    relay.voiceBudget = Math.max(
+      voiceBudget * loadShedder.load.budgetShare,
+      Math.min(voiceBudget, VOICE_COST),
+    );
     relay.replanFactor = loadShedder.load.replanFactor;
     relay.run(Math.round(start));
     participants.forgetLeavers();

@@ -1,4 +1,4 @@
-import { Message, type Codebook, type JoinRequest, type Welcome } from '@kinroom/core';
+import { Message, VOICE_LEVEL_MARK, type Codebook, type JoinRequest, type Welcome } from '@kinroom/core';
 import { Link } from './link.ts';
 import type { ConnectOptions } from './options.ts';
 import { Reconnector } from './reconnector.ts';
@@ -100,6 +100,9 @@ export class Connection {
 
   sendVoice(message: Uint8Array): void {
     if (this.state !== 'connected' || !this.limits.voices) return;
+    // An earlier server takes no level.
+    if (message[0] === VOICE_LEVEL_MARK && this.link.welcome.topics?.voice === undefined)
+      message = message.subarray(2);
     this.bytesUp += message.length;
     this.link.sendBytes(Message.voice, message);
   }

@@ -11,7 +11,8 @@ import type { RoomErrorReason } from './room-error.ts';
 import type { MessageType, StateBytes } from './transport.ts';
 
 /** What a client knows of a member. */
-export interface MemberInfo extends Omit<Required<RosterEntry>, 'appearance' | 'tints'> {
+export interface MemberInfo extends Omit<Required<RosterEntry>, 'appearance' | 'tints' | 'microphone'> {
+  microphone: RosterEntry['microphone'];
   /** Colyseus's, by which an app's own state knows them. */
   sessionId: string;
   appearance: Appearance;
@@ -42,7 +43,7 @@ export interface TopicEvent {
 }
 
 /**
- * `status` is a change of role, or of being away, muted, speaking, blocked or hidden. `local` is the same for the
+ * `status` is a change of role, microphone or voice's reach, or of being away, muted, speaking, blocked or hidden. `local` is the same for the
  * client's own member, or its new ids after a fresh join. `dress` is a change that the server made to what it wears.
  */
 export interface MemberEvent {

@@ -5,7 +5,7 @@ import { RemoteMember } from './remote-member.ts';
 import type { Appearances } from './requests/appearances.ts';
 import { Speakers } from './speakers.ts';
 
-const STATUS_FIELDS = ['role', 'away', 'muted', 'blocked', 'hidden'] as const;
+const STATUS_FIELDS = ['role', 'away', 'muted', 'blocked', 'hidden', 'microphone', 'voiceReach'] as const;
 
 function isSameStatus(a: MemberInfo, b: MemberInfo): boolean {
   return STATUS_FIELDS.every((field) => a[field] === b[field]);
@@ -49,7 +49,7 @@ export class Members {
 
   private read({ transport, hidden }: Link, sessionId: string): MemberInfo {
     const entry = transport.roster.get(sessionId)!;
-    const { id, name, identity, role, away = false, muted = false } = entry;
+    const { id, name, identity, role, away = false, muted = false, microphone, voiceReach = 'near' } = entry;
     const isRemote = sessionId !== transport.sessionId;
     const blocked = isRemote && this.blocked.has(identity);
     return {
@@ -60,6 +60,8 @@ export class Members {
       role,
       away,
       muted,
+      microphone,
+      voiceReach,
       blocked,
       hidden: blocked || (isRemote && hidden.has(id)),
       appearance: this.appearances.read(entry),

@@ -34,6 +34,8 @@ export class RemoteMember implements MemberInfo {
   role: Role = 'member';
   away = false;
   muted = false;
+  microphone: MemberInfo['microphone'];
+  voiceReach: MemberInfo['voiceReach'] = 'near';
   blocked = false;
   hidden = false;
   speaking = false;
@@ -54,7 +56,22 @@ export class RemoteMember implements MemberInfo {
   /** A copy without the streams, which can cross to another thread. */
   info(): MemberInfo {
     const { id, sessionId, name, identity, role, away, muted, blocked, hidden, speaking, appearance } = this;
-    return { id, sessionId, name, identity, role, away, muted, blocked, hidden, speaking, appearance };
+    const { microphone, voiceReach } = this;
+    return {
+      id,
+      sessionId,
+      name,
+      identity,
+      role,
+      away,
+      muted,
+      blocked,
+      hidden,
+      speaking,
+      appearance,
+      microphone,
+      voiceReach,
+    };
   }
 
   /** Their next frame is a keyframe, perhaps on another clock and with other tables. */

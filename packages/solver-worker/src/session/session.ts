@@ -217,7 +217,14 @@ export class Session implements ConnectionOwner {
   /** What stands for a spectator's own member. */
   private spectator(): MemberInfo | undefined {
     const { link, sessionId } = this.connection;
-    const status = { away: false, muted: false, blocked: false, hidden: false };
+    const status = {
+      away: false,
+      muted: false,
+      blocked: false,
+      hidden: false,
+      microphone: undefined,
+      voiceReach: 'near' as const,
+    };
     return this.options.spectator
       ? { ...link.welcome.spectator!, ...status, sessionId, appearance: this.appearances.local }
       : undefined;

@@ -1,4 +1,4 @@
-import { ByteWriter, VOICE_STALE_MS, writeVoiceMessage } from '@kinroom/core';
+import { ByteWriter, VOICE_STALE_MS, voiceLevel, writeVoiceMessage } from '@kinroom/core';
 import type { Connection } from '../session/connection.ts';
 import { CodecQueue } from './codec-queue.ts';
 import type { OpusCodec } from './opus.ts';
@@ -9,8 +9,8 @@ import type { VoiceStats } from './voice-stats.ts';
 export class VoiceSender {
   private readonly connection: Connection;
   private readonly stats: VoiceStats;
-  /** Its notes are times of capture on the room's clock. An encoder's own timestamps ignore pauses. */
-  private readonly encoder: CodecQueue<Sound['samples'], number>;
+  /** Its notes are levels, and times of capture on the room's clock. An encoder's own timestamps ignore pauses. */
+  private readonly encoder: CodecQueue<Sound['samples'], { time: number; level: number }>;
   private readonly message = new ByteWriter();
 
   constructor(codec: OpusCodec, connection: Connection, stats: VoiceStats, error: (error: Error) => void) {
@@ -25,7 +25,7 @@ export class VoiceSender {
   handleSound({ samples, at }: Sound): void {
     const now = this.connection.clock.now();
     const time = Math.round(now + at - Date.now());
-    if (this.canSend(time)) this.encoder.push(samples, time, now);
+    if (this.canSend(time)) this.encoder.push(samples, { time, level: voiceLevel(samples) }, now);
     else this.stats.unsentPackets++;
   }
 
@@ -39,8 +39,8 @@ export class VoiceSender {
   }
 
   private send(bytes: Uint8Array): void {
-    const time = this.encoder.shift() ?? NaN;
-    if (this.canSend(time)) this.connection.sendVoice(writeVoiceMessage(this.message, { time, bytes }));
+    const { time = NaN, level } = this.encoder.shift() ?? {};
+    if (this.canSend(time)) this.connection.sendVoice(writeVoiceMessage(this.message, { time, bytes, level }));
     else this.stats.unsentPackets++;
   }
 }

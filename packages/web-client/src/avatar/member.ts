@@ -10,9 +10,11 @@ import {
   type Appearance,
   type BoneName,
   type JointName,
+  type MicrophoneStatus,
   type Role,
   type Seat,
   type TierName,
+  type VoiceReach,
 } from '@kinroom/core';
 import { SlotReader, type Data, type MemberInfo, type Placement } from '@kinroom/solver-worker';
 import { Box3, Object3D, Quaternion, Vector3 } from 'three';
@@ -46,6 +48,12 @@ export interface Member {
   readonly away: boolean;
   /** Whether a moderator has muted them. */
   readonly muted: boolean;
+  /** Whether their microphone is `on`, `muted` by themselves, or `off`. Undefined if their client or the server is too old to say. */
+  readonly microphone: MicrophoneStatus | undefined;
+  /** `room` if the server has everyone hear them, at full level. */
+  readonly voiceReach: VoiceReach;
+  /** The voice group that they share with the wearer, and that alone hears them. Other groups are not told. */
+  readonly voiceGroup: string | undefined;
   /**
    * Whether they are talking, by their microphone, an attached voice or `setSpeaking`. False while muted or
    * away.
@@ -128,6 +136,9 @@ export class MemberState implements Member {
   role: Role = 'member';
   away = false;
   muted = false;
+  microphone: MicrophoneStatus | undefined;
+  voiceReach: VoiceReach = 'near';
+  voiceGroup: string | undefined;
   speaking = false;
   /** Whether the server says that they are speaking. */
   reportedSpeaking = false;

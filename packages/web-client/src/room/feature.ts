@@ -7,6 +7,7 @@ import type { JoinOptions } from './join-options.ts';
 import type { Members } from './members.ts';
 import type { ObjectsFront } from './objects-front.ts';
 import type { Pins } from './pins.ts';
+import type { RoomAudio } from './room-audio.ts';
 import type { Emit, On, RoomEvents } from './room-events.ts';
 
 export interface FeatureContext {
@@ -17,6 +18,7 @@ export interface FeatureContext {
   tracking: Tracking;
   roster: Members;
   pins: Pins;
+  audio: RoomAudio;
   objects: ObjectsFront;
   /** The other features. The caller says what type a name has. */
   features: { get(name: string): unknown; load(name: string): Promise<unknown> };

@@ -14,6 +14,7 @@ const LOADERS = {
   spectators: () => import('./spectators.ts'),
   seats: () => import('./seats/seats.ts'),
   touches: () => import('./touches.ts'),
+  voice: () => import('./hearing.ts'),
 } satisfies Record<string, () => Promise<{ start: Start }>>;
 
 type Name = keyof typeof LOADERS;

@@ -75,7 +75,7 @@ export class RoomAudio {
     this.voice.engine?.place();
     if (this.attachments.size === 0) return;
     for (const { member, voice } of this.attachments.values()) {
-      voice?.place(this.roster.local);
+      voice?.place(this.roster.local, this.voice.falloff);
       this.setSpeaking(member, member.hasPose && member.pose.speaking && !member.muted);
     }
   }

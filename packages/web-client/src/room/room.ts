@@ -142,6 +142,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     const objects = (this.objects = new ObjectsFront(() => this.features.load('objects')));
     const features = (this.features = new Features({
       options,
+      audio,
       objects,
       topics,
       worker,
@@ -153,10 +154,13 @@ export class Room<State = unknown> extends AppChannel<State> {
       on,
       hasListeners: (type) => this.hasListeners(type),
     }));
+    const load = (name: 'touches' | 'voice'): void =>
+      void features.load(name).catch((error: Error) => this.leaving ?? emit('error', error));
     this.onListen = (type) => {
-      if (type.startsWith('touch'))
-        features.load('touches').catch((error: Error) => this.leaving ?? emit('error', error));
+      if (type.startsWith('touch')) load('touches');
     };
+    audio.microphone.on('state', () => load('voice'));
+    audio.voice.on('state', (state) => state === 'starting' && load('voice'));
     this.on('join', (member) => pins.handleJoin(member));
     const data: DataSource = {
       get: () => features.get('data')?.model,

@@ -27,6 +27,8 @@ export interface MicrophoneEvents {
   state: MicrophoneState;
   /** The wearer has started (true) or stopped (false) speaking. */
   speaking: boolean;
+  /** `muted` has been set. */
+  muted: boolean;
 }
 
 const STATES_BY_ERROR: Record<string, keyof typeof FAILURES | undefined> = {
@@ -89,6 +91,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
   set muted(isMuted: boolean) {
     this.isMuted = isMuted;
     this.applyMuting();
+    this.emit('muted', isMuted);
   }
 
   /**

@@ -3,6 +3,7 @@ import type { Member, MemberState } from '../../avatar/member.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
 import { CaptureNode, loadLipModel } from '../capture/capture-node.ts';
 import { leaseContext } from '../context.ts';
+import type { Falloff } from './falloff.ts';
 import { HeadPanner } from './head-panner.ts';
 import { StreamInput } from '../capture/stream-input.ts';
 
@@ -39,8 +40,8 @@ export class AttachedVoice {
     this.capture?.setMuted(muted || blocked || hidden);
   }
 
-  place(local: Member): void {
-    this.panner?.place(this.member, local);
+  place(local: Member, falloff: Falloff): void {
+    this.panner?.place(this.member, local, falloff);
   }
 
   close(): void {

@@ -1,9 +1,8 @@
 import { voiceScale } from '@kinroom/core';
 import { Quaternion, Vector3 } from 'three';
 import type { Member } from '../../avatar/member.ts';
-
-/** Metres within which a voice is at full volume. */
-const FULL_VOLUME_DISTANCE = 1.5;
+import type { Falloff } from './falloff.ts';
+import { isHeardAnywhere, voiceGain } from './voice-gain.ts';
 
 const offset = new Vector3();
 const ears = new Vector3();
@@ -12,14 +11,17 @@ const turn = new Quaternion();
 /** Plays a sound from a member's head, as the wearer's head hears it. */
 export class HeadPanner {
   private readonly node: PannerNode;
+  private readonly level: GainNode;
 
   constructor(sound: AudioNode) {
-    this.node = new PannerNode(sound.context, { panningModel: 'HRTF', refDistance: FULL_VOLUME_DISTANCE });
-    sound.connect(this.node).connect(sound.context.destination);
+    this.node = new PannerNode(sound.context, { panningModel: 'HRTF', rolloffFactor: 0 });
+    this.level = new GainNode(sound.context);
+    sound.connect(this.level).connect(this.node).connect(sound.context.destination);
   }
 
   /** The context's listener stays at its origin and stands for the wearer, so that rooms can share a context. */
-  place(speaker: Member, local: Member): void {
+  place(speaker: Member, local: Member, falloff: Falloff): void {
+    if (isHeardAnywhere(speaker)) this.level.gain.value = 1;
     // A spectator has no pose to show, and yet has ears.
     if (!speaker.hasPose || !(local.hasPose || local.poseTime > 0)) return;
     speaker
@@ -29,6 +31,7 @@ export class HeadPanner {
       .applyQuaternion(local.jointRotation('head', turn).invert());
     // Audio parameters are 32-bit, and throw at whatever is not finite as such.
     if (!Number.isFinite(Math.fround(offset.length()))) return;
+    this.level.gain.value = voiceGain(falloff, offset.length(), speaker);
     // A head faces +Z, and the listener −Z.
     this.node.positionX.value = -offset.x;
     this.node.positionY.value = offset.y;

@@ -6,6 +6,7 @@ import { voiceScriptUrl } from '../../worker/voice-script-url.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
 import { leaseContext } from '../context.ts';
 import type { Microphone } from '../microphone/microphone.ts';
+import type { Falloff } from './falloff.ts';
 import { VoicePlayer } from './voice-player.ts';
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import workletUrl from './voice-worklet.ts?worker&url';
@@ -20,6 +21,7 @@ export interface VoiceHost {
   roster: MemberList;
   microphone: Microphone;
   volumeOf(member: Member): number;
+  falloff(): Falloff;
   played(member: Member, seconds: number): void;
   counted(stats: VoiceStats): void;
   changed(state: 'on' | 'suspended'): void;
@@ -103,7 +105,8 @@ export class VoiceEngine {
   }
 
   place(): void {
-    for (const { member, panner } of this.players.values()) panner.place(member, this.host.roster.local);
+    for (const { member, panner } of this.players.values())
+      panner.place(member, this.host.roster.local, this.host.falloff());
   }
 
   /** Gives the worker the microphone's port to encode from, or takes it away. */

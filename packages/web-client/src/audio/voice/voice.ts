@@ -1,6 +1,7 @@
 import { Emitter } from '@kinroom/core';
 import type { VoiceStats } from '@kinroom/solver-worker';
 import type { Member } from '../../avatar/member.ts';
+import { checkedFalloff, type Falloff } from './falloff.ts';
 import type { VoiceEngine, VoiceHost } from './voice-engine.ts';
 
 /**
@@ -49,6 +50,7 @@ export class Voice extends Emitter<{ state: VoiceState }> {
   private current: VoiceState = 'off';
   private run: AbortController | undefined;
   private overall = 1;
+  private fading = checkedFalloff();
   private isEnabled = false;
   private isOffered = false;
   private isDisposed = false;
@@ -85,18 +87,30 @@ export class Voice extends Emitter<{ state: VoiceState }> {
     this.engine?.applyVolumes();
   }
 
+  /**
+   * How voices fade with distance, attached ones too. Hosts and the wearer's group do not fade. Assign `{}` for the
+   * default.
+   */
+  get falloff(): Falloff {
+    return this.fading;
+  }
+
+  set falloff(falloff: Falloff) {
+    this.fading = checkedFalloff(falloff);
+  }
+
   /** One member's volume: what `setVolume` set, or else 1. */
   volumeOf(member: Member): number {
     return this.volumes.get(member.identity) ?? 1;
   }
 
-  /** Sets one member's volume, from 0 to 2. It holds for their identity, also if they leave and come back. */
+  /** Sets one member's volume, from 0 to 2. It holds for their identity, also if they leave and come back. At 0 the room sends someone else's voice instead. */
   setVolume(member: Member, volume: number): void {
     this.volumes.set(member.identity, checkedVolume(volume));
     this.engine?.applyVolumes();
   }
 
-  /** How much of a member's relayed voice has been played so far, at whatever volume. */
+  /** How much of a member's relayed voice has been played so far. */
   secondsHeard(member: Member): number {
     return this.seconds.get(member) ?? 0;
   }
@@ -131,6 +145,7 @@ export class Voice extends Emitter<{ state: VoiceState }> {
     const host: VoiceHost = {
       ...this.context,
       volumeOf: (member) => this.overall * this.volumeOf(member),
+      falloff: () => this.fading,
       played: (member, seconds) => this.seconds.set(member, this.secondsHeard(member) + seconds),
       counted: (stats) => (this.stats = stats),
       changed: (state) => this.setState(state),
