@@ -3,14 +3,22 @@ import { join } from 'node:path';
 import { build, type Plugin } from 'vite';
 import { ROOT, source } from './build-lobby.ts';
 
-const WEIGHTS = "'./body-prior.bin?no-inline'";
+/** Node reads the browser's copy of each model. */
+const MODELS = [
+  ["'./body-prior.bin?no-inline'", "'../web/body-prior.bin'"],
+  [
+    "import.meta.resolve('@met4citizen/headaudio/dist/model-en-mixed.bin')",
+    "'../web/model-en-mixed.bin', import.meta.url",
+  ],
+];
 
-/** Node reads the browser's copy. */
-const sharedWeights: Plugin = {
-  name: 'kinroom:shared-weights',
+const sharedModels: Plugin = {
+  name: 'kinroom:shared-models',
   enforce: 'pre',
-  transform: (code) =>
-    code.includes(WEIGHTS) ? code.replace(WEIGHTS, "'../web/body-prior.bin'") : undefined,
+  transform: (code) => {
+    const model = MODELS.find(([source]) => code.includes(source));
+    return model && code.replace(model[0], model[1]);
+  },
 };
 
 export async function buildNode(outDir: string, ...plugins: Plugin[]): Promise<void> {
@@ -19,9 +27,9 @@ export async function buildNode(outDir: string, ...plugins: Plugin[]): Promise<v
     root: ROOT,
     logLevel: 'error',
     publicDir: false,
-    plugins: [sharedWeights, ...plugins],
+    plugins: [sharedModels, ...plugins],
     // `kinroom pack` tries parts on with three.js, which a server's install does not have.
-    ssr: { noExternal: [/^@kinroom\//, 'three', '@pixiv/three-vrm'] },
+    ssr: { noExternal: [/^@kinroom\//, 'three', '@pixiv/three-vrm', '@met4citizen/headaudio'] },
     build: {
       ssr: true,
       outDir,

@@ -37,6 +37,7 @@ const PACKAGES: Record<string, readonly string[]> = {
     '@gltf-transform',
     'meshoptimizer',
     'draco3dgltf',
+    '@audio/decode-wav',
     'osc-min',
     'qrcode',
     'selfsigned',

@@ -47,7 +47,8 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Sound',
     core: 'Microphone Voice',
-    toolkit: 'MicrophoneState MicrophoneEvents VoiceState VoiceStats VoiceOptions',
+    toolkit:
+      'MicrophoneState MicrophoneEvents VoiceState VoiceStats VoiceOptions VoiceAudience VoiceReach MicrophoneStatus Falloff FalloffOptions BotSound SoundSamples HeardPacket',
   },
   {
     title: 'Models and clips',

@@ -11,6 +11,7 @@ export type {
   BotEvents,
   BotOptions,
   BotStats,
+  HeardPacket,
   LocalBotOptions,
   PerformOptions,
   WalkOptions,
@@ -18,6 +19,8 @@ export type {
 export type { BotPoint, Obstacle } from './bots/body/floor-map.ts';
 export type { Seat, SeatOptions } from '@kinroom/core';
 export type { FingerPose, HandName, HandPose, HandTarget } from '@kinroom/solver-worker';
+export type { BotSound, SoundSamples } from './bots/voice/sound.ts';
+export type { MicrophoneStatus, VoiceReach } from '@kinroom/core';
 export { Bot } from './bots/bot.ts';
 export { readMotion, type ReadOptions } from './motion-files.ts';
 export type { BotAvatar } from './bots/bot-avatar.ts';

@@ -23,6 +23,8 @@ export interface BotOptions extends AccessOptions {
   observer?: boolean;
   /** What it wears. A file is uploaded before the join. The room chooses what is left out. */
   avatar?: BotAvatar;
+  /** Lets it `say` things, and has the room send it voices, as `voice` events. @default false */
+  voice?: boolean;
   /** @internal Decodes nobody's poses, which is far cheaper. */
   skipsPoses?: boolean;
 }
@@ -88,6 +90,16 @@ export interface WalkOptions {
   heading?: number;
 }
 
+/** 20 ms of someone's voice, as a bot hears it. */
+export interface HeardPacket {
+  /** One packet of mono Opus. */
+  readonly bytes: Uint8Array;
+  /** When its first sample was spoken, in milliseconds on the clock of `performance.timeOrigin + performance.now()`. */
+  readonly time: number;
+  /** Decodes it to 960 samples at 48 kHz, from -1 to 1. Ask for a member's packets in the order in which they came. */
+  samples(): Promise<Float32Array>;
+}
+
 /** The events of `bot.on`, each with its listener's arguments. */
 export interface BotEvents {
   /** Someone has joined. Those who came before the bot are in `bot.members` already, with no event. */
@@ -96,6 +108,8 @@ export interface BotEvents {
   leave: [member: BotMember];
   /** Their role, microphone or voice's reach has changed, or whether they are away, muted, speaking or blocked. */
   status: [member: BotMember];
+  /** A packet of someone's voice has come. It needs the `voice` option. */
+  voice: [member: BotMember, packet: HeardPacket];
   /** Someone else has changed what they wear. */
   appearance: [member: BotMember];
   /** A key of someone else's data, or of `sharedData`, has been set or deleted. */

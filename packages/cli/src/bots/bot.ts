@@ -53,6 +53,8 @@ import { sharedArea } from './meeting-area.ts';
 import { watchTouches } from './bot-touches.ts';
 import { Performer } from './performer.ts';
 import { Steering } from './steering.ts';
+import type { BotVoice } from './voice/bot-voice.ts';
+import type { BotSound } from './voice/sound.ts';
 import { Wanderer } from './wanderer.ts';
 
 /**
@@ -88,6 +90,7 @@ export class Bot extends EventEmitter<BotEvents> {
   private objectModel!: ObjectModel<BotMember>;
   private performer!: Performer;
   private wanderer: Wanderer | undefined;
+  private voice: BotVoice | undefined;
 
   private constructor(options: JoinOptions) {
     super();
@@ -104,6 +107,9 @@ export class Bot extends EventEmitter<BotEvents> {
 
   /** Joins a room. Rejects with a `RoomError` if the server refuses or does not answer in 10 s. */
   static async join(options: BotOptions | LocalBotOptions): Promise<Bot> {
+    if (![undefined, true, false].includes(options.voice)) throw new TypeError('voice must be true or false');
+    // Opus is large, and most bots need none.
+    const voice = options.voice ? await import('./voice/bot-voice.ts') : undefined;
     // With one key, a guest is the same person in the upload and in the room.
     const bot = new Bot({ ...options, guestKey: options.guestKey ?? randomUUID() });
     await openBotSession(
@@ -112,6 +118,16 @@ export class Bot extends EventEmitter<BotEvents> {
       (avatar) => bot.wear(avatar),
     );
     watchTouches(bot as EventEmitter, bot.session, bot.others, bot.data);
+    const { session, topics, performer, steering } = bot;
+    bot.voice =
+      voice &&
+      new voice.BotVoice({
+        session,
+        topics,
+        performer,
+        steering,
+        heard: (id, packet) => bot.others.has(id) && bot.emit('voice', bot.others.get(id)!, packet),
+      });
     return bot;
   }
 
@@ -328,6 +344,20 @@ export class Bot extends EventEmitter<BotEvents> {
     return this.performer.quietOnLoss(this.steering.stand());
   }
 
+  /**
+   * Says a sound in real time, with its lips, after whatever it is saying already. It goes on with any performance, and
+   * a bot with no body gets one. Resolves to true once said, and to false if it is stopped. It needs the `voice` option.
+   */
+  say(sound: BotSound): Promise<boolean> {
+    if (!this.voice) return Promise.reject(new Error('to speak, a bot must join with voice: true'));
+    return this.performer.quietOnLoss(this.voice.say(sound));
+  }
+
+  /** Stops what the bot is saying, and drops what it was to say next. */
+  stopSaying(): void {
+    this.voice?.stop();
+  }
+
   /** Ends the performance, and the bot stays in its last pose. A bot that is walking slows to a stop. */
   stop(): void {
     if (!this.steering.halt()) this.performer.stop();
@@ -336,6 +366,7 @@ export class Bot extends EventEmitter<BotEvents> {
   /** Leaves once the others have had time to see the last pose. */
   async leave(): Promise<void> {
     this.wearOrder.next();
+    if (this.voice) await this.voice.close();
     await this.performer.finish();
     this.objectModel.dispose();
     this.topics.abort('the bot has left the room');
@@ -376,6 +407,7 @@ export class Bot extends EventEmitter<BotEvents> {
         const member = others.get(event.member.id)!;
         others.delete(member.id);
         this.allData.forget(member);
+        this.voice?.forget(member.id);
         return this.emit('leave', member);
       }
       case 'status':
@@ -387,8 +419,10 @@ export class Bot extends EventEmitter<BotEvents> {
       case 'reconnecting':
         return this.emit('connection', 'reconnecting');
       case 'reconnected':
+        this.voice?.begin();
         return this.emit('connection', 'connected');
       case 'lost':
+        void this.voice?.close();
         this.emit('connection', 'disconnected');
         return this.emit('lost', session.lost.reason as RoomError);
       default:

@@ -5,6 +5,8 @@ import type { PerformOptions } from './bot-options.ts';
 import { LINGER_MS, perform, type PoseScript } from './pose-scripts.ts';
 
 const ground = vec3.create();
+/** The least time between the frames that only the lips call for. */
+const LIPS_FRAME_MS = 30;
 
 /** Sends a bot's poses, from one script at a time. */
 export class Performer {
@@ -12,11 +14,17 @@ export class Performer {
   last: Pose | undefined;
   /** What the room has asked for. Until then each pose has its own. */
   scale: number | undefined;
+  /** While the bot speaks: its visemes, which replace each pose's face. */
+  lips: Float32Array | undefined;
   private readonly session: Session;
   private floor = 0;
   private performances = 0;
   private current = new AbortController();
   private readonly resized = new Pose();
+  private readonly spoken = new Pose();
+  private showsLips = false;
+  /** How many scripts are being asked for frames. */
+  private scripts = 0;
   private cuts = 0;
   private sentAt = -Infinity;
   private hasLeft = false;
@@ -73,14 +81,16 @@ export class Performer {
     const firstCuts = this.cuts + 1;
     const place: PoseScript = (time) => {
       const pose = time < seconds ? poseAt(time) : undefined;
-      if (!pose) return pose;
+      if (!pose)
+        return pose === null && this.last && (this.lips || this.showsLips) ? this.shown(this.last) : pose;
       this.floor = at?.[1] ?? 0;
       this.cuts = placed.copy(pose).cuts += firstCuts;
       at?.forEach((metres, axis) => (placed.hips[axis] += metres));
-      this.sentAt = performance.now();
-      return this.resize((this.last = placed));
+      return this.shown((this.last = placed));
     };
-    await perform(this.session, place, stop);
+    this.scripts++;
+    await perform(this.session, place, stop).finally(() => this.scripts--);
+    if (this.showsLips && !this.lips) this.showLips();
     this.session.lost.throwIfAborted();
   }
 
@@ -88,7 +98,30 @@ export class Performer {
   setScale(scale: number): void {
     const { session, last } = this;
     this.scale = scale;
-    if (last) session.sender.send(this.resize(last), session.connection.clock.now());
+    if (last) session.sender.send(this.shown(last), session.connection.clock.now());
+  }
+
+  /** Call when `lips` has changed. With no script to carry them, it sends the last pose again. */
+  showLips(): void {
+    const { last, session } = this;
+    if (!last || this.scripts > 0 || !this.canPerform) return;
+    if (this.lips ? performance.now() - this.sentAt < LIPS_FRAME_MS : !this.showsLips) return;
+    const { link, clock } = session.connection;
+    if (link.isStalled) session.sender.keep(this.shown(last));
+    else session.sender.send(this.shown(last), clock.now());
+  }
+
+  /** The pose to send now. */
+  private shown(given: Pose): Pose {
+    const { lips, spoken } = this;
+    this.sentAt = performance.now();
+    this.showsLips = lips !== undefined;
+    if (!lips) return this.resize(given);
+    spoken.copy(this.resize(given));
+    spoken.faceSet = 'visemes';
+    spoken.face.fill(0).set(lips);
+    spoken.speaking = true;
+    return spoken;
   }
 
   private resize(pose: Pose): Pose {

@@ -183,7 +183,7 @@ export class Steering {
   }
 
   /** Takes over from any other performance, where that left the bot. */
-  private start(): void {
+  start(): void {
     const { body, performer } = this;
     performer.check();
     if (this.running) return;

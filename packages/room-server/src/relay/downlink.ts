@@ -144,7 +144,10 @@ export class Downlink {
       return false;
     }
     const start = out.length;
-    this.forVoices = Math.min(tick.voiceBudget, congestion.share < 1 ? CONGESTED_VOICES_SHARE * total : Infinity);
+    this.forVoices = Math.min(
+      tick.voiceBudget,
+      congestion.share < 1 ? CONGESTED_VOICES_SHARE * total : Infinity,
+    );
     this.appendVoices(out, tick);
     // Congestion shrinks the sum of both budgets, and the voices that are left cost what they did.
     const voiceCost = VOICE_COST * voices.reserved;
@@ -173,7 +176,8 @@ export class Downlink {
   }
 
   private appendVoices(out: ByteWriter, tick: Tick): void {
-    if (this.voices.isWanted && this.voices.write(out, tick, this.forVoices) && this.congestion.share < 1) this.planNow();
+    if (this.voices.isWanted && this.voices.write(out, tick, this.forVoices) && this.congestion.share < 1)
+      this.planNow();
   }
 
   /** Stops following the faces that have become private, whatever the budget, and lists them in `turnedPrivate`. */

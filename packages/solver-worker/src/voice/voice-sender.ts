@@ -40,7 +40,8 @@ export class VoiceSender {
 
   private send(bytes: Uint8Array): void {
     const { time = NaN, level } = this.encoder.shift() ?? {};
-    if (this.canSend(time)) this.connection.sendVoice(writeVoiceMessage(this.message, { time, bytes, level }));
+    if (this.canSend(time))
+      this.connection.sendVoice(writeVoiceMessage(this.message, { time, bytes, level }));
     else this.stats.unsentPackets++;
   }
 }
