@@ -143,12 +143,19 @@ test('a microphone with no room says why it is off, and leaves no device open', 
 
   await page.evaluate(() => Promise.all([app.microphone.start(), app.microphone.start()]));
   await page.waitForFunction(() => app.microphone.speaking);
-  await page.evaluate(() => app.tracks.at(-1).dispatchEvent(new Event('ended')));
-  expect(await states()).toEqual(['starting', 'on', 'unplugged']);
+  const lost = await page.evaluate(() => {
+    app.tracks.at(-1).dispatchEvent(new Event('ended'));
+    return [app.events.splice(0), app.tracks.map((track) => track.readyState), app.microphone.speaking];
+  });
+  expect(lost).toEqual([['starting', 'on', 'unplugged'], Array(3).fill('ended'), false]);
+
+  await page.waitForFunction(() => app.microphone.state === 'on' && app.microphone.speaking);
+  await page.evaluate(() => app.microphone.stop());
+  expect(await states()).toEqual(['on', 'off']);
+  expect(await page.evaluate(() => app.microphone.requestPermission())).toBe(true);
   expect(await page.evaluate(() => app.tracks.map((track) => track.readyState))).toEqual(
-    Array(3).fill('ended'),
+    Array(4).fill('ended'),
   );
-  expect(await page.evaluate(() => app.microphone.speaking)).toBe(false);
   expect(harness.pageErrors).toEqual([]);
 });
 

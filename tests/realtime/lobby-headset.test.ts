@@ -127,6 +127,15 @@ test.each(['controller', 'hand'])(
   },
 );
 
+test('a headset that is taken off is away', async () => {
+  for (const state of ['hidden', 'visible']) {
+    await ann.page.evaluate((to) => device.updateVisibilityState(to), state);
+    await expect
+      .poll(() => ann.page.evaluate(() => lobby.visit.room.me.away), PATIENT)
+      .toBe(state === 'hidden');
+  }
+});
+
 test("the system's menu calls off an aim", async () => {
   await ann.use('controller');
   await standAt(1, 3);

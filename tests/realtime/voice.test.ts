@@ -16,6 +16,7 @@ beforeAll(async () => {
   harness = await startHarness({ logLevel: 'silent', room: DirectedRoom }, [
     '--use-fake-device-for-media-stream',
     '--use-fake-ui-for-media-stream',
+    '--allow-loopback-in-peer-connection',
     `--use-file-for-fake-audio-capture=${file}`,
   ]);
 });
@@ -37,6 +38,28 @@ function listenAtSpeakers() {
       setInterval(() => ears.forEach(hear), 40);
     }
     return connect.call(this, to, ...rest);
+  };
+}
+
+/** `app.element` does the same for what an audible media element plays. */
+function listenAtElement() {
+  app.element = [0, 0];
+  const play = Reflect.get(HTMLMediaElement.prototype, 'play');
+  const samples = new Float32Array(2048);
+  HTMLMediaElement.prototype.play = function () {
+    if (!this.muted) {
+      const context = new AudioContext();
+      const splitter = context
+        .createMediaStreamSource(this.srcObject)
+        .connect(new ChannelSplitterNode(context));
+      const ears = [0, 1].map((side) => splitter.connect(new AnalyserNode(context), side));
+      const hear = (ear, side) => {
+        ear.getFloatTimeDomainData(samples);
+        app.element[side] += samples.reduce((sum, value) => sum + value * value, 0);
+      };
+      setInterval(() => ears.forEach(hear), 40);
+    }
+    return play.call(this);
   };
 }
 
@@ -95,6 +118,28 @@ test(
     for (const id of [annId, boId]) talk.setVoice(id);
     await bo.waitForFunction(() => app.room.me.voiceGroup === undefined);
     await bo.evaluate(() => void (app.room.voice.falloff = (metres) => Number(metres > 1)));
+    // In another tab there are no frames, and she is away but still heard.
+    const hide = (visibilityState) =>
+      ann.evaluate((value) => {
+        if (value === 'hidden') app.room.update = () => {};
+        else delete app.room.update;
+        Object.defineProperty(document, 'visibilityState', { value, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'));
+      }, visibilityState);
+    await hide('hidden');
+    await bo.waitForFunction(() => app.member('ann').away);
+    const before = await bo.evaluate(() => app.room.voice.secondsHeard(app.member('ann')));
+    await bo.waitForFunction((least) => app.room.voice.secondsHeard(app.member('ann')) > least, before + 1);
+    await hide('visible');
+    await bo.waitForFunction(() => !app.member('ann').away);
+
+    await bo.evaluate(listenAtElement);
+    await bo.evaluate(() => Object.assign(app.room.microphone, { echoLoopback: true, muted: true }).start());
+    await bo.waitForFunction(() => app.element[0] + app.element[1] > 100);
+    const [elementLeft, elementRight] = await bo.evaluate(() => app.element);
+    expect(elementRight).toBeGreaterThan(1.5 * elementLeft);
+    await bo.evaluate(() => app.room.microphone.stop());
+    await hears();
 
     await bo.evaluate(() => app.room.block(app.member('ann')));
     await fallsSilent();

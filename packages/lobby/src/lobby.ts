@@ -1,6 +1,6 @@
 import { NameTags, Pointers, XrInputs } from '@kinroom/web-client';
 import { Vector3, type Camera } from 'three';
-import { offerVr } from './enter-vr.ts';
+import { askForMicrophoneBeforeVr, offerVr } from './enter-vr.ts';
 import { Headset } from './headset/headset.ts';
 import { actionButtons } from './page/action-buttons.ts';
 import { byId } from './page/dom.ts';
@@ -75,8 +75,8 @@ function start(world: World): void {
   });
 
   const enterVr = byId<HTMLButtonElement>('enter-vr');
-  void offerVr(enterVr, renderer, (text) => visit.say(text)).then(
-    () => enterVr.disabled && page.explainNoVr(),
+  void offerVr(enterVr, renderer, (text) => visit.say(text)).then(() =>
+    enterVr.disabled ? page.explainNoVr() : askForMicrophoneBeforeVr(visit),
   );
   if (visit.link.name) void visit.join();
   // For the browser's console, and for scripts that drive the page.

@@ -41,7 +41,7 @@ export interface BotMember {
   readonly data: Data;
   /** What they wear. */
   readonly appearance: Appearance;
-  /** Their connection has dropped, and their place is being kept. */
+  /** Their connection has dropped and their place is being kept, or their page or XR session is hidden. */
   readonly away: boolean;
   /** Whether a moderator has muted them. */
   readonly muted: boolean;

@@ -11,10 +11,17 @@ export interface Failure {
   canGoElsewhere?: boolean;
 }
 
+/** An iPad's browser claims to be a Mac, but has a touch screen. */
+const IS_IOS = /iPhone|iPad|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1;
+const IPHONE_HINT =
+  IS_IOS && globalThis.location?.protocol === 'https:'
+    ? ' If this page came with a certificate warning, an iPhone or iPad may refuse the connection. Ask the host for a trusted certificate.'
+    : '';
+
 const BY_REASON: Record<RoomErrorReason, Failure> = {
   unreachable: {
     title: 'The server did not answer',
-    advice: 'Check your connection, and that the server is running. Then try again.',
+    advice: `Check your connection, and that the server is running. Then try again.${IPHONE_HINT}`,
     canRetry: true,
   },
   unavailable: {
@@ -85,11 +92,12 @@ export const NO_WEBGL: Failure = {
 };
 
 export const MICROPHONE_MESSAGES: Partial<Record<MicrophoneState, string>> = {
-  denied: 'The microphone is blocked. Allow it in this site’s settings, by the address bar, and try again.',
+  denied:
+    'The microphone is blocked. Outside VR, allow it in this site’s settings, by the address bar, and try again.',
   'no-device': 'No microphone was found. Plug one in and try again.',
   insecure: 'A microphone needs HTTPS. Ask the host to start the server with --lan, or behind HTTPS.',
-  unplugged: 'The microphone was unplugged. Plug it in and turn it on again.',
-  failed: 'The microphone did not start. Close other apps that use it and try again.',
+  unplugged: 'The microphone was lost. It comes back on by itself if it is found within a minute.',
+  failed: 'The microphone did not start. Allow it outside VR, close other apps that use it, and try again.',
 };
 
 export const VOICE_MESSAGES: Partial<Record<VoiceState, string>> = {

@@ -62,7 +62,7 @@ export interface ServerObject {
   readonly platform: number;
   /** Puts it at rest, out of any hand. What is left out stays as it is. */
   place(options: PlaceOptions): void;
-  /** Puts it in a member's hand, whoever has it. Returns false if there is no such member, or they are away. */
+  /** Puts it in a member's hand, whoever has it. Returns false if there is no such member, or their connection has dropped. */
   give(
     who: Pick<Client, 'sessionId'> | string,
     hand?: HandName,

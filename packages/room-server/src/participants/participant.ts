@@ -25,6 +25,8 @@ export class Participant {
   readonly cameToWatch: boolean;
   /** Whether they have been paired as a bridge, after which they get no poses. */
   isBridge = false;
+  /** Whether their page or XR session is hidden. The roster shows that as `away`, though they are still connected. */
+  isPageHidden = false;
   /** Their entry in the roster. An observer has none. */
   member: MemberSchema | undefined;
   /** The latest connection. */
@@ -96,6 +98,7 @@ export class Participant {
     return this.credentials.identity;
   }
 
+  /** Whether their connection has dropped, and their place is kept. */
   get isAway(): boolean {
     return this.cancelGrace !== undefined;
   }

@@ -108,7 +108,7 @@ export class Participants {
   reconnect(participant: Participant, client: Client): void {
     participant.cancelGrace = undefined;
     participant.client = client;
-    participant.member!.away = false;
+    participant.member!.away = participant.isPageHidden;
     this.logEvent('returned', participant);
   }
 

@@ -28,6 +28,7 @@ import { MovesTopic } from '../directing/moves-topic.ts';
 import { guardConnection, guardInput, type Traffic } from '../participants/client-guards.ts';
 import { Participant, cameToWatch, clientKeyOf } from '../participants/participant.ts';
 import { Participants } from '../participants/participants.ts';
+import { PRESENCE } from '../participants/presence.ts';
 import { MemberSchema, type RosterRoom } from '../participants/roster.ts';
 import { Scales } from '../participants/scales.ts';
 import { NO_SPECTATORS, Spectators } from '../participants/spectators.ts';
@@ -122,6 +123,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.data = this.topics.offer(DATA_TOPIC, new DataTopic(this.topics, settings.limits, saved, log));
     this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics, this.seats));
     this.voices = this.topics.offer('voice', new Voices(this.topics, this.relay));
+    this.topics.offer('presence', PRESENCE);
     this.scales = this.topics.offer('scale', new Scales(this.topics, settings));
     this.spectators = this.topics.offer(
       'spectators',

@@ -1,8 +1,10 @@
 const OPUS_RATE = 48_000;
 const GESTURES = ['pointerup', 'touchend', 'keydown'];
+const RETRY_MS = 3000;
 
 let shared: AudioContext | undefined;
 let holders = 0;
+let retry: ReturnType<typeof setInterval> | undefined;
 
 export interface ContextLease {
   readonly context: AudioContext;
@@ -28,6 +30,15 @@ export function leaseContext(): ContextLease {
 function openContext(): AudioContext {
   const context = atOpusRate(new AudioContext());
   for (const type of GESTURES) addEventListener(type, resume, true);
+  document.addEventListener('visibilitychange', resume);
+  // A sleep or a call stops a context that has run, and in XR no gesture reaches the page.
+  let hasRun = context.state === 'running';
+  context.addEventListener('statechange', () => {
+    if (context !== shared) return;
+    clearInterval(retry);
+    if (context.state === 'running') hasRun = true;
+    else if (hasRun) retry = setInterval(resume, RETRY_MS);
+  });
   return context;
 }
 
@@ -47,6 +58,8 @@ function atOpusRate(native: AudioContext): AudioContext {
 
 function closeContext(): void {
   for (const type of GESTURES) removeEventListener(type, resume, true);
+  document.removeEventListener('visibilitychange', resume);
+  clearInterval(retry);
   void shared?.close();
   shared = undefined;
 }

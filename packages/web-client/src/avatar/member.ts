@@ -44,7 +44,7 @@ export interface Member {
   readonly identity: string;
   /** Whether they may moderate. It comes from their token, or from the server's `authenticate`. */
   readonly role: Role;
-  /** Their connection has dropped, and their place is being kept. */
+  /** Their connection has dropped and their place is being kept, or their page or XR session is hidden. */
   readonly away: boolean;
   /** Whether a moderator has muted them. */
   readonly muted: boolean;

@@ -35,6 +35,7 @@ import { FrameLoop } from './frame-loop.ts';
 import { Members } from './members.ts';
 import type { RoomObjects } from '../objects/types.ts';
 import { ObjectsFront } from './objects-front.ts';
+import { watchPresence } from './presence.ts';
 import { Pins } from './pins.ts';
 import { RoomConnection } from './room-connection.ts';
 import { Features } from './features.ts';
@@ -105,6 +106,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   private readonly loop: FrameLoop;
   private readonly roomConnection: RoomConnection;
   private readonly access: Pick<JoinOptions, 'url' | 'guestKey'>;
+  private readonly stopPresence: () => void;
   private readonly wearOrder = new WearOrder();
   private blocked: readonly string[];
   /** Tells an emote whose code is still loading that it has been stopped or replaced. */
@@ -202,6 +204,9 @@ export class Room<State = unknown> extends AppChannel<State> {
         (roster.remote.get(member.id) ?? roster.spectators.get(member.id)) === member,
     );
     topics.handleEvent(joined);
+    this.stopPresence = watchPresence({ topics, options }, (isUnworn) =>
+      audio.microphone.setUnworn(isUnworn),
+    );
     // Last, so that a join that fails leaves no device open.
     this.share = new Share(tracking.mixer.share, this.microphone, (error) => this.emit('error', error));
     Object.assign(this.share, checkedShare(options.share));
@@ -413,6 +418,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.leaving = this.roomConnection.close();
     this.wearOrder.next();
     this.loop.stop();
+    this.stopPresence();
     this.voice.dispose();
     this.microphone.dispose();
     this.features.dispose();

@@ -16,7 +16,7 @@ const FAILURES = {
  * - `denied`: permission was refused.
  * - `no-device`: no such device was found.
  * - `insecure`: the page is not served over HTTPS or from localhost.
- * - `unplugged`: its track ended.
+ * - `unplugged`: its track ended. A device that `start` opened comes back by itself if it soon can.
  * - `failed`: any other cause.
  */
 export type MicrophoneState = 'off' | 'starting' | 'on' | 'failed' | keyof typeof FAILURES;
@@ -59,12 +59,18 @@ interface Run {
 export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource {
   readonly name = 'microphone';
   readonly pose: Pose = Object.assign(new Pose(), { faceSet: 'visemes' });
+  /**
+   * Whether voices are played through a local peer connection while it is on, so that their echo can be cancelled.
+   * `auto` does so on Android and headsets. It is read at `start`. @default 'auto'
+   */
+  echoLoopback: boolean | 'auto' = 'auto';
   /** @internal Why it may not start, if so. */
   refusal: string | undefined;
   private current: MicrophoneState = 'off';
   private run: Run | undefined;
   private isMuted = false;
   private isSilenced = false;
+  private isUnworn = false;
   private isSpeaking = false;
   private isDisposed = false;
 
@@ -102,7 +108,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
     if (this.isDisposed) throw new Error('the room has been left');
     if (this.refusal) throw new Error(this.refusal);
     const from = input === undefined || typeof input === 'string' ? input : audioTrackOf(input);
-    if (this.run && this.run.from === from) return this.run.started;
+    if (this.run && this.run.from === from && this.current !== 'unplugged') return this.run.started;
     this.run?.abort.abort();
     const run: Run = (this.run = { from, abort: new AbortController() });
     run.started = new Promise((resolve, reject) => {
@@ -117,6 +123,14 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
     });
     this.setState('starting');
     return run.started;
+  }
+
+  /**
+   * Has the browser ask for the microphone, and leaves it off. Call it before the person enters VR, where no prompt may
+   * show. Resolves to whether it is allowed.
+   */
+  async requestPermission(): Promise<boolean> {
+    return (await import('./open-microphone.ts')).requestPermission();
   }
 
   /** Turns it off, and releases a device that `start` opened. A stream of the app's own is left running. */
@@ -140,6 +154,12 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
     this.applyMuting();
   }
 
+  /** @internal Nothing is heard of a headset that has been taken off. */
+  setUnworn(isUnworn: boolean): void {
+    this.isUnworn = isUnworn;
+    this.applyMuting();
+  }
+
   /** @internal A port that gives the wearer's speech, if the microphone is on. */
   openSound(): MessagePort | undefined {
     return this.current === 'on' ? this.run?.device?.capture.openSound() : undefined;
@@ -160,10 +180,12 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
   private async open(run: Run): Promise<void> {
     const { signal } = run.abort;
     const { openMicrophone } = await import('./open-microphone.ts');
-    const { track, capture } = (run.device = await openMicrophone(run.from, signal));
+    const onLive = (isLive: boolean): void => {
+      if (typeof run.from === 'object') this.end('unplugged');
+      else this.setState(isLive ? 'on' : 'unplugged');
+    };
+    const { capture } = (run.device = await openMicrophone(run.from, signal, this.echoLoopback, onLive));
     signal.throwIfAborted();
-    if (track.readyState === 'ended') throw new DOMException('its track ended', 'NotFoundError');
-    track.addEventListener('ended', () => this.end('unplugged'), { signal });
     const lips = (run.lips = new AttachedLips(capture.lipsPort, () => this.setState(this.current)));
     signal.addEventListener('abort', () => lips.close());
     this.applyMuting();
@@ -177,7 +199,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
   }
 
   private applyMuting(): void {
-    const isMuted = this.isMuted || this.isSilenced;
+    const isMuted = this.isMuted || this.isSilenced || this.isUnworn;
     this.run?.device?.input.setMuted(isMuted);
     this.run?.device?.capture.setMuted(isMuted);
   }
@@ -187,7 +209,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
     const isNew = state !== this.current;
     this.current = state;
     if (state !== 'on') this.pose.face.fill(0);
-    const speaking = this.run?.lips?.current.speaking ?? false;
+    const speaking = state === 'on' && !!this.run?.lips?.current.speaking;
     if (speaking !== this.isSpeaking)
       this.emit('speaking', (this.pose.speaking = this.isSpeaking = speaking));
     // A listener may have stopped or started it since.

@@ -3,6 +3,7 @@ import { Quaternion, Vector3 } from 'three';
 import type { Member } from '../../avatar/member.ts';
 import type { Falloff } from './falloff.ts';
 import { isHeardAnywhere, voiceGain } from './voice-gain.ts';
+import { Output } from '../output/output.ts';
 
 const offset = new Vector3();
 const ears = new Vector3();
@@ -16,7 +17,7 @@ export class HeadPanner {
   constructor(sound: AudioNode) {
     this.node = new PannerNode(sound.context, { panningModel: 'HRTF', rolloffFactor: 0 });
     this.level = new GainNode(sound.context);
-    sound.connect(this.level).connect(this.node).connect(sound.context.destination);
+    Output.of(sound.context).add(sound.connect(this.level).connect(this.node));
   }
 
   /** The context's listener stays at its origin and stands for the wearer, so that rooms can share a context. */
@@ -39,6 +40,6 @@ export class HeadPanner {
   }
 
   close(): void {
-    this.node.disconnect();
+    Output.of(this.node.context).remove(this.node);
   }
 }

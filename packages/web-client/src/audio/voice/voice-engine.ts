@@ -4,9 +4,11 @@ import type { Member, MemberList } from '../../avatar/member.ts';
 import { libopusScriptUrl } from '../../worker/libopus-script-url.ts';
 import { voiceScriptUrl } from '../../worker/voice-script-url.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
+import { holdPlaybackSession } from '../audio-session.ts';
 import { leaseContext } from '../context.ts';
 import type { Microphone } from '../microphone/microphone.ts';
 import type { Falloff } from './falloff.ts';
+import { Output } from '../output/output.ts';
 import { VoicePlayer } from './voice-player.ts';
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import workletUrl from './voice-worklet.ts?worker&url';
@@ -64,6 +66,9 @@ export class VoiceEngine {
     const lease = leaseContext();
     const { context } = lease;
     signal.addEventListener('abort', () => lease.release());
+    Output.of(context).hold('playback', signal);
+    await holdPlaybackSession(signal);
+    signal.throwIfAborted();
     // A panner is silent until the browser has loaded its filters, which the first one sets off.
     new PannerNode(context, { panningModel: 'HRTF' }).disconnect();
     await context.audioWorklet.addModule(workletUrl);
@@ -80,11 +85,10 @@ export class VoiceEngine {
   /** Tells the worker whose voices to decode, and the output's latency. While the context is suspended, it decodes none. */
   listen(): void {
     const { worker, roster } = this.host;
-    const { baseLatency, outputLatency } = this.context;
     const except = [...roster.remote.values()]
       .filter(({ hasAttachedVoice }) => hasAttachedVoice)
       .map(({ id }) => id);
-    const listening = { outputMs: 1000 * (baseLatency + (outputLatency || 0)), except };
+    const listening = { outputMs: Output.of(this.context).latencyMs, except };
     worker.tell(() => worker.api.voice.listen(this.state === 'on' ? listening : undefined));
   }
 

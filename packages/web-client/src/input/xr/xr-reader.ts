@@ -16,6 +16,9 @@ import { HandJoints, XR_HAND_JOINTS } from './xr-hand.ts';
  */
 export const XR_OPTIONAL_FEATURES: readonly string[] = ['local-floor', 'hand-tracking', 'body-tracking'];
 
+/** How long a controller that the cameras have lost is believed. Its inertial sensors soon drift, or it freezes. */
+const MAX_EMULATED_SECONDS = 0.5;
+
 const NO_BUTTONS: readonly GamepadButton[] = [];
 
 type FrameWithFill = XRFrame & {
@@ -34,6 +37,8 @@ export class XrReader {
   private readonly matrices = new Float32Array(16 * XR_HAND_JOINTS.length);
   private readonly joints = new HandJoints();
   private readonly grip = new Placement();
+  /** By side. NaN until a position is measured, as a controller that only turns never has one. */
+  private readonly emulatedSeconds = [NaN, NaN];
   private space: XRReferenceSpace | undefined;
   private recentres = 0;
   private readonly countRecentre = (): number => this.recentres++;
@@ -49,11 +54,14 @@ export class XrReader {
       space.addEventListener('reset', this.countRecentre);
     }
     out.recentres = this.recentres;
+    // An emulated position of the head is used, since it is where the wearer sees from.
     const viewer = frame.getViewerPose(space);
     out.head.kind = viewer ? TrackerKind.device : TrackerKind.lost;
     if (viewer) place(out.head, viewer.transform);
 
     for (const hand of out.hands) hand.wrist.kind = TrackerKind.lost;
+    // Behind a system menu the hands belong to that menu.
+    if (frame.session.visibilityState === 'visible-blurred') return;
     for (const input of frame.session.inputSources) {
       // The list's order means nothing. A side can be listed twice, and then its bare hand wins.
       const side = input.handedness === 'left' ? 0 : input.handedness === 'right' ? 1 : -1;
@@ -62,6 +70,8 @@ export class XrReader {
       else if (input.gripSpace && input.targetRayMode === 'tracked-pointer') {
         const pose = frame.getPose(input.gripSpace, space);
         if (!pose) continue;
+        this.emulatedSeconds[side] = pose.emulatedPosition ? this.emulatedSeconds[side] + seconds : 0;
+        if (this.emulatedSeconds[side] > MAX_EMULATED_SECONDS) continue;
         place(this.grip, pose.transform);
         quat.normalize(this.grip.rotation, this.grip.rotation);
         this.controllers[side].writeTo(
