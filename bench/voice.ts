@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { VOICE_PACKET_MS } from '@kinroom/core';
+import { VOICE_PACKET_MS, seededRandom } from '@kinroom/core';
 import { createServer } from '@kinroom/room-server';
 import { SAMPLE_RATE } from '@kinroom/solver-worker/voice';
 import { build } from 'vite';
@@ -20,14 +20,17 @@ declare const voicePage: VoicePage;
 const WORDS = { full: 12, quick: 2 };
 const WORD_MS = 1200;
 const READERS = ['198', '3436', '5703'];
+const HISS = 0.001;
 const LOSSES = [0, 0.02, 0.1];
 const LEG = { delayMs: 20, jitterMs: 10 };
 
+/** With the hiss of a quiet microphone, as nothing real is digitally silent. */
 function joined(parts: Float32Array[], spacing = 0): Float32Array<ArrayBuffer> {
   const lengthOf = ({ length }: Float32Array): number => spacing || length;
   const all = new Float32Array(parts.reduce((sum, part) => sum + lengthOf(part), 0));
   parts.reduce((at, part) => (all.set(part, at), at + lengthOf(part)), 0);
-  return all;
+  const random = seededRandom(1);
+  return all.map((sample) => sample + HISS * (random() - 0.5));
 }
 
 /** Both legs lose packets, and nothing repeats them: this is what concealment does alone. */
@@ -111,7 +114,7 @@ export default async function voice(args: string[], isQuick: boolean): Promise<o
       mouthToEarMs,
       soundAfterLipsMs: running(mouth, ear, -150, 150),
       afterSilence: { mouthToEarMs: starts(), soundAfterLipsMs: starts(mouth) },
-      webrtc: { mouthToEarMs: running(said, webrtcEar), afterSilenceMs: starts(said, webrtcEar) },
+      webrtc: { mouthToEarMs: running(said, webrtcEar), wordsHeard: starts(said, webrtcEar).count },
       stagesMs: {
         capture,
         framing: VOICE_PACKET_MS,

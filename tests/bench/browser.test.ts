@@ -31,7 +31,7 @@ test('load counts what each kind of page fetches', async () => {
 test('voice finds speech at the listener, in the sound and on the lips, also with no WebCodecs', async () => {
   expect(await quickReport('voice', '--libopus')).toMatchObject({
     afterSilence: { mouthToEarMs: { count: positive }, soundAfterLipsMs: { count: positive } },
-    webrtc: { afterSilenceMs: { count: positive } },
+    webrtc: { wordsHeard: positive },
     underLoss: { '2 %': { lostPercent: positive } },
   });
 });

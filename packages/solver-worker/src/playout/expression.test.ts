@@ -45,6 +45,17 @@ test('a face can wait for a voice while the body does not, and a mute still clos
   for (const { frame, pose } of shown.slice(10)) expect(100 * pose.hips[0]).toBeCloseTo(frame, 1);
 });
 
+test('a face can go before the body, as far as the newest frame', () => {
+  const act = (pose, frame) => void (Object.assign(pose, { faceSet: 'visemes' }).face[AA] = frame / 100);
+  const lateness = (ms) => (ms % 500 < 34 ? 150 : 20);
+  const leads = (faceLag) =>
+    watch(3, act, { lateness, faceLag })
+      .filter(({ now }) => now > 2300 && now < 2480)
+      .map(({ frame, pose }) => 100 * pose.face[AA] - frame);
+  for (const lead of leads(-FRAME_MS)) expect(lead).toBeCloseTo(1, 1);
+  expect(Math.max(...leads(-1000))).toBeLessThan(200 / FRAME_MS);
+});
+
 test('two face sets are never mixed', () => {
   const shown = watch(1, (pose, frame) => {
     pose.faceSet = (frame >> 2) % 2 ? 'visemes' : 'arkit';

@@ -32,8 +32,11 @@ const LEAST_SPACING = 0.45;
 const OVERDUE_MS = 70;
 const RESTING_MS = 100;
 
+/** The time over which the newest frame's age is averaged. */
+const AGE_MS = 500;
+
 const detailed = new Pose();
-const earlier = new Pose();
+const shifted = new Pose();
 const revised = new Float64Array(POSE_SIZE);
 
 /**
@@ -43,8 +46,10 @@ const revised = new Float64Array(POSE_SIZE);
 export class Playout {
   /** Milliseconds between when a pose was true and when it is shown. */
   delay = NaN;
-  /** Milliseconds by which the face is shown later still, to keep in step with a voice. */
+  /** Milliseconds by which the face is shown after the body, to keep in step with a voice. Below 0 it is before. */
   faceLag = 0;
+  /** The least delay that the face can have: how old the newest frame is when shown, on average. */
+  leastFaceDelay = NaN;
   /** The tier of the last frame received. */
   tier: number = Tier.place;
   private readonly timeline = new Timeline();
@@ -123,7 +128,10 @@ export class Playout {
 
     out.data.set(shown);
     out.shape = timeline.shape!;
-    if (this.faceLag > 0) this.holdFaceBack(time, out);
+    const age = Math.min(displayTime - timeline.newestTime, this.delay);
+    this.leastFaceDelay =
+      this.leastFaceDelay + (age - this.leastFaceDelay) * Math.min(1, elapsed / AGE_MS) || age;
+    if (this.faceLag !== 0) this.shiftFace(time, out);
     clampOvershoot(out);
     const overdue = time - timeline.newestTime - this.intervalMs - OVERDUE_MS;
     this.faceWeight = clamp(Math.min(1 - overdue / RESTING_MS, this.faceWeight + elapsed / RESTING_MS), 0, 1);
@@ -142,10 +150,16 @@ export class Playout {
     return Math.max(1, this.intervalMs / 250);
   }
 
-  private holdFaceBack(time: number, out: Pose): void {
-    this.timeline.read(time - this.faceLag, this.intervalMs, earlier.data);
+  private shiftFace(time: number, out: Pose): void {
+    const { timeline, faceLag } = this;
+    timeline.read(
+      Math.min(time - faceLag, Math.max(time, timeline.newestTime)),
+      this.intervalMs,
+      shifted.data,
+    );
     // Speech that has ended since was cut off, as by a mute, and the mouth closes at once.
-    if (earlier.faceSet === out.faceSet && (out.speaking || !earlier.speaking)) out.face.set(earlier.face);
+    const isCutOff = faceLag > 0 && shifted.speaking && !out.speaking;
+    if (shifted.faceSet === out.faceSet && !isCutOff) out.face.set(shifted.face);
   }
 
   private startCorrection(time: number): void {

@@ -1,4 +1,4 @@
-import { Tier, VOICE_PACKET_MS, clamp, type VoicePacket } from '@kinroom/core';
+import { Tier, VOICE_PACKET_MS, type VoicePacket } from '@kinroom/core';
 import type { RemoteMember } from '../session/remote-member.ts';
 import { CodecQueue } from './codec-queue.ts';
 import { lostPacket, type OpusCodec } from './opus.ts';
@@ -87,11 +87,11 @@ export class VoiceReceiver {
   handleReport({ delayMs, concealedMs }: PlaybackReport): void {
     const { stats, outputMs } = this.hearing;
     const { playout } = this.member;
-    const lipsDelay = this.lipsDelay();
     stats.delayMs = this.delayMs = delayMs;
     stats.concealedMs += concealedMs;
-    // Where sound takes longer than a pose, the face waits for it, and the hands do not.
-    if (playout) playout.faceLag = lipsDelay && clamp(delayMs + outputMs - lipsDelay, 0, LONGEST_FACE_LAG_MS);
+    // The face follows the sound, before or after the body.
+    const lag = playout?.tier === Tier.near ? delayMs + outputMs - LIPS_LAG_MS - playout.delay : 0;
+    if (playout) playout.faceLag = Math.min(lag, LONGEST_FACE_LAG_MS) || 0;
   }
 
   close(): void {
@@ -134,10 +134,10 @@ export class VoiceReceiver {
     return { at: Date.now() + time - now, heldMs, isConcealed, leastDelayMs };
   }
 
-  /** From a sound to its showing on the lips, or 0: only the near tier has lips. */
+  /** The least time from a sound to its showing on the lips, or 0: only the near tier has lips. */
   private lipsDelay(): number {
     const { playout } = this.member;
-    return (playout?.tier === Tier.near && playout.delay + LIPS_LAG_MS) || 0;
+    return (playout?.tier === Tier.near && playout.leastFaceDelay + LIPS_LAG_MS) || 0;
   }
 
   /** Cuts the decoder's output into packets' worths, since some decoders join several. */

@@ -8,8 +8,8 @@ const MASK = 2 ** 16 - 1;
 /** The limit on a sound's root mean square. Speech is softer, and a packet of garbage can decode to far more. */
 const LOUDEST = 0.35;
 const LIMITING_SAMPLES = 4 * SAMPLES_A_MS;
-/** A sound under this share of the speaker's recent peak is between words. */
-const QUIET_SHARE = 0.03;
+/** A sound under this share of the speaker's recent peak is between words. It is −36 dB, softer than an f or an h. */
+const QUIET_SHARE = 0.016;
 /** The share of that peak which is left after each sound. */
 const PEAK_KEPT = 0.995;
 /** Waveforms are compared over this many samples, at every `STRIDE`th. */
@@ -80,10 +80,12 @@ export class SoundRing {
 
   /** Where the next speech starts, at or after `position`. What is quiet or made up is no speech. */
   speechFrom(position: number): number {
+    const quiet = QUIET_SHARE * this.peak;
     for (; position < this.end; position = endOfSound(position)) {
       const { loudness, isConcealed } = this.sounds[slotOf(position)];
-      if (loudness > QUIET_SHARE * this.peak && !isConcealed) break;
+      if (loudness > quiet && !isConcealed) break;
     }
+    while (position < this.end && Math.abs(this.samples[position & MASK]) <= quiet) position++;
     return position;
   }
 
