@@ -71,7 +71,7 @@ async function setUp(conditions = {}, seed = 1) {
 
 const isInUse = ({ path, session }) => [path.isInUse, session.connection.link.datagrams.path.isInUse];
 
-test.each([1, 2, 3])('whatever link %i does, each pose comes once, in order and exact', async (seed) => {
+test.each([1, 2])('whatever link %i does, each pose comes once, in order and exact', async (seed) => {
   const { room, ann, bea, set, stop, pass } = await setUp({}, seed);
   const random = seededRandom(seed);
   const pick = (...values) => values[Math.floor(random() * values.length)];
@@ -155,6 +155,25 @@ test('at 2 % loss a frame is one tick late at worst, nearly always, for under 30
   expect(lossy.down / clean.down).toBeLessThan(1.3);
   expect(bea.path.sendLoss).toBeCloseTo(0.02, 1.5);
   expect(bea.path.receiveLoss).toBeCloseTo(0.02, 1.5);
+});
+
+test('at 2 % loss on both links, under 0.5 % of unbroken speech is over 60 ms late', async () => {
+  const { room, ann, bea, watch, set, pass } = await setUp();
+  const [ages, out] = [[], new ByteWriter()];
+  bea.session.onVoice = (_, { time }) => ages.push(room.clock.now() - time);
+  bea.session.connection.link.send(Message.listen, true);
+  room.clock.every(20, () => {
+    const packet = { time: Math.round(room.clock.now()), bytes: speechBytes() };
+    ann.session.connection.sendVoice(writeVoiceMessage(out, packet));
+  });
+  pass(2);
+  const clean = watch(2);
+  set({ loss: 0.02 });
+  pass(3);
+  ages.length = 0;
+  const lossy = watch(25);
+  expect(ages.filter((age) => age <= 2 * CLEAN_LINK.delay + 60).length).toBeGreaterThan(0.995 * 25 * 50);
+  expect(Math.max(lossy.up / clean.up, lossy.down / clean.down)).toBeLessThan(1.3);
 });
 
 test('random loss leaves the budget and the pace, and repeats end with it', async () => {

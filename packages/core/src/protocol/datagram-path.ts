@@ -8,8 +8,9 @@ import { StreamError } from '../codec/codebook.ts';
 import type { Clock } from '../util/clock.ts';
 import { MAX_DATAGRAM_BYTES, type DatagramChannel } from './datagram-channel.ts';
 import { DatagramMeter } from './datagram-meter.ts';
+import { ParityDecoder, isParity } from './packet-parity.ts';
 import { PACKET_WINDOW, PacketReceiver } from './packet-receiver.ts';
-import { chooseRepeat } from './packet-repeats.ts';
+import { RepeatChooser } from './packet-repeats.ts';
 import {
   EntryReader,
   MAX_PACKET_BYTES,
@@ -112,7 +113,8 @@ export class DatagramPath implements DatagramStats {
   private readonly meter = new DatagramMeter();
   private readonly splitter = new PacketSplitter();
   private readonly receiver: PacketReceiver;
-  private readonly distanceTo = (id: number): number => this.owner.distanceTo?.(id) ?? 0;
+  private readonly parities = new ParityDecoder();
+  private readonly chooser = new RepeatChooser((id) => this.owner.distanceTo?.(id) ?? 0);
   private unacknowledged: Unacknowledged[] = [];
   private stopPolling: (() => void) | undefined;
   /** The first packet since the path last started. */
@@ -264,16 +266,31 @@ export class DatagramPath implements DatagramStats {
     const packets = [];
     while (!reader.done) {
       const packet = readPacket(reader, this.receiver.next);
-      for (let entry = new EntryReader(packet.bytes), index = 0; entry.next(); index++)
-        if (this.owner.allows?.(entry.id, index) === false) throw new StreamError('an entry is not allowed');
-      packets.push(packet);
+      packets.push(isParity(packet) ? packet : this.checked(packet));
     }
     return packets;
   }
 
+  private checked(packet: Packet): Packet {
+    for (let entry = new EntryReader(packet.bytes), index = 0; entry.next(); index++)
+      if (this.owner.allows?.(entry.id, index) === false) throw new StreamError('an entry is not allowed');
+    return packet;
+  }
+
   private take(packets: Packet[]): void {
-    for (const packet of packets)
-      if (this.receiver.take(packet) && packet.endsBundle) this.owner.countBundle?.();
+    const takeOne = (packet: Packet): void => {
+      if (!this.receiver.take(packet)) return;
+      this.parities.keep(packet);
+      if (packet.endsBundle) this.owner.countBundle?.();
+    };
+    for (const packet of packets) {
+      if (!isParity(packet)) takeOne(packet);
+      else
+        ignoreMalformed(() => {
+          const restored = this.parities.restore(packet);
+          if (restored) takeOne(this.checked(restored));
+        });
+    }
     for (const bundle of this.receiver.bundles.splice(0)) this.owner.handleBundle(bundle);
   }
 
@@ -374,7 +391,7 @@ export class DatagramPath implements DatagramStats {
       const age = now - sent.sentAt;
       if (sent.isRepeated || age < SPACING_MS || age > REPEAT_WITHIN_MS) continue;
       sent.isRepeated = true;
-      const copy = chooseRepeat(sent.packet, this.credit + (sent.wasLost ? LOST_LOAN : 0), this.distanceTo);
+      const copy = this.chooser.choose(sent.packet, this.credit + (sent.wasLost ? LOST_LOAN : 0));
       const before = repeats.length;
       if (!copy || before + copy.bytes.length > MAX_PACKET_BYTES) continue;
       this.credit -= writePacket(repeats, copy).length - before;

@@ -1,12 +1,14 @@
 // Chooses what to send a second time, before its loss can be known.
 import { ByteWriter } from '../codec/bytes.ts';
+import { PARITY_SPAN, parityOf } from './packet-parity.ts';
 import { EntryReader, type Packet } from './packets.ts';
 
 /** This many of the nearest members come before the voices, since a frame is far smaller than a tick's speech. */
 const BEFORE_VOICES = 2;
 /** How many bytes the nearest members and the voices may borrow, so that what comes after them cannot starve them. */
 const NEAREST_LOAN = 1000;
-const VOICE_LOAN = 500;
+const VOICE_LOAN = 400;
+const PARITY_LOAN = 800;
 const PACKET_HEADER_BYTES = 3;
 
 interface Part {
@@ -22,7 +24,7 @@ const out = new ByteWriter();
  * The packet, or as much of it as `credit` bytes pay for: the nearest members, voices, the other near members, and
  * then the rest.
  */
-export function chooseRepeat(
+function affordablePart(
   packet: Packet,
   credit: number,
   distanceTo: (id: number) => number,
@@ -61,4 +63,35 @@ export function chooseRepeat(
   out.clear().whole(entry.time);
   while (entry.next()) if (keys.has(entry.key)) out.bytes(packet.bytes, entry.start, entry.end);
   return { number: packet.number, bytes: out.view(), endsBundle: false, isPartial: true };
+}
+
+function isVoiceOnly({ bytes }: Packet): boolean {
+  for (const entry = new EntryReader(bytes); entry.next();)
+    if (entry.id !== 0 || entry.kind !== 0) return false;
+  return true;
+}
+
+export class RepeatChooser {
+  private readonly distanceTo: (id: number) => number;
+  /** A packet of voice that could not be repeated, and waits for the next to make a parity with. */
+  private unpaired: Packet | undefined;
+
+  constructor(distanceTo: (id: number) => number) {
+    this.distanceTo = distanceTo;
+  }
+
+  /** What to send for a packet, given `credit` bytes. It is valid until the next call. */
+  choose(packet: Packet, credit: number): Packet | undefined {
+    const first = this.unpaired;
+    const part = affordablePart(packet, credit, this.distanceTo);
+    if ((part === packet && !first) || !isVoiceOnly(packet)) return part;
+    const apart = packet.number - (first?.number ?? packet.number);
+    if (!first || apart <= 0 || apart >= PARITY_SPAN) {
+      this.unpaired = part === packet ? undefined : packet;
+      return part === packet ? part : undefined;
+    }
+    this.unpaired = undefined;
+    const parity = parityOf(first, packet);
+    return parity.bytes.length <= credit + PARITY_LOAN ? parity : undefined;
+  }
 }
