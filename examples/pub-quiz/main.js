@@ -47,6 +47,15 @@ const [url, name] = [query.get('server') ?? 'http://127.0.0.1:2567', query.get('
 const spectator = query.has('spectator');
 const room = await joinRoom({ url, room: 'quiz', name, spectator, renderer, scene, camera, playerRig });
 room.on('error', console.error);
+room.voice.enabled = true;
+const talk = document.querySelector('#talk');
+talk.hidden = spectator;
+talk.onclick = () => {
+  const { microphone } = room;
+  if (microphone.state === 'on') microphone.muted = !microphone.muted;
+  else microphone.start().catch((error) => (talk.textContent = error.message));
+};
+room.on('status', () => (talk.textContent = room.me.microphone === 'on' ? 'Mute' : 'Talk'));
 const inputs = new XrInputs(renderer);
 const locomotion = new Locomotion(inputs, playerRig, { isWalkable: (x, z) => Math.hypot(x, z) < 6 });
 const pointers = new Pointers(inputs, playerRig, camera);

@@ -11,6 +11,7 @@ const QUESTIONS = [
   ['What is the capital of Australia?', 'Canberra', 'Adelaide', 'Sydney'],
   ['Which metal has the symbol Sn?', 'Tin', 'Silver', 'Sodium'],
 ];
+const BUZZ = { sampleRate: 8000, samples: new Float32Array(3000).map((_, at) => 0.2 * Math.sin(at / 4)) };
 /** The open rooms by name, for the route. */
 const quizzes = new Map();
 
@@ -20,6 +21,8 @@ class Quiz extends AvatarRoom {
       const team = this.dataOf(client)?.get('team');
       if (!team || this.buzzer) return;
       this.buzzer = client;
+      this.setVoice(client, { reach: 'room' });
+      this.host.say(BUZZ).catch(console.warn);
       this.sharedData.set('buzz', { team, by: client.sessionId });
       this.timer = this.clock.setTimeout(() => this.ask(), ANSWER_MS);
       this.host.lookAt(this.host.members.find(({ sessionId }) => sessionId === client.sessionId));
@@ -49,16 +52,18 @@ class Quiz extends AvatarRoom {
       this.objects.spawn({ id: `mug-${id}`, position: mug, falls: true, bounce: 0, data: { kind: 'mug' } });
     this.objects.allow = ({ action }) => action === 'grab' || action === 'move';
 
-    // A stool makes you one of its team, in the team's shirt.
+    // A stool makes you one of its team, in the team's shirt. Only your team hears you, until you buzz.
     this.setDataRule(() => false);
     this.onSeatChange((client, seat) => {
       const { team } = SEATS.find(({ id }) => id === seat?.id) ?? {};
       if (!team) return;
       this.dataOf(client).set('team', team.name);
+      this.setVoice(client, { group: team.name });
       this.dress(client, { parts: { top: 'tee' }, tints: { top: team.colour } }, { lock: true });
     });
 
-    this.host = await Bot.join({ room: this, name: 'Quizmaster' });
+    this.host = await Bot.join({ room: this, name: 'Quizmaster', voice: true });
+    this.setVoice(this.host, { reach: 'room' });
     this.host.moveTo([2.4, 0, -3], { heading: -0.5 });
     this.dress(this.host.sessionId, { parts: { top: 'jacket', bottom: 'jeans' }, tints: { top: '#c9a227' } });
     this.setScale(this.host.sessionId, 1.4);
@@ -72,6 +77,7 @@ class Quiz extends AvatarRoom {
   ask(round = this.sharedData.get('round') ?? 0) {
     const [text, ...choices] = QUESTIONS[round % QUESTIONS.length];
     this.timer?.clear();
+    if (this.buzzer) this.setVoice(this.buzzer, { group: this.dataOf(this.buzzer)?.get('team') });
     this.buzzer = undefined;
     this.sharedData.delete('buzz');
     this.sharedData.set('round', round, { lasting: true });

@@ -135,8 +135,10 @@ function outfit(visit: Visit): MenuRow[] {
   return [...uploads, ...visit.outfitChoices.map((choice) => outfitRow(visit, choice))];
 }
 
-function stateOf({ blocked, away, muted, speaking }: Member): string {
-  return blocked ? 'blocked' : away ? 'away' : muted ? 'muted' : speaking ? 'speaking' : '';
+function stateOf({ blocked, away, muted, microphone, speaking }: Member): string {
+  if (blocked || away) return blocked ? 'blocked' : 'away';
+  if (muted || microphone === 'muted') return 'muted';
+  return speaking ? 'speaking' : microphone === 'off' ? 'no mic' : '';
 }
 
 function people(visit: Visit): MenuRow[] {

@@ -13,11 +13,12 @@ interface Entry {
   actions: Action[];
 }
 
-const notesOn = ({ speaking, role, away, muted, blocked, intruding }: Member): Entry['notes'] => [
+const notesOn = ({ speaking, role, away, muted, microphone, blocked, intruding }: Member): Entry['notes'] => [
   speaking && 'speaking',
   role === 'moderator' && 'moderator',
   away && 'away',
-  muted && 'muted by a moderator',
+  muted ? 'muted by a moderator' : microphone === 'muted' && 'muted',
+  microphone === 'off' && 'no microphone',
   blocked && 'blocked',
   intruding && 'hidden while so close',
 ];

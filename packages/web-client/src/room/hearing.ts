@@ -55,8 +55,7 @@ class Reporter implements Feature {
     const { microphone, voice } = audio;
     if (microphone.state !== 'starting')
       this.send('microphone', microphone.state !== 'on' ? 'off' : microphone.muted ? 'muted' : 'on');
-    if (!voice.enabled) return;
-    this.send('volumes', this.turnedDown());
+    if (voice.enabled) this.send('volumes', this.turnedDown());
     if (!roster.local.hasPose || tracking.sample.platform === 0) return;
     const position = roster.local.jointPosition('head', head).toArray();
     // Sent each time, as the room forgets it when the platform changes.

@@ -11,7 +11,7 @@ const TEXT_RIGHT = 24;
 const MOST_CHARACTERS = 80;
 const FONT = '600 34px system-ui, sans-serif';
 
-export type TagNote = '' | 'away' | 'muted';
+export type TagNote = '' | 'away' | 'muted' | 'no mic';
 
 /** The lettering of all name tags, in one texture. */
 export class TagAtlas {
@@ -47,7 +47,7 @@ export class TagAtlas {
     const right = TEXT_LEFT + context.measureText(text).width;
     context.fillStyle = note === 'away' ? colours.quiet : colours.text;
     context.fillText(text, TEXT_LEFT, CELL.height / 2 + 2);
-    context.fillStyle = note === 'muted' ? colours.danger : colours.accent;
+    context.fillStyle = note === 'muted' ? colours.danger : note === 'away' ? colours.accent : colours.quiet;
     context.fillText(suffix, right, CELL.height / 2 + 2);
     context.restore();
     this.texture.needsUpdate = true;

@@ -4,7 +4,7 @@ export interface TagColours {
   panel: string;
   /** The name. */
   text: string;
-  /** The name of someone who is away. */
+  /** The name of someone who is away, and the note `no mic`. */
   quiet: string;
   /** The note `away`. */
   accent: string;

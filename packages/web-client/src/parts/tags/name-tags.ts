@@ -36,6 +36,13 @@ interface Tag {
 
 const point = new Vector3();
 
+/** In an app with no voice, nobody has a microphone, and that is not worth a note. */
+function noteOn({ away, muted, microphone }: Member, hasVoice: boolean): TagNote {
+  if (away) return 'away';
+  if (muted || microphone === 'muted') return 'muted';
+  return hasVoice && microphone === 'off' ? 'no mic' : '';
+}
+
 /**
  * Names over the nearest 16 people's heads, speakers first, in one draw call. Add it to the scene given to `joinRoom`.
  * @example
@@ -78,7 +85,7 @@ export class NameTags extends Group {
     const time = performance.now();
     if (time - this.reviewedAt > REVIEW_MS) {
       this.reviewedAt = time;
-      this.review([...(members?.values() ?? [])].filter(isDrawn));
+      this.review([...(members?.values() ?? [])].filter(isDrawn), room?.voice.enabled ?? false);
     }
     let count = 0;
     for (let cell = 0; cell < MAX_TAGS; cell++) {
@@ -98,7 +105,7 @@ export class NameTags extends Group {
     for (const resource of [this.atlas.texture, this.mesh.geometry, this.mesh.material]) resource.dispose();
   }
 
-  private review(members: Member[]): void {
+  private review(members: Member[], hasVoice: boolean): void {
     const { tags } = this;
     const { camera, label = ({ name }: Member) => name.trim() || 'Guest' } = this.options;
     const tagged = new Set(tags.map((tag) => tag?.member));
@@ -115,7 +122,7 @@ export class NameTags extends Group {
     tags.forEach((tag, cell) => {
       if (!tag) return;
       const text = label(tag.member);
-      const note = tag.member.away ? 'away' : tag.member.muted ? 'muted' : '';
+      const note = noteOn(tag.member, hasVoice);
       if (tag.text !== text || tag.note !== note)
         Object.assign(tag, { text, note, width: this.atlas.write(cell, text, note) });
     });
