@@ -1,28 +1,43 @@
 import { clamp, percentile } from '@kinroom/core';
 
-const KEPT_SAMPLES = 90;
+/** Enough that a few losses close together do not raise the estimate. */
+const KEPT_SAMPLES = 300;
+/** The estimate is never above the worst of this many, so that it falls soon after a link has recovered. */
+const LATEST_SAMPLES = 90;
 const COVERED_SHARE = 0.97;
 const SAMPLES_PER_ESTIMATE = 6;
-/** A longer gap between frames is a stall. The burst that ends it is not counted, since it says nothing of jitter. */
-const STALL_MS = 250;
-const BURST_MS = 40;
+/** A longer gap between frames is a stall. Frames from before its end are not counted, since they say nothing of jitter. */
+const STALL_MS = 230;
+/** A gap that the buffer partly covers must be longer to be a stall, by up to this. */
+const MOST_SLACK_MS = 70;
 
 /** The jitter buffer's measurement: the 97th percentile of how late one member's recent frames arrived. */
 export class Lateness {
   /** Milliseconds. */
   value = 0;
   private readonly samples = new Float64Array(KEPT_SAMPLES);
+  /** How long the quickest frames wait. */
+  private slack = 0;
   private count = 0;
   private lastArrival = NaN;
   private stallEnd = -Infinity;
 
   add(time: number, now: number, intervalMs: number): void {
-    if (now - this.lastArrival > 1.5 * intervalMs + STALL_MS) this.stallEnd = now;
+    if (now - this.lastArrival > 1.5 * intervalMs + STALL_MS + this.slack) this.stallEnd = now;
     this.lastArrival = now;
-    if (now - this.stallEnd < BURST_MS) return;
+    if (time < this.stallEnd) return;
     this.samples[this.count++ % KEPT_SAMPLES] = now - time;
     if (this.count > SAMPLES_PER_ESTIMATE && this.count % SAMPLES_PER_ESTIMATE !== 0) return;
-    this.value = percentile(this.samples.subarray(0, Math.min(this.count, KEPT_SAMPLES)), COVERED_SHARE);
+    const { samples, count } = this;
+    let worst = -Infinity;
+    let best = Infinity;
+    for (let at = Math.max(0, count - LATEST_SAMPLES); at < count; at++) {
+      worst = Math.max(worst, samples[at % KEPT_SAMPLES]);
+      best = Math.min(best, samples[at % KEPT_SAMPLES]);
+    }
+    const kept = samples.subarray(0, Math.min(count, KEPT_SAMPLES));
+    this.value = Math.min(worst, percentile(kept, COVERED_SHARE));
+    this.slack = Math.min(this.value - best, MOST_SLACK_MS);
   }
 }
 

@@ -6,7 +6,7 @@ import { Playout } from './playout.ts';
 const FRAME_MS = 1000 / 30;
 
 /** Sends `poseAt(ms)` at 30 Hz over an ordered link, and shows it at 90 Hz. `lateness` may be Infinity for never. */
-function watch(seconds, poseAt, lateness = () => 20) {
+function watch(seconds, poseAt, lateness = () => 20, lead = 0) {
   const playout = new Playout();
   const shown = [];
   let [frame, arrival] = [0, lateness(0)];
@@ -15,12 +15,12 @@ function watch(seconds, poseAt, lateness = () => 20) {
       playout.add(poseAt(frame * FRAME_MS), Tier.near, FRAME_MS, frame * FRAME_MS, arrival);
     }
     const pose = new Pose();
-    if (playout.sample(now, 0, pose)) {
+    if (playout.sample(now + lead, lead, pose)) {
       shown.push({
         now,
         x: pose.hips[0],
         delay: playout.delay,
-        error: Math.abs(pose.hips[0] - poseAt(now - playout.delay).hips[0]),
+        error: Math.abs(pose.hips[0] - poseAt(now + lead - playout.delay).hips[0]),
       });
     }
   }
@@ -77,4 +77,47 @@ test.each(['cuts', 'platform'])('a change of %s is never blended across', (field
     ms < 1000 ? standingAt(0) : Object.assign(standingAt(0.5), { [field]: 1 }),
   );
   expect(new Set(shown.map(({ x }) => x.toFixed(6)))).toEqual(new Set(['0.000000', '0.500000']));
+});
+
+const kinks = (shown) => steps(steps(shown).map((x) => ({ x }))).map(Math.abs);
+
+test("half a page's lead is extrapolated over, and a dead stop is overshot by under a centimetre", () => {
+  const lead = 1000 / 90;
+  const shown = watch(3, swaying, () => 20, lead).slice(30);
+  expect(shown.at(-1).delay).toBeCloseTo(20 + FRAME_MS + lead / 2, 0);
+  expect(Math.max(...shown.map(({ error }) => error))).toBeLessThan(0.002);
+  for (let stop = 1000; stop < 1034; stop += 3) {
+    const xs = watch(
+      2,
+      (ms) => walking(Math.min(ms, stop)),
+      () => 20,
+      lead,
+    ).map(({ x }) => x);
+    expect(Math.max(...xs) - stop / 1000).toBeLessThan(0.01);
+    expect(xs.at(-1)).toBeCloseTo(stop / 1000, 6);
+  }
+});
+
+test('motion returns to its speed gradually after a few late frames', () => {
+  const shown = watch(3, (ms) => walking(2 * ms), stalled(2000, 130)).slice(30);
+  expect(Math.max(...kinks(shown))).toBeLessThan(0.01);
+  expect(Math.min(...steps(shown))).toBeGreaterThan(0);
+});
+
+test('a jump among late frames is not taken for a velocity', () => {
+  for (const cuts of [0, 1]) {
+    const poseAt = (ms) => (ms < 2010 ? standingAt(0) : Object.assign(standingAt(3), { cuts }));
+    // Each frame comes too late to be moved toward.
+    const shown = watch(3, poseAt, (ms) => (ms > 2010 && ms < 2200 ? 90 : 20)).filter(
+      ({ now }) => now > 2160,
+    );
+    expect(Math.max(...shown.map(({ x }) => Math.abs(x - 3)))).toBeLessThan(cuts ? 1e-6 : 0.75);
+  }
+});
+
+test('two outages close together leave the delay alone, and a bad spell is forgotten in three seconds', () => {
+  const outages = (ms) => Math.max(stalled(12_000, 120)(ms), stalled(13_000, 120)(ms));
+  expect(Math.max(...watch(15, walking, outages).map(({ delay }) => delay))).toBeLessThan(55);
+  const random = seededRandom(2);
+  expect(watch(14.5, walking, (ms) => 20 + (ms < 10_000 ? 80 * random() : 0)).at(-1).delay).toBeLessThan(60);
 });

@@ -5,23 +5,23 @@ import {
   MAX_STRETCH,
   POSE_SIZE,
   Pose,
-  PoseAt,
   Tier,
   clamp,
   quat,
 } from '@kinroom/core';
+import { Correction } from './correction.ts';
 import { Lateness, easeDelay } from './delay.ts';
 import { fadeExpression } from './expression.ts';
 import { AT_EASE, ProceduralWalk } from './place-pose.ts';
-import { Timeline, isTeleportBetween } from './timeline.ts';
+import { Timeline } from './timeline.ts';
 
 /** Fingers, gaze, face and the procedural walk fade in or out over this long when the tier changes. */
 const DETAIL_MS = 400;
-/** Error smoothing: when new frames contradict what was shown, the difference fades with this time constant. */
-const CORRECTION_MS = 60;
-const CORRECTION_END_MS = 6 * CORRECTION_MS;
-/** Metres. A larger error in the hips' position is corrected at once, since a slide that long would show. */
-const FARTHEST_CORRECTION = 0.75;
+/** Half the lead is extrapolated over, up to half a display frame at 60 Hz. More shows as error in quick motion. */
+const MOST_EXTRAPOLATED_MS = 8.4;
+/** An extrapolation that is longer than this has slowed enough for the return to full speed to need easing. */
+const GUESS_MS = 15;
+const VELOCITY_STEP_MS = 10;
 /** A frame this many intervals after the last follows a gap, which is not to be played as slow motion. */
 const GAP_INTERVALS = 2.5;
 const GAP_MS = 100;
@@ -38,6 +38,7 @@ const AGE_MS = 500;
 const detailed = new Pose();
 const shifted = new Pose();
 const revised = new Float64Array(POSE_SIZE);
+const later = new Float64Array(POSE_SIZE);
 
 /**
  * One member's jitter buffer. It shows their poses just late enough that there is nearly always a next one to move
@@ -65,13 +66,11 @@ export class Playout {
   private walkWeight = 0;
   /** How much of the face is shown: less than all in and just after a stall. */
   private faceWeight = 1;
-  /** The pose data last shown, with its correction; its time on the timeline; and its display time. */
-  private readonly shown = new Float64Array(POSE_SIZE);
+  /** Of the pose last shown: its time on the timeline, and its display time. */
   private shownTime = NaN;
   private shownAt = NaN;
   private isContradicted = false;
-  private readonly correction = new Float64Array(POSE_SIZE);
-  private correctingFor = Infinity;
+  private readonly correction = new Correction();
 
   /**
    * Adds a decoded pose. `time` is when it was true and `now` when it arrived, in ms on the room's clock. The tier's
@@ -100,33 +99,19 @@ export class Playout {
 
   /** The pose to show at `displayTime`, which lies `lead` ms ahead. False before the first has come. */
   sample(displayTime: number, lead: number, out: Pose): boolean {
-    const { timeline, shown, correction } = this;
+    const { timeline, correction } = this;
     if (timeline.newestTime === -Infinity) return false;
     const elapsed = Math.max(0, displayTime - this.shownAt) || 0;
-    const wanted = this.lateness.value + this.intervalMs + lead;
+    const wanted = this.lateness.value + this.intervalMs + lead - Math.min(lead / 2, MOST_EXTRAPOLATED_MS);
     this.delay = Number.isNaN(this.delay) ? wanted : easeDelay(this.delay, wanted, elapsed);
     const time = displayTime - this.delay;
     if (this.isContradicted) this.startCorrection(time);
 
-    const cuts = shown[PoseAt.cuts];
-    const scale = shown[PoseAt.scale];
-    timeline.read(time, this.intervalMs, shown);
-    this.correctingFor =
-      shown[PoseAt.cuts] === cuts && shown[PoseAt.scale] === scale
-        ? this.correctingFor + elapsed / this.slowness
-        : Infinity;
-    if (this.correctingFor < CORRECTION_END_MS) {
-      const left =
-        (1 + this.correctingFor / CORRECTION_MS) *
-        Math.exp(-this.correctingFor / CORRECTION_MS) *
-        (1 - this.correctingFor / CORRECTION_END_MS);
-      // The face is not corrected, since that would keep lips and lids from meeting.
-      for (let i = 0; i < PoseAt.face; i++) shown[i] += left * correction[i];
-    }
+    timeline.read(time, this.intervalMs, out.data);
+    correction.apply(out.data, elapsed, this.slowness, time - timeline.newestTime > GUESS_MS);
     this.shownTime = time;
     this.shownAt = displayTime;
 
-    out.data.set(shown);
     out.shape = timeline.shape!;
     const age = Math.min(displayTime - timeline.newestTime, this.delay);
     this.leastFaceDelay =
@@ -163,15 +148,15 @@ export class Playout {
   }
 
   private startCorrection(time: number): void {
-    const { shown, correction } = this;
+    const { timeline, correction, intervalMs, shownTime } = this;
     this.isContradicted = false;
     // After a gap the last time shown is not on the new frames' curve at all.
-    this.timeline.read(time - this.shownTime > GAP_MS ? time : this.shownTime, this.intervalMs, revised);
-    for (let i = 0; i < PoseAt.face; i++) correction[i] = shown[i] - revised[i];
-    const isNear =
-      correction[0] ** 2 + correction[1] ** 2 + correction[2] ** 2 <
-      (FARTHEST_CORRECTION * this.slowness * shown[PoseAt.scale]) ** 2;
-    this.correctingFor = isNear && !isTeleportBetween(shown, revised) ? 0 : Infinity;
+    const isGap = time - shownTime > GAP_MS;
+    timeline.read(isGap ? time : shownTime, intervalMs, revised);
+    correction.start(revised, this.slowness);
+    if (isGap || !correction.hasVelocity) return;
+    timeline.read(shownTime + VELOCITY_STEP_MS, intervalMs, later);
+    correction.matchVelocity(revised, later, VELOCITY_STEP_MS);
   }
 
   private withDetail(pose: Pose, tier: number, step: number): Pose {

@@ -4,7 +4,7 @@ import { standingAt } from '../../../../tests/support/poses.ts';
 import { PoseSender } from './pose-sender.ts';
 
 /** Pushes a steady walk at `rate`, over a link of 20 ms each way. */
-function walk(rate, start, seconds, pace = 1) {
+function walk(rate, start, seconds, pace = 1, poseAt = (ms) => standingAt(ms / 1000)) {
   const sent = [];
   const decoder = new StreamDecoder(NEAR);
   let now = start;
@@ -18,7 +18,7 @@ function walk(rate, start, seconds, pace = 1) {
       sent.push({ time, arrival: now + 20, x: decoder.state.toPose(new Pose()).hips[0] });
     },
   });
-  for (; now < start + 1000 * seconds; now += 1000 / rate) sender.push(standingAt(now / 1000), now);
+  for (; now < start + 1000 * seconds; now += 1000 / rate) sender.push(poseAt(now), now);
   return sent;
 }
 
@@ -28,10 +28,21 @@ test.each([12, 60, 72, 90])('poses at %d Hz leave as 30 frames a second, each tr
   expect(Math.max(...sent.map(({ time, x }) => Math.abs(x - time / 1000)))).toBeLessThan(0.005);
 });
 
-test.each([0, 8, 16, 25])("from phase %d, frames come to arrive just before the server's tick", (phase) => {
-  const sent = walk(90, 1000 + phase, 6).slice(90);
+test.each([0, 8, 16, 25])("from phase %d, frames soon arrive just before the server's tick", (phase) => {
+  const sent = walk(90, 1000 + phase, 2).slice(2);
   const ages = sent.map(({ time, arrival }) => Math.ceil(arrival / NEAR.frameMs) * NEAR.frameMs - time - 20);
-  expect(percentile(ages, 0.95)).toBeLessThan(18);
+  expect(percentile(ages, 0.95)).toBeLessThan(13);
+});
+
+test('a jump is never overshot, and a dead stop by at most half a display frame', () => {
+  for (let at = 2000; at < 2170; at += 1000 / 72) {
+    const farthest = (poseAt) => Math.max(...walk(72, 1000, 1.5, 1, poseAt).map(({ x }) => x));
+    expect(farthest((ms) => standingAt(ms < at ? 0 : 0.5))).toBeLessThan(0.502);
+    expect(
+      farthest((ms) => Object.assign(standingAt(ms < at ? ms / 1000 : 3), { cuts: Number(ms >= at) })),
+    ).toBeLessThan(3.004);
+    expect(farthest((ms) => standingAt(Math.min(ms, at) / 1000)) - at / 1000).toBeLessThan(0.008);
+  }
 });
 
 test('an overloaded room gets fewer frames', () => {

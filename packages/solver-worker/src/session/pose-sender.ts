@@ -1,6 +1,7 @@
 import { ByteWriter, Pose, StreamEncoder, Tier, clamp, writePoseMessage, type Frame } from '@kinroom/core';
 import { fadeExpression } from '../playout/expression.ts';
 import type { Connection } from './connection.ts';
+import { MOST_AHEAD_MS, PoseResampler } from './pose-resampler.ts';
 
 /** After a longer pause the stream goes on from now, and the gap is not filled in. */
 const LONGEST_FILLED_MS = 300;
@@ -15,11 +16,9 @@ export class PoseSender {
   private readonly connection: Connection;
   private encoder: StreamEncoder;
   private readonly message = new ByteWriter();
-  private readonly last = new Pose();
-  private readonly between = new Pose();
+  private readonly resampler = new PoseResampler();
   /** What the room is shown first after a reconnection. */
   latest: Pose | undefined;
-  private lastTime = -Infinity;
   private dueTime = 0;
   private sentTime = -1;
   private sequence = 0;
@@ -30,25 +29,21 @@ export class PoseSender {
     this.encoder = new StreamEncoder(connection.books[Tier.near]);
   }
 
-  /** Takes poses at any rate, and sends evenly spaced frames from between them. */
+  /** Takes poses at any rate, and sends evenly spaced frames from between them and just after. */
   push(pose: Pose, time: number): void {
-    const { last, lastTime, connection } = this;
+    const { resampler, connection } = this;
     // What waits in a stalled socket would be stale when it arrived.
     if (connection.link.isStalled) return this.keep(pose);
-    if (!(time > lastTime)) return;
-    const isGap = time - lastTime > LONGEST_FILLED_MS;
+    if (!(time > resampler.time)) return;
+    const isGap = time - resampler.time > LONGEST_FILLED_MS;
+    resampler.add(pose, time);
     if (isGap) this.dueTime = time;
     const pace = Math.max(connection.link.pace, connection.link.datagrams?.pace ?? 1);
-    while (this.dueTime <= time) {
+    while (this.dueTime <= (isGap ? time : resampler.reach)) {
       const at = Math.floor(this.dueTime);
-      this.dueTime += connection.books[Tier.near].frameMs * pace + this.phaseStep(at);
-      this.send(
-        isGap ? pose : this.between.blend(last, pose, Math.max(0, (at - lastTime) / (time - lastTime))),
-        at,
-      );
+      this.dueTime += connection.books[Tier.near].frameMs * pace + this.phaseStep(at, isGap);
+      this.send(isGap ? pose : resampler.read(at), at);
     }
-    last.copy(pose);
-    this.lastTime = time;
   }
 
   /** Sends exactly this pose as the next frame. */
@@ -66,7 +61,7 @@ export class PoseSender {
   begin(): void {
     const { books, clock } = this.connection;
     this.encoder = new StreamEncoder(books[Tier.near]);
-    this.lastTime = this.longestWait = -Infinity;
+    this.resampler.time = this.longestWait = -Infinity;
     this.sentTime = -1;
     this.sequence = 0;
     try {
@@ -95,13 +90,14 @@ export class PoseSender {
     this.encoder.restart();
   }
 
-  /** A frame that just misses the server's tick waits a whole one, so frames are timed to arrive just before it. */
-  private phaseStep(frameTime: number): number {
+  /** A frame that just misses the server's tick waits a whole one, so frames are timed to arrive just before it. The first of a stream did not wait for a pose, as later ones will. */
+  private phaseStep(frameTime: number, isFirst: boolean): number {
     const { clock, books } = this.connection;
     const { frameMs } = books[Tier.near];
-    const wait = Math.min(clock.now() - frameTime, frameMs / 2);
+    const wait = Math.min(clock.now() - frameTime + (isFirst ? MOST_AHEAD_MS : 0), frameMs / 2);
     this.longestWait = Math.max(wait, this.longestWait - WAIT_FORGETTING_MS);
     const arrival = frameTime + this.longestWait + clock.roundTrip / 2 + TICK_MARGIN_MS;
-    return clamp(Math.round(arrival / frameMs) * frameMs - arrival, -MAX_PHASE_STEP_MS, MAX_PHASE_STEP_MS);
+    const step = Math.round(arrival / frameMs) * frameMs - arrival;
+    return isFirst ? step : clamp(step, -MAX_PHASE_STEP_MS, MAX_PHASE_STEP_MS);
   }
 }
