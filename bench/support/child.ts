@@ -24,8 +24,9 @@ export async function startChild<Api extends Functions>(
   title: string,
   file: string,
   execArgv: string[] = [],
+  execPath = process.execPath,
 ): Promise<Child<Api>> {
-  const child = fork(file, { execArgv, stdio: ['ignore', 2, 2, 'ipc'] });
+  const child = fork(file, { execPath, execArgv, stdio: ['ignore', 2, 2, 'ipc'] });
   const waiting = new Map<number, (answer: Answer) => void>();
   let ending: string | undefined;
   let lastId = 0;

@@ -7,6 +7,7 @@ test.each([
   [['nonsense'], /name one of the benchmarks: avatars, cluster, codec, /],
   [['solver', '--fast'], /--fast/],
   [['room', '7'], /the parts are /],
+  [['link', 'simulated', '--people', '1'], /--people must list numbers from 2/],
 ])('bench %j fails with one line that names the cause', async (args, cause) => {
   const { code, stdout, stderr } = await bench(...args).catch((error) => error);
   expect({ code, stdout, lines: stderr.trim().split('\n') }).toEqual({
@@ -17,6 +18,28 @@ test.each([
 });
 
 describeWithData('the benchmarks on motion capture', () => {
+  // Its time is made up, so its figures are the same on any machine.
+  test('link shows a member at most 55 ms later than a clean link must, and datagrams help under loss', async () => {
+    const report = await quickReport('link', 'simulated');
+    expect(missingFigures(report)).toEqual([]);
+    const { clean, outages, '2 % loss': lossy } = report['3 people'];
+    for (const figures of [clean.webSocket, clean.datagrams]) {
+      expect(figures).toMatchObject({
+        jerksAMinute: 0,
+        nearShare: 1,
+        bytesUp: positive,
+        bytesDown: positive,
+      });
+      expect(figures.ownP50Ms).toSatisfy((ms) => ms > 40 && ms <= 55);
+      expect(figures.errorP99Mm).toBeLessThan(7);
+    }
+    expect([clean.webSocket.datagramShare, clean.datagrams.datagramShare]).toEqual([0, 1]);
+    expect(outages.datagrams.longestFreezeMs).toSatisfy((ms) => ms > 150 && ms <= 450);
+    expect(outages.datagrams.delayP50Ms - clean.datagrams.delayP50Ms).toBeLessThan(5);
+    expect(lossy.datagrams.delayP50Ms - clean.datagrams.delayP50Ms).toBeLessThanOrEqual(35);
+    expect(lossy.datagrams.delayP50Ms).toBeLessThan(lossy.webSocket.delayP50Ms);
+  });
+
   test('solver gives the self-calibrating error first, and the true skeleton helps', async () => {
     const report = await quickReport('solver');
     expect(missingFigures(report)).toEqual([]);

@@ -1,0 +1,33 @@
+// The real relay and sessions on seeded links, in made-up time.
+import { SimulatedRoom } from '../../tests/support/simulated-room.ts';
+import { Pair, type Figures } from './pair.ts';
+import { DISPLAY_MS, LINKS, ONE_WAY_MS, crowdMotions, type Plan } from './plan.ts';
+
+/** The figures for each of `LINKS`. */
+export async function measureSimulated(plan: Plan, usesDatagrams: boolean): Promise<Figures[]> {
+  const room = new SimulatedRoom();
+  const { clock } = room;
+  const clients = [await room.join(1, { delay: ONE_WAY_MS }), await room.join(2, { delay: ONE_WAY_MS })];
+  for (const motion of await crowdMotions(plan.people))
+    room.addExtra((time, pose) => motion.poseAt(time / 1000, pose));
+  if (usesDatagrams) for (const client of clients) client.openChannel();
+  const pair = new Pair(
+    clients.map(({ session }) => session),
+    plan,
+    clock,
+  );
+  clock.every(DISPLAY_MS, () => pair.update());
+  const sent = (way: 'up' | 'down'): number => clients[0].link[way].bytes + clients[1].link[way].bytes;
+  // The search for a delay reaches back in time.
+  clock.advance(2000);
+  return Object.values(LINKS).map(({ loss, outageMs }) => {
+    for (const { link } of clients)
+      Object.assign(link.conditions, { loss, outage: outageMs, outageEvery: plan.outageEveryMs });
+    clock.advance(plan.settlingMs);
+    const [up, down] = [sent('up'), sent('down')];
+    pair.start();
+    clock.advance(plan.measuredMs);
+    const rate = (bytes: number): number => Math.round((1000 * bytes) / clients.length / plan.measuredMs);
+    return { ...pair.finish(), bytesUp: rate(sent('up') - up), bytesDown: rate(sent('down') - down) };
+  });
+}
