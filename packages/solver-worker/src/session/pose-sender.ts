@@ -8,8 +8,12 @@ const LONGEST_FILLED_MS = 300;
 /** Frames aim to reach the server this long before its tick, and move their phase by at most this much each. */
 const TICK_MARGIN_MS = 3;
 const MAX_PHASE_STEP_MS = 0.4;
-/** The longest recent wait between a frame's time and its sending is forgotten at this much a frame. */
-const WAIT_FORGETTING_MS = 0.1;
+/**
+ * The longest usual wait between a frame's time and its sending rises and falls by at most this much a frame. One
+ * hitch then costs one late frame, and does not make seconds of frames leave early.
+ */
+const WAIT_RISE_MS = 1;
+const WAIT_FALL_MS = 0.04;
 
 /** A member's own stream. Times are on the room's clock, and poses in the world or on their platform. */
 export class PoseSender {
@@ -22,7 +26,7 @@ export class PoseSender {
   private dueTime = 0;
   private sentTime = -1;
   private sequence = 0;
-  private longestWait = -Infinity;
+  private longestWait = 0;
 
   constructor(connection: Connection) {
     this.connection = connection;
@@ -61,7 +65,7 @@ export class PoseSender {
   begin(): void {
     const { books, clock } = this.connection;
     this.encoder = new StreamEncoder(books[Tier.near]);
-    this.resampler.time = this.longestWait = -Infinity;
+    this.resampler.time = -Infinity;
     this.sentTime = -1;
     this.sequence = 0;
     try {
@@ -95,7 +99,7 @@ export class PoseSender {
     const { clock, books } = this.connection;
     const { frameMs } = books[Tier.near];
     const wait = Math.min(clock.now() - frameTime + (isFirst ? MOST_AHEAD_MS : 0), frameMs / 2);
-    this.longestWait = Math.max(wait, this.longestWait - WAIT_FORGETTING_MS);
+    this.longestWait = isFirst ? wait : this.longestWait + clamp(wait - this.longestWait, -WAIT_FALL_MS, WAIT_RISE_MS);
     const arrival = frameTime + this.longestWait + clock.roundTrip / 2 + TICK_MARGIN_MS;
     const step = Math.round(arrival / frameMs) * frameMs - arrival;
     return isFirst ? step : clamp(step, -MAX_PHASE_STEP_MS, MAX_PHASE_STEP_MS);
