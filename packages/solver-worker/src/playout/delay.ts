@@ -5,13 +5,15 @@ const KEPT_SAMPLES = 300;
 /** The estimate is never above the worst of this many, so that it falls soon after a link has recovered. */
 const LATEST_SAMPLES = 90;
 const COVERED_SHARE = 0.97;
+/** The few frames that are this much later than is covered are extrapolated to, which does not show. */
+const TOLERATED_MS = 6;
 const SAMPLES_PER_ESTIMATE = 6;
 /** A longer gap between frames is a stall. Frames from before its end are not counted, since they say nothing of jitter. */
 const STALL_MS = 230;
 /** A gap that the buffer partly covers must be longer to be a stall, by up to this. */
 const MOST_SLACK_MS = 70;
 
-/** The jitter buffer's measurement: the 97th percentile of how late one member's recent frames arrived. */
+/** The jitter buffer's measurement: about the 97th percentile of how late one member's recent frames arrived. */
 export class Lateness {
   /** Milliseconds. */
   value = 0;
@@ -36,7 +38,10 @@ export class Lateness {
       best = Math.min(best, samples[at % KEPT_SAMPLES]);
     }
     const kept = samples.subarray(0, Math.min(count, KEPT_SAMPLES));
-    this.value = Math.min(worst, percentile(kept, COVERED_SHARE));
+    this.value = Math.min(
+      worst,
+      Math.max(percentile(kept, 0.5), percentile(kept, COVERED_SHARE) - TOLERATED_MS),
+    );
     this.slack = Math.min(this.value - best, MOST_SLACK_MS);
   }
 }

@@ -99,7 +99,9 @@ export class PoseSender {
     const { clock, books } = this.connection;
     const { frameMs } = books[Tier.near];
     const wait = Math.min(clock.now() - frameTime + (isFirst ? MOST_AHEAD_MS : 0), frameMs / 2);
-    this.longestWait = isFirst ? wait : this.longestWait + clamp(wait - this.longestWait, -WAIT_FALL_MS, WAIT_RISE_MS);
+    this.longestWait = isFirst
+      ? wait
+      : this.longestWait + clamp(wait - this.longestWait, -WAIT_FALL_MS, WAIT_RISE_MS);
     const arrival = frameTime + this.longestWait + clock.roundTrip / 2 + TICK_MARGIN_MS;
     const step = Math.round(arrival / frameMs) * frameMs - arrival;
     return isFirst ? step : clamp(step, -MAX_PHASE_STEP_MS, MAX_PHASE_STEP_MS);
