@@ -53,7 +53,8 @@ function affordablePart(
       left -= bytes;
     }
   };
-  take(near.slice(0, BEFORE_VOICES), NEAREST_LOAN);
+  // Sending a few large packets again must not leave the nearest with no repeats.
+  take(near.slice(0, BEFORE_VOICES), NEAREST_LOAN + 3 * packet.bytes.length);
   take(voices, VOICE_LOAN);
   take(near.slice(BEFORE_VOICES), 0);
   if (keys.size === 0) return undefined;
