@@ -4,7 +4,7 @@ import { describeWithData } from '../support/data.ts';
 import { bench, missingFigures, positive, quickReport } from './run.ts';
 
 test.each([
-  [['nonsense'], /name one of the benchmarks: avatars, cluster, codec, /],
+  [['nonsense'], /name one of the benchmarks: avatars, body, cluster, /],
   [['solver', '--fast'], /--fast/],
   [['room', '7'], /the parts are /],
   [['link', 'simulated', '--people', '1'], /--people must list numbers from 2/],

@@ -69,6 +69,7 @@ describe.concurrent('limits', { timeout: 30_000 }, () => {
       graceSeconds: 30,
       voices: 4,
       avatarHeight: 2.3,
+      scale: [0.1, 10],
     });
     [ann, bo, cy].forEach((member, i) => member.standAt(300 * i));
     expect(await ann.ask(Message.pin, [bo.id, cy.id])).toEqual({
