@@ -29,7 +29,7 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
     worker: {
       format: 'es',
       plugins: () => plugins,
-      rolldownOptions: { output: { ...NAMES, minify: true } },
+      rolldownOptions: { output: { ...NAMES, chunkFileNames: '[name]-[hash].js', minify: true } },
     },
     build: {
       outDir,
