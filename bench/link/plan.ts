@@ -20,6 +20,8 @@ export interface Plan {
   /** What the two measured members perform, and how much of it. */
   takes: string[];
   lapMs: number;
+  /** After the join, for the clocks to settle and the code to be compiled. */
+  warmingMs: number;
   /** For each link. */
   settlingMs: number;
   measuredMs: number;

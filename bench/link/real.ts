@@ -53,6 +53,7 @@ export async function measureReal(plan: Plan): Promise<Figures[][]> {
   const opening = [false, true].map((usesDatagrams) => openSite(plan, usesDatagrams, closers));
   try {
     const sites = await Promise.all(opening);
+    await sleep(plan.warmingMs);
     const figures: Figures[][] = sites.map(() => []);
     for (const { loss, outageMs } of Object.values(LINKS))
       await Promise.all(

@@ -18,8 +18,7 @@ export async function measureSimulated(plan: Plan, usesDatagrams: boolean): Prom
   );
   clock.every(DISPLAY_MS, () => pair.update());
   const sent = (way: 'up' | 'down'): number => clients[0].link[way].bytes + clients[1].link[way].bytes;
-  // The search for a delay reaches back in time.
-  clock.advance(2000);
+  clock.advance(plan.warmingMs);
   return Object.values(LINKS).map(({ loss, outageMs }) => {
     for (const { link } of clients)
       Object.assign(link.conditions, { loss, outage: outageMs, outageEvery: plan.outageEveryMs });
