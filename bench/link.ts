@@ -11,7 +11,7 @@ import { measureSimulated } from './link/simulated.ts';
 const TAKES = 'cmu/09_12,cmu/14_24';
 /** Whole laps are measured, so that every link carries the same motion. */
 const REAL = { lapMs: 15_000, warmingMs: 6000, settlingMs: 3000, measuredMs: 15_000, outageEveryMs: 5000 };
-const SIMULATED = { ...REAL, measuredMs: 120_000 };
+const SIMULATED = { ...REAL, measuredMs: 60_000 };
 const QUICK = { lapMs: 6000, warmingMs: 2000, settlingMs: 2000, measuredMs: 6000, outageEveryMs: 3000 };
 const MOST_PEOPLE = 100;
 
