@@ -27,7 +27,7 @@ import { poseAtPlace } from '../../packages/solver-worker/src/playout/place-pose
 import { Tracking } from '../../packages/web-client/src/input/tracking.ts';
 import { OwnSeat } from '../../packages/web-client/src/room/seats/own-seat.ts';
 import { readTraces } from '../../tools/data/traces.ts';
-import { cartoon, placedBall } from '../support/cartoons.ts';
+import { cartoon, gapBetween, placedBall } from '../support/cartoons.ts';
 import { describeWithData } from '../support/data.ts';
 import { largestStep, soleHeight, standing, travel } from '../support/person.ts';
 
@@ -361,6 +361,17 @@ describe('others', () => {
         expect(mode !== 'adaptive' || worldPositions[Joint.leftFoot][1] > 0.04).toBe(true);
       }
   });
+});
+
+test('an avatar whose feet stick out from the seat rests its hands on them, and not in them', () => {
+  const { run, sit } = wearer();
+  sit(CHAIR);
+  const { binding, hands, feet } = cartoon({ legs: 0.3, head: 0.15, belly: 0.15 });
+  const result = new Retargeter(binding).apply(run(1.5).at(-1).pose);
+  for (const side of [0, 1])
+    expect(gapBetween(placedBall(result, hands[side]), placedBall(result, feet[side]))).toBeGreaterThan(
+      -0.02,
+    );
 });
 
 test('a long-trunked avatar sits with its chest behind the eyes of its wearer', () => {

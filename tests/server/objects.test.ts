@@ -197,7 +197,10 @@ test.concurrent('limits are named, and an eager app is slowed and not expelled',
   expect(outcomes.at(-1).reason.message).toBe('a member may have at most 256 objects in the room');
   expect(ann.connection).toBe('connected');
   const watcher = await enter('watcher', { observer: true });
-  await expect([...watcher.objects][0].grab()).rejects.toThrow('only a member');
+  const [first] = watcher.objects;
+  await expect(first.grab()).rejects.toThrow('only a member');
+  await expect(watcher.objects.spawn({ id: 'new' })).rejects.toThrow('only a member');
+  expect(await watcher.objects.spawn({ id: first.id })).toBe(first);
 });
 
 test.concurrent('malformed requests and motion of what one does not move change nothing', async (context) => {

@@ -66,6 +66,18 @@ test('of ten who sit at once one gets the seat, all agree, and it is free once t
   ]);
 });
 
+test('a listener that throws neither refuses a seat nor keeps a leaver in the room', async ({ task }) => {
+  const [ann, bo] = await Promise.all([join(task.id), join(task.id)]);
+  rooms.get(task.id).onSeatChange(() => {
+    throw new Error('a fault of the app');
+  });
+  await ann.sit(seat('stool'));
+  await ann.session.close();
+  await until(() => bo.session.members.size === 0);
+  await bo.sit(seat('stool'));
+  expect(bo.own).toEqual(seat('stool'));
+});
+
 test('the room refuses by its rule, bad seats, observers and too many tries, and the old seat is kept', async ({
   task,
 }) => {

@@ -38,6 +38,7 @@ test.concurrent(
     await expect.poll(() => seen.joints().hips, SOON).toEqual(near([0, 0.55, 1.5]));
     expect(ann.objects.get('mug').position).toEqual(near([0.17, 0.75, 1.15]));
     await expect(ann.sit(chair)).rejects.toThrow('is taken');
+    expect(ann.members[0].seat).toEqual(bob.seat);
     expect(await bob.walkTo([0, 0, 0.8])).toBe(true);
     expect([bob.seat, bob.position]).toEqual([undefined, near([0, 0, 0.8], 1)]);
   },

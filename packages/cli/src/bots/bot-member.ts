@@ -7,6 +7,7 @@ import {
   type Appearance,
   type MicrophoneStatus,
   type Role,
+  type Seat,
   type TierName,
   type VoiceReach,
 } from '@kinroom/core';
@@ -57,6 +58,8 @@ export interface BotMember {
   readonly tier: TierName | undefined;
   /** How many times their own size they are, from 0.1 to 10. It is 1 without a pose. */
   readonly scale: number;
+  /** What they sit on. */
+  readonly seat: Seat | undefined;
   /** A copy of the pose that a page would show now. */
   pose(): Pose | undefined;
   /** That pose's joints and fingertips by name, in metres in the world, or on the platform that they ride. */
@@ -70,18 +73,32 @@ type ShownMember = Required<MemberInfo> & {
   playout: Pick<NonNullable<RemoteMember['playout']>, 'sample' | 'tier'> | undefined;
 };
 
+/** What a member has from the room's topics. */
+export interface MemberTopics {
+  data: Data;
+  seat: () => Seat | undefined;
+}
+
 /** The bot as a member, in the pose that it last sent. */
-export function ownMember({ connection, sender }: Session, info: MemberInfo, data: Data): BotMember {
+export function ownMember(
+  { connection, sender }: Session,
+  info: MemberInfo,
+  topics: MemberTopics,
+): BotMember {
   const sample = (_time: number, _lead: number, out: Pose): boolean =>
     !!(sender.latest && out.copy(sender.latest));
   return memberFor(
     { ...info, speaking: false, playout: { sample, tier: Tier.near } },
     () => connection.clock,
-    data,
+    topics,
   );
 }
 
-export function memberFor(member: ShownMember, clock: () => RoomClock, data: Data): BotMember {
+export function memberFor(
+  member: ShownMember,
+  clock: () => RoomClock,
+  { data, seat }: MemberTopics,
+): BotMember {
   const pose = (): Pose | undefined => {
     const shown = new Pose();
     return member.playout?.sample(clock().now(), 0, shown) ? shown : undefined;
@@ -121,6 +138,9 @@ export function memberFor(member: ShownMember, clock: () => RoomClock, data: Dat
     },
     get scale() {
       return pose()?.scale ?? 1;
+    },
+    get seat() {
+      return seat();
     },
     pose,
     joints() {

@@ -1,7 +1,7 @@
 import { Joints, OBJECTS_TOPIC, Pose, palmOf, systemClock } from '@kinroom/core';
-import type { Data, MemberInfo, Session, TopicClient } from '@kinroom/solver-worker';
+import type { MemberInfo, Session, TopicClient } from '@kinroom/solver-worker';
 import { ObjectModel } from '@kinroom/solver-worker/objects';
-import { ownMember, type BotMember } from './bot-member.ts';
+import { ownMember, type BotMember, type MemberTopics } from './bot-member.ts';
 
 const shown = new Pose();
 const joints = new Joints();
@@ -11,12 +11,12 @@ export function followObjects(
   session: Session,
   topics: TopicClient,
   others: ReadonlyMap<number, BotMember>,
-  data: Data,
+  own: MemberTopics,
 ): ObjectModel<BotMember> {
   const { connection } = session;
   const selves = new WeakMap<MemberInfo, BotMember>();
   const self = ({ local } = session): BotMember | undefined =>
-    local && (selves.get(local) ?? selves.set(local, ownMember(session, local, data)).get(local));
+    local && (selves.get(local) ?? selves.set(local, ownMember(session, local, own)).get(local));
   const now = (): number => connection.clock.now();
   const sample = (id: number) => {
     const playout = session.members.get(id)?.playout;

@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import { Joints, Pose, palmOf } from '@kinroom/core';
-import { Placement, TouchDetector, type Data, type Session } from '@kinroom/solver-worker';
-import { ownMember, type BotMember } from './bot-member.ts';
+import { Placement, TouchDetector, type Session } from '@kinroom/solver-worker';
+import { ownMember, type BotMember, type MemberTopics } from './bot-member.ts';
 
 const FRAME_MS = 33;
 const EVENTS = ['touch', 'touchEnd'];
@@ -14,7 +14,7 @@ export function watchTouches(
   bot: EventEmitter,
   session: Session,
   others: ReadonlyMap<number, BotMember>,
-  data: Data,
+  own: MemberTopics,
 ): void {
   const poses = new WeakMap<BotMember, Pose>();
   const detector = new TouchDetector<BotMember>({
@@ -37,7 +37,7 @@ export function watchTouches(
     // A bot does not know where platforms are, so it compares those who are in its own space.
     const platform = sender.latest?.platform ?? 0;
     if (isOn && local && sender.latest) {
-      if (self?.id !== local.id) poses.set((self = ownMember(session, local, data)), new Pose());
+      if (self?.id !== local.id) poses.set((self = ownMember(session, local, own)), new Pose());
       detector.add(self, poses.get(self)!.copy(sender.latest).hips, sender.latest.scale);
     }
     for (const member of isOn ? others.values() : []) {

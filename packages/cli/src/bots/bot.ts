@@ -39,7 +39,7 @@ import type { BotPoint, Obstacle } from './body/floor-map.ts';
 import { wishOf, type BotAvatar } from './bot-avatar.ts';
 import { followObjects } from './bot-objects.ts';
 import { BotData } from './bot-data.ts';
-import { memberFor, type BotMember } from './bot-member.ts';
+import { memberFor, type BotMember, type MemberTopics } from './bot-member.ts';
 import type {
   BotEvents,
   BotOptions,
@@ -117,7 +117,7 @@ export class Bot extends EventEmitter<BotEvents> {
       (event, session) => bot.handleEvent(event, session),
       (avatar) => bot.wear(avatar),
     );
-    watchTouches(bot as EventEmitter, bot.session, bot.others, bot.data);
+    watchTouches(bot as EventEmitter, bot.session, bot.others, bot.ownTopics());
     const { session, topics, performer, steering } = bot;
     bot.voice =
       voice &&
@@ -378,6 +378,10 @@ export class Bot extends EventEmitter<BotEvents> {
     return this.performer.run(prepare, options);
   }
 
+  private ownTopics(): MemberTopics {
+    return { data: this.data, seat: () => this.seat };
+  }
+
   private handleMove(move: Move): void {
     if (this.performer.canPerform) this.steering.moveTo(move.position, move.heading, move.platform);
     // A turn later, so that a script has added its listener by the time of a move from `onJoin`.
@@ -388,7 +392,10 @@ export class Bot extends EventEmitter<BotEvents> {
     const { others } = this;
     const add = ({ id }: { id: number }): BotMember => {
       const remote = session.members.get(id)!;
-      const member = memberFor(remote, () => session.connection.clock, this.allData.of(remote.sessionId));
+      const member = memberFor(remote, () => session.connection.clock, {
+        data: this.allData.of(remote.sessionId),
+        seat: () => this.steering.seats.others.get(id),
+      });
       others.set(id, member);
       return member;
     };
@@ -398,7 +405,7 @@ export class Bot extends EventEmitter<BotEvents> {
         this.session = session;
         this.performer ??= new Performer(session);
         event.members.forEach(add);
-        this.objectModel ??= followObjects(session, this.topics, others, this.data);
+        this.objectModel ??= followObjects(session, this.topics, others, this.ownTopics());
         this.steering ??= new Steering(session, this.performer, this.topics, this.objectModel);
         return this.topics.handleEvent(event);
       case 'join':

@@ -6,12 +6,15 @@ import * as vec3 from '../math/vec3.ts';
 import type { Grip, HandName } from './objects.ts';
 
 /** A position in metres and a rotation, to write into. */
-export interface Frame3 {
+export interface RigidTransform {
   readonly position: vec3.Vec3;
   readonly rotation: quat.Quat;
 }
 
-export const createFrame3 = (): Frame3 => ({ position: vec3.create(), rotation: quat.create() });
+export const createRigidTransform = (): RigidTransform => ({
+  position: vec3.create(),
+  rotation: quat.create(),
+});
 
 export const otherHand = (hand: HandName): HandName => (hand === 'leftHand' ? 'rightHand' : 'leftHand');
 
@@ -35,7 +38,11 @@ export const PALM_FROM_HAND: Record<HandName, quat.Quat> = {
 };
 
 /** The middle of a palm, with its axes. */
-export function palmOf({ positions, rotations }: Joints, hand: HandName, out: Frame3): Frame3 {
+export function palmOf(
+  { positions, rotations }: Joints,
+  hand: HandName,
+  out: RigidTransform,
+): RigidTransform {
   const wrist = positions[Joint[hand]];
   const knuckle = positions[hand === 'leftHand' ? Joint.leftMiddleProximal : Joint.rightMiddleProximal];
   quat.copy(out.rotation, rotations[Joint[hand]]);
@@ -46,7 +53,12 @@ export function palmOf({ positions, rotations }: Joints, hand: HandName, out: Fr
 }
 
 /** With a second palm, the object turns about the first until its second grip points there. */
-export function applyGrip(grip: Grip, palm: Frame3, secondPalm: Frame3 | undefined, out: Frame3): void {
+export function applyGrip(
+  grip: Grip,
+  palm: RigidTransform,
+  secondPalm: RigidTransform | undefined,
+  out: RigidTransform,
+): void {
   const { position, rotation } = out;
   point.set(grip.position);
   turn.set(grip.rotation);

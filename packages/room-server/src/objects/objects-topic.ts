@@ -8,7 +8,7 @@ import {
   TokenBucket,
   clamp,
   costOfChange,
-  createFrame3,
+  createRigidTransform,
   isObject,
   palmOf,
   parseObjectData,
@@ -42,7 +42,7 @@ const MAX_AHEAD_MS = 200;
 const MAX_BEHIND_MS = 1000;
 
 const sample = new MotionSample();
-const palm = createFrame3();
+const palm = createRigidTransform();
 
 type Request = Record<string, unknown>;
 
@@ -137,8 +137,9 @@ export class ObjectsTopic implements Topic {
     // Letting go is never refused for its rate: there is at most one throw and one rest for each grab.
     if (isLettingGo && (object.holder || request.flight === undefined)) participant.requests.refund();
     else this.charge(participant, request);
+    if (request.action === 'spawn' && object) return object.state.id;
     if (!participant.member) throw new Refused('only a member with a body can change objects');
-    if (request.action === 'spawn') return (object ?? this.spawn(participant, request)).state.id;
+    if (request.action === 'spawn') return this.spawn(participant, request).state.id;
     if (!object) throw new Refused('there is no such object');
     if (isLettingGo) return this.put(participant, object, request);
     if (object.state.locked) throw new Refused('the object is locked');

@@ -3,7 +3,7 @@ import {
   Joints,
   Pose,
   applyGrip,
-  createFrame3,
+  createRigidTransform,
   otherHand,
   palmOf,
   readFlight,
@@ -19,9 +19,9 @@ import type { MovingObject } from '../relay/object-relay.ts';
 
 const pose = new Pose();
 const joints = new Joints();
-const palm = createFrame3();
-const secondPalm = createFrame3();
-const held = createFrame3();
+const palm = createRigidTransform();
+const secondPalm = createRigidTransform();
+const held = createRigidTransform();
 
 /** A member's joints in their latest frame, valid until the next call. */
 export function latestJoints({

@@ -102,6 +102,7 @@ export class Seats implements Topic {
   private announce(sitter: Participant): void {
     this.topics.broadcast('seats', this.noticeOf(sitter, false), (other) => other !== sitter);
     this.topics.notify(sitter, 'seats', this.noticeOf(sitter, true));
-    for (const listener of this.listeners) listener(sitter.client, this.seatOf(sitter));
+    for (const listener of this.listeners)
+      this.topics.guard('seats', () => listener(sitter.client, this.seatOf(sitter)));
   }
 }

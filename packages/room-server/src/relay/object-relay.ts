@@ -15,10 +15,14 @@ import { ACROSS_PLATFORMS_METRES } from './interest.ts';
 const BUDGET_SHARE = 0.25;
 /** Every record of an object is sent within this distance. Beyond, the share falls as the distance grows. */
 const FULL_RATE_METRES = 6;
-const LEAST_RATE = 1 / 30;
+const LEAST_WEIGHT = 1 / 30;
+/** When the budget is short, distance counts down to this. */
+const NEAREST_METRES = 0.5;
 /** How many seconds of unused budget can be saved. */
 const SAVED_SECONDS = 0.1;
 const COST_MS = 500;
+/** Its multiples spread evenly over 0 to 1, so that an object's records are evenly spaced even as its rate changes. */
+const GOLDEN_RATIO = 0.618034;
 
 /** One object, as the relay knows it. */
 export class MovingObject {
@@ -34,7 +38,7 @@ export class MovingObject {
 
   constructor(number: number) {
     this.number = number;
-    this.count = Math.floor(1000 * ((number * 0.618034) % 1));
+    this.count = number;
   }
 }
 
@@ -71,10 +75,10 @@ export interface ObjectListener {
   readonly worldPosition: Vec3;
 }
 
-let rates = new Float64Array(256);
+let weights = new Float64Array(256);
 const records = new ByteWriter();
 
-/** Picks the records for one listener: fewer of a distant object, and fewer of all when they exceed the budget. */
+/** Picks the records for one listener: fewer of a distant object, and the nearest keep most when the budget is short. */
 export class ObjectSelection {
   /** The bytes a second that objects have lately taken, which poses must leave free. */
   cost = 0;
@@ -84,23 +88,30 @@ export class ObjectSelection {
   write(
     out: ByteWriter,
     fresh: readonly MovingObject[],
-    listener: ObjectListener | undefined,
+    listener: ObjectListener,
     budget: number,
     elapsed: number,
   ): void {
     const start = out.length;
     const allowance = (BUDGET_SHARE * budget * elapsed) / 1000;
-    this.credit = Math.min(this.credit + allowance, allowance + BUDGET_SHARE * budget * SAVED_SECONDS);
-    if (rates.length < fresh.length) rates = new Float64Array(2 * fresh.length);
-    let wanted = 0;
+    const mostSaved = BUDGET_SHARE * budget * SAVED_SECONDS;
+    this.credit = Math.min(this.credit, mostSaved) + allowance;
+    // Records come in bunches, so a tick also spends what emptier ones have left. Half stays, for chance.
+    const target = Math.max(0, (allowance + this.credit - mostSaved / 2) / 2);
+    if (weights.length < fresh.length) weights = new Float64Array(2 * fresh.length);
+    let weighted = 0;
     for (let i = 0; i < fresh.length; i++)
-      wanted += (rates[i] = rateOf(fresh[i], listener)) * fresh[i].record.length;
-    const scale = Math.min(1, allowance / wanted);
+      weighted += (weights[i] = weightOf(fresh[i], listener)) * fresh[i].record.length;
+    let scale = 1;
+    if (bytesAt(1, fresh) > target) {
+      // The second step shares out what the nearest cannot use.
+      scale = target / weighted;
+      scale *= target / bytesAt(scale, fresh) || 0;
+    }
     records.clear();
     for (let i = 0; i < fresh.length; i++) {
       const { count, record } = fresh[i];
-      const rate = scale * rates[i];
-      const isDue = Math.floor(count * rate) > Math.floor((count - 1) * rate);
+      const isDue = (count * GOLDEN_RATIO) % 1 < scale * weights[i];
       if (isDue && records.length < this.credit) records.bytes(record.buffer, 0, record.length);
     }
     if (records.length > 0) {
@@ -114,12 +125,20 @@ export class ObjectSelection {
   }
 }
 
-/** The share of an object's records that its distance earns. For a listener with no pose, all are near. */
-function rateOf({ mover, platform, position }: MovingObject, listener: ObjectListener | undefined): number {
-  if (mover === listener?.id) return 0;
-  if (!listener?.hasPose) return 1;
+/** What a tick's records take on average, with `weights` so scaled. */
+function bytesAt(scale: number, fresh: readonly MovingObject[]): number {
+  let bytes = 0;
+  for (let i = 0; i < fresh.length; i++) bytes += Math.min(1, scale * weights[i]) * fresh[i].record.length;
+  return bytes;
+}
+
+/** Up to 1, the share of an object's records that its distance earns. For a listener with no place, all are alike. */
+function weightOf({ mover, platform, position }: MovingObject, listener: ObjectListener): number {
+  if (mover === listener.id) return 0;
+  if (!listener.hasPose) return 1;
   let distance = ACROSS_PLATFORMS_METRES;
   if (platform === listener.platform) distance = vec3.distance(position, listener.position);
   else if (platform === 0) distance = Math.min(distance, vec3.distance(position, listener.worldPosition));
-  return clamp((FULL_RATE_METRES * Math.max(1, listener.scale ?? 1)) / distance, LEAST_RATE, 1);
+  const weight = (FULL_RATE_METRES * Math.max(1, listener.scale ?? 1)) / distance;
+  return clamp(weight, LEAST_WEIGHT, FULL_RATE_METRES / NEAREST_METRES);
 }

@@ -1,5 +1,5 @@
 import { setGaze } from '@kinroom/core';
-import { Float32BufferAttribute, PerspectiveCamera } from 'three';
+import { Float32BufferAttribute, Group, PerspectiveCamera } from 'three';
 import { expect, test } from 'vitest';
 import { attachAvatar } from './attach-avatar.ts';
 import { modelOf, placeOf } from '../../../../tests/support/models.ts';
@@ -46,6 +46,17 @@ test('with no room, a model follows the sources that are shared, and blinks by i
   avatar.dispose();
   avatar.update((time += 16));
   expect([morph('jawOpen'), morph('eyeLookOutLeft')]).toEqual([0, 0]);
+});
+
+test('with no room, a model takes the scale of the player rig', () => {
+  const camera = new PerspectiveCamera();
+  camera.position.y = 1.6;
+  new Group().add(camera).scale.setScalar(3);
+  const avatar = attachAvatar(modelWithFace().model, { renderer: {}, camera, desktopControls: false });
+  for (let frame = 1; frame < 30; frame++) avatar.update(16 * frame);
+  expect(placeOf(avatar.nodes.body.bone('head')).distanceTo(placeOf(camera))).toBeLessThan(0.45);
+  expect(placeOf(avatar.nodes.body.bone('leftFoot')).y).toBeLessThan(0.45);
+  avatar.dispose();
 });
 
 test('a model follows a member once they have a pose', () => {

@@ -1,4 +1,4 @@
-import { Pose } from '@kinroom/core';
+import { Pose, SCALE_RANGE } from '@kinroom/core';
 import { IdleFace, LocalBody } from '@kinroom/solver-worker';
 import { Microphone } from '../audio/microphone/microphone.ts';
 import { Share, checkedShare } from '../input/sources/share.ts';
@@ -18,7 +18,9 @@ export class OfflineSolver {
   constructor(options: TrackingOptions & { lively?: boolean }, emit: EmitSourceEvent) {
     const shared = checkedShare(options.share);
     const report = (error: Error): void => emit('error', error);
-    const { mixer } = (this.tracking = new Tracking(options, emit));
+    const { mixer, space } = (this.tracking = new Tracking(options, emit));
+    space.scales = SCALE_RANGE;
+    space.onFault = report;
     mixer.sources.add(this.microphone);
     this.share = Object.assign(new Share(mixer.share, this.microphone, report), shared);
     this.idleFace = options.lively === false ? undefined : new IdleFace();
@@ -31,7 +33,10 @@ export class OfflineSolver {
     const { tracking, pose } = this;
     const seconds = (time - tracking.sample.time) / 1000;
     const sample = tracking.read(time, xrFrame);
-    pose.copy(this.body.solve(sample)).transform(sample.rig.position, sample.rig.rotation);
+    pose
+      .copy(this.body.solve(sample))
+      .resize(sample.scale)
+      .transform(sample.rig.position, sample.rig.rotation);
     this.idleFace?.apply(pose, seconds);
     return pose;
   }

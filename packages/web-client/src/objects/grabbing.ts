@@ -1,5 +1,5 @@
 // What every input does to objects.
-import { createFrame3, quat, vec3 } from '@kinroom/core';
+import { createRigidTransform, quat, vec3 } from '@kinroom/core';
 import type { MemberList } from '../avatar/member.ts';
 import type { Bindings } from './bindings.ts';
 import type { HoldingHands } from './holding-hands.ts';
@@ -35,7 +35,7 @@ export function checkedGrabbing(options: GrabbingOptions): GrabbingSettings {
   return { filter, handReach, pointerReach, surfaces, throwKey, throwSpeed };
 }
 
-const before = createFrame3();
+const before = createRigidTransform();
 
 /** Makes a change, and eases the object from where it was. If the room refuses, the object is seen to go back. */
 export function change(object: PageObject, ask: () => Promise<void>): void {

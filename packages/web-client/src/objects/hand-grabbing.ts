@@ -1,4 +1,4 @@
-import { MAX_OBJECT_SPEED, SIDES, clamp, createFrame3, quat, vec3 } from '@kinroom/core';
+import { MAX_OBJECT_SPEED, SIDES, clamp, createRigidTransform, quat, vec3 } from '@kinroom/core';
 import { TrackerKind, type TrackingSample } from '@kinroom/solver-worker';
 import { SQUEEZE } from '../input/xr/xr-controller.ts';
 import { change, type GrabbingContext, type GrabbingSettings } from './grabbing.ts';
@@ -16,7 +16,7 @@ const SLOWEST_THROW = 0.6;
 /** From a tracked wrist to the middle of its fist. */
 const PALM = vec3.create(0, -0.03, -0.07);
 
-const drawn = createFrame3();
+const drawn = createRigidTransform();
 const lever = vec3.create();
 const velocity = vec3.create();
 const spin = vec3.create();
@@ -38,7 +38,7 @@ export class HandGrabbing {
   private readonly settings: GrabbingSettings;
   private readonly grasp = new Grasp();
   /** Both are in the player rig's space, so that a teleport or a snap turn throws nothing. */
-  private readonly palm = createFrame3();
+  private readonly palm = createRigidTransform();
   private readonly velocity = new HandVelocity();
   /** The tracked palm in the room. */
   private readonly position = vec3.create();

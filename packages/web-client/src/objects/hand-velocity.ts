@@ -1,4 +1,4 @@
-import { createFrame3, quat, vec3, type Frame3, type Vec3 } from '@kinroom/core';
+import { createRigidTransform, quat, vec3, type RigidTransform, type Vec3 } from '@kinroom/core';
 
 /** Long enough to even out a tracker's noise, and short against a throw's swing. */
 const WINDOW_MS = 80;
@@ -16,7 +16,10 @@ export class HandVelocity {
   /** An axis whose length is radians a second. */
   readonly angular = vec3.create();
   /** Newest first. */
-  private readonly frames = Array.from({ length: KEPT_FRAMES }, () => ({ time: 0, ...createFrame3() }));
+  private readonly frames = Array.from({ length: KEPT_FRAMES }, () => ({
+    time: 0,
+    ...createRigidTransform(),
+  }));
   private count = 0;
 
   clear(): void {
@@ -24,7 +27,7 @@ export class HandVelocity {
   }
 
   /** `time` is in milliseconds. */
-  add(time: number, { position, rotation }: Frame3): void {
+  add(time: number, { position, rotation }: RigidTransform): void {
     const { frames } = this;
     const seconds = (time - frames[0].time) / 1000;
     if (this.count > 0 && !(seconds > 0)) return;

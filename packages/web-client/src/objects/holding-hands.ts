@@ -1,4 +1,4 @@
-import { createFrame3, vec3, type Grip } from '@kinroom/core';
+import { createRigidTransform, vec3, type Grip } from '@kinroom/core';
 import type { HandPose, HandPoser } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { Bindings } from './bindings.ts';
@@ -14,7 +14,7 @@ const WIDEST_SPAN = 0.9;
 
 /** The distance between the two points of an object that its hands hold. */
 function spanOf(grip: Grip): number {
-  const { position, rotation } = createFrame3();
+  const { position, rotation } = createRigidTransform();
   position.set(grip.position);
   rotation.set(grip.rotation);
   return vec3.length(vec3.transform(position, position, rotation, vec3.from(grip.second!)));

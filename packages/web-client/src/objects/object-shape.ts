@@ -1,4 +1,12 @@
-import { quat, readGrip, vec3, type Frame3, type HandName, type Transform, type Vec3 } from '@kinroom/core';
+import {
+  quat,
+  readGrip,
+  vec3,
+  type RigidTransform,
+  type HandName,
+  type Transform,
+  type Vec3,
+} from '@kinroom/core';
 import { Box3, Matrix4, Vector3, type Mesh, type Object3D } from 'three';
 import type { MemberState } from '../avatar/member.ts';
 import { palmDepth } from './palm-depth.ts';
@@ -65,7 +73,7 @@ export class ObjectShape {
   }
 
   /** From a point in the room to the box of an object that is at `place`. */
-  distanceTo(place: Frame3, position: Vec3): number {
+  distanceTo(place: RigidTransform, position: Vec3): number {
     vec3.untransform(local, place.position, place.rotation, position);
     return this.box.distanceToPoint(point.fromArray(local));
   }
@@ -81,7 +89,7 @@ export class ObjectShape {
   }
 
   /** Its place in a palm that touches it: turned as it is, and moved only so far as to lie against the palm. */
-  offsetByTouch(holder: MemberState, hand: HandName, place: Frame3, palm: Frame3): Transform {
+  offsetByTouch(holder: MemberState, hand: HandName, place: RigidTransform, palm: RigidTransform): Transform {
     if (this.options.grip) return this.offsets[hand];
     const rotation = quat.relative(quat.create(), palm.rotation, place.rotation);
     point.fromArray(vec3.untransform(local, place.position, place.rotation, palm.position));

@@ -1,4 +1,4 @@
-import { PALM_FROM_HAND, quat, systemClock, vec3, type Frame3, type HandName } from '@kinroom/core';
+import { PALM_FROM_HAND, quat, systemClock, vec3, type RigidTransform, type HandName } from '@kinroom/core';
 import type { TopicClient } from '@kinroom/solver-worker';
 import type { ObjectHost, ObjectModel, ObjectReplica } from '@kinroom/solver-worker/objects';
 import { Quaternion, Vector3 } from 'three';
@@ -73,7 +73,7 @@ export class PageHost implements ObjectHost<Member> {
     return id === local.id ? local : remote.get(id);
   }
 
-  palm(id: number, hand: HandName, out: Frame3): boolean {
+  palm(id: number, hand: HandName, out: RigidTransform): boolean {
     const member = this.member(id);
     if (!member?.hasPose) return false;
     const { object } = member;
@@ -86,7 +86,7 @@ export class PageHost implements ObjectHost<Member> {
     return true;
   }
 
-  platform(number: number, out: Frame3): boolean {
+  platform(number: number, out: RigidTransform): boolean {
     const placement = this.tracking.platformPlacement(number);
     if (!placement) return false;
     vec3.copy(out.position, placement.position);

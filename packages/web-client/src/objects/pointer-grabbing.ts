@@ -1,4 +1,4 @@
-import { createFrame3, quat, vec3 } from '@kinroom/core';
+import { createRigidTransform, quat, vec3 } from '@kinroom/core';
 import type { HandPose } from '@kinroom/solver-worker';
 import { Vector2, type Vector3 } from 'three';
 import type { Member } from '../avatar/member.ts';
@@ -96,10 +96,10 @@ export class PointerGrabbing {
     const { host, bindings } = this.context;
     place.y -= bindings.shapeOf(object).box.min.y;
     this.whileHeld(side, object, { target: place.toArray() }, REACH_MS, () => {
-      const { position, rotation } = createFrame3();
+      const { position, rotation } = createRigidTransform();
       place.toArray(position);
       quat.fromAxisAngle(rotation, vec3.Y, quat.heading(object.view.update().rotation));
-      const space = createFrame3();
+      const space = createRigidTransform();
       const platform = host.platform(host.localPlatform(), space) ? host.localPlatform() : 0;
       vec3.untransform(position, space.position, space.rotation, position);
       quat.relative(rotation, space.rotation, rotation);

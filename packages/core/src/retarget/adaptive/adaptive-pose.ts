@@ -13,7 +13,7 @@ import { avatarBody } from '../body/avatar-body.ts';
 import { PlacedBody, personBody } from '../body/body.ts';
 import { reachWithArm } from './arm.ts';
 import { HandGoals } from './hand-goals.ts';
-import { placeSeated } from './seated-stance.ts';
+import { liftOverFoot, placeSeated } from './seated-stance.ts';
 import { placeStance, shiftBody } from './stance.ts';
 
 const from = vec3.create();
@@ -53,6 +53,8 @@ export class AdaptivePose implements LimbPlacer {
     if (!isFirstPerson) {
       this.moveWristsToStumps(1);
       this.goals.update();
+      if (binding.hasLegs && seated > 0)
+        for (let side = 0; side < 2; side++) liftOverFoot(this.goals.hands[side].goal, avatar, side, seated);
     }
     for (let side = 0; side < 2; side++)
       this.placeArm(

@@ -3,10 +3,13 @@ import { ARMS, Joint, LEGS } from '../../humanoid/bones.ts';
 import { LIMBS, swingLimb } from '../../humanoid/limbs.ts';
 import { seatDepth } from '../../humanoid/seat-depth.ts';
 import * as quat from '../../math/quat.ts';
+import type { Quat } from '../../math/quat.ts';
 import { smoothstep } from '../../math/scalar.ts';
 import * as vec3 from '../../math/vec3.ts';
+import type { Vec3 } from '../../math/vec3.ts';
 import type { BoneMap } from '../../rig/rig.ts';
 import type { PlacedBody } from '../body/body.ts';
+import type { Box } from '../body/box.ts';
 import { shiftBody } from './stance.ts';
 
 /** A stout avatar sits higher on its seat, by at most this factor. */
@@ -79,4 +82,31 @@ export function placeSeated(
     quat.multiply(rotations[toes], turn, rotations[toes]);
     vec3.transform(positions[toes], positions[end], turn, point);
   }
+}
+
+/** How far a bone's box reaches from its joint, up for a `way` of 1 and down for -1. */
+function reachOf({ min, max }: Box, rotation: Quat, way: number): number {
+  vec3.unrotate(goal, rotation, vec3.set(goal, 0, way, 0));
+  let reach = 0;
+  for (let axis = 0; axis < 3; axis++) reach += Math.max(goal[axis] * min[axis], goal[axis] * max[axis]);
+  return reach;
+}
+
+/** Feet that stick out are where the person's knees are, so a hand that rests there goes on top of its foot. */
+export function liftOverFoot(wrist: Vec3, avatar: PlacedBody, side: number, weight: number): void {
+  const { positions, rotations } = avatar.joints;
+  const { size, body } = avatar;
+  const hand = body.hands[side];
+  const foot = body.feet[side];
+  const { end } = LEGS[side];
+  const toesUp = smoothstep(0.3, 0.8, vec3.rotate(shin, rotations[end], vec3.Z)[1]);
+  if (toesUp === 0) return;
+  vec3.scale(point, vec3.lerp(point, hand.min, hand.max, 0.5), size);
+  vec3.transform(point, wrist, rotations[ARMS[side].end], point);
+  const radius = (size * (hand.max[0] - hand.min[0] + foot.max[0] - foot.min[0])) / 2;
+  const length = size * (foot.max[2] - foot.min[2]);
+  const top = positions[end][1] + size * reachOf(foot, rotations[end], 1);
+  const depth = Math.max(0, top - wrist[1] + size * reachOf(hand, rotations[ARMS[side].end], -1));
+  const nearness = smoothstep(2 * radius, radius, vec3.flatDistance(point, positions[end]));
+  wrist[1] += depth * weight * toesUp * nearness * smoothstep(3 * length, length, depth);
 }

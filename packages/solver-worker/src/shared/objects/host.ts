@@ -1,4 +1,4 @@
-import type { Clock, Frame3, HandName, Transform } from '@kinroom/core';
+import type { Clock, RigidTransform, HandName, Transform } from '@kinroom/core';
 import type { TopicClient } from '../../session/topic-client.ts';
 
 /** What the objects' model asks of the page or the bot that it runs in. Times are on the room's clock. */
@@ -17,11 +17,11 @@ export interface ObjectHost<Member> {
   /** Any member, this client's own included. */
   member(id: number): Member | undefined;
   /** Writes a member's palm as it is shown, in the world, with the axes of `palmOf`. False if it is not shown. */
-  palm(id: number, hand: HandName, out: Frame3): boolean;
+  palm(id: number, hand: HandName, out: RigidTransform): boolean;
   /** Where an object that is held with no offset lies in this member's palm, if its shape is known. */
   fit?(objectId: string, holderId: number, hand: HandName): Transform | undefined;
   /** Writes where a platform is in the world. False if that is not known: its space is then taken for the world's. */
-  platform(number: number, out: Frame3): boolean;
+  platform(number: number, out: RigidTransform): boolean;
   /** Is told what a listener throws. */
   reportError(error: unknown): void;
 }

@@ -85,7 +85,7 @@ function meet({ keptRecords = 1, seenLower = 0 } = {}) {
       paths.seen.push(seen.position);
     }
   };
-  return { own, seen, thrower, paths, run, now, platform, leftPalm, records: () => records };
+  return { state, own, seen, thrower, watcher, paths, run, now, platform, leftPalm, records: () => records };
 }
 
 const distance = (a: number[], b: number[]) => vec3.distance(vec3.from(a), vec3.from(b));
@@ -123,6 +123,28 @@ test('an object leaves the hand of a shorter avatar with no jump', async () => {
   expect(Math.max(...steps)).toBeLessThan(0.05);
   expect(worstError(paths, 80)).toBeLessThan(0.005);
 });
+
+test.each([0, 30, 90])(
+  'a hand that jumps up %i ms into a handover does not lift the object past it',
+  async (ms) => {
+    const { own, seen, watcher, run, now, leftPalm } = meet();
+    await own.grab();
+    await run(200);
+    vec3.set(leftPalm, 0.5, 0.4, 0);
+    const grip = { hand: 'leftHand', position: [0, 0, 0], rotation: [0, 0, 0, 1] };
+    watcher.handle([
+      'change',
+      'ball',
+      { placement: { ...seen.placement, grip, by: 3, time: now() - DELAY_MS } },
+    ]);
+    expect(seen.position[1]).toBeCloseTo(1.5);
+    await run(ms);
+    leftPalm[1] = 1.4;
+    expect(seen.position[1]).toBeLessThan(1.6);
+    await run(200);
+    expect(seen.position).toEqual(near([0.5, 1.4, 0]));
+  },
+);
 
 test("an app's engine takes over a throw, and the object rests when the engine stops", async () => {
   const { own, seen, paths, run, now } = meet();
@@ -170,6 +192,16 @@ test('an object put on a platform rides it', async () => {
   vec3.set(platform.position, 10, 2, 0);
   quat.copy(platform.rotation, quat.HALF_TURN_Y);
   expect(seen.position).toEqual(near([11, 3.5, 0]));
+});
+
+test("an app's reference to an object outlasts a restart that numbers it afresh", async () => {
+  const { state, own, seen, thrower, watcher, paths, run } = meet();
+  for (const model of [thrower, watcher]) model.reset([structuredClone({ ...state, number: 5 })]);
+  expect(watcher.get('ball')).toBe(seen);
+  await run(1000, () => own.move({ position: [paths.own.length / 100, 1.5, 0], velocity: [0, 0, 0] }));
+  expect(seen.position[0]).toBeGreaterThan(0.8);
+  watcher.reset([{ ...state, settings: { falls: true } }]);
+  expect(watcher.get('ball')!.settings.falls).toBe(true);
 });
 
 test('a second hand aims an object, and keeps it when the first lets go', async () => {

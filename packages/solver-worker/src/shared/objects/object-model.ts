@@ -94,11 +94,15 @@ export class ObjectModel<Member>
   reset(snapshot: unknown): void {
     const states = new Map(((snapshot ?? []) as ObjectState[]).map((state) => [state.id, state]));
     this.streamed.clear();
-    for (const object of this) if (states.get(object.id)?.number !== object.number) this.delete(object);
+    for (const object of this) if (!object.isSameAs(states.get(object.id))) this.delete(object);
+    // A room that was made anew numbers its objects afresh.
+    this.byNumber.clear();
     for (const state of states.values()) {
       const object = this.byId.get(state.id);
-      if (object) object.reset(state);
-      else this.add(state);
+      if (object) {
+        this.byNumber.set(state.number, object);
+        object.reset(state);
+      } else this.add(state);
     }
   }
 

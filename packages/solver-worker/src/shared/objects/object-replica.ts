@@ -3,7 +3,7 @@ import {
   MAX_OBJECT_METRES,
   MAX_OBJECT_SPEED,
   clamp,
-  createFrame3,
+  createRigidTransform,
   otherHand,
   parseObjectData,
   quat,
@@ -16,7 +16,7 @@ import {
   writeObjectData,
   type Flight,
   type FloorAt,
-  type Frame3,
+  type RigidTransform,
   type Grip,
   type HandName,
   type Location,
@@ -39,9 +39,9 @@ const IDLE_MS = 1000;
 /** After the room has refused to let this client move an object, it does not ask again for this long. */
 const REFUSED_MS = 500;
 
-const WORLD = createFrame3();
-const space = createFrame3();
-const local = createFrame3();
+const WORLD = createRigidTransform();
+const space = createRigidTransform();
+const local = createRigidTransform();
 const point = vec3.create();
 const pace = vec3.create();
 const given = { position: [0, 0, 0], rotation: [0, 0, 0, 1], velocity: [0, 0, 0] };
@@ -65,7 +65,7 @@ const handsOf = ({ grip }: Placement): HandName[] =>
 /** A client's copy of one object: the room's word on it, and over that what the client has asked for since. */
 export class ObjectReplica<Member> implements SharedObject<Member> {
   readonly id: string;
-  readonly number: number;
+  number: number;
   readonly settings: ObjectSettings;
   readonly view: ObjectView;
   data: unknown;
@@ -227,8 +227,14 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
     if (isChanged) this.context.emit('change', this);
   }
 
+  /** Whether a snapshot's state for its id can be taken, since what is fixed about it is the same. */
+  isSameAs(state: ObjectState | undefined): boolean {
+    return JSON.stringify(state?.settings) === JSON.stringify(this.state.settings);
+  }
+
   /** Takes a snapshot's state, whose times may be on another clock. */
   reset({ placement, ...state }: ObjectState): void {
+    this.number = state.number;
     this.state.placement = placement;
     this.view.show(placement);
     if (this.isMoving || JSON.stringify(placement) !== JSON.stringify(this.placement))
@@ -272,7 +278,7 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
     return readGrip({ ...held, second });
   }
 
-  private spaceOf(platform: number): Frame3 {
+  private spaceOf(platform: number): RigidTransform {
     return platform !== 0 && this.context.host.platform(platform, space) ? space : WORLD;
   }
 
@@ -341,7 +347,7 @@ export class ObjectReplica<Member> implements SharedObject<Member> {
 
 const limitSpeed = (speed: number): number => clamp(speed, -MAX_OBJECT_SPEED, MAX_OBJECT_SPEED) || 0;
 
-function relativeTo(frame: Frame3, world: Frame3): Transform {
+function relativeTo(frame: RigidTransform, world: RigidTransform): Transform {
   return {
     position: [...vec3.untransform(vec3.create(), frame.position, frame.rotation, world.position)],
     rotation: [...quat.relative(quat.create(), frame.rotation, world.rotation)],

@@ -1,13 +1,14 @@
 import {
   Fall,
   applyGrip,
-  createFrame3,
+  clamp,
+  createRigidTransform,
   otherHand,
   quat,
   smoothstep,
   vec3,
   type FloorAt,
-  type Frame3,
+  type RigidTransform,
   type Grip,
   type MotionSample,
   type ObjectSettings,
@@ -25,11 +26,12 @@ const MAX_WAITING = 32;
 const BLEND_MS = 150;
 const FARTHEST_BLEND = 2;
 
-const palm = createFrame3();
-const secondPalm = createFrame3();
-const space = createFrame3();
-const before = createFrame3();
+const palm = createRigidTransform();
+const secondPalm = createRigidTransform();
+const space = createRigidTransform();
+const rotationBefore = quat.create();
 const turn = quat.create();
+const wayBack = vec3.create();
 
 const fitted: Grip = { hand: 'rightHand', position: [], rotation: [] };
 
@@ -41,7 +43,7 @@ const isAtRest = ({ grip, flight }: Placement): boolean => !grip && !flight;
  * Where one object is shown. What others do to it waits until their bodies are shown at that time, so that it leaves a
  * hand as the hand opens.
  */
-export class ObjectView implements Frame3 {
+export class ObjectView implements RigidTransform {
   /** In the world, as of the last `update`. */
   readonly position = vec3.create();
   readonly rotation = quat.create();
@@ -57,8 +59,10 @@ export class ObjectView implements Frame3 {
   private readonly due: { placement: Placement; arrivedAt: number }[] = [];
   private playout: FlightPlayout | undefined;
   private body: Fall | undefined;
-  private readonly error = createFrame3();
+  private readonly error = createRigidTransform();
   private errorAt = -Infinity;
+  /** Where the blend began. */
+  private readonly origin = vec3.create();
 
   constructor(
     host: ObjectHost<unknown>,
@@ -95,7 +99,7 @@ export class ObjectView implements Frame3 {
   }
 
   /** Eases it from there to where it belongs. */
-  blendFrom({ position, rotation }: Frame3): void {
+  blendFrom({ position, rotation }: RigidTransform): void {
     vec3.copy(this.position, position);
     quat.copy(this.rotation, rotation);
     this.blendFromHere(this.host.now());
@@ -146,12 +150,12 @@ export class ObjectView implements Frame3 {
 
   /** Moves to where it now belongs, and keeps the difference as an error that fades from `time` on. */
   private blendFromHere(time: number): void {
-    const { position, rotation, error, isHidden } = this;
-    vec3.copy(before.position, position);
-    quat.copy(before.rotation, rotation);
+    const { position, rotation, error, origin, isHidden } = this;
+    vec3.copy(origin, position);
+    quat.copy(rotationBefore, rotation);
     this.locate();
-    vec3.subtract(error.position, before.position, position);
-    quat.divide(error.rotation, before.rotation, rotation);
+    vec3.subtract(error.position, origin, position);
+    quat.divide(error.rotation, rotationBefore, rotation);
     const isSmooth = !isHidden && !this.isHidden && vec3.length(error.position) < FARTHEST_BLEND;
     this.errorAt = isSmooth ? time : -Infinity;
     this.addError(this.host.now());
@@ -162,8 +166,15 @@ export class ObjectView implements Frame3 {
     if (this.errorAt === -Infinity || this.isHidden) return;
     const { position, rotation, error } = this;
     const left = 1 - smoothstep(0, BLEND_MS, now - this.errorAt);
-    vec3.addScaled(position, position, error.position, left);
+    vec3.addScaled(position, position, error.position, left * (this.shown.grip ? this.shareToCome() : 1));
     quat.multiply(rotation, quat.slerp(turn, quat.IDENTITY, error.rotation, left), rotation);
+  }
+
+  /** How much of the error a hand has yet to close. One that jumps to the object must not push it on ahead. */
+  private shareToCome(): number {
+    const { position: error } = this.error;
+    const along = vec3.dot(vec3.subtract(wayBack, this.origin, this.position), error);
+    return clamp(along / vec3.dot(error, error), 0, 1) || 0;
   }
 
   private locate(): void {

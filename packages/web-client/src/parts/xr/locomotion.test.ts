@@ -6,7 +6,7 @@ import { XrInputs } from './xr-inputs.ts';
 const FRAME = 1 / 72;
 
 /** Someone who stands off the middle of their play space, on a floor that ends at z = -6. */
-function visitor(kind, movement = 'teleport', room = { me: {} }) {
+function visitor(kind, movement = 'teleport', room = { me: {}, body: {} }) {
   const rig = new Group();
   const inputs = Object.assign(new XrInputs(), { isActive: true, seconds: FRAME });
   const locomotion = new Locomotion(inputs, rig, { movement, isWalkable: (_, z) => z > -6 });
@@ -138,6 +138,35 @@ test('a walk goes the way that the head faces, and slides along the edge of the 
   run(10);
   expect(head()[0]).toBeCloseTo(0.8 - 16 * Math.SQRT1_2, 1);
   expect(head()[2]).toBeCloseTo(-6, 1);
+});
+
+describe('on uneven ground', () => {
+  const on = (groundHeight, movement?) =>
+    visitor('controller', movement, {
+      me: { object: {} },
+      body: { groundHeight, platform: 0, stepHeight: 0.35 },
+    });
+
+  test.each([
+    ['a stage', 0.5, [0.8, 2.1, -2.63]],
+    ['a pit', -1, [0.8, 0.6, -4.83]],
+    ['a wall', 3, START],
+    ['no ground', NaN, START],
+  ])('a teleport toward %s', (_, height, expected) => {
+    const { left, run, head } = on((_x, z) => (z < -1 ? height : 0));
+    left.stick.y = 1;
+    run(0.4);
+    left.stick.y = 0;
+    run();
+    expect(head()).toEqual(expected);
+  });
+
+  test('a walk climbs a step, and stops at a wall', () => {
+    const { left, run, head } = on((_, z) => (z < -3 ? 2 : z < -1 ? 0.2 : 0), 'smooth');
+    left.stick.y = 1;
+    run(4);
+    expect(head()).toEqual([0.8, 1.8, expect.closeTo(-3, 1)]);
+  });
 });
 
 test('a pinch walks while it is pulled', () => {

@@ -1,3 +1,4 @@
+import { easeAmount } from '@kinroom/core';
 import { Group, MathUtils, Vector3, type Object3D } from 'three';
 import type { Room } from '../../room/room.ts';
 import { disposeMarks } from './marks.ts';
@@ -9,11 +10,14 @@ import { Vignette } from './vignette.ts';
 import type { XrInputs } from './xr-inputs.ts';
 
 const METRES_A_SECOND = 1.6;
+/** The time constant with which a walk follows the ground. */
+const CLIMB_SECONDS = 0.1;
 const UP = new Vector3(0, 1, 0);
 
 const head = new Vector3();
 const origin = new Vector3();
 const step = new Vector3();
+const probe = new Vector3();
 
 /** The options of `Locomotion`. */
 export interface LocomotionOptions {
@@ -28,7 +32,7 @@ export interface LocomotionOptions {
 }
 
 /**
- * Teleport, snap turns and walking on a level floor, by controllers or bare hands. The person may stand anywhere in the
+ * Teleport, snap turns and walking, by controllers or bare hands. The person may stand anywhere in the
  * player rig, so every move is about the head.
  * @example
  * ```ts
@@ -61,6 +65,8 @@ export class Locomotion {
   /** For this frame: whether there was a teleport, and the walking speed from 0 to 1. */
   private hasTeleported = false;
   private speed = 0;
+  /** The room, while its `groundHeight` applies. */
+  private uneven: Room | undefined;
 
   /** Adds its marks to the player rig and beside it. Throws for a bad option. */
   constructor(inputs: XrInputs, playerRig: Object3D, options: LocomotionOptions = {}) {
@@ -83,6 +89,7 @@ export class Locomotion {
     steering.update(inputs, options.movement, inputs.seconds);
     this.isAiming = this.hasTeleported = false;
     this.speed = 0;
+    this.uneven = room?.body.groundHeight && !room.body.riding && room.body.platform === 0 ? room : undefined;
     if (room?.me.seat) this.followSeated(room);
     else if (inputs.isActive) for (let side = 0; side < 2; side++) this.follow(side);
     if (arc.parent !== rig.parent) rig.parent?.add(arc);
@@ -125,10 +132,12 @@ export class Locomotion {
       this.isAiming = true;
       step.copy(rayDirection).applyQuaternion(rig.quaternion);
       aim.trace(this.fromRig(origin.copy(rayOrigin)), step, rig.position.y, rig.scale.y);
-      aim.isWalkable = options.isWalkable(aim.landing.x, aim.landing.z);
+      aim.isWalkable =
+        (!this.uneven || aim.landOn(this.groundAt)) && options.isWalkable(aim.landing.x, aim.landing.z);
     } else if (hasLetGo && aim.isWalkable) {
       // Letting go jerks the hand, so the landing is the one that was last shown.
       this.putHeadOver(aim.landing);
+      if (this.uneven) rig.position.y = aim.landing.y;
       this.hasTeleported = true;
     } else if (turn !== 0) {
       rig.rotateOnWorldAxis(UP, -turn * MathUtils.degToRad(options.turnDegrees));
@@ -151,10 +160,34 @@ export class Locomotion {
       if ((lastWalkable.x - head.x) * x + (lastWalkable.z - head.z) * z > 0) rig.position.add(step);
       return;
     }
-    const across = isWalkable(head.x + x, head.z) ? x : 0;
+    const across = this.canStepTo(head.x + x, head.z) ? x : 0;
+    const along = this.canStepTo(head.x + across, head.z + z) ? z : 0;
     rig.position.x += across;
-    if (isWalkable(head.x + across, head.z + z)) rig.position.z += z;
+    rig.position.z += along;
+    const rise = this.uneven ? this.groundAt(head.x + across, head.z + along) - rig.position.y : 0;
+    if (Number.isFinite(rise)) rig.position.y += rise * easeAmount(this.inputs.seconds, CLIMB_SECONDS);
   }
+
+  private canStepTo(x: number, z: number): boolean {
+    if (!this.options.isWalkable(x, z)) return false;
+    if (!this.uneven) return true;
+    const rise = this.groundAt(x, z) - this.groundAt(head.x, head.z);
+    return rise <= this.uneven.body.stepHeight * this.rig.scale.y;
+  }
+
+  /** The room's `groundHeight`, in the space of the player rig's parent. */
+  private readonly groundAt = (x: number, z: number): number => {
+    const { body, me } = this.uneven!;
+    const { parent } = this.rig;
+    const scene = me.object.parent;
+    probe.set(x, 0, z);
+    parent?.localToWorld(probe);
+    scene?.worldToLocal(probe);
+    probe.y = body.groundHeight!(probe.x, probe.z);
+    scene?.localToWorld(probe);
+    parent?.worldToLocal(probe);
+    return probe.y;
+  };
 
   private fromRig(point: Vector3): Vector3 {
     const { scale, quaternion, position } = this.rig;
