@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Plugin } from 'vite';
 
 const PACKAGE_FOLDER = /^[^\0].*\/node_modules\/(?:@[^/]+\/)?[^/]+/;
+const WEIGHTS_NOTICE = join(import.meta.dirname, '../packages/solver-worker/src/solve/prior/NOTICE.txt');
 
 /** The licences of the packages whose code or data a build holds. */
 export class Notices {
@@ -22,7 +23,8 @@ export class Notices {
 
   text(): string {
     const heading = 'The files in this folder include the following, under their own licences.';
-    return `${[heading, ...[...this.folders].sort().map(noticeOf)].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
+    const notices = [...[...this.folders].sort().map(noticeOf), readFileSync(WEIGHTS_NOTICE, 'utf8').trim()];
+    return `${[heading, ...notices].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
   }
 }
 

@@ -43,6 +43,7 @@ describe('the tarball', () => {
       'three',
     ])
       expect(notices).toContain(`-\n${name} `);
+    expect(notices).toMatch(/body-prior.bin[^]*mocap.cs.cmu.edu[^]*Rocketbox[^]*ReActIdle/);
   });
 
   test('depends on what its Node code and its types import, and on nothing else', () => {

@@ -1,4 +1,4 @@
-// Data augmentation: plays a take on another body and at another speed, and adds postures that the takes lack.
+// Data augmentation: plays a clip on another body and at another speed, with other arms, glances or a made-up posture.
 import {
   ARMS,
   BODY_BONE_COUNT,
@@ -6,121 +6,48 @@ import {
   DEGREE,
   Joint,
   Joints,
-  LEGS,
   LIMBS,
   MIRRORED,
   Pose,
   Shape,
   lerp,
-  percentile,
   quat,
   smoothstep,
   vec3,
-  type Motion,
 } from '@kinroom/core';
+import { randomWristBend } from '../data/wrist-bend.ts';
+import { supportHeight, type Clip } from './clip.ts';
+import { applyPosture, holdingControllers, randomPosture, type PostureName } from './postures.ts';
+import type { Random } from './random.ts';
 
-export interface Clip {
-  motion: Motion;
-  /** The height at which its planted soles are. */
-  floor: number;
-  /** Times at which the person stands upright on both feet. */
-  standing: number[];
+/** `still` is one standing frame of the clip, in which only the head and arms move. */
+export type Stance = 'as captured' | 'still' | PostureName;
+
+export interface AugmentedMotion {
+  stance: Stance;
+  shape: Shape;
+  seconds: number;
+  /** How far before 0 it can be played. */
+  secondsBefore: number;
+  /** The floor is y = 0. */
+  poseAt(seconds: number, out: Pose): Pose;
 }
 
-export class Random {
-  readonly next: () => number;
+type Change = (pose: Pose, seconds: number) => void;
 
-  constructor(random: () => number) {
-    this.next = random;
-  }
-
-  between(low: number, high: number): number {
-    return lerp(low, high, this.next());
-  }
-
-  chance(probability: number): boolean {
-    return this.next() < probability;
-  }
-
-  /** About normal. */
-  spread(deviation: number): number {
-    return (this.next() + this.next() + this.next() - 1.5) * 2 * deviation;
-  }
-
-  pick<T>(items: readonly T[]): T {
-    return items[Math.floor(this.next() * items.length)];
-  }
-
-  turn(deviation: number): Float64Array {
-    return quat.fromYawPitchRoll(
-      quat.create(),
-      this.spread(deviation),
-      this.spread(deviation),
-      this.spread(deviation),
-    );
-  }
-
-  /** A value within ±`extent` that holds, then moves to another, as a gaze does. */
-  glances(extent: number): (seconds: number) => number {
-    const keys = [{ at: 0, lasts: 1, value: this.between(-extent, extent) / 3 }];
-    return (seconds) => {
-      while (keys.at(-1)!.at < seconds) {
-        const last = keys.at(-1)!;
-        const at = last.at + last.lasts + this.between(0, 1.5);
-        keys.push({ at, lasts: this.between(0.35, 1.6), value: this.between(-extent, extent) });
-      }
-      return keys.reduce(
-        (value, key) => lerp(value, key.value, smoothstep(key.at, key.at + key.lasts, seconds)),
-        keys[0].value,
-      );
-    };
-  }
-}
+const LONGEST_SECONDS = 6;
+const CHILD_SHARE = 0.08;
 
 const joints = new Joints();
+const other = new Pose();
+const turn = quat.create();
+const point = vec3.create();
 
-/** Of whatever bears the weight: a sole, a knee, or the back of someone who lies. */
-function soleHeight(shape: Shape): number {
-  const others = [Joint.leftLowerLeg, Joint.rightLowerLeg, Joint.hips].map(
-    (joint) => joints.positions[joint][1] - (joint === Joint.hips ? 0.1 : 0.06),
-  );
-  return Math.min(
-    ...others,
-    ...LEGS.flatMap(({ end, toes }) =>
-      [end, toes].map((joint) => joints.positions[joint][1] - shape.rest[joint][1]),
-    ),
-  );
-}
-
-export function describeClip(motion: Motion): Clip {
-  const pose = new Pose();
-  const soles: number[] = [];
-  const standing: number[] = [];
-  let before: Float64Array[] | undefined;
-  for (let seconds = 0; seconds <= motion.seconds; seconds += 0.1) {
-    const { positions } = joints.update(motion.sample(seconds, pose), 0, BODY_BONE_COUNT);
-    const feet = LEGS.map((leg) => vec3.from(positions[leg.toes]));
-    soles.push(soleHeight(pose.shape));
-    const isUpright = positions[Joint.head][1] - soles.at(-1)! > 0.965 * pose.shape.rest[Joint.head][1];
-    const isPlanted = feet.every((foot, side) => before && vec3.distance(foot, before[side]) < 0.006);
-    if (
-      isUpright &&
-      isPlanted &&
-      Math.abs(feet[0][1] - feet[1][1]) < 0.03 &&
-      vec3.distance(feet[0], feet[1]) < 0.5
-    ) {
-      standing.push(seconds);
-    }
-    before = feet;
-  }
-  return { motion, floor: percentile(soles, 0.25), standing };
-}
-
-/** Partly the performer's build and partly the default one, with each limb's length varied. */
+/** Partly the performer's build and partly the default one, at any height, with each limb's length varied. */
 function variedShape(own: Shape, random: Random): Shape {
   const standard = DEFAULT_SHAPE.scaled(own.rest[Joint.head][1] / DEFAULT_SHAPE.rest[Joint.head][1]);
-  const likeness = random.chance(0.55) ? 0 : Math.min(1, random.between(0.3, 1.6));
-  const [trunk, arms, legs, width] = [0.05, 0.05, 0.035, 0.08].map(
+  const likeness = random.chance(0.5) ? 0 : Math.min(1, random.between(0.3, 1.6));
+  const [trunk, arms, legs, width] = [0.04, 0.04, 0.03, 0.07].map(
     (deviation) => 1 + random.spread(deviation),
   );
   const data = own.data.map((value, i) => {
@@ -132,113 +59,113 @@ function variedShape(own: Shape, random: Random): Shape {
   });
   const ankle = lerp(own.rest[Joint.leftFoot][1], standard.rest[Joint.leftFoot][1], likeness);
   data[1] += ankle - new Shape(data).rest[Joint.leftFoot][1];
-  return new Shape(data);
+  const shape = new Shape(data);
+  const eyeHeight = random.chance(CHILD_SHARE) ? random.between(1.05, 1.4) : 1.6 + random.spread(0.08);
+  return shape.scaled(eyeHeight / shape.eyeHeight);
 }
 
-export type Stance = 'as captured' | 'standing' | 'sitting';
-
-export interface AugmentedMotion {
-  shape: Shape;
-  seconds: number;
-  /** The floor is y = 0. */
-  poseAt(seconds: number, out: Pose): Pose;
+/** The clip's own arms, another's, or arms that hold controllers. Wrists that do not bend are bent at random. */
+function variedArms(
+  clip: Clip,
+  stance: Stance,
+  shape: Shape,
+  gestures: readonly Clip[],
+  random: Random,
+): Change {
+  const source = random.choose(
+    stance === 'as captured'
+      ? { own: 84, borrowed: 8, holding: 8 }
+      : { own: stance === 'still' ? 10 : 45, borrowed: 40, holding: 35 },
+  );
+  const donor = source === 'borrowed' ? random.pick(gestures) : clip;
+  const start = donor.standing.length > 0 ? random.pick(donor.standing) : 0;
+  const speed = random.chance(0.25) ? 0 : random.between(0.4, 1.1);
+  const hold = source === 'holding' ? holdingControllers(shape, random) : undefined;
+  const bendWrists = hold || !donor.take.hasWristBend ? randomWristBend(random.next) : undefined;
+  const wristPace = random.chance(0.25) ? 0 : random.between(0.3, 1.3);
+  return (pose, seconds) => {
+    hold?.(pose, seconds);
+    if (source === 'borrowed') {
+      donor.capture.sample(start + seconds * speed, other);
+      for (let bone = ARMS[0].shoulder; bone <= ARMS[1].end; bone++)
+        quat.copy(pose.rotations[bone], other.rotations[bone]);
+    }
+    bendWrists?.(pose, seconds * wristPace);
+  };
 }
 
-const LONGEST_SECONDS = 4.2;
-const other = new Pose();
-const turn = quat.create();
-const point = vec3.create();
+function lookingAround(random: Random): Change {
+  const extent = random.between(0.3, 1);
+  const [yaw, pitch] = [80, 45].map((degrees) => random.glances(degrees * DEGREE * extent));
+  const [chest, neck] = [random.between(0, 0.06), random.between(0.15, 0.6)];
+  const shares = [chest, neck, 1 - chest - neck];
+  return (pose, seconds) => {
+    const [aside, down] = [yaw(seconds), pitch(seconds)];
+    shares.forEach((share, i) => {
+      const rotation = pose.rotations[Joint.upperChest + i];
+      quat.multiply(rotation, quat.fromYawPitchRoll(turn, aside * share, down * share, 0), rotation);
+    });
+  };
+}
 
-/** `gestures` are clips of people standing and using their arms. */
+/** Holds the posture, or gets into or out of it. */
+function takingPosture(name: PostureName, random: Random): Change {
+  const posture = randomPosture(name, random);
+  const way =
+    name === 'lying' || name === 'legs out' ? 'holds' : random.choose({ holds: 60, down: 28, up: 12 });
+  const from = way === 'down' ? random.between(0, 1.2) : random.between(2, 4);
+  const to = from + random.between(1.2, 2) + (name === 'on a chair' ? 0 : 0.6);
+  const lean = random.glances(name === 'lying' || random.chance(0.4) ? 0 : 16);
+  const { chestPitch } = posture;
+  return (pose, seconds) => {
+    const progress = way === 'holds' ? 0 : smoothstep(from, to, seconds);
+    posture.chestPitch = chestPitch + lean(seconds);
+    applyPosture(pose, posture, way === 'down' ? progress : 1 - progress);
+  };
+}
+
+/** `gestures` are clips of people standing and using their arms. A stance other than `as captured` needs one as `clip`. */
 export function augment(
   clip: Clip,
   stance: Stance,
   gestures: readonly Clip[],
   random: Random,
 ): AugmentedMotion {
-  const isHeld = stance !== 'as captured';
-  const own = clip.motion.frame(0, other).shape;
+  const { capture } = clip;
+  const isCaptured = stance === 'as captured';
+  const own = capture.shape;
   const shape = variedShape(own, random);
   const legLength = ({ rest }: Shape): number => rest[Joint.leftUpperLeg][1] - rest[Joint.leftFoot][1];
   const stride = legLength(shape) / legLength(own);
-  const speed = Math.exp(random.spread(0.13));
-  const seconds = isHeld ? LONGEST_SECONDS : Math.min(LONGEST_SECONDS, clip.motion.seconds / speed);
-  const start = isHeld
-    ? random.pick(clip.standing)
-    : random.between(0, clip.motion.seconds - seconds * speed);
+  const speed = isCaptured ? Math.exp(random.spread(0.13)) : stance === 'still' ? 0 : random.between(0, 0.9);
+  const seconds = isCaptured ? Math.min(LONGEST_SECONDS, capture.seconds / speed) : LONGEST_SECONDS;
+  const start = isCaptured
+    ? random.between(0, capture.seconds - seconds * speed)
+    : random.pick(clip.standing);
 
-  const donor = random.chance(isHeld ? 0.85 : 0.13) ? random.pick(gestures) : undefined;
-  const donorStart = donor ? random.pick(donor.standing) : 0;
-  const donorSpeed = random.chance(0.35) ? 0 : random.between(0.3, 1.1);
-  const lookExtent = random.chance(isHeld ? 0.85 : 0.2) ? random.between(0.3, 1) : 0;
-  const [yaw, pitch, lean] = [80, 45, stance === 'sitting' ? 14 : 2].map((degrees) =>
-    random.glances(degrees * DEGREE * lookExtent),
-  );
-  const bendLegs = stance === 'sitting' ? seatedLegs(shape, random) : undefined;
+  const moveArms = variedArms(clip, stance, shape, gestures, random);
+  const look = random.chance(isCaptured ? 0.2 : stance === 'still' ? 0.9 : 0.6)
+    ? lookingAround(random)
+    : undefined;
+  const takePosture = isCaptured || stance === 'still' ? undefined : takingPosture(stance, random);
   const isMirrored = random.chance(0.5);
   const shown = isMirrored ? mirroredShape(shape) : shape;
 
   const poseAt = (time: number, out: Pose): Pose => {
-    clip.motion.sample(start + (isHeld ? 0 : time * speed), out);
-    const lowest = (joints.update(out, 0, BODY_BONE_COUNT), soleHeight(own));
+    capture.sample(start + time * speed, out);
+    const clearance = isCaptured
+      ? supportHeight(joints.update(out, 0, BODY_BONE_COUNT), own) - clip.floor
+      : 0;
     out.shape = shape;
-    out.stretch.fill(1);
     vec3.scale(out.hips, out.hips, stride);
-    if (donor) {
-      donor.motion.sample(donorStart + time * donorSpeed, other);
-      for (let bone = ARMS[0].shoulder; bone <= ARMS[1].end; bone++)
-        quat.copy(out.rotations[bone], other.rotations[bone]);
-    }
-    bendLegs?.(out);
-    const looks: [bone: number, share: number][] = [
-      [Joint.upperChest, 0.08],
-      [Joint.neck, 0.35],
-      [Joint.head, 0.57],
-    ];
-    for (const [bone, share] of looks) {
-      quat.multiply(
-        out.rotations[bone],
-        quat.fromYawPitchRoll(turn, yaw(time) * share, pitch(time) * share, 0),
-        out.rotations[bone],
-      );
-    }
-    if (isHeld)
-      quat.multiply(
-        out.rotations[Joint.spine],
-        quat.fromAxisAngle(turn, vec3.X, lean(time)),
-        out.rotations[Joint.spine],
-      );
-    joints.update(out, 0, BODY_BONE_COUNT);
-    out.hips[1] += (isHeld ? 0 : (lowest - clip.floor) * stride) - soleHeight(shape);
+    moveArms(out, time);
+    look?.(out, time);
+    if (takePosture) takePosture(out, time);
+    else out.hips[1] += clearance * stride - supportHeight(joints.update(out, 0, BODY_BONE_COUNT), shape);
     if (isMirrored) mirror(out, shown);
     return out;
   };
-  return { shape: shown, seconds, poseAt };
-}
-
-function seatedLegs(shape: Shape, random: Random): (pose: Pose) => void {
-  const thigh = random.between(72, 92) * DEGREE;
-  const apart = random.between(2, 12) * DEGREE;
-  const shins = LEGS.map(() => random.spread(7) * DEGREE);
-  const slouch = random.between(-14, 2) * DEGREE;
-  return (pose) => {
-    const facing = quat.heading(pose.rotations[Joint.hips]);
-    pose.shape = shape;
-    joints.update(pose, 0, BODY_BONE_COUNT);
-    const chest = quat.from(joints.rotations[Joint.chest]);
-    joints.orient(pose, Joint.hips, quat.fromYawPitchRoll(turn, facing, slouch, 0));
-    joints.update(pose, Joint.spine, Joint.chest);
-    joints.orient(pose, Joint.chest, chest);
-    LEGS.forEach(({ upper, lower, end, toes, sign }, side) => {
-      [-thigh, shins[side], 0, 0].forEach((pitch, i) => {
-        joints.orient(
-          pose,
-          [upper, lower, end, toes][i],
-          quat.fromYawPitchRoll(turn, facing + sign * apart, pitch, 0),
-        );
-      });
-    });
-  };
+  return { stance, shape: shown, seconds, secondsBefore: isCaptured ? start / speed : 0, poseAt };
 }
 
 function mirroredShape({ offsets }: Shape): Shape {

@@ -1,6 +1,17 @@
-import { ARMS, BODY_BONE_COUNT, DEFAULT_SHAPE, quat, vec3, type Quat, type Shape } from '@kinroom/core';
+import {
+  ARMS,
+  BODY_BONE_COUNT,
+  DEFAULT_SHAPE,
+  Joint,
+  quat,
+  vec3,
+  type Quat,
+  type Shape,
+} from '@kinroom/core';
 import { HAND_FROM_XR, Placement, TrackerKind, Tracker, type TrackingSample } from './sample.ts';
 
+/** A seat above this share of the hip joints' height is under someone who really stands. */
+const HIGHEST_SEAT = 0.75;
 const RIG_ORIGIN = new Placement();
 const back = vec3.create();
 
@@ -16,6 +27,8 @@ export class BodyInput {
   readonly head = new Placement();
   readonly wrists = [new Tracker(), new Tracker()] as const;
   readonly body = Array.from({ length: BODY_BONE_COUNT }, () => new Tracker());
+  /** The surface of a seat that the person really sits on, under the hips, with +Z the way that it faces. */
+  readonly seat = new Tracker();
 
   constructor() {
     vec3.set(this.eyes.position, 0, DEFAULT_SHAPE.eyeHeight, 0);
@@ -29,6 +42,9 @@ export class BodyInput {
       convert(this.wrists[side], sample.hands[side].wrist, origin, HAND_FROM_XR[side]);
     for (let bone = 0; bone < BODY_BONE_COUNT; bone++)
       convert(this.body[bone], sample.body[bone], origin, quat.IDENTITY);
+    convert(this.seat, sample.seatSurface, origin, quat.IDENTITY);
+    if (this.seat.position[1] > HIGHEST_SEAT * this.shape.rest[Joint.leftUpperLeg][1])
+      this.seat.kind = TrackerKind.lost;
     // A tracked body still places a hand that the cameras cannot see.
     for (let side = 0; side < 2; side++) {
       const joint = this.body[ARMS[side].end];

@@ -2,6 +2,7 @@ import { BODY_BONE_COUNT, Joints, Pose, allFinite, clamp, smoothstep, type Shape
 import { Calibration } from './calibration/calibration.ts';
 import type { BodySettings } from './calibration/settings.ts';
 import type { Engine } from './prior/engine.ts';
+import { trackersOf } from './prior/features.ts';
 import { LearnedPrior } from './prior/learned-prior.ts';
 import { Placement, TrackerKind, type TrackingSample } from './sample.ts';
 import { AnalyticPrior } from './prior/analytic-prior.ts';
@@ -55,6 +56,7 @@ export class BodySolver {
   private handOver = 0;
   private readonly estimate = new BodyEstimate();
   private readonly tracked = new TrackedBody();
+  private readonly priorTrackers = trackersOf(this.input, this.tracked.joints);
   private readonly ground = new GroundMotion();
   private readonly onGround = new OwnMetres();
   private readonly asSent = new OwnMetres();
@@ -80,8 +82,7 @@ export class BodySolver {
 
   /** Starts the learned prior. In the middle of a run it takes over gradually. */
   useEngine(engine: Engine): void {
-    this.learnedPrior = new LearnedPrior(engine);
-    this.learnedPrior.allowsSoles = this.knownShape !== undefined;
+    this.learnedPrior = new LearnedPrior(engine, this.knownShape !== undefined);
     this.handOver = this.started ? 0 : 1;
   }
 
@@ -170,7 +171,10 @@ export class BodySolver {
     const learnedShare = smoothstep(0, 1, this.handOver);
     if (learnedShare < 1) estimate.blendUpperBody(this.analyticPrior.update(input, seconds, seated), 1);
     if (learnedPrior) {
-      estimate.blendUpperBody(learnedPrior.update(input, seconds, seated), learnedShare);
+      estimate.blendUpperBody(
+        learnedPrior.update(this.priorTrackers, input.shape, seconds, seated),
+        learnedShare,
+      );
       estimate.blendLegs(learnedPrior.estimate, 1);
     }
     return learnedShare;

@@ -147,7 +147,7 @@ export class TrackingSample {
   static readonly SIZE =
     5 +
     2 * 3 +
-    Tracker.SIZE * (1 + BODY_BONE_COUNT) +
+    Tracker.SIZE * (2 + BODY_BONE_COUNT) +
     2 * HAND_SIZE +
     2 * 7 +
     2 +
@@ -178,6 +178,8 @@ export class TrackingSample {
   readonly sourceShape = this.take(JOINT_COUNT * 3);
   /** What the person sits on, if anything. `SeatSample` reads and writes it. */
   readonly seat = this.take(SEAT_SIZE);
+  /** That seat's surface while they sit, for the prior. */
+  readonly seatSurface = new Tracker(this.take(Tracker.SIZE));
 
   /** Milliseconds, on any steady clock. */
   get time(): number {

@@ -9,7 +9,7 @@ import {
   type Joints,
   type Pose,
 } from '@kinroom/core';
-import { Placement, TrackerKind } from '../sample.ts';
+import { Placement, Tracker, TrackerKind } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
 import { TRUNK_BONES, type BodyEstimate } from '../prior/body-estimate.ts';
 
@@ -26,7 +26,8 @@ const rotation = quat.create();
  * The tracked joints other than head and hands. They override the prior's estimate joint by joint, easing in and out.
  */
 export class TrackedBody {
-  private readonly joints = Array.from({ length: BODY_BONE_COUNT }, () => new Placement());
+  /** By bone: the joint itself, wherever its tracker is strapped. */
+  readonly joints = Array.from({ length: BODY_BONE_COUNT }, () => new Tracker());
   private readonly progress = new Float64Array(BODY_BONE_COUNT);
   private readonly weights = new Float64Array(BODY_BONE_COUNT);
   /** By bone: the joint's placement in the space of its strapped tracker, once that has been measured. */
@@ -52,6 +53,7 @@ export class TrackedBody {
       const isKnown = isStrapped ? mount !== undefined : tracker.kind !== TrackerKind.lost;
       if (isStrapped && mount) joint.compose(tracker, mount);
       else if (isKnown) joint.copy(tracker);
+      joint.kind = isKnown ? tracker.kind : TrackerKind.lost;
       const change = shown ? seconds / EASE_SECONDS : 1;
       this.progress[bone] = clamp(this.progress[bone] + (isKnown ? change : -change), 0, 1);
       this.weights[bone] = smoothstep(0, 1, this.progress[bone]);

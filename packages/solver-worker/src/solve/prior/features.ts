@@ -4,6 +4,7 @@ import {
   DEFAULT_SHAPE,
   Joint,
   LEGS,
+  clamp,
   easeAmount,
   quat,
   vec3,
@@ -12,16 +13,27 @@ import {
   type Shape,
   type Vec3,
 } from '@kinroom/core';
+import type { BodyInput } from '../body-input.ts';
 import { Placement, TrackerKind, Tracker } from '../sample.ts';
 
 /** The network steps at this rate, whatever the headset's. */
 export const TICK_SECONDS = 1 / 30;
 /** It predicts this many ticks ahead: where a quadratic spline centres its newest control point. */
 export const LEAD_TICKS = 1.5;
-export const FEATURE_COUNT = 64;
+/** Weights with this many inputs see only the head, the wrists and the proportions, which come first. */
+export const THREE_POINT_FEATURE_COUNT = 64;
+export const FEATURE_COUNT = 116;
+/** The bones that the network is told of when they are tracked. */
+export const OPTIONAL_BONES = [Joint.hips, Joint.upperChest, Joint.leftFoot, Joint.rightFoot];
+/** For those bones and then a seat: the usual height, in metres on a default body. */
+const USUAL_HEIGHTS = [0.95, 1.28, 0.08, 0.08, 0.45];
+/** An optional tracker fades in and out by this much a tick. */
+const FADE_A_TICK = 0.125;
 
 /** The time constant with which the features' frame follows the head's heading, so that a glance does not swing it. */
 const HEADING_SECONDS = 0.35;
+/** The same for a heading that is slow enough to stand for the body's while the head looks aside. */
+const SLOW_HEADING_SECONDS = 3;
 const TRAIL_SECONDS = [0.4, 2];
 /** Features are clamped to ± this, since larger ones are tracking faults. */
 const LIMIT = 8;
@@ -30,6 +42,13 @@ const LIMIT = 8;
 export interface Trackers {
   head: Placement;
   wrists: readonly Tracker[];
+  /** The joints of `OPTIONAL_BONES`, and then the surface of a seat. Any of them may be lost. */
+  optional: readonly Tracker[];
+}
+
+/** A lasting view of an input. `body` is its joints by bone, with any strapped tracker moved onto its joint. */
+export function trackersOf({ head, wrists, seat }: BodyInput, body: readonly Tracker[]): Trackers {
+  return { head, wrists, optional: [...OPTIONAL_BONES.map((bone) => body[bone]), seat] };
 }
 
 /** A body's size against the default one. The network works in default sizes, so a child moves like an adult. */
@@ -51,6 +70,9 @@ export class Features {
   private readonly lastHead = new Placement();
   private readonly lastWrists = [new Tracker(), new Tracker()];
   private readonly trails = TRAIL_SECONDS.map(() => vec3.create());
+  private readonly lastOptional = USUAL_HEIGHTS.map(() => new Placement());
+  private readonly presences = new Float64Array(USUAL_HEIGHTS.length);
+  private slowHeading = 0;
   private ticks = 0;
   private count = 0;
   private size = 1;
@@ -60,7 +82,13 @@ export class Features {
     this.ticks = 0;
   }
 
-  update({ head, wrists }: Trackers, shape: Shape, seated: boolean): Float32Array {
+  /** `isShapeGiven` is false for a shape that calibration has estimated. */
+  update(
+    { head, wrists, optional }: Trackers,
+    shape: Shape,
+    seated: boolean,
+    isShapeGiven: boolean,
+  ): Float32Array {
     if (this.ticks === 0) this.start(head);
     const turning =
       wrapAngle(quat.heading(head.rotation) - this.heading) * easeAmount(TICK_SECONDS, HEADING_SECONDS);
@@ -94,13 +122,19 @@ export class Features {
     for (let side = 0; side < 2; side++) this.addWrist(wrists[side], this.lastWrists[side], head.position);
     this.addProportions(shape);
 
+    this.count = THREE_POINT_FEATURE_COUNT;
+    this.add(Number(!isShapeGiven));
+    this.slowHeading += (this.heading - this.slowHeading) * easeAmount(TICK_SECONDS, SLOW_HEADING_SECONDS);
+    this.add(2 * Math.tanh(this.heading - this.slowHeading));
+    for (let i = 0; i < optional.length; i++) this.addOptional(i, optional[i], head.position);
+
     this.lastHead.copy(head);
     this.ticks++;
     return this.values;
   }
 
   private start(head: Placement): void {
-    this.heading = quat.heading(head.rotation);
+    this.heading = this.slowHeading = quat.heading(head.rotation);
     this.lastHead.copy(head);
     this.velocity.fill(0);
     for (const trail of this.trails) vec3.copy(trail, head.position);
@@ -126,10 +160,25 @@ export class Features {
     last.copy(wrist).kind = wrist.kind;
   }
 
-  /**
-   * Adds seven proportions, as differences from the default body's. They come last, so they stay until the shape
-   * changes.
-   */
+  /** Adds ten numbers, which are all 0 while the tracker is absent. */
+  private addOptional(index: number, tracker: Tracker, head: Vec3): void {
+    const { presences, size } = this;
+    const last = this.lastOptional[index];
+    const isTracked = tracker.kind !== TrackerKind.lost;
+    if (isTracked) {
+      last.copy(tracker);
+      vec3.subtract(last.position, last.position, head)[1] =
+        tracker.position[1] - USUAL_HEIGHTS[index] * size;
+    }
+    const fade = this.ticks === 0 ? 1 : FADE_A_TICK;
+    const presence = (presences[index] = clamp(presences[index] + (isTracked ? fade : -fade), 0, 1));
+    this.add(presence);
+    this.addVector(last.position, 6 * presence);
+    this.addVector(vec3.rotate(vector, last.rotation, vec3.X), size * presence);
+    this.addVector(vec3.rotate(vector, last.rotation, vec3.Z), size * presence);
+  }
+
+  /** Adds seven proportions, as differences from the default body's. They stay until the shape changes. */
   private addProportions(shape: Shape): void {
     if (shape === this.shape) return;
     this.shape = shape;

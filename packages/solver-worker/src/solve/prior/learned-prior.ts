@@ -1,9 +1,8 @@
 import { LEGS, allFinite, clamp, quat, vec3, views, type Shape } from '@kinroom/core';
 import { Placement, Tracker } from '../sample.ts';
-import type { BodyInput } from '../body-input.ts';
 import { BodyEstimate, TRUNK_BONES } from './body-estimate.ts';
 import type { Engine } from './engine.ts';
-import { Features, LEAD_TICKS, TICK_SECONDS, sizeOf } from './features.ts';
+import { Features, type Trackers, LEAD_TICKS, OPTIONAL_BONES, TICK_SECONDS, sizeOf } from './features.ts';
 import { Network } from './network.ts';
 import {
   CONTACTS_AT,
@@ -26,21 +25,22 @@ class ControlPoint {
   readonly vectors = views(this.data, 0, VECTOR_COUNT, 3);
 }
 
-class Trackers {
+class BlendedTrackers implements Trackers {
   readonly head = new Placement();
   readonly wrists = [new Tracker(), new Tracker()];
+  readonly optional = Array.from({ length: OPTIONAL_BONES.length + 1 }, () => new Tracker());
 
-  blend(from: Trackers, to: Pick<BodyInput, 'head' | 'wrists'> | Trackers, amount: number): void {
+  blend(from: Trackers, to: Trackers, amount: number): void {
     this.head.blend(from.head, to.head, amount);
-    for (let side = 0; side < 2; side++) {
-      const { kind } = to.wrists[side];
-      this.wrists[side].blend(
-        from.wrists[side],
-        to.wrists[side],
-        from.wrists[side].kind === kind ? amount : 1,
-      );
-      this.wrists[side].kind = kind;
-    }
+    blendEach(this.wrists, from.wrists, to.wrists, amount);
+    blendEach(this.optional, from.optional, to.optional, amount);
+  }
+}
+
+function blendEach(out: Tracker[], from: readonly Tracker[], to: readonly Tracker[], amount: number): void {
+  for (let i = 0; i < out.length; i++) {
+    const { kind } = to[i];
+    out[i].blend(from[i], to[i], from[i].kind === kind ? amount : 1).kind = kind;
   }
 }
 
@@ -53,12 +53,12 @@ const ground = vec3.create();
  */
 export class LearnedPrior {
   readonly estimate = new BodyEstimate();
-  /** Whether a person who is taller than their shape stands on thick soles. If not, the floor is always y = 0. */
-  allowsSoles = false;
+  /** Someone who is taller than a given shape stands on thick soles. With an estimated one, the floor is y = 0. */
+  private readonly isShapeGiven: boolean;
   private readonly network: Network;
   private readonly features = new Features();
-  private readonly last = new Trackers();
-  private readonly atTick = new Trackers();
+  private readonly last = new BlendedTrackers();
+  private readonly atTick = new BlendedTrackers();
   private readonly points = [new ControlPoint(), new ControlPoint(), new ControlPoint()];
   private readonly now = new ControlPoint();
   private readonly feet = [new PlantedFoot(0), new PlantedFoot(1)];
@@ -66,9 +66,10 @@ export class LearnedPrior {
   /** The time since the last tick, in ticks. */
   private phase = 0;
   private readonly soles = new Soles();
-  private readonly raised = new Trackers();
+  private readonly raised = new BlendedTrackers();
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, isShapeGiven: boolean) {
+    this.isShapeGiven = isShapeGiven;
     this.network = new Network(engine);
   }
 
@@ -79,21 +80,21 @@ export class LearnedPrior {
     this.features.reset();
   }
 
-  update(input: BodyInput, seconds: number, seated: boolean): BodyEstimate {
+  update(input: Trackers, shape: Shape, seconds: number, seated: boolean): BodyEstimate {
     if (this.ticks === 0) {
       this.phase = 0;
       this.atTick.blend(this.last, input, 1);
-      this.tick(input.shape, seated);
+      this.tick(shape, seated);
     } else {
       const elapsed = seconds / TICK_SECONDS;
       for (this.phase += elapsed; this.phase >= 1 - 1e-6;) {
         this.phase--;
         this.atTick.blend(this.last, input, clamp(1 - this.phase / elapsed, 0, 1));
-        this.tick(input.shape, seated);
+        this.tick(shape, seated);
       }
     }
     this.last.blend(this.last, input, 1);
-    this.evaluate(input.shape);
+    this.evaluate(shape);
     if (!allFinite(this.now.data)) this.reset();
     return this.estimate;
   }
@@ -101,7 +102,9 @@ export class LearnedPrior {
   private tick(shape: Shape, seated: boolean): void {
     const { points, features, soles } = this;
     this.raiseTrackers(shape);
-    const outputs = this.network.step(features.update(this.raised, soles.withUsualSoles(shape), seated));
+    const outputs = this.network.step(
+      features.update(this.raised, soles.withUsualSoles(shape), seated, this.isShapeGiven),
+    );
     const newest = points[0];
     points[0] = points[1];
     points[1] = points[2];
@@ -135,6 +138,7 @@ export class LearnedPrior {
     raised.blend(raised, this.atTick, 1);
     raised.head.position[1] += soles.raisedBy;
     for (let side = 0; side < 2; side++) raised.wrists[side].position[1] += soles.raisedBy;
+    for (let i = 0; i < raised.optional.length; i++) raised.optional[i].position[1] += soles.raisedBy;
   }
 
   private plantFoot(side: number, { vectors }: ControlPoint, freedom: number, shape: Shape): void {
@@ -144,7 +148,7 @@ export class LearnedPrior {
     const x = vectors[FEET_AT + 2 * side];
     const y = vectors[FEET_AT + 2 * side + 1];
     if (freedom < 0.3) soles.observeFoot(toes[1] - shape.rest[LEGS[side].toes][1]);
-    const floor = this.allowsSoles ? soles.thickness : 0;
+    const floor = this.isShapeGiven ? soles.thickness : 0;
     toes[1] += floor - soles.footLevel;
     quat.fromXY(rotation, x, y);
     if (this.ticks === 0) foot.start(toes, rotation);

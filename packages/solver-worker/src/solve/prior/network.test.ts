@@ -3,7 +3,7 @@ import { seededRandom } from '@kinroom/core';
 import { expect, test, vi } from 'vitest';
 import { weights } from '../../../../../tests/support/person.ts';
 import { createEngine } from './engine.ts';
-import { FEATURE_COUNT } from './features.ts';
+import { FEATURE_COUNT, THREE_POINT_FEATURE_COUNT } from './features.ts';
 import { Network } from './network.ts';
 import { OUTPUT_COUNT } from './outputs.ts';
 import { parseWeights } from './weights.ts';
@@ -27,6 +27,25 @@ test('TypeScript stands in where WASM is refused', () => {
   const { kind } = createEngine(weights);
   vi.unstubAllGlobals();
   expect(kind).toBe('typescript');
+});
+
+test('weights from before the optional inputs still load, and ignore those inputs', () => {
+  const { rows, columns } = weights.encode;
+  const rowAt = (row) => 16 + 2 * row * columns;
+  const older = Buffer.concat([
+    file.subarray(0, 16),
+    ...Array.from({ length: rows }, (_, row) => file.subarray(rowAt(row), rowAt(row) + 2 * 64)),
+    file.subarray(rowAt(rows)),
+  ]);
+  older.writeUInt16LE(64, 6);
+  const features = Float32Array.from({ length: FEATURE_COUNT }, seededRandom(2));
+  const expected = new Network(createEngine(weights))
+    .step(features.slice().fill(0, THREE_POINT_FEATURE_COUNT))
+    .slice(0, OUTPUT_COUNT);
+  for (const kind of ['wasm', 'typescript']) {
+    const outputs = new Network(createEngine(parseWeights(older), kind)).step(features);
+    expect(Math.max(...expected.map((value, i) => Math.abs(value - outputs[i])))).toBeLessThan(1e-3);
+  }
 });
 
 test('the weights are at most 1 MB, and a damaged copy is refused', () => {

@@ -1,6 +1,6 @@
 // The file: "KINW", six 16-bit numbers (the version and five widths), then each layer's row-major weights and
 // its biases as 16-bit floats, all little-endian.
-import { FEATURE_COUNT } from './features.ts';
+import { FEATURE_COUNT, THREE_POINT_FEATURE_COUNT } from './features.ts';
 import { OUTPUT_COUNT } from './outputs.ts';
 
 const VERSION = 1;
@@ -45,7 +45,8 @@ export function parseWeights(bytes: Uint8Array): Weights {
     decode: layer(decoded, encoded + memory),
     output: layer(outputs, decoded),
   };
-  if (version !== VERSION || features !== FEATURE_COUNT || outputs !== OUTPUT_COUNT) {
+  const hasKnownInputs = features === FEATURE_COUNT || features === THREE_POINT_FEATURE_COUNT;
+  if (version !== VERSION || !hasKnownInputs || outputs !== OUTPUT_COUNT) {
     throw new Error("the body prior's weights are for another version of kinroom");
   }
   if (bytes.length !== HEADER_BYTES + 2 * count) throw new Error("the body prior's weights are cut short");

@@ -64,7 +64,9 @@ export class SeatedBody {
 
   /** Call before the solve. The rig's way to and from a seat is no walk, and its floor is not the ground. */
   prepare(sample: TrackingSample): void {
-    if (this.seatOf(sample).sitting === 0) return;
+    const { placement, sitting } = this.seatOf(sample);
+    sample.seatSurface.set(sitting > 0 ? placement.data : null);
+    if (sitting === 0) return;
     sample.riding = true;
     sample.groundHeights.fill(NaN);
   }
