@@ -64,7 +64,7 @@ export class PairingStream {
   private forward(bits: number, frame: Uint8Array): void {
     const { member, owesKeyframe } = this;
     this.owesKeyframe =
-      member.isAway || member.client !== this.readyClient || this.unacked >= MAX_UNACKED || member.isBackedUp;
+      member.isDropped || member.client !== this.readyClient || this.unacked >= MAX_UNACKED || member.isBackedUp;
     if (this.owesKeyframe) return;
     this.sent = (this.sent + 1) & 255;
     this.unacked++;

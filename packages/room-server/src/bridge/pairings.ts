@@ -124,6 +124,6 @@ export class Pairings {
 }
 
 /** Sends a notice. A participant who is away gets none, and asks for the state on reconnecting. */
-function notify({ client, isAway }: Participant, notice: PairingNotice): void {
-  if (!isAway) client.send(Message.pairing, notice);
+function notify({ client, isDropped }: Participant, notice: PairingNotice): void {
+  if (!isDropped) client.send(Message.pairing, notice);
 }

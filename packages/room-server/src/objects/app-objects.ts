@@ -119,7 +119,7 @@ class AppObject implements ServerObject {
   give(...[who, hand = 'rightHand', offset]: Parameters<ServerObject['give']>): boolean {
     const grip = readGrip({ ...offset, hand });
     const taker = this.#room.context.participants.get(typeof who === 'string' ? who : who.sessionId);
-    if (!taker?.member || taker.isAway) return false;
+    if (!taker?.member || taker.isDropped) return false;
     this.#objects.hold(this.#object, taker, grip, this.#room.context.now());
     return true;
   }

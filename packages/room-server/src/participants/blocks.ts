@@ -72,7 +72,7 @@ export class RoomBlocks {
 
   notify(participant: Participant): void {
     this.unnotified.delete(participant);
-    if (!participant.isAway) participant.client.send(Message.hidden, participant.port.downlink.hiddenIds);
+    if (!participant.isDropped) participant.client.send(Message.hidden, participant.port.downlink.hiddenIds);
   }
 
   private enforce(a: string, b: string): void {

@@ -33,7 +33,7 @@ export class Participant {
   client: Client;
   /** Set once that connection has had a datagram channel. */
   path: DatagramPath | undefined;
-  /** Set while they are away. It ends the grace period in which they may reconnect. */
+  /** Set while their connection has dropped. It ends the grace period in which they may reconnect. */
   cancelGrace: (() => void) | undefined;
   /** The identities that they have blocked. */
   readonly blocks: Set<string>;
@@ -99,7 +99,7 @@ export class Participant {
   }
 
   /** Whether their connection has dropped, and their place is kept. */
-  get isAway(): boolean {
+  get isDropped(): boolean {
     return this.cancelGrace !== undefined;
   }
 

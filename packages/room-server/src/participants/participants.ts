@@ -12,7 +12,7 @@ import type { RosterRoom } from './roster.ts';
 const BACKED_UP_BURSTS = 3;
 const REMEMBERED_FLOODERS = 1000;
 
-/** A room's participants: connected, away within their grace period, or gone since the last tick. */
+/** A room's participants: connected, dropped within their grace period, or gone since the last tick. */
 export class Participants {
   readonly blocks: RoomBlocks;
   private readonly room: RosterRoom;
@@ -53,7 +53,7 @@ export class Participants {
   /** The participant whose current connection this is. */
   of(client: Client): Participant | undefined {
     const participant = this.bySessionId.get(client.sessionId);
-    return participant?.client === client && !participant.isAway ? participant : undefined;
+    return participant?.client === client && !participant.isDropped ? participant : undefined;
   }
 
   find(matches: (participant: Participant) => boolean): Participant | undefined {
@@ -143,9 +143,9 @@ export class Participants {
 
   /** Removes and disconnects them at once, with no grace period, whether or not the client answers. */
   evict(participant: Participant, code: number, cause: string): void {
-    const { client, isAway } = participant;
+    const { client, isDropped } = participant;
     this.remove(participant);
-    if (!isAway) disconnect(this.room, client, code, cause);
+    if (!isDropped) disconnect(this.room, client, code, cause);
   }
 
   /** Takes leavers out of the relay and the roster. Call after each tick. */
@@ -161,7 +161,7 @@ export class Participants {
     const now = performance.now();
     const timeoutMs = 1000 * BACKED_UP_BURSTS * this.settings.limits.burstSeconds;
     for (const participant of this.bySessionId.values()) {
-      if (participant.isAway) continue;
+      if (participant.isDropped) continue;
       // Colyseus reports a connection that ends during the app's `onJoin` only once that hook is over.
       if (participant.client.state === ClientState.LEAVING) this.remove(participant);
       else if (!participant.isBackedUp) participant.drainedAt = now;

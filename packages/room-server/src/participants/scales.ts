@@ -21,7 +21,7 @@ export class Scales implements Topic {
         `a scale must be a number from ${minScale} to ${maxScale} in this room, not ${String(scale)}`,
       );
     if (!participant?.member || !participant.followsTopics) return false;
-    if (participant.isAway) this.waiting.set(participant, scale);
+    if (participant.isDropped) this.waiting.set(participant, scale);
     else this.topics.notify(participant, 'scale', scale);
     return true;
   }

@@ -48,7 +48,7 @@ export class Seats implements Topic {
   /** False if they were not seated. */
   unseat(participant: Participant): boolean {
     if (!this.taken.delete(participant)) return false;
-    if (participant.isAway) this.unseated.add(participant);
+    if (participant.isDropped) this.unseated.add(participant);
     this.announce(participant);
     return true;
   }

@@ -35,7 +35,7 @@ export class DatagramRequests {
   private clientOf(participant: Participant): DatagramClient {
     const { participants, paths } = this;
     const { client, identity, port } = participant;
-    const isConnected = (): boolean => participants.of(client) === participant && !participant.isAway;
+    const isConnected = (): boolean => participants.of(client) === participant;
     return {
       identity,
       get isConnected() {

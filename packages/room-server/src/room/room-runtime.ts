@@ -191,7 +191,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       : appearances.textOf(appearances.admit(request.appearance, id));
 
     this.lastId = id;
-    if (old?.isAway) participants.remove(old);
+    if (old?.isDropped) participants.remove(old);
     else if (old) participants.expel(old, 'replaced', 'the same client has joined again');
     const participant = new Participant(
       id,
@@ -228,7 +228,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
 
   reconnect(client: Client): void {
     const participant = this.participants.get(client.sessionId);
-    if (!participant?.isAway) throw refusal('unavailable', 'the place is no longer kept');
+    if (!participant?.isDropped) throw refusal('unavailable', 'the place is no longer kept');
     this.participants.reconnect(participant, client);
     this.welcome(participant, true);
   }
