@@ -13,7 +13,8 @@ import {
   writeBundleEntry,
   writeVoiceMessage,
 } from '@kinroom/core';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { PacketReceiver } from '../../packages/core/src/protocol/packet-receiver.ts';
 import { setLinkChannel } from '../../packages/solver-worker/src/session/link-datagrams.ts';
 import { RemoteMember } from '../../packages/solver-worker/src/session/remote-member.ts';
 import { wavingMotion } from '../support/poses.ts';
@@ -218,6 +219,42 @@ test('when UDP stops the WebSocket carries on with every frame, and datagrams re
   expect(watch(1).gap).toBeLessThan(70);
 });
 
+test('an idle path keeps its channel alive', () => {
+  let count = 0;
+  const { clock } = pair({ down: (bytes) => (count++, bytes) });
+  count = 0;
+  clock.advance(25_000);
+  expect(count).toBeGreaterThan(2);
+  expect(count).toBeLessThan(15);
+});
+
+test('a still member shows again when the end of a block is told after their keyframe', async () => {
+  const { room, ann, bea, stop, pass } = await setUp();
+  const { link } = bea.session.connection;
+  pass(1);
+  stop();
+  pass(0.5);
+  room.relay.hide(bea.port, ann.port, true);
+  link.handleMessage(Message.hidden, [ann.id]);
+  pass(0.5);
+  room.relay.hide(bea.port, ann.port, false);
+  pass(0.5);
+  expect(bea.session.members.get(ann.id).playout).toBeUndefined();
+  link.handleMessage(Message.hidden, []);
+  expect(bea.session.members.get(ann.id).playout).toBeDefined();
+});
+
+test('a datagram or a message that is full of copies is little work', async () => {
+  const { ann, pass } = await setUp();
+  pass(1);
+  const copies = Array.from({ length: 250 }, () => [200, 128, 1, 0]).flat();
+  const [take, release] = ['take', 'release'].map((name) => vi.spyOn(PacketReceiver.prototype, name));
+  ann.channel.server.onDatagram(Uint8Array.of(0, 0, 0, 0, 0, ...copies));
+  ann.path.handlePacket(Uint8Array.from(copies));
+  expect([take.mock.calls.length, release.mock.calls.length]).toEqual([9, 2]);
+  vi.restoreAllMocks();
+});
+
 test('a flush waits for the poses that datagrams have lost', async () => {
   const { ann, set, stop, pass } = await setUp();
   pass(2);
@@ -271,7 +308,7 @@ test("garbage from a client spoils nobody else's stream", async () => {
 });
 
 /** Two bare ends. `edit` may change or drop each datagram to the receiver, or from it. */
-function pair({ down = (bytes) => bytes, up = (bytes) => bytes, isListed } = {}) {
+function pair({ down = (bytes) => bytes, up = (bytes) => bytes, isUsable } = {}) {
   const clock = new ManualClock();
   const link = new SimulatedLink(clock, 1);
   const [socket, { client, server }] = [link.connect().down, link.openChannel()];
@@ -280,7 +317,7 @@ function pair({ down = (bytes) => bytes, up = (bytes) => bytes, isListed } = {})
   function handleBundle(bundle) {
     for (const entry = new BundleReader(bundle); entry.next();) got.push(`${entry.id}:${bundle[entry.from]}`);
   }
-  const receiver = new DatagramPath(clock, { ...owner, handleBundle, isListed });
+  const receiver = new DatagramPath(clock, { ...owner, handleBundle, isUsable });
   const sender = new DatagramPath(clock, {
     ...owner,
     sendPacket(bytes) {
@@ -325,7 +362,7 @@ test('a gap holds back only the streams that it is in, and no voice', () => {
 
 test('an entry waits for its member to be listed, and for a keyframe that is too large for a datagram', () => {
   let listed = 2;
-  const { send, got, clock, receiver } = pair({ isListed: (id) => id <= listed });
+  const { send, got, clock, receiver } = pair({ isUsable: (id) => id <= listed });
   send(1, [3], 3000);
   send(2, [2, 3]);
   clock.advance(100);

@@ -10,7 +10,8 @@ import { SimulatedLink } from '../support/simulated-link.ts';
 
 const SOON = { timeout: 10_000, interval: 20 };
 
-test('repeated and malformed datagrams expel nobody, and a flood of messages in datagrams does', async () => {
+/** Ann has a channel, and Bea watches her. */
+async function setUp() {
   const join = vi.spyOn(RoomRuntime.prototype, 'join');
   onTestFinished(() => join.mockRestore());
   const server = createServer({ limits: { messagesPerSecond: 50, burstSeconds: 2 }, writeLog() {} });
@@ -29,6 +30,20 @@ test('repeated and malformed datagrams expel nobody, and a flood of messages in 
   }
   await step();
   await vi.waitUntil(() => stats.isInUse, SOON);
+  return { ann, bea, link, channel, step };
+}
+
+test('a flood of datagrams expels its sender, though they hold nothing', async () => {
+  const { bea, link, channel } = await setUp();
+  const closed = vi.spyOn(link, 'handleClose');
+  for (let i = 0; i < 3000; i++) channel.server.onDatagram(new Uint8Array(1));
+  await vi.waitUntil(() => !link.isOpen, SOON);
+  await expect.poll(() => closed.mock.calls[0]?.[0].reason, SOON).toBe('rate');
+  expect(bea.session.connection.link.isOpen).toBe(true);
+});
+
+test('repeated and malformed datagrams expel nobody, and a flood of messages in datagrams does', async () => {
+  const { ann, bea, link, channel, step } = await setUp();
   const sent = vi.spyOn(channel.client, 'send');
   while (!sent.mock.calls.some(([{ length }]) => length > 15)) await step();
 

@@ -55,6 +55,10 @@ const NO_REPEATS_MS = 5000;
 const OVERDUE_MS = 700;
 const FALL_BACK_MS = 2000;
 const PROBE_MS = { soon: 200, later: 1000, laterAfter: 5000 };
+/** An idle path is probed this often, since QUIC and many routers forget one after 30 s. */
+const KEEP_ALIVE_MS = 5000;
+/** The most partial copies and parities that are taken from one datagram. Each costs work, however often it comes. */
+const MOST_COPIES = 8;
 /** The wait before datagrams are tried again. It doubles while they keep failing. */
 const RETRY_MS = { least: 1000, most: 30_000 };
 
@@ -80,8 +84,8 @@ export interface PathOwner {
   noteSent(bytes: number): void;
   /** Whether a packet's entry, with this many before it, is of a sort that the peer may send. */
   allows?(id: number, index: number): boolean;
-  /** Whether a member's entries can be used yet. Call `release` when that changes. */
-  isListed?(id: number): boolean;
+  /** Whether a member's next entry can be used yet. Call `release` when that changes. */
+  isUsable?(id: number, isKeyframe: boolean): boolean;
   /** Datagrams are being lost because more is sent than the link carries. */
   handleOverflow?(): void;
   /** How long the peer's datagrams queue, if that is known. It is in every round trip, and not this end's doing. */
@@ -134,7 +138,7 @@ export class DatagramPath implements DatagramStats {
   constructor(clock: Clock, owner: PathOwner) {
     this.clock = clock;
     this.owner = owner;
-    this.receiver = new PacketReceiver((id) => owner.isListed?.(id) ?? true);
+    this.receiver = new PacketReceiver((id, isKeyframe) => owner.isUsable?.(id, isKeyframe) ?? true);
   }
 
   get isInUse(): boolean {
@@ -216,10 +220,10 @@ export class DatagramPath implements DatagramStats {
   /** Takes a `Message.packet`. */
   handlePacket(bytes: Uint8Array): void {
     this.ackDueAt = Math.min(this.ackDueAt, this.clock.now() + ACK_DELAY_MS);
-    ignoreMalformed(() => this.take(this.readPackets(new ByteReader(bytes))));
+    ignoreMalformed(() => this.take([this.checked(readPacket(new ByteReader(bytes), this.receiver.next))]));
   }
 
-  /** Passes on the entries that waited for their members to be listed. */
+  /** Passes on the entries that need wait no longer. */
   release(): void {
     this.receiver.release();
     for (const bundle of this.receiver.bundles.splice(0)) this.owner.handleBundle(bundle);
@@ -264,8 +268,9 @@ export class DatagramPath implements DatagramStats {
   /** Checks all of them, so that a malformed datagram changes nothing. */
   private readPackets(reader: ByteReader): Packet[] {
     const packets = [];
-    while (!reader.done) {
+    for (let copies = 0; !reader.done;) {
       const packet = readPacket(reader, this.receiver.next);
+      if (packet.isPartial && ++copies > MOST_COPIES) continue;
       packets.push(isParity(packet) ? packet : this.checked(packet));
     }
     return packets;
@@ -291,7 +296,7 @@ export class DatagramPath implements DatagramStats {
           if (restored) takeOne(this.checked(restored));
         });
     }
-    for (const bundle of this.receiver.bundles.splice(0)) this.owner.handleBundle(bundle);
+    this.release();
   }
 
   private acknowledge(next: number, bits: Uint8Array): void {
@@ -354,7 +359,7 @@ export class DatagramPath implements DatagramStats {
     const isLong = this.state === 'off' && now - this.changedAt > PROBE_MS.laterAfter;
     const probeMs = isLong ? PROBE_MS.later : PROBE_MS.soon;
     const isUnsure = this.state === 'off' ? now >= this.retryAt : this.state === 'doubted';
-    if (isUnsure && now - this.askedAt >= probeMs) {
+    if (now - this.askedAt >= (isUnsure ? probeMs : KEEP_ALIVE_MS)) {
       this.askedAt = now;
       this.sendDatagram(this.begin(now, Flag.probe));
     } else if (now >= this.ackDueAt) this.sendDatagram(this.begin(now));

@@ -6,12 +6,13 @@ export const PACKET_WINDOW = 240;
 
 const scratch = new ByteWriter();
 
-/** An entry that waits for an earlier one, or for its member to be listed. */
+/** An entry that waits for an earlier one, or until it is usable. */
 interface Held {
   number: number;
   id: number;
   back: number;
   time: number;
+  isKeyframe: boolean;
   bytes: Uint8Array;
 }
 
@@ -22,7 +23,7 @@ export class PacketReceiver {
   end = 0;
   /** What is ready, for the caller to take. */
   readonly bundles: Uint8Array[] = [];
-  private readonly isListed: (id: number) => boolean;
+  private readonly isUsable: (id: number, isKeyframe: boolean) => boolean;
   /** Those after `next` that have come whole. */
   private readonly whole = new Set<number>();
   /** By packet: the keys of the entries that partial copies have brought. */
@@ -34,15 +35,15 @@ export class PacketReceiver {
   private readonly out = new ByteWriter();
   private outTime = -1;
 
-  constructor(isListed: (id: number) => boolean) {
-    this.isListed = isListed;
+  constructor(isUsable: (id: number, isKeyframe: boolean) => boolean) {
+    this.isUsable = isUsable;
   }
 
   has(number: number): boolean {
     return number < this.next || this.whole.has(number);
   }
 
-  /** Returns whether the packet is new and whole. Its form must have been checked. */
+  /** Returns whether the packet is new and whole. Its form must have been checked. Call `release` afterwards. */
   take({ number, bytes, isPartial }: Packet): boolean {
     if (this.has(number) || number >= this.next + PACKET_WINDOW) return false;
     const known = this.partial.get(number);
@@ -52,9 +53,10 @@ export class PacketReceiver {
     let at = this.held.findLastIndex((held) => held.number <= number) + 1;
     while (entry.next()) {
       const { id, back, time, key } = entry;
+      const isKeyframe = (entry.kind & 1) === 1;
       if (known?.includes(key)) continue;
       if (isPartial) this.partial.get(number)!.push(key);
-      if (id === 0 || (this.held.length === 0 && this.mayPass(id, number, back)))
+      if (id === 0 || (this.held.length === 0 && this.mayPass(id, number, back, isKeyframe)))
         entry.copyTo(this.bundleAt(time));
       else
         this.held.splice(at++, 0, {
@@ -62,10 +64,10 @@ export class PacketReceiver {
           id,
           back,
           time,
+          isKeyframe,
           bytes: entry.copyTo(scratch.clear()).view().slice(),
         });
     }
-    this.release();
     return !isPartial;
   }
 
@@ -73,8 +75,8 @@ export class PacketReceiver {
   release(): void {
     if (this.held.length > 0) {
       const waiting = new Set<number>();
-      this.held = this.held.filter(({ number, id, back, time, bytes }) => {
-        if (waiting.has(id) || !this.mayPass(id, number, back)) waiting.add(id);
+      this.held = this.held.filter(({ number, id, back, time, isKeyframe, bytes }) => {
+        if (waiting.has(id) || !this.mayPass(id, number, back, isKeyframe)) waiting.add(id);
         else this.bundleAt(time).bytes(bytes);
         return waiting.has(id);
       });
@@ -83,10 +85,10 @@ export class PacketReceiver {
   }
 
   /** Whether an entry is its stream's next, given that no earlier one is held. If so, it counts as passed on. */
-  private mayPass(id: number, number: number, back: number): boolean {
+  private mayPass(id: number, number: number, back: number, isKeyframe: boolean): boolean {
     const previous = number - back;
     const follows = previous < this.next || (back < FARTHEST_BACK && this.lastPackets.get(id) === previous);
-    if (!follows || !this.isListed(id)) return false;
+    if (!follows || !this.isUsable(id, isKeyframe)) return false;
     this.lastPackets.set(id, number);
     return true;
   }

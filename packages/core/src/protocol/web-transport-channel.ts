@@ -1,4 +1,4 @@
-import { MAX_DATAGRAM_BYTES, type DatagramChannel } from './datagram-channel.ts';
+import type { DatagramChannel } from './datagram-channel.ts';
 
 /** The most datagrams that wait for the network's thread, either way. */
 const QUEUE_LENGTH = 64;
@@ -86,7 +86,7 @@ export class WebTransportChannel implements DatagramChannel {
     for (;;) {
       const { value } = await reader.read();
       if (!value || !this.isOpen) return;
-      if (value.length <= MAX_DATAGRAM_BYTES) this.onDatagram(value);
+      this.onDatagram(value);
     }
   }
 }

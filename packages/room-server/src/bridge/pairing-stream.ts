@@ -64,7 +64,10 @@ export class PairingStream {
   private forward(bits: number, frame: Uint8Array): void {
     const { member, owesKeyframe } = this;
     this.owesKeyframe =
-      member.isDropped || member.client !== this.readyClient || this.unacked >= MAX_UNACKED || member.isBackedUp;
+      member.isDropped ||
+      member.client !== this.readyClient ||
+      this.unacked >= MAX_UNACKED ||
+      member.isBackedUp;
     if (this.owesKeyframe) return;
     this.sent = (this.sent + 1) & 255;
     this.unacked++;

@@ -47,7 +47,9 @@ export async function listen(
     };
     return {
       certificate,
-      closed: accept().then(() => server.closed),
+      closed: accept()
+        .then(() => server.closed)
+        .finally(() => server.close()),
       async close() {
         server.close();
         await server.closed.catch(() => {});

@@ -42,6 +42,8 @@ export class Participant {
   readonly messages: TokenBucket;
   /** Datagrams, and packets on the WebSocket. */
   readonly packets: TokenBucket;
+  /** Datagrams that were dropped for being over that limit. */
+  readonly excessDatagrams = new TokenBucket(1000, 100);
   /** Messages that need an answer. They cost the room the most, and a stall holds few back, so the burst is small. */
   readonly requests: TokenBucket;
   /** Milliseconds spent on unpacking, beyond what the payloads' sizes explain. */

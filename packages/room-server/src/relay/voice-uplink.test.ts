@@ -23,6 +23,17 @@ test('a packet is accepted after its successor, but not twice', () => {
   expect(accepted).toEqual([true, true, true, false, false, true]);
 });
 
+test('times that go round and round earn no more packets than speech has', () => {
+  const voice = new VoiceUplink(10);
+  let accepted = 0;
+  for (let packet = 0; packet < 6400; packet++) {
+    const now = 10_000 + packet / 4;
+    const time = 100 + 150 * (packet % 64) + 16 * Math.floor(packet / 64);
+    accepted += Number(voice.accept({ time, bytes: speechBytes() }, now));
+  }
+  expect(accepted).toBeLessThan(800);
+});
+
 test.for([
   ['empty', speechBytes(0)],
   ['too large', speechBytes(121)],

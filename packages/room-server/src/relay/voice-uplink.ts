@@ -14,6 +14,7 @@ const BYTES_A_SECOND = (1.1 * 1000 * USUAL_VOICE_BYTES) / VOICE_PACKET_MS;
 /** All the packets that a stall can hold back before they are stale. */
 const BURST_BYTES = (VOICE_STALE_MS / VOICE_PACKET_MS) * USUAL_VOICE_BYTES;
 const LEAST_STEP_MS = 0.75 * VOICE_PACKET_MS;
+const MOST_PACKETS_A_SECOND = 1000 / LEAST_STEP_MS;
 /** Enough that a packet is stale before it is forgotten. */
 const REMEMBERED = 64;
 const MAX_AHEAD_MS = 200;
@@ -36,8 +37,11 @@ export class VoiceUplink {
   private count = 0;
   private spokeAt = -Infinity;
   private readonly rate = new TokenBucket(BURST_BYTES, BYTES_A_SECOND);
+  /** Times need not rise, so they alone do not limit how many packets are plausible. */
+  private readonly packets: TokenBucket;
 
   constructor(burstSeconds: number) {
+    this.packets = new TokenBucket(burstSeconds * MOST_PACKETS_A_SECOND, MOST_PACKETS_A_SECOND);
     this.longestStallMs = 1000 * burstSeconds;
   }
 
@@ -48,6 +52,7 @@ export class VoiceUplink {
     const oldest = this.count % REMEMBERED;
     if (time > now + MAX_AHEAD_MS || time < now - this.longestStallMs || time < times[oldest]) return false;
     for (const other of times) if (Math.abs(time - other) < LEAST_STEP_MS) return false;
+    if (!this.packets.take(now)) return false;
     times[oldest] = time;
     this.count++;
     if (time < this.audienceSince) return true;

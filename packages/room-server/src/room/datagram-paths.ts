@@ -31,10 +31,15 @@ export class DatagramPaths {
     if (channel && isCurrent())
       participant.path ??= createPortPath(this.relay, port, systemClock, {
         sendPacket: (bytes) => client.sendBytes(Message.packet, bytes),
-        // The network can repeat a datagram, so too many are only dropped. The messages in them count as any others.
+        // Repairs come in bursts, so a few too many are only dropped. The messages in them count as any others.
         admit: (bytes) => {
           traffic.bytesIn += bytes;
-          return participant.packets.take(performance.now());
+          const { packets, excessDatagrams } = participant;
+          const now = performance.now();
+          if (packets.take(now)) return true;
+          if (!excessDatagrams.take(now))
+            participants.expel(participant, 'rate', `too many datagrams: ${packets.limit}`);
+          return false;
         },
         noteSent: (bytes) => void (traffic.bytesOut += bytes),
         handleMessage: (type, bytes) => {

@@ -47,7 +47,8 @@ class ClientPath implements LinkDatagrams {
         return true;
       },
       noteSent: (bytes) => void (link.bytesSent += bytes),
-      isListed: (id) => id <= this.highestId,
+      // The keyframe that ends a block may overtake the notice of it, and be all that comes from someone who is still.
+      isUsable: (id, isKeyframe) => id <= this.highestId && !(isKeyframe && link.hidden.has(id)),
     });
     this.handleRoster();
   }
