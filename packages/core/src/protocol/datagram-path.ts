@@ -7,6 +7,7 @@ import { ByteReader, ByteWriter } from '../codec/bytes.ts';
 import { StreamError } from '../codec/codebook.ts';
 import type { Clock } from '../util/clock.ts';
 import { MAX_DATAGRAM_BYTES, type DatagramChannel } from './datagram-channel.ts';
+import { acknowledges, readHeader, writeHeader, type DatagramHeader } from './datagram-header.ts';
 import { DatagramMeter } from './datagram-meter.ts';
 import { ParityDecoder, isParity } from './packet-parity.ts';
 import { PACKET_WINDOW, PacketReceiver } from './packet-receiver.ts';
@@ -16,7 +17,6 @@ import {
   MAX_PACKET_BYTES,
   PacketSplitter,
   readPacket,
-  unwrapNumber,
   writePacket,
   type Packet,
 } from './packets.ts';
@@ -24,8 +24,6 @@ import {
 /** About what a datagram adds on the wire: 66 bytes of IPv4, UDP and QUIC, and for most a QUIC acknowledgement of 67. */
 export const DATAGRAM_OVERHEAD_BYTES = 120;
 
-const Flag = { probe: 1, echo: 2, loss: 4 } as const;
-const LOSS_STEPS = 400;
 const POLL_MS = 25;
 /** How long an acknowledgement waits for a datagram that is going anyway. */
 const ACK_DELAY_MS = 60;
@@ -235,23 +233,18 @@ export class DatagramPath implements DatagramStats {
       const { meter, receiver } = this;
       const now = this.clock.now();
       const reader = new ByteReader(bytes);
-      const flags = reader.byte();
-      const count = reader.byte();
-      const echo = reader.byte();
-      const next = unwrapNumber(reader.byte() | (reader.byte() << 8), this.splitter.next);
-      const loss = flags & Flag.loss ? reader.byte() : 0;
-      const bits = reader.bytes(flags >> 3);
+      const header = readHeader(reader, this.splitter.next);
+      const { count, echo, loss } = header;
       const packets = this.readPackets(reader);
-      if (next > this.splitter.next) return;
+      if (header.next > this.splitter.next) return;
 
-      this.acknowledge(next, bits);
-      if (packets.length > 0 || flags & Flag.probe)
-        this.ackDueAt = Math.min(this.ackDueAt, now + ACK_DELAY_MS);
+      this.acknowledge(header);
+      if (packets.length > 0 || header.isProbe) this.ackDueAt = Math.min(this.ackDueAt, now + ACK_DELAY_MS);
       const endsOutage = this.state === 'doubted' && now - meter.heardAt > OUTAGE_MS;
       if (meter.noteHeard(count, now)) {
-        if (loss / LOSS_STEPS > this.sendLoss) this.handleLoss(now);
-        this.sendLoss = loss / LOSS_STEPS;
-        if (flags & Flag.echo && meter.noteEcho(echo, now)) this.handleEcho(now);
+        if (loss > this.sendLoss) this.handleLoss(now);
+        this.sendLoss = loss;
+        if (echo !== undefined && meter.noteEcho(echo, now)) this.handleEcho(now);
         // The link came back one trip ago. Waiting for an echo to prove it would take another.
         if (endsOutage) this.resend(now - meter.leastRoundTrip / 2, now);
       }
@@ -299,12 +292,13 @@ export class DatagramPath implements DatagramStats {
     this.release();
   }
 
-  private acknowledge(next: number, bits: Uint8Array): void {
-    this.unacknowledged = this.unacknowledged.filter(({ packet }) => {
-      const bit = packet.number - next;
-      return bit >= 0 && (bit >> 3 >= bits.length || (bits[bit >> 3] & (1 << (bit & 7))) === 0);
-    });
-    if (this.state === 'starting' && next > this.firstPacket) this.state = 'on';
+  private acknowledge(header: DatagramHeader): void {
+    const { unacknowledged } = this;
+    let kept = 0;
+    for (const sent of unacknowledged)
+      if (!acknowledges(header, sent.packet.number)) unacknowledged[kept++] = sent;
+    unacknowledged.length = kept;
+    if (this.state === 'starting' && header.next > this.firstPacket) this.state = 'on';
   }
 
   private handleLoss(now: number): void {
@@ -361,7 +355,7 @@ export class DatagramPath implements DatagramStats {
     const isUnsure = this.state === 'off' ? now >= this.retryAt : this.state === 'doubted';
     if (now - this.askedAt >= (isUnsure ? probeMs : KEEP_ALIVE_MS)) {
       this.askedAt = now;
-      this.sendDatagram(this.begin(now, Flag.probe));
+      this.sendDatagram(this.begin(now, true));
     } else if (now >= this.ackDueAt) this.sendDatagram(this.begin(now));
   }
 
@@ -418,27 +412,10 @@ export class DatagramPath implements DatagramStats {
   }
 
   /** Starts a datagram with its header, which acknowledges all that has come. */
-  private begin(now: number, flags = 0): ByteWriter {
-    const { meter, receiver } = this;
-    const { next } = receiver;
-    const loss = Math.min(255, Math.round(meter.loss * LOSS_STEPS));
-    const bitBytes = Math.ceil((receiver.end - next) / 8);
-    datagram
-      .clear()
-      .byte(flags | (meter.heard < 0 ? 0 : Flag.echo) | (loss > 0 ? Flag.loss : 0) | (bitBytes << 3))
-      .byte(meter.noteSent(now))
-      .byte(meter.heard & 255)
-      .byte(next & 255)
-      .byte((next >> 8) & 63);
-    if (loss > 0) datagram.byte(loss);
-    for (let first = next; first < receiver.end; first += 8) {
-      let bits = 0;
-      for (let bit = 0; bit < 8; bit++) if (receiver.has(first + bit)) bits |= 1 << bit;
-      datagram.byte(bits);
-    }
+  private begin(now: number, isProbe = false): ByteWriter {
     this.ackDueAt = Infinity;
     this.sentAt = now;
-    return datagram;
+    return writeHeader(datagram.clear(), isProbe, this.meter, this.receiver, now);
   }
 
   private sendRepair(out: ByteWriter): void {
