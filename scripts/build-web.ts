@@ -7,7 +7,7 @@ import { ROOT, source } from './build-lobby.ts';
 const NAMES = { entryFileNames: '[name].js', assetFileNames: '[name][extname]' };
 /** A file beside the code, as Vite leaves it. */
 const FILE_URL =
-  /new URL\([^;()]*?["'`](?:\.\/)?([\w.-]+\.(?:js|bin|glb))(?:\?no-inline)?["'`][^;()]*?import\.meta\.url\s*\)/g;
+  /new URL\([^;()]*?["'`](?:\.\/)?([\w.-]+\.(?:js|bin|glb|wasm))(?:\?no-inline)?["'`][^;()]*?import\.meta\.url\s*\)/g;
 const WORKER =
   /new Worker\(new URL\([^;()]*?new URL\("\.\/([\w.-]+\.js)\?no-inline",import\.meta\.url\)\.href,[^;()]*?import\.meta\.url\s*\)/g;
 
@@ -18,7 +18,12 @@ function withPlainUrls(code: string): string {
     .replace(WORKER, 'new Worker(new URL("./$1",import.meta.url)');
 }
 
-export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<void> {
+async function bundle(
+  outDir: string,
+  entry: Record<string, string>,
+  plugins: Plugin[],
+  emptyOutDir: boolean,
+): Promise<void> {
   await build({
     configFile: false,
     root: ROOT,
@@ -33,15 +38,10 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
     },
     build: {
       outDir,
-      emptyOutDir: true,
+      emptyOutDir,
       target: 'es2022',
       lib: {
-        entry: {
-          client: source('web-client'),
-          join: source('web-client', 'join-entry.ts'),
-          core: source('core', 'public.ts'),
-          solver: source('solver-worker', 'public.ts'),
-        },
+        entry,
         formats: ['es'],
       },
       rolldownOptions: {
@@ -50,6 +50,18 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
       },
     },
   });
+}
+
+export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<void> {
+  const entry = {
+    client: source('web-client'),
+    join: source('web-client', 'join-entry.ts'),
+    core: source('core', 'public.ts'),
+    solver: source('solver-worker', 'public.ts'),
+  };
+  await bundle(outDir, entry, plugins, true);
+  // Built apart, or the code that it shares would split a room's first download into more files.
+  await bundle(outDir, { webcam: source('web-client', 'webcam.ts') }, plugins, false);
   const scripts = globSync(join(outDir, '*.js'));
   for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
   if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new Worker(new URL("./worker.js",')))

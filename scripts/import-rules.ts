@@ -63,6 +63,7 @@ const SERVER_PACKAGES = [
 const FOLDER_PACKAGES: Record<string, readonly string[]> = {
   'solver-worker/colyseus': ['@colyseus/sdk', '@colyseus/schema'],
   'solver-worker/worker': ['comlink'],
+  'web-client/webcam': ['@mediapipe/tasks-vision'],
   'solver-worker/voice': ['libopus-wasm'],
   'solver-worker/uploads': ['fflate'],
   ...Object.fromEntries(
@@ -143,6 +144,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     render: ['model', 'wardrobe'],
     avatar: ['worker', 'input', 'model', 'wardrobe', 'render'],
     audio: ['worker', 'input', 'avatar'],
+    webcam: ['worker', 'input', 'room'],
     parts: ['avatar', 'objects', 'room'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
     objects: ['input', 'render', 'avatar'],
@@ -151,7 +153,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
 };
 
 /** The lobby shows what an app can do, so of kinroom it gets only what an app gets. */
-const PUBLIC_ENTRIES = ['@kinroom/web-client', '@kinroom/core/public'];
+const PUBLIC_ENTRIES = ['@kinroom/web-client', '@kinroom/web-client/webcam', '@kinroom/core/public'];
 
 /** The studio edits rigs, which takes more than an app needs. A workspace gives it that by an unpublished entry. */
 const STUDIO_ENTRY = /^@kinroom\/(core|web-client)\/studio$/;

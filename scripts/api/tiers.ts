@@ -29,7 +29,7 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Sources and recordings',
     core: 'Sources LiveSource Expressions',
-    toolkit: `Subject SourcePreset SourceEvents Share ShareOptions XR_FACE_FEATURES FadeOptions Take Recording
+    toolkit: `Subject TrackedPoint Webcam WebcamOptions WebcamState WebcamEvents SourcePreset SourceEvents Share ShareOptions XR_FACE_FEATURES FadeOptions Take Recording
       Replay ReplayOptions TakeSource TakeSourceOptions RoomBridge PairingOffer PairingState PairingNotice`,
   },
   {

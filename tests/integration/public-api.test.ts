@@ -120,7 +120,8 @@ test.each(Object.keys(ENTRIES))(
   (entry) => {
     const declaredIn = (name) =>
       [...declarations.exportsOf(name).values()].flatMap((one) => one.declarations);
-    const exported = new Set([...declaredIn(entry), ...declaredIn('core')]);
+    // The webcam is an addition to the client.
+    const exported = new Set([entry, 'core', ...(entry === 'webcam' ? ['client'] : [])].flatMap(declaredIn));
     const unnamed = declaredIn(entry).flatMap((one) =>
       declarations
         .mentionsOf(one)

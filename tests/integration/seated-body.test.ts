@@ -30,6 +30,7 @@ import { readTraces } from '../../tools/data/traces.ts';
 import { cartoon, gapBetween, placedBall } from '../support/cartoons.ts';
 import { describeWithData } from '../support/data.ts';
 import { largestStep, soleHeight, standing, travel } from '../support/person.ts';
+import { sourceOf } from '../support/sourced-wearer.ts';
 
 const RATE = 60;
 const CHAIR = { position: [0.2, 0.45, -0.8], heading: 0 };
@@ -111,6 +112,22 @@ const moved = (person, by) =>
   Object.fromEntries(
     Object.entries(person).map(([part, at]) => [part, at.map((value, i) => value + (by[i] ?? 0))]),
   );
+
+test("a face source turns and leans a sitter's head, and their hips and view stay", () => {
+  const { run, sit, tracking } = wearer();
+  sit(CHAIR);
+  const before = run(1.5).at(-1);
+  const points = { head: { position: [0.08, 0, 0.05], confidence: 1 } };
+  const source = { ...sourceOf('webcam', ['face'], 'arkit'), points };
+  quat.fromAxisAngle(source.pose.rotations[Joint.head], vec3.Y, 0.4);
+  tracking.mixer.share.face = true;
+  tracking.mixer.sources.add(source);
+  const after = run(1).at(-1);
+  expect(quat.angle(after.turn('head'), before.turn('head'))).toBeCloseTo(0.4, 1);
+  expect(vec3.flatDistance(after.at('head'), before.at('head'))).toBeGreaterThan(0.07);
+  expect(offSeat(after, CHAIR)).toBeLessThan(0.02);
+  expect(after.view).toEqual(before.view.map((value) => expect.closeTo(value, 3)));
+});
 
 describe.each([
   ['a desktop', {}],

@@ -6,6 +6,7 @@ import { ROOT, run, start } from './programs.ts';
 
 export const MAIN_EXPORTS = {
   client: 'joinRoom',
+  webcam: 'Webcam',
   server: 'createServer',
   solver: 'solveTracking',
   core: 'readBvh',

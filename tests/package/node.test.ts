@@ -36,6 +36,7 @@ describe('the tarball', () => {
     const notices = readFileSync(installed('dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
     for (const name of [
       '@colyseus/sdk',
+      '@mediapipe/tasks-vision',
       '@met4citizen/headaudio',
       '@pixiv/three-vrm',
       'comlink',

@@ -49,6 +49,7 @@ export class Declarations {
     const paths = {
       '@kinroom/*': ['./*/src/index.d.ts'],
       '@kinroom/core/public': ['./core/src/public.d.ts'],
+      '@kinroom/web-client/webcam': ['./web-client/src/webcam.d.ts'],
     };
     const config = {
       extends: join(ROOT, 'tsconfig.json'),

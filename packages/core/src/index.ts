@@ -56,6 +56,7 @@ export * from './protocol/uplink-entries.ts';
 export * from './codec/bytes.ts';
 export * from './protocol/datagram-ticket.ts';
 export * from './protocol/web-transport-channel.ts';
+export * from './protocol/face-model.ts';
 export * from './protocol/local-join.ts';
 export * from './protocol/messages.ts';
 export * from './protocol/object-fall.ts';

@@ -7,6 +7,7 @@ import { byId } from './page/dom.ts';
 import { Page } from './page/page.ts';
 import { showFailure } from './page/screens.ts';
 import { TouchStick } from './page/touch-stick.ts';
+import { webcamButton } from './page/webcam-button.ts';
 import { PerformanceReport } from './report/performance-report.ts';
 import { Things } from './things/things.ts';
 import { readPageUrl } from './visit/page-url.ts';
@@ -39,6 +40,7 @@ function start(world: World): void {
   const ahead = new Vector3();
   scene.add(tags);
   actionButtons(visit, things);
+  webcamButton(visit);
   visit.onChange(() => seats.refresh());
 
   function viewpoint(): Camera {

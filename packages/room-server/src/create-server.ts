@@ -21,6 +21,7 @@ import { checkedOptions, roomSettingsOf, type ServerOptions } from './http/optio
 import { RequestGuard } from './http/request-guard.ts';
 import { createRoutes, type Health } from './http/routes.ts';
 import { handleUpgrade } from './http/upgrade.ts';
+import { faceModelRoute } from './http/face-model.ts';
 import { openWardrobeFolder } from './http/wardrobe-folder.ts';
 import { AvatarRoom } from './room/avatar-room.ts';
 import { RoomQuota } from './room/room-quota.ts';
@@ -74,6 +75,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   checkServerInternals();
   const options = checkedOptions(given);
   const { room: Base = AvatarRoom, redis, publicAddress, wardrobeDir, staticDir } = options;
+  const faceModel = options.faceModel === undefined ? undefined : faceModelRoute(options.faceModel);
   const hosted = wardrobeDir === undefined ? undefined : openWardrobeFolder(wardrobeDir);
   const log = createLog(options.logLevel ?? 'warn', options.writeLog ?? writeToStderr);
   const metrics = createMetrics({
@@ -119,6 +121,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     registry,
     health,
     wardrobe: hosted?.serve,
+    faceModel,
     uploads: uploads?.routes,
     own: appRoutes(options, guard, monitor),
     staticDir,

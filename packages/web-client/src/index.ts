@@ -44,7 +44,7 @@ export {
 } from './attach/attach-avatar.ts';
 export type { Expressions, FadeOptions } from './input/sources/expressions.ts';
 export type { SourcePreset } from './input/sources/preset.ts';
-export type { LiveSource, Subject } from './input/sources/source.ts';
+export type { LiveSource, Subject, TrackedPoint } from './input/sources/source.ts';
 export type { SourceEvents, Sources } from './input/sources/sources.ts';
 export type { Share, ShareOptions } from './input/sources/share.ts';
 export type { Replay, ReplayOptions } from './room/replay.ts';

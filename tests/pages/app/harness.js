@@ -37,6 +37,8 @@ const app = {
     app.room = room;
   },
 
+  loadWebcam: () => import('@kinroom/web-client/webcam'),
+
   loadColyseus: () => import('@colyseus/sdk'),
 
   async enterVr() {

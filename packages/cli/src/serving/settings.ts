@@ -63,6 +63,10 @@ const FLAGS: Record<string, Flag> = {
     repeats: true,
   },
   wardrobe: { value: 'DIR', help: 'a folder from kinroom pack, in place of the built-in wardrobe' },
+  'face-model': {
+    value: 'FILE',
+    help: "a copy of MediaPipe's face_landmarker.task, which webcams then load from this server",
+  },
   data: {
     value: 'DIR',
     help: "a folder for uploaded avatars and rooms' saved state; without it or --s3, both are off",
@@ -170,6 +174,7 @@ export function readOptions(args: Args): ServerOptions {
     secret: readSecret(args, 'secret'),
     origins: list('origin'),
     wardrobeDir: args.text('wardrobe'),
+    faceModel: args.text('face-model'),
     dataDir: args.text('data'),
     s3: args.has('s3')
       ? {

@@ -1,4 +1,5 @@
 import type { MicrophoneState, RoomErrorReason, VoiceState } from '@kinroom/web-client';
+import type { WebcamState } from '@kinroom/web-client/webcam';
 
 /** Why a visit cannot go on, and what to do about it. */
 export interface Failure {
@@ -98,6 +99,18 @@ export const MICROPHONE_MESSAGES: Partial<Record<MicrophoneState, string>> = {
   insecure: 'A microphone needs HTTPS. Ask the host to start the server with --lan, or behind HTTPS.',
   unplugged: 'The microphone was lost. It comes back on by itself if it is found within a minute.',
   failed: 'The microphone did not start. Allow it outside VR, close other apps that use it, and try again.',
+};
+
+export const WEBCAM_MESSAGES: Partial<Record<WebcamState, string>> = {
+  on: 'Look at the screen with a relaxed face for a moment.',
+  denied: 'The camera is blocked. Allow it in this site’s settings, by the address bar, and try again.',
+  'no-device': 'No camera was found. Plug one in and try again.',
+  busy: 'The camera did not start. Close other apps that use it, and try again.',
+  insecure: 'A camera needs HTTPS. Ask the host to start the server with --lan, or behind HTTPS.',
+  'no-model':
+    'Face tracking did not load. Check your connection, or ask the host to start the server with --face-model.',
+  unplugged: 'The camera was lost. Plug it in and try again.',
+  failed: 'Face tracking failed. Try again, or use another browser.',
 };
 
 export const VOICE_MESSAGES: Partial<Record<VoiceState, string>> = {

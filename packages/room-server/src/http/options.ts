@@ -37,6 +37,8 @@ export interface ServerOptions extends RoomSettings, StoreOptions {
   routeBodyBytes?: number;
   /** A folder from `kinroom pack`: the wardrobe that members wear, which is served at `/wardrobe`. */
   wardrobeDir?: string;
+  /** A copy of MediaPipe's `face_landmarker.task`. A `Webcam` then loads it from this server, not from its makers. */
+  faceModel?: string;
   /** The origins whose pages may join, beside the server's own. Any may, if this is not given. */
   origins?: readonly string[];
   /** The proxies whose `X-Forwarded-For` is believed: addresses, subnets, `loopback`, `linklocal`, `uniquelocal`. */

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { UPLOADS_PATH } from '@kinroom/core';
+import { FACE_MODEL_PATH, UPLOADS_PATH } from '@kinroom/core';
 import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import type { Registry } from 'prom-client';
 import type { Monitor } from '../config/monitor.ts';
@@ -21,6 +21,7 @@ export interface RouteOptions {
   registry: Registry;
   health: () => Health;
   wardrobe: RequestHandler | undefined;
+  faceModel: RequestHandler | undefined;
   uploads: RequestHandler | undefined;
   own: RequestHandler;
   staticDir: string | undefined;
@@ -37,6 +38,7 @@ export function createRoutes({
   registry,
   health,
   wardrobe,
+  faceModel,
   uploads,
   own,
   staticDir,
@@ -68,12 +70,14 @@ export function createRoutes({
     response.status(UNAVAILABLE[status] ? 503 : 200).json({ status });
   });
   if (wardrobe) app.use(WARDROBE_PATH, wardrobe);
+  if (faceModel) app.get(FACE_MODEL_PATH, faceModel);
   if (uploads) app.use(uploads);
   app.use(own);
   if (staticDir) app.use(express.static(staticDir, { extensions: ['html'] }));
   app.use(({ path, query }, response) => {
     // With `?optional`, what is missing is a 204. Pages probe for these, and a browser logs a 404 as an error.
-    const isProbed = path.startsWith(`${WARDROBE_PATH}/`) || path === `${UPLOADS_PATH}/limits`;
+    const isProbed =
+      path.startsWith(`${WARDROBE_PATH}/`) || [`${UPLOADS_PATH}/limits`, FACE_MODEL_PATH].includes(path);
     if (isProbed && 'optional' in query) response.status(204).end();
     else answer(response, 404);
   });

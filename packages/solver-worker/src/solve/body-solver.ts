@@ -1,4 +1,15 @@
-import { BODY_BONE_COUNT, Joints, Pose, allFinite, clamp, smoothstep, type Shape } from '@kinroom/core';
+import {
+  BODY_BONE_COUNT,
+  Joint,
+  Joints,
+  Pose,
+  allFinite,
+  clamp,
+  quat,
+  smoothstep,
+  vec3,
+  type Shape,
+} from '@kinroom/core';
 import { Calibration } from './calibration/calibration.ts';
 import type { BodySettings } from './calibration/settings.ts';
 import type { Engine } from './prior/engine.ts';
@@ -37,6 +48,9 @@ export interface SolverOptions {
 }
 
 const STILL_GROUND = new GroundMotion();
+const leaning = vec3.create();
+const lean = quat.create();
+const turn = quat.create();
 const spaceOnGround = new Placement();
 
 /** A whole body from a head and two hands. It is causal, and makes no arrays or objects unless the shape changes. */
@@ -118,8 +132,15 @@ export class BodySolver {
     limitTrunk(estimate, input.head.rotation);
     tracked.overrideTrunk(estimate);
     tracked.reachHips(estimate, pose, input.head);
-    for (let i = 0; i < TRUNK_BONES.length; i++)
-      joints.orient(pose, TRUNK_BONES[i], estimate.rotations[TRUNK_BONES[i]]);
+    vec3.unrotate(leaning, space.origin.rotation, sample.lean)[1] =
+      pose.shape.rest[Joint.head][1] - pose.shape.rest[Joint.spine][1];
+    quat.between(lean, vec3.Y, leaning);
+    for (const bone of TRUNK_BONES)
+      joints.orient(
+        pose,
+        bone,
+        quat.multiply(turn, bone === Joint.hips ? quat.IDENTITY : lean, estimate.rotations[bone]),
+      );
     placeHead(pose, joints, input.head);
 
     // The legs take no steps when the player rig moves someone who is seated (as in a wheelchair) or riding.

@@ -146,7 +146,7 @@ const SEAT_SIZE = 18;
 export class TrackingSample {
   static readonly SIZE =
     5 +
-    2 * 3 +
+    3 * 3 +
     Tracker.SIZE * (2 + BODY_BONE_COUNT) +
     2 * HAND_SIZE +
     2 * 7 +
@@ -176,6 +176,8 @@ export class TrackingSample {
   /** A pose's data: the wearer's face, gaze and flags, and a pose source's body, at the origin and facing +Z. */
   readonly sourcePose = this.take(POSE_SIZE);
   readonly sourceShape = this.take(JOINT_COUNT * 3);
+  /** The part of the head's position that is a bend at the waist, as a source says. The hips do not follow it. */
+  readonly lean = this.take(3);
   /** What the person sits on, if anything. `SeatSample` reads and writes it. */
   readonly seat = this.take(SEAT_SIZE);
   /** That seat's surface while they sit, for the prior. */

@@ -105,7 +105,8 @@ export class Room<State = unknown> extends AppChannel<State> {
   private readonly features: Features;
   private readonly loop: FrameLoop;
   private readonly roomConnection: RoomConnection;
-  private readonly access: Pick<JoinOptions, 'url' | 'guestKey'>;
+  /** @internal */
+  readonly access: Pick<JoinOptions, 'url' | 'guestKey'>;
   private readonly stopPresence: () => void;
   private readonly wearOrder = new WearOrder();
   private blocked: readonly string[];

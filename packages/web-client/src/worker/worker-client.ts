@@ -1,26 +1,11 @@
 import { sharedNow, withTimeout } from '@kinroom/core';
 import { type RoomWorker } from '@kinroom/solver-worker';
 import { releaseProxy, wrap, type Remote } from 'comlink';
+import { isForeign, workerAt } from './worker-at.ts';
 
 const START_TIMEOUT_MS = 15_000;
 /** The first waits for the worker's script, and the page may be busy during another. */
 const CLOCK_SAMPLES = 4;
-
-function isForeign(url: string | URL): boolean {
-  const { protocol, origin } = new URL(url, location.href);
-  return protocol.startsWith('http') && origin !== location.origin;
-}
-
-/** A worker's own script must be of the page's origin, but what that imports need not be. */
-export function workerAt(url: string | URL): Worker {
-  if (!isForeign(url)) return new Worker(url, { type: 'module' });
-  const script = `import ${JSON.stringify(new URL(url, location.href))};`;
-  const own = URL.createObjectURL(new Blob([script], { type: 'text/javascript' }));
-  const worker = new Worker(own, { type: 'module' });
-  for (const type of ['message', 'error'])
-    worker.addEventListener(type, () => URL.revokeObjectURL(own), { once: true });
-  return worker;
-}
 
 /** The worker reads its clock between each ping and its answer. It is shifted only if that cannot be so. */
 async function matchClocks(api: Remote<RoomWorker>): Promise<void> {

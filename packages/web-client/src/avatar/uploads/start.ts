@@ -3,7 +3,7 @@ import { wrap } from 'comlink';
 import { decoderUrl } from '../../render/uploads/decode/decoder-url.ts';
 import type { Decoder } from '../../render/uploads/decode/decoder.ts';
 import { uploadScriptUrl } from '../../worker/upload-script-url.ts';
-import { workerAt } from '../../worker/worker-client.ts';
+import { workerAt } from '../../worker/worker-at.ts';
 import type { UploadServices, Uploads } from '../worn-upload.ts';
 import { RoomUploads } from './room-uploads.ts';
 

@@ -4,10 +4,16 @@ import { BodyMixer } from './body-mixer.ts';
 import { Expressions } from './expressions.ts';
 import { FACE_CROSS_FADE_SECONDS, FaceMixer, LOOK_CHANNELS_BY_SET } from './face-mixer.ts';
 import { CrossFade } from './cross-fade.ts';
+import { PointMixer } from './point-mixer.ts';
 import type { LiveSource } from './source.ts';
 import { MICROPHONE, type Sources } from './sources.ts';
 
 const HEAD_CROSS_FADE_SECONDS = 0.3;
+
+const SWITCHED = [
+  ['face', 'face'],
+  ['eye', 'gaze'],
+] as const;
 
 const turn = quat.create();
 const point = vec3.create();
@@ -27,6 +33,9 @@ export class SourceMixer {
   private readonly head = new CrossFade(HEAD_CROSS_FADE_SECONDS);
   private readonly expressionPose = new Pose();
   private readonly given = new Pose();
+  private readonly points = new PointMixer();
+  /** By subject: the sources that have been shared, or warned of. */
+  private readonly known = { face: new WeakSet<LiveSource>(), eye: new WeakSet<LiveSource>() };
 
   constructor(sources: Sources) {
     this.sources = sources;
@@ -47,7 +56,10 @@ export class SourceMixer {
     this.composeGaze(eyes, seconds);
     this.addExpressions();
     face.speaking = this.isSpeaking || (sources.microphone()?.pose.speaking ?? false);
+    if (!share.face) this.points.drop();
+    this.points.update(sources, tracker, sample, seconds);
     this.turnHead(tracker, sample, seconds);
+    this.warnOfUnshared();
     copyFace(given.copy(this.body.pose), face);
     sample.sourcePose.set(given.data);
     sample.sourceShape.set(given.shape.data);
@@ -55,6 +67,17 @@ export class SourceMixer {
     sources.setActive('body', body);
     sources.setActive('face', first);
     sources.setActive('eye', eyes);
+  }
+
+  /** A source that was never shared is likely a mistake. One that is switched off later is the wearer's choice. */
+  private warnOfUnshared(): void {
+    for (const [subject, name] of SWITCHED) {
+      const source = this.sources.find(subject);
+      if (!source || source.name === MICROPHONE || this.known[subject].has(source)) continue;
+      this.known[subject].add(source);
+      if (!this.share[name])
+        console.warn(`kinroom: the ${name} from "${source.name}" does not show until share.${name} is true`);
+    }
   }
 
   private composeFace(tracker: LiveSource | undefined, lips: LiveSource | undefined, seconds: number): void {

@@ -7,7 +7,7 @@ import {
   writePreset,
   type SourcePreset,
 } from './preset.ts';
-import { SUBJECTS, type LiveSource, type Subject } from './source.ts';
+import { SUBJECTS, type LiveSource, type Subject, type TrackedPoint } from './source.ts';
 
 export const MICROPHONE = 'microphone';
 
@@ -29,7 +29,14 @@ interface Entry {
   readonly source: LiveSource;
   readonly supports: Record<Subject, boolean>;
   wasReported: boolean;
+  isSkipped?: boolean;
 }
+
+const POINTS = ['head', 'leftHand', 'rightHand'] as const;
+export type HandPoint = 'leftHand' | 'rightHand';
+
+const isFinitePoint = ({ position, confidence }: TrackedPoint): boolean =>
+  Number.isFinite(position[0] + position[1] + position[2] + confidence);
 
 /**
  * Everything that tracks the wearer, as `room.sources`. Each subject (`body`, `face` and `eye`) comes from
@@ -147,13 +154,18 @@ export class Sources {
       try {
         source.update?.(time, xrFrame);
         for (const subject of SUBJECTS) supports[subject] = source.supports(subject);
-        const { pose } = source;
+        const { pose, points } = source;
+        entry.isSkipped = false;
+        for (const name of POINTS)
+          if (points?.[name] && !isFinitePoint(points[name]))
+            throw new Error(`its point "${name}" has a number that is not finite`);
         if (!supports.body && !supports.face && !supports.eye) continue;
         if (!allFinite(pose.data) || !allFinite(pose.shape.data))
           throw new Error('its pose has a number that is not finite');
         if ((pose.faceSet as string | undefined) === undefined) throw new Error('its face set is not known');
       } catch (cause) {
         supports.body = supports.face = supports.eye = false;
+        entry.isSkipped = true;
         if (entry.wasReported) continue;
         entry.wasReported = true;
         const reason = cause instanceof Error ? cause.message : String(cause);
@@ -169,6 +181,13 @@ export class Sources {
   find(subject: Subject, only?: string): LiveSource | undefined {
     for (const { name, source, supports } of this.ranked[subject])
       if (supports[subject] && (only === undefined || name === only)) return source;
+    return undefined;
+  }
+
+  /** @internal The first source by the body's priority that is at least this confident of a hand. */
+  findHand(hand: HandPoint, confidence: number): LiveSource | undefined {
+    for (const { source, isSkipped } of this.ranked.body)
+      if (!isSkipped && (source.points?.[hand]?.confidence ?? 0) >= confidence) return source;
     return undefined;
   }
 
