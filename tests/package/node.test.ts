@@ -55,7 +55,9 @@ describe('the tarball', () => {
       .map(([, name, types]) => name ?? `@types/${types}`)
       .filter((name) => !isBuiltin(name) && name !== 'three');
     expect([...new Set(imported)].sort((a, b) => a.localeCompare(b))).toEqual(
-      Object.keys(manifest.dependencies),
+      Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).sort((a, b) =>
+        a.localeCompare(b),
+      ),
     );
   });
 

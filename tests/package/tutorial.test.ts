@@ -1,10 +1,20 @@
 // Follows docs/tutorial.md in an empty folder. Every file, command and address comes from the page; only the ports differ.
-import { appendFileSync, cpSync, globSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  globSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { freePort } from '../../scripts/redis.ts';
+import { speak, toWav } from '../../scripts/speech.ts';
 import { artifactPath } from '../support/browser.ts';
 import { ROOT, run, start } from './programs.ts';
 
@@ -48,9 +58,13 @@ test('the tutorial leads from an empty folder to two people who see and hear eac
   cpSync(join(inject('app'), tarball), join(folder, tarball));
   const { site, typed } = await follow(folder);
 
+  // The fake microphone's own beep is no speech, and is not sent.
+  const speech = join(folder, 'speech.wav');
+  writeFileSync(speech, toWav(speak('Hello Bea, can you hear me over there?')));
   const browser = await launchChromium(
     '--use-fake-device-for-media-stream',
     '--use-fake-ui-for-media-stream',
+    `--use-file-for-fake-audio-capture=${speech}`,
   );
   onTestFinished(() => browser.close());
   const faults = [];
@@ -82,6 +96,12 @@ test('the tutorial leads from an empty folder to two people who see and hear eac
   await seenBy(bea, isWaving).toEqual([true]);
   await bea.screenshot({ path: artifactPath('examples/tutorial.jpg') });
 
+  // Drawing in software would leave the sound's threads no time.
+  await Promise.all(
+    pages.map((page) =>
+      page.evaluate(() => void (WebGL2RenderingContext.prototype.drawElementsInstanced = () => {})),
+    ),
+  );
   await bea.mouse.click(320, 200);
   await ann.click('#talk');
   await seenBy(bea, 'room.voice.secondsHeard(other) > 0').toEqual([true]);

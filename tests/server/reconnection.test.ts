@@ -100,6 +100,7 @@ test.concurrent(
   async (context) => {
     const { ann, bo, proxy, enter } = await meet(context);
     const cy = await enter('cy');
+    await until(() => memberNamed(ann, 'cy'));
     const { connection } = ann.session;
     const { id } = connection;
     const outfit = await ann.session.wear({ tints: { top: DEFAULT_MANIFEST.tints.top[2] } });

@@ -2,4 +2,4 @@ import { Joint } from './bones.ts';
 import type { Shape } from './shape.ts';
 
 /** Metres from a seated person's hip sockets down to the seat. */
-export const seatDepth = ({ lengths }: Shape): number => 0.21 * lengths[Joint.leftLowerLeg];
+export const seatDepth = (shape: Shape): number => 0.21 * shape.lengths[Joint.leftLowerLeg];

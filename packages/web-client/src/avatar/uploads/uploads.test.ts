@@ -95,7 +95,9 @@ test('eighty different uploads all show within the budget, the coarsest first an
   expect(levels).toEqual(levels.toSorted((a, b) => a - b));
   expect([levels[9], levels[79]]).toEqual([0, 2]);
   const { draws, triangles } = drawn();
-  expect(crowd.cost).toEqual({ drawCalls: draws, triangles });
+  // The budget keeps a draw for each far page, also for one whose uploads are all near just now.
+  const idlePages = crowd.children.filter((mesh) => mesh.takeLayer && !mesh.visible).length;
+  expect(crowd.cost).toEqual({ drawCalls: draws + idlePages, triangles });
   expect(draws).toBeLessThanOrEqual(40);
   expect(triangles).toBeLessThanOrEqual(400_000);
   expect(avatars.uploads.gpuBytes).toBeLessThanOrEqual(160e6);

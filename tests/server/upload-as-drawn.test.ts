@@ -1,3 +1,4 @@
+// It replaces a module and `fetch`, so it is among the tests that each have a process of their own.
 // An upload from its file to what the GPU is given: the optimiser, the decoder, and the wearer's row of the palette.
 import { optimizeAvatar } from '@kinroom/avatar-pipeline';
 import { Joint, Pose, quat, vec3 } from '@kinroom/core';
