@@ -43,6 +43,7 @@ export default async function link(args: string[], isQuick: boolean): Promise<ob
     options: {
       people: { type: 'string', default: isQuick ? '3' : '2,40' },
       takes: { type: 'string', default: TAKES },
+      jitter: { type: 'string', default: '0' },
     },
     allowPositionals: true,
   });
@@ -53,12 +54,18 @@ export default async function link(args: string[], isQuick: boolean): Promise<ob
     throw new Error(`--people must list numbers from 2 to ${MOST_PEOPLE}, like 2,40`);
   const takes = values.takes.split(',');
   if (takes.length !== 2) throw new Error(`--takes must name two takes, like ${TAKES}`);
+  const jitterMs = Number(values.jitter);
+  if (!(jitterMs >= 0 && jitterMs <= ONE_WAY_MS))
+    throw new Error(`--jitter must be from 0 to ${ONE_WAY_MS} ms`);
   const obstacle = part === 'real' && whyNoLink();
   if (obstacle) throw new Error(`${obstacle}; "link simulated" needs none of them`);
 
   const durations = isQuick ? QUICK : part === 'real' ? REAL : SIMULATED;
-  const report: Record<string, unknown> = { part, oneWayMs: ONE_WAY_MS, takes: values.takes };
+  const report: Record<string, unknown> = { part, oneWayMs: ONE_WAY_MS, jitterMs, takes: values.takes };
   for (const people of sizes)
-    report[`${people} people`] = await measureRoom({ people, takes, ...durations }, part === 'simulated');
+    report[`${people} people`] = await measureRoom(
+      { people, takes, jitterMs, ...durations },
+      part === 'simulated',
+    );
   return report;
 }

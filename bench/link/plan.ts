@@ -17,6 +17,8 @@ export const LINKS = {
 
 export interface Plan {
   people: number;
+  /** Each packet's delay is off by up to this, evenly spread. */
+  jitterMs: number;
   /** What the two measured members perform, and how much of it. */
   takes: string[];
   lapMs: number;

@@ -15,7 +15,7 @@ interface Site {
 
 /** Whatever it opens is added to `closers`. */
 async function openSite(plan: Plan, usesDatagrams: boolean, closers: (() => Promise<void>)[]): Promise<Site> {
-  const link = await openLink({ delay: ONE_WAY_MS });
+  const link = await openLink({ delay: ONE_WAY_MS, jitter: plan.jitterMs });
   closers.push(() => link.close());
   const start = async (title: string, side: 'server' | 'client'): Promise<Child<HostApi>> => {
     const [execPath, execArgv] = link.command(side, process.execPath, []);
@@ -47,21 +47,22 @@ async function measure({ link, pair }: Site, plan: Plan, loss: number, outageMs:
   return { ...(await pair.call('finish')), bytesUp: rate('up'), bytesDown: rate('down') };
 }
 
-/** The figures for each of `LINKS`, by WebSocket and by datagram. The two run at once, on links that are alike. */
-export async function measureReal(plan: Plan): Promise<Figures[][]> {
+async function measureSite(plan: Plan, usesDatagrams: boolean): Promise<Figures[]> {
   const closers: (() => Promise<void>)[] = [];
-  const opening = [false, true].map((usesDatagrams) => openSite(plan, usesDatagrams, closers));
   try {
-    const sites = await Promise.all(opening);
+    const site = await openSite(plan, usesDatagrams, closers);
     await sleep(plan.warmingMs);
-    const figures: Figures[][] = sites.map(() => []);
+    const figures: Figures[] = [];
     for (const { loss, outageMs } of Object.values(LINKS))
-      await Promise.all(
-        sites.map(async (site, at) => figures[at].push(await measure(site, plan, loss, outageMs))),
-      );
+      figures.push(await measure(site, plan, loss, outageMs));
     return figures;
   } finally {
-    await Promise.allSettled(opening);
     for (const close of closers.toReversed()) await close();
   }
+}
+
+/** The figures for each of `LINKS`, by WebSocket and by datagram. With a crowd they take turns, so that neither waits for a core. */
+export async function measureReal(plan: Plan): Promise<Figures[][]> {
+  if (plan.people > 2) return [await measureSite(plan, false), await measureSite(plan, true)];
+  return Promise.all([measureSite(plan, false), measureSite(plan, true)]);
 }

@@ -7,7 +7,8 @@ import { DISPLAY_MS, LINKS, ONE_WAY_MS, crowdMotions, type Plan } from './plan.t
 export async function measureSimulated(plan: Plan, usesDatagrams: boolean): Promise<Figures[]> {
   const room = new SimulatedRoom();
   const { clock } = room;
-  const clients = [await room.join(1, { delay: ONE_WAY_MS }), await room.join(2, { delay: ONE_WAY_MS })];
+  const conditions = { delay: ONE_WAY_MS - plan.jitterMs, jitter: 2 * plan.jitterMs };
+  const clients = [await room.join(1, conditions), await room.join(2, conditions)];
   for (const motion of await crowdMotions(plan.people))
     room.addExtra((time, pose) => motion.poseAt(time / 1000, pose));
   if (usesDatagrams) for (const client of clients) client.openChannel();

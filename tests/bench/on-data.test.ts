@@ -40,6 +40,11 @@ describeWithData('the benchmarks on motion capture', () => {
     expect(lossy.datagrams.delayP50Ms).toBeLessThan(lossy.webSocket.delayP50Ms);
   });
 
+  test('link adds little more than its jitter on an uneven link', async () => {
+    const { clean } = (await quickReport('link', 'simulated', '--jitter', '5', '--people', '2'))['2 people'];
+    expect(Math.max(clean.webSocket.ownP50Ms, clean.datagrams.ownP50Ms)).toBeLessThan(66);
+  });
+
   test('solver gives the self-calibrating error first, and the true skeleton helps', async () => {
     const report = await quickReport('solver');
     expect(missingFigures(report)).toEqual([]);

@@ -8,6 +8,9 @@ const LONGEST_FILLED_MS = 300;
 /** Frames aim to reach the server this long before its tick, and move their phase by at most this much each. */
 const TICK_MARGIN_MS = 3;
 const MAX_PHASE_STEP_MS = 0.4;
+/** On an uneven link they leave earlier, by this many times the round trips' jitter. A missed tick would cost more. */
+const JITTER_FACTOR = 1.5;
+const MOST_JITTER_MARGIN_MS = 20;
 /**
  * The longest usual wait between a frame's time and its sending rises and falls by at most this much a frame. One
  * hitch then costs one late frame, and does not make seconds of frames leave early.
@@ -102,7 +105,8 @@ export class PoseSender {
     this.longestWait = isFirst
       ? wait
       : this.longestWait + clamp(wait - this.longestWait, -WAIT_FALL_MS, WAIT_RISE_MS);
-    const arrival = frameTime + this.longestWait + clock.roundTrip / 2 + TICK_MARGIN_MS;
+    const margin = Math.max(TICK_MARGIN_MS, Math.min(JITTER_FACTOR * clock.jitter, MOST_JITTER_MARGIN_MS));
+    const arrival = frameTime + this.longestWait + clock.roundTrip / 2 + margin;
     const step = Math.round(arrival / frameMs) * frameMs - arrival;
     return isFirst ? step : clamp(step, -MAX_PHASE_STEP_MS, MAX_PHASE_STEP_MS);
   }

@@ -1,4 +1,4 @@
-import type { Clock } from '@kinroom/core';
+import { percentile, type Clock } from '@kinroom/core';
 
 const KEPT_SAMPLES = 12;
 /** Milliseconds a sample. Small corrections are spread out, so that nobody's motion skips. */
@@ -9,6 +9,8 @@ const STEP_ABOVE = 40;
 export class RoomClock {
   /** Milliseconds; the quickest recent one. */
   roundTrip = 0;
+  /** Milliseconds by which the usual recent round trip is slower than that. */
+  jitter = 0;
   private offset = NaN;
   private readonly samples: { roundTrip: number; offset: number }[] = [];
   private readonly local: Clock;
@@ -26,6 +28,11 @@ export class RoomClock {
     const isSettled = this.samples.length > 4 && Math.abs(error) < STEP_ABOVE;
     this.offset = isSettled ? this.offset + Math.max(-MAX_SLEW, Math.min(MAX_SLEW, error)) : best.offset;
     this.roundTrip = best.roundTrip;
+    this.jitter =
+      percentile(
+        this.samples.map(({ roundTrip }) => roundTrip),
+        0.5,
+      ) - best.roundTrip;
   }
 
   /** The next sample sets the clock afresh. */
