@@ -85,14 +85,9 @@ export async function vitePage(project: string, name: string, script: string): P
   };
 }
 
-/**
- * Gzipped bytes by path, of the scripts that count as the client. The app's few lines are among them. The script for
- * datagrams is not: it is fetched after the join, and nothing waits for it.
- */
+/** Gzipped bytes by path, of the scripts that count as the client. The app's few lines are among them. */
 export function clientScripts(served: ReadonlyMap<string, number>, page: Page): [string, number][] {
-  return [...served].filter(
-    ([path]) => path.endsWith('.js') && !page.isThree(path) && !path.includes('datagrams-script'),
-  );
+  return [...served].filter(([path]) => path.endsWith('.js') && !page.isThree(path));
 }
 
 export const sumOf = (files: readonly [string, number][]): number =>

@@ -16,6 +16,7 @@ import {
   mapRig,
   quat,
   recordMotion,
+  faceSettings,
   rotationFromDegrees,
   writeBvh,
   Motion,
@@ -109,7 +110,7 @@ const PATHS = {
     const { rig, objects } = describeRig(model);
     const inverseBinds = Float64Array.from(objects.flatMap(() => new Matrix4().elements));
     const writer = new RowWriter(
-      { binding: bindRig(rig).binding, bones: [...objects.keys()], inverseBinds },
+      { binding: bindRig(rig).binding, face: faceSettings(), bones: [...objects.keys()], inverseBinds },
       { mode },
     );
     const row = new Float32Array(rowSize(objects.length));

@@ -3,7 +3,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { DEGREE, quat, type TrackedPose, type TrackingFrame } from '@kinroom/core';
 import { Placement } from '@kinroom/solver-worker';
-import { DEFAULT_GRIP_OFFSET } from '../../packages/web-client/src/input/xr/xr-controller.ts';
+import { DEFAULT_GRIP_OFFSET } from '../../packages/web-client/src/input/xr/grip-offset.ts';
 import { dataFile } from './corpus.ts';
 import { readQuestFrames } from './quest.ts';
 

@@ -22,6 +22,7 @@ export * from './humanoid/pose.ts';
 export * from './humanoid/seat-depth.ts';
 export * from './humanoid/shape.ts';
 
+export * from './face/channels.ts';
 export * from './face/convert.ts';
 export * from './face/find-shapes.ts';
 export * from './face/gaze.ts';
@@ -38,6 +39,7 @@ export {
   type FaceProfile,
 } from './face/profile.ts';
 export * from './face/reader.ts';
+export * from './face/reader-settings.ts';
 export * from './face/report.ts';
 export * from './face/vrm-eyes.ts';
 
@@ -111,6 +113,7 @@ export { storeBody } from './retarget/body/stored-body.ts';
 export { carriersOf } from './retarget/followers.ts';
 export { RetargetMemory, type FitSettings } from './retarget/memory.ts';
 export * from './retarget/options.ts';
+export * from './retarget/packed-binding.ts';
 export * from './retarget/retargeter.ts';
 export {
   TRANSLATION_MODES,

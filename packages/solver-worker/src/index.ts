@@ -16,7 +16,7 @@ export * from './solve/finger-poses.ts';
 export { TouchDetector, type HandTouch } from './solve/hands/touch-detector.ts';
 export { HandPoser } from './solve/hands/hand-poser.ts';
 export type { FingerPose, HandName, HandPose, HandTarget } from './solve/hands/hand-pose.ts';
-export { blendBodies } from './solve/layers/source-body.ts';
+export { blendBodies } from './solve/layers/blend-bodies.ts';
 export * from './solve/layers/source-face.ts';
 export * from './solve/ik/late-latch.ts';
 export * from './solve/solve-tracking.ts';

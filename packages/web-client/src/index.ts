@@ -32,8 +32,8 @@ export type { ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLi
 export type { OwnBody } from './room/own-body.ts';
 export type { Fidelity } from './input/body-options.ts';
 export type { JointSet } from './input/xr/xr-body.ts';
-export type { GripOffset } from './input/xr/xr-controller.ts';
-export { XR_OPTIONAL_FEATURES } from './input/xr/xr-reader.ts';
+export type { GripOffset } from './input/xr/grip-offset.ts';
+export { XR_OPTIONAL_FEATURES } from './input/xr/optional-features.ts';
 export { XR_FACE_FEATURES } from './input/sources/device-sources.ts';
 export {
   attachAvatar,

@@ -3,4 +3,4 @@ export { RoomError } from '@kinroom/solver-worker';
 export { joinRoom } from './room/join.ts';
 export { OWN_HEAD_LAYER } from './render/first-person.ts';
 export { XR_FACE_FEATURES } from './input/sources/device-sources.ts';
-export { XR_OPTIONAL_FEATURES } from './input/xr/xr-reader.ts';
+export { XR_OPTIONAL_FEATURES } from './input/xr/optional-features.ts';

@@ -9,6 +9,7 @@ import {
   Motion,
   Pose,
   describeFace,
+  faceSettings,
   planAnyFace,
   quat,
   vec3,
@@ -43,7 +44,7 @@ export function recordMorphs(avatar: OpenAvatar, motion: Motion, times: Float32A
   const kinds = expressions.map(({ name }) => OVERRIDDEN.findIndex((kind) => kind.test(name)));
   const counts = parts.meshes.map(({ length }) => length);
   const tracks = counts.map((count) => new Float32Array(count * times.length));
-  const reader = new FaceReader(profile);
+  const reader = new FaceReader(faceSettings(profile));
   const pose = new Pose();
   const channels = new Float64Array(ALL_FACE_CHANNELS.length);
   const amounts = new Float64Array(expressions.length);
@@ -115,7 +116,7 @@ function applyRules(
 export function withJaw(avatar: OpenAvatar, motion: Motion): Motion {
   if (!describeFace(faceOf(avatar).parts, avatar.profile).turnsJaw) return motion;
   const [reader, pose, turn, opened] = [
-    new FaceReader(avatar.profile),
+    new FaceReader(faceSettings(avatar.profile)),
     new Pose(),
     quat.create(),
     new Motion(),

@@ -9,6 +9,7 @@ import {
   convertFace,
   describeFace,
   expressionNamed,
+  faceSettings,
   faceRegion,
   gazeFromFace,
   getGaze,
@@ -30,7 +31,7 @@ const named = (set, weights) =>
   );
 
 function read(pose, profile) {
-  const reader = new FaceReader(profile);
+  const reader = new FaceReader(faceSettings(profile));
   reader.read(pose);
   const channels = [...reader.channels.subarray(0, reader.count)];
   return Object.fromEntries(

@@ -5,7 +5,6 @@ import type { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
 import { DEGREE, clamp } from '../math/scalar.ts';
 import { DEFAULT_EYE_LIMITS, type EyesProfile } from './profile.ts';
-import { META_PARTS } from './recipes.ts';
 
 /** Where an eye looks, in radians from the head's forward. */
 export interface Gaze {
@@ -26,8 +25,8 @@ const ARKIT_LOOKS = [
 /** By set and side: the channels that look left, right, down and up. */
 export const LOOK_CHANNELS = {
   arkit: ARKIT_LOOKS.map((names) => names.map((name) => FACE_CHANNELS.arkit.indexOf(name))),
-  meta: ARKIT_LOOKS.map((names) =>
-    names.map((name) => FACE_CHANNELS.meta.indexOf(META_PARTS.get(name)![0][0])),
+  meta: ['Left', 'Right'].map((eye) =>
+    ['Left', 'Right', 'Down', 'Up'].map((way) => FACE_CHANNELS.meta.indexOf(`eyesLook${way}${eye}`)),
   ),
 };
 

@@ -1,4 +1,4 @@
-import { ALL_FACE_CHANNELS } from './names.ts';
+import { ALL_FACE_CHANNELS } from './channels.ts';
 import type { FaceLink, JawShift } from './plan.ts';
 
 /** One mesh's vertices, in its own space. */

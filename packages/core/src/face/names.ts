@@ -1,13 +1,6 @@
-import { FACE_CHANNELS, FACE_SETS, type FaceSet } from '../humanoid/face.ts';
+import type { FaceSet } from '../humanoid/face.ts';
+import { ALL_FACE_CHANNELS, FIRST_FACE_CHANNEL } from './channels.ts';
 import { ALIASES, PRESETS_AS_ARKIT } from './recipes.ts';
-
-/** Every set's channels in turn. Plans and palette rows name a channel by its place here. */
-export const ALL_FACE_CHANNELS: readonly string[] = FACE_SETS.flatMap((set) => FACE_CHANNELS[set]);
-
-/** Where each set starts in `ALL_FACE_CHANNELS`. */
-export const FIRST_FACE_CHANNEL = Object.fromEntries(
-  FACE_SETS.map((set, at) => [set, FACE_SETS.slice(0, at).flatMap((each) => FACE_CHANNELS[each]).length]),
-) as Readonly<Record<FaceSet, number>>;
 
 const SUFFIXES: Record<string, string> = { l: 'left', r: 'right', b: 'bottom', t: 'top' };
 

@@ -1,4 +1,5 @@
-import { ALL_FACE_CHANNELS, expressionNamed } from './names.ts';
+import { ALL_FACE_CHANNELS } from './channels.ts';
+import { expressionNamed } from './names.ts';
 import type { FaceProfile } from './profile.ts';
 import { resolve } from './resolve.ts';
 

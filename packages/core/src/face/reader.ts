@@ -1,12 +1,9 @@
 import { Joint } from '../humanoid/bones.ts';
 import { FACE_CHANNELS, MAX_FACE_CHANNELS } from '../humanoid/face.ts';
 import type { Pose } from '../humanoid/pose.ts';
-import { DEGREE } from '../math/scalar.ts';
+import { ALL_FACE_CHANNELS, FIRST_FACE_CHANNEL } from './channels.ts';
 import { FULL_LOOK, GazeLimits, LOOK_CHANNELS } from './gaze.ts';
-import { ALL_FACE_CHANNELS, FIRST_FACE_CHANNEL, expressionNamed } from './names.ts';
-import { DEFAULT_JAW_ANGLE, type EyesProfile, type FaceProfile } from './profile.ts';
-import { META_PARTS, PRESETS_AS_ARKIT } from './recipes.ts';
-import { META_AS_ARKIT, resolve } from './resolve.ts';
+import type { FaceSettings } from './reader-settings.ts';
 
 /** A weight under this moves nothing visibly, and is left out. */
 const INACTIVE = 0.002;
@@ -14,13 +11,6 @@ const INACTIVE = 0.002;
 const LIDS = ['eyeBlinkLeft', 'eyesClosedLeft', 'eyeBlinkRight', 'eyesClosedRight'];
 /** By channel: the side whose lid it closes, or a negative number. */
 const LID_SIDES = Int8Array.from(ALL_FACE_CHANNELS, (name) => LIDS.indexOf(name) >> 1);
-/** By channel: how far it opens a jaw bone. Lips that close over an open jaw count against it. */
-const JAW_GAINS = Float64Array.from(ALL_FACE_CHANNELS, (channel) => {
-  const [shape, gain] = resolve(channel, (name) => name === 'jawOpen' || name === 'mouthClose').shapes.at(
-    0,
-  ) ?? ['', 0];
-  return shape === 'jawOpen' ? gain : -gain;
-});
 
 /**
  * What a pose's face comes to under a profile, as a list of active channels: its weights, made-up blinks and the
@@ -34,27 +24,12 @@ export class FaceReader {
   /** Radians that a jaw bone must open, beyond the pose's own turn of it. */
   jawAngle = 0;
   private readonly gaze: GazeLimits;
-  private readonly fullJaw: number;
-  /** By channel: min, max and multiplier. */
-  private readonly modifiers = Float64Array.from(ALL_FACE_CHANNELS.flatMap(() => [0, 1, 1]));
+  private readonly settings: FaceSettings;
   private readonly values = new Float64Array(ALL_FACE_CHANNELS.length);
 
-  constructor({ face = {}, eyes }: { face?: FaceProfile; eyes?: EyesProfile } = {}) {
-    this.gaze = new GazeLimits(eyes);
-    this.fullJaw = (face.jawAngle ?? DEFAULT_JAW_ANGLE) * DEGREE;
-    const entries = Object.entries(face.modifiers ?? {}).flatMap(([key, modifier]) =>
-      modifier ? { name: expressionNamed(key) ?? key, modifier } : [],
-    );
-    // A channel's own entry wins over one that reaches it from another set.
-    for (const reach of [counterparts, (name: string) => [name]]) {
-      for (const { name, modifier } of entries) {
-        const { min = 0, max = 1, multiplier = 1 } = modifier;
-        const names = reach(name);
-        ALL_FACE_CHANNELS.forEach((channel, at) => {
-          if (names.includes(channel)) this.modifiers.set([min, max, multiplier], 3 * at);
-        });
-      }
-    }
+  constructor(settings: FaceSettings) {
+    this.gaze = new GazeLimits(settings.eyes);
+    this.settings = settings;
   }
 
   read(pose: Pose): void {
@@ -79,11 +54,12 @@ export class FaceReader {
     if (faceSet === 'visemes') this.list(pose, ownAt, ownAt + ownCount);
     const jaw = pose.rotations[Joint.jaw];
     const posed = Math.max(0, 2 * Math.atan(jaw[0] / jaw[3]));
-    this.jawAngle = Math.max(0, Math.min(this.jawAngle, 1) * this.fullJaw - posed) || 0;
+    this.jawAngle = Math.max(0, Math.min(this.jawAngle, 1) * this.settings.fullJaw - posed) || 0;
   }
 
   private list({ blink }: Pose, start: number, end: number): void {
-    const { values, modifiers } = this;
+    const { values } = this;
+    const { modifiers, jawGains } = this.settings;
     for (let channel = start; channel < end; channel++) {
       const side = LID_SIDES[channel];
       let weight = values[channel] > 0 ? values[channel] : 0;
@@ -93,14 +69,7 @@ export class FaceReader {
       if (!(weight >= INACTIVE)) continue;
       this.channels[this.count] = channel;
       this.weights[this.count++] = weight;
-      this.jawAngle += weight * JAW_GAINS[channel];
+      this.jawAngle += weight * jawGains[channel];
     }
   }
-}
-
-/** The channels of ARKit and of Meta that are the same movement as an expression. */
-function counterparts(name: string): string[] {
-  const whole = PRESETS_AS_ARKIT.get(name) ?? META_AS_ARKIT.get(name) ?? [[name, 1] as const];
-  const arkit = whole.filter(([, gain]) => gain === 1).map(([channel]) => channel);
-  return [...arkit, ...arkit.flatMap((channel) => (META_PARTS.get(channel) ?? []).map(([part]) => part))];
 }

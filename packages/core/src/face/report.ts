@@ -1,5 +1,6 @@
 import { FACE_CHANNELS } from '../humanoid/face.ts';
-import { ALL_FACE_CHANNELS, FACE_REGIONS, FIRST_FACE_CHANNEL } from './names.ts';
+import { ALL_FACE_CHANNELS, FIRST_FACE_CHANNEL } from './channels.ts';
+import { FACE_REGIONS } from './names.ts';
 import { planAnyFace } from './find-shapes.ts';
 import { shapesNamedIn, type FaceParts } from './plan.ts';
 import type { EyesProfile, FaceProfile } from './profile.ts';

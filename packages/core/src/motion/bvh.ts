@@ -5,7 +5,7 @@ import * as quat from '../math/quat.ts';
 import { DEGREE } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { Vec3 } from '../math/vec3.ts';
-import { guessUnit, type UnitGuess } from '../rig/axes.ts';
+import { guessUnit, type UnitGuess } from '../rig/unit-guess.ts';
 import { Binding } from '../rig/binding.ts';
 import { RigReader } from '../rig/rig-reader.ts';
 import { mapRig, type Mapping } from '../rig/mapping/map-rig.ts';

@@ -1,4 +1,4 @@
-import type { UnitGuess } from '../rig/axes.ts';
+import type { UnitGuess } from '../rig/unit-guess.ts';
 
 const SURE = 0.8;
 

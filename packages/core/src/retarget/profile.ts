@@ -1,4 +1,5 @@
-import { eyesFields, faceFields, type FaceProfile } from '../face/profile.ts';
+import { eyesFields, faceFields } from '../face/profile-checks.ts';
+import type { FaceProfile } from '../face/profile.ts';
 import { isBoneName, type BoneName } from '../humanoid/bones.ts';
 import {
   faultIn,

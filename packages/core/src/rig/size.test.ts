@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { cartoon } from '../../../../tests/support/cartoons.ts';
 import { bindRig } from '../retarget/profile.ts';
-import { guessUnit } from './axes.ts';
+import { guessUnit } from './unit-guess.ts';
 
 /** A cartoon's rig in another unit, with nothing declared. */
 function inUnit(build, metresPerUnit) {

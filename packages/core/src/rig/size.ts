@@ -2,7 +2,8 @@
 import { Joint } from '../humanoid/bones.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { Vec3 } from '../math/vec3.ts';
-import { findAxes, guessUnit, type AxisOptions, type UnitGuess } from './axes.ts';
+import { findAxes, type AxisOptions } from './axes.ts';
+import { guessUnit, type UnitGuess } from './unit-guess.ts';
 import { RigPose, isDescendant, type BoneMap, type Rig } from './rig.ts';
 
 /** The share of the height that is above the head's joint, beyond which a figure is a cartoon. */

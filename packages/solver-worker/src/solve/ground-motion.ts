@@ -1,15 +1,10 @@
 import { DEGREE, quat, vec3, wrapAngle, type Vec3 } from '@kinroom/core';
 import { Placement } from './sample.ts';
+import { isTeleport } from './teleport.ts';
 
-/** A move this long and this fast is a teleport, and a turn likewise a snap turn. */
-const TELEPORT_METRES = 0.25;
-const TELEPORT_METRES_A_SECOND = 15;
+/** A turn this large and this fast is a snap turn. */
 const SNAP_RADIANS = 14 * DEGREE;
 const SNAP_RADIANS_A_SECOND = 540 * DEGREE;
-
-export function isTeleport(metres: number, seconds: number): boolean {
-  return metres > TELEPORT_METRES && metres > TELEPORT_METRES_A_SECOND * seconds;
-}
 
 const before = vec3.create();
 const after = vec3.create();

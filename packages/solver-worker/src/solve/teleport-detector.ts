@@ -1,6 +1,6 @@
 import { vec3, type Vec3 } from '@kinroom/core';
 import { Placement } from './sample.ts';
-import { isTeleport } from './ground-motion.ts';
+import { isTeleport } from './teleport.ts';
 
 const now = vec3.create();
 const expected = vec3.create();

@@ -1,11 +1,21 @@
-import { BONE_COUNT, DEFAULT_SHAPE, Joint, Pose, bindCanonicalRig, quat, vec3 } from '@kinroom/core';
+import {
+  BONE_COUNT,
+  DEFAULT_SHAPE,
+  Joint,
+  Pose,
+  bindCanonicalRig,
+  faceSettings,
+  packBinding,
+  quat,
+  vec3,
+} from '@kinroom/core';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CrowdPoser } from './crowd-poser.ts';
 import { COUNT_AT, DISPLAY_TIME_AT, ID_AT, SPRING_BONES_AT, slotStart } from './exchange.ts';
 import { RowAt, rowSize } from './palette-row.ts';
 
 const ROW = rowSize(BONE_COUNT);
-const { rig, nodes } = bindCanonicalRig(DEFAULT_SHAPE);
+const packed = packBinding(bindCanonicalRig(DEFAULT_SHAPE));
 const inverseBinds = Float64Array.from(
   DEFAULT_SHAPE.rest
     .slice(0, BONE_COUNT)
@@ -15,10 +25,10 @@ const inverseBinds = Float64Array.from(
 /** Each stands this far off, talks, raises an arm and curls a finger. Returns how often each was posed, and the palette. */
 function run(distances, { frameMs = 14, pinned = [], curl = 1, lively = false, springBones = 0 } = {}) {
   const poser = new CrowdPoser({
-    rig,
-    nodes,
+    packed,
+    face: faceSettings(),
     profile: { metresPerUnit: 1 },
-    bones: [...nodes],
+    bones: [...packed.nodes],
     lively,
     inverseBinds: new Map([[undefined, inverseBinds]]),
   });

@@ -1,11 +1,11 @@
 import {
-  Binding,
   Pose,
+  unpackBinding,
   vec3,
-  type BoneMap,
-  type Followers,
+  type Binding,
+  type FaceSettings,
   type FitSettings,
-  type Rig,
+  type PackedBinding,
   type RigProfile,
 } from '@kinroom/core';
 import { SocialIdleFace } from '../idle-face/social-idle-face.ts';
@@ -25,10 +25,9 @@ import type { UploadRow, UploadWriters } from './upload-rows.ts';
 
 /** The wardrobe's skeleton, as it crosses to the worker. */
 export interface RoomSkeleton {
-  rig: Rig;
-  nodes: BoneMap;
+  packed: PackedBinding;
   profile: RigProfile;
-  followers?: Followers;
+  face: FaceSettings;
   bones: readonly number[];
   /** By build's name; `undefined` is the skeleton's own. */
   inverseBinds: Map<string | undefined, Float64Array>;
@@ -89,7 +88,7 @@ export class CrowdPoser {
   /** By member's id, for those whose voice the app has attached. */
   readonly lips = new Map<number, AttachedLips>();
   private readonly skeleton: RoomSkeleton;
-  private binding!: Binding;
+  private binding: Binding;
   private readonly rowSize: number;
   private readonly rows = new Map<number, PosedRow>();
   private readonly pose = new Pose();
@@ -103,19 +102,20 @@ export class CrowdPoser {
 
   constructor(skeleton: RoomSkeleton) {
     this.skeleton = skeleton;
-    this.rebind(Binding);
+    this.binding = unpackBinding(skeleton.packed);
     this.rowSize = rowSize(skeleton.bones.length);
   }
 
   /** Poses everyone from now on with a subclass, such as `AdaptiveBinding`. */
   rebind(Subclass: typeof Binding): void {
-    const { rig, nodes, profile, followers } = this.skeleton;
+    const { packed, profile } = this.skeleton;
+    const { rig, nodes, followers } = packed;
     this.binding = Object.assign(new Subclass(rig, nodes, profile), { followers });
     for (const { assignment } of this.rows.values()) this.assignRow(assignment);
   }
 
   assignRow(assignment: RowAssignment): void {
-    const { profile, bones, inverseBinds: builds } = this.skeleton;
+    const { profile, face, bones, inverseBinds: builds } = this.skeleton;
     const inverseBinds = builds.get(assignment.build) ?? builds.get(undefined)!;
     const last = this.rows.get(assignment.id);
     const writer = assignment.upload
@@ -124,7 +124,7 @@ export class CrowdPoser {
           assignment,
           last?.writer,
         )
-      : new RowWriter({ binding: this.binding, profile, bones, inverseBinds }, assignment);
+      : new RowWriter({ binding: this.binding, profile, face, bones, inverseBinds }, assignment);
     this.rows.set(assignment.id, new PosedRow(assignment, writer, last?.face));
     this.listFaces();
   }

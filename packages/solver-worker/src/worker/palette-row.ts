@@ -4,6 +4,7 @@ import {
   RetargetMemory,
   Retargeter,
   type Binding,
+  type FaceSettings,
   type FitSettings,
   type Pose,
   type RigProfile,
@@ -37,6 +38,8 @@ export function rowSize(boneCount: number): number {
 export interface PaletteSkeleton {
   binding: Binding;
   profile?: RigProfile;
+  /** `faceSettings(profile)`. */
+  face: FaceSettings;
   /** The rig's nodes, in the palette's order. */
   bones: ArrayLike<number>;
   /** One column-major matrix a bone, with any build folded in. */
@@ -54,10 +57,10 @@ class SharedRig {
   /** The nodes that no pose drives. They ride their parents. */
   readonly riders: Int32Array;
 
-  constructor({ binding, profile, bones }: PaletteSkeleton) {
+  constructor({ binding, profile, face, bones }: PaletteSkeleton) {
     const { driven, carriers } = (this.retargeter = new Retargeter(binding, profile));
     const posed = new Set([...driven.map(({ node }) => node), ...carriers]);
-    this.face = new FaceReader(profile);
+    this.face = new FaceReader(face);
     this.bones = Int32Array.from(bones);
     this.riders = Int32Array.from(binding.rig.nodes.keys()).filter((node) => !posed.has(node));
   }

@@ -37,7 +37,7 @@ import {
   type Exchange,
 } from './exchange.ts';
 import type { Admitted, WorkerEvent } from './events.ts';
-import { AttachedLips } from './attached-lips.ts';
+import type { AttachedLips } from './attached-lips.ts';
 import { settle, type Outcome } from './outcome.ts';
 import { LocalBody } from './local-body.ts';
 
@@ -166,10 +166,11 @@ export class RoomWorker {
     this.crowd?.releaseRow(id);
   }
 
-  /** Moves a member's lips by the frames that come down a port, or stops. */
+  /** Moves a member's lips by the frames that come down a port, or stops. The script for lips must be loaded. */
   attachLips(id: number, port: MessagePort | undefined): void {
     this.crowd?.lips.get(id)?.close();
-    if (port) this.crowd?.lips.set(id, new AttachedLips(port));
+    const Lips = Reflect.get(globalThis, 'kinroomAttachedLips') as typeof AttachedLips;
+    if (port) this.crowd?.lips.set(id, new Lips(port));
     else this.crowd?.lips.delete(id);
   }
 

@@ -2,7 +2,9 @@
 import {
   Springs,
   bindUpload,
+  faceSettings,
   type Binding,
+  type FaceSettings,
   type FitSettings,
   type RigProfile,
   type UploadManifest,
@@ -29,6 +31,7 @@ export type UploadWriters = (upload: UploadRow, fit: FitSettings, last?: RowWrit
 export class UploadSkeleton implements PaletteSkeleton {
   readonly binding: Binding;
   readonly profile: RigProfile;
+  readonly face: FaceSettings;
   readonly bones: readonly number[];
   readonly inverseBinds: Float64Array;
   private readonly springs: Springs;
@@ -39,6 +42,7 @@ export class UploadSkeleton implements PaletteSkeleton {
     const rig = JSON.parse(json) as UploadRig;
     const { rest } = (this.binding = bindUpload(rig));
     this.profile = rig.profile;
+    this.face = faceSettings(rig.profile);
     this.bones = [...rig.skeleton.nodes.keys()];
     this.springs = new Springs(this.binding, rig.springs);
     this.firstMoved = Math.min(...this.springs.moved, ...rig.springs.constraints.map(({ node }) => node));

@@ -4,6 +4,7 @@ import { Microphone } from '../audio/microphone/microphone.ts';
 import { Share, checkedShare } from '../input/sources/share.ts';
 import type { EmitSourceEvent } from '../input/sources/sources.ts';
 import { Tracking, type TrackingOptions } from '../input/tracking.ts';
+import { XrReader } from '../input/xr/xr-reader.ts';
 
 /** Reads the page's sources and solves the body on this thread, with no room and no worker. */
 export class OfflineSolver {
@@ -19,6 +20,7 @@ export class OfflineSolver {
     const shared = checkedShare(options.share);
     const report = (error: Error): void => emit('error', error);
     const { mixer, space } = (this.tracking = new Tracking(options, emit));
+    this.tracking.xr = new XrReader(options.gripOffset);
     space.scales = SCALE_RANGE;
     space.onFault = report;
     mixer.sources.add(this.microphone);

@@ -8,7 +8,8 @@ import { jointOf, placeOf } from '../../../../tests/support/models.ts';
 import { builtInWardrobe, pageRoom } from '../../../../tests/support/page-room.ts';
 import { SHEET_POSES } from '../../../../tests/support/sheet-poses.ts';
 import { attachAvatar } from '../attach/attach-avatar.ts';
-import { ControllerHand, DEFAULT_GRIP_OFFSET } from '../input/xr/xr-controller.ts';
+import { DEFAULT_GRIP_OFFSET } from '../input/xr/grip-offset.ts';
+import { ControllerHand } from '../input/xr/xr-controller.ts';
 
 const ANCHORS = ['headTop', 'leftGrip', 'rightGrip'];
 const CLAP = reaching([0.06, 1.25, 0.3], [0, -90, 0], true);

@@ -10,7 +10,7 @@ import {
 } from '@kinroom/core';
 import { HAND_FROM_XR, RowAt } from '@kinroom/solver-worker';
 import { Box3, Matrix4, Object3D, Quaternion, Vector3 } from 'three';
-import { DEFAULT_GRIP_OFFSET } from '../input/xr/xr-controller.ts';
+import { DEFAULT_GRIP_OFFSET } from '../input/xr/grip-offset.ts';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Crowd } from '../render/crowd/crowd.ts';
 import type { Figure } from '../render/figure/figure.ts';

@@ -3,7 +3,8 @@ import {
   DEFAULT_SHAPE,
   adaptationOf,
   bindCanonicalRig,
-  followersOf,
+  faceSettings,
+  packBinding,
   type Binding,
 } from '@kinroom/core';
 import type { RoomSkeleton } from '@kinroom/solver-worker';
@@ -23,8 +24,7 @@ export function roomSkeleton(wardrobe: Wardrobe | undefined): BoundRoomSkeleton 
   if (!wardrobe) return canonicalSkeleton();
   const { master, manifest } = wardrobe;
   const { binding, bones } = master;
-  const { rig, metresPerUnit } = binding;
-  const profile = { ...master.profile, metresPerUnit };
+  const profile = { ...master.profile, metresPerUnit: binding.metresPerUnit };
   const builds = [[undefined, undefined] as const, ...Object.entries(manifest.builds)];
   const inverseBinds = new Map(
     builds.map(([name, build]) => [name, paletteSkeleton(master, build).inverseBinds]),
@@ -32,11 +32,10 @@ export function roomSkeleton(wardrobe: Wardrobe | undefined): BoundRoomSkeleton 
   const isAdaptive = adaptationOf(binding) !== undefined;
   return {
     binding,
-    rig,
-    nodes: binding.nodes,
+    packed: packBinding(binding),
     profile,
+    face: faceSettings(profile),
     isAdaptive,
-    followers: followersOf(binding),
     springs: master.springs,
     bones,
     inverseBinds,
@@ -45,11 +44,11 @@ export function roomSkeleton(wardrobe: Wardrobe | undefined): BoundRoomSkeleton 
 
 function canonicalSkeleton(): BoundRoomSkeleton {
   const binding = bindCanonicalRig(DEFAULT_SHAPE);
-  const { rig, nodes } = binding;
   const matrices = DEFAULT_SHAPE.rest
     .slice(0, BONE_COUNT)
     .flatMap(([x, y, z]) => new Matrix4().makeTranslation(-x, -y, -z).elements);
   const inverseBinds = new Map([[undefined, Float64Array.from(matrices)]]);
   const profile = { metresPerUnit: 1, up: '+y', forward: '+z' } as const;
-  return { binding, rig, nodes, profile, bones: [...nodes], inverseBinds };
+  const bones = [...binding.nodes];
+  return { binding, packed: packBinding(binding), profile, face: faceSettings(), bones, inverseBinds };
 }

@@ -10,9 +10,8 @@ import { DesktopControls } from './desktop/desktop-controls.ts';
 import { DesktopReader } from './desktop/desktop-reader.ts';
 import { CameraSource, HeadsetSource } from './sources/device-sources.ts';
 import { RoomSpace } from './room-space.ts';
-import { readXrBody } from './xr/xr-body.ts';
-import { DEFAULT_GRIP_OFFSET, type GripOffset } from './xr/xr-controller.ts';
-import { XrReader } from './xr/xr-reader.ts';
+import type { GripOffset } from './xr/grip-offset.ts';
+import type { XrReader } from './xr/xr-reader.ts';
 
 export interface TrackingOptions {
   /** Your renderer. Tracking is read from its XR session, and mouse input from its canvas. */
@@ -53,16 +52,17 @@ export class Tracking {
   readonly space: RoomSpace;
   /** Whether the last frame had a tracked body. */
   hasBody = false;
+  /** Its owner sets it, as a page that cannot enter XR does not download it. */
+  xr: XrReader | undefined;
   private readonly renderer: WebGLRenderer;
   readonly playerRig: Object3D | undefined;
   /** What the camera and the trackers are relative to: the player rig, or else any parent of the camera. */
   private readonly origin: Object3D | undefined;
   readonly controls: DesktopControls;
-  private readonly xr: XrReader;
   private readonly desktop: DesktopReader;
 
   constructor(
-    { renderer, camera, playerRig, desktopControls = true, gripOffset, preset }: TrackingOptions,
+    { renderer, camera, playerRig, desktopControls = true, preset }: TrackingOptions,
     emit: EmitSourceEvent,
     scene?: Object3D,
   ) {
@@ -81,18 +81,18 @@ export class Tracking {
       this.bodyOptions,
       this.space,
     );
-    this.xr = new XrReader(gripOffset ?? DEFAULT_GRIP_OFFSET);
     this.desktop = new DesktopReader(camera, this.origin, this.controls);
   }
 
   /** Fills and returns `sample`. `lastPose` is the local member's, in the room's space: it tells where the feet are. */
   read(time: number, frame: XRFrame | undefined, lastPose?: Pose): TrackingSample {
-    const { sample, bodyOptions } = this;
+    const { sample, bodyOptions, xr } = this;
     const seconds = clamp((time - sample.time) / 1000, 0, 0.1);
     const space = frame && this.renderer.xr.getReferenceSpace();
     sample.time = time;
-    if (frame && space) this.xr.read(frame, space, seconds, sample);
-    else this.desktop.read(seconds, sample);
+    if (!frame || !space) this.desktop.read(seconds, sample);
+    else if (xr) xr.read(frame, space, seconds, sample);
+    else sample.head.kind = TrackerKind.lost;
     this.space.readRig(this.origin, sample);
     const platform = this.platformPlacement(bodyOptions.platform);
     sample.platform = platform ? bodyOptions.platform : 0;
@@ -106,7 +106,7 @@ export class Tracking {
       !!frame &&
       !!space &&
       bodyOptions.fidelity === 'tracked' &&
-      readXrBody(frame, space, bodyOptions.jointSet, sample.body);
+      !!xr?.readBody(frame, space, bodyOptions.jointSet, sample.body);
     this.readTrackers();
     this.readGround(lastPose);
     this.mixer.update(sample, seconds, frame && space ? frame : undefined);
@@ -150,6 +150,6 @@ export class Tracking {
 
   dispose(): void {
     this.controls.dispose();
-    this.xr.dispose();
+    this.xr?.dispose();
   }
 }

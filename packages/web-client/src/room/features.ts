@@ -6,6 +6,7 @@ type Start<Started extends Feature = Feature> = (context: FeatureContext) => Sta
 /** A feature with the name of a topic is loaded as soon as that topic has something to tell. */
 const LOADERS = {
   hands: () => import('./hands.ts'),
+  headset: () => import('./headset.ts'),
   data: () => import('./data.ts'),
   moves: () => import('./moves.ts'),
   objects: () => import('./objects.ts'),

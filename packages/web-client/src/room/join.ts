@@ -97,7 +97,7 @@ async function prepareRoom<State>(
   const starting: Promise<Room<State>> = Promise.all([
     wardrobe.firstAttempt,
     hasAppState && appState.load(),
-    downloadFeatures(topics),
+    downloadFeatures(options.renderer.xr.isPresenting ? [...topics, 'headset'] : topics),
   ]).then(() =>
     startRoom(worker, (joined) => new Room<State>(options, { worker, wardrobe, joined, appState })),
   );

@@ -4,6 +4,7 @@ import { BoxGeometry, Group, Mesh, Quaternion, Vector3 } from 'three';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { builtInWardrobe, pageRoom } from '../../../../tests/support/page-room.ts';
 import { Tracking } from '../input/tracking.ts';
+import { XrReader } from '../input/xr/xr-reader.ts';
 import { Features } from './features.ts';
 import { ObjectsFront } from './objects-front.ts';
 
@@ -30,6 +31,7 @@ function openPage(wardrobe?) {
   const me = add(1, { isLocal: true });
   const roster = { local: me, remote: new Map([[OTHER, add(OTHER)]]) };
   const tracking = new Tracking({ ...context, desktopControls: false }, () => {}, scene);
+  tracking.xr = new XrReader();
   const tell = (message) => topics.handleEvent({ type: 'topic', message });
   const requests = [];
   const topics = new TopicClient(([, request, number]) => {

@@ -48,6 +48,7 @@ import type { RoomStats } from './stats.ts';
 import type { Replay, ReplayOptions } from './replay.ts';
 import type { Take } from '../input/recordings/take.ts';
 import type { Recording } from './recordings.ts';
+import { whenXrIsPossible } from './xr-support.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 
 /** What `joinRoom` has ready. */
@@ -108,6 +109,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** @internal */
   readonly access: Pick<JoinOptions, 'url' | 'guestKey'>;
   private readonly stopPresence: () => void;
+  private readonly stopXrWatch: () => void;
   private readonly wearOrder = new WearOrder();
   private blocked: readonly string[];
   /** Tells an emote whose code is still loading that it has been stopped or replaced. */
@@ -157,8 +159,9 @@ export class Room<State = unknown> extends AppChannel<State> {
       on,
       hasListeners: (type) => this.hasListeners(type),
     }));
-    const load = (name: 'touches' | 'voice'): void =>
+    const load = (name: 'headset' | 'touches' | 'voice'): void =>
       void features.load(name).catch((error: Error) => this.leaving ?? emit('error', error));
+    this.stopXrWatch = whenXrIsPossible(options.renderer, () => load('headset'));
     this.onListen = (type) => {
       if (type.startsWith('touch')) load('touches');
     };
@@ -420,6 +423,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.wearOrder.next();
     this.loop.stop();
     this.stopPresence();
+    this.stopXrWatch();
     this.voice.dispose();
     this.microphone.dispose();
     this.features.dispose();

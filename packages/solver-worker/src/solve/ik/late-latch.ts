@@ -12,7 +12,7 @@ import {
 } from '@kinroom/core';
 import { Placement, TrackerKind, type TrackingSample } from '../sample.ts';
 import { BodyInput } from '../body-input.ts';
-import { isTeleport } from '../ground-motion.ts';
+import { isTeleport } from '../teleport.ts';
 import { bendLimb, poleOf } from './limb-ik.ts';
 import { placeHand, placeHead } from './reach.ts';
 

@@ -19,7 +19,7 @@ import {
 import { FootGround } from '../foot-ground.ts';
 import { Placement, TrackerKind, type TrackingSample } from '../sample.ts';
 import { EMOTE_RATE, type PackedEmote } from './packed-emote.ts';
-import { legHeight } from './source-body.ts';
+import { legHeight } from './blend-bodies.ts';
 import { copyFace } from './source-face.ts';
 import { TravelWarp } from './travel-warp.ts';
 

@@ -8,12 +8,12 @@ import {
   Pose,
   Shape,
   easeAmount,
-  lerp,
   quat,
   vec3,
   wrapAngle,
 } from '@kinroom/core';
 import { HAND_FROM_XR, Placement, TrackerKind, type TrackingSample } from '../sample.ts';
+import { blendBodies, legHeight } from './blend-bodies.ts';
 
 /**
  * Time constants for aligning a pose source to the headset. The two differ in lag, and aligning slowly keeps the feet
@@ -30,17 +30,6 @@ const SIDE_OF = Int8Array.from({ length: BODY_BONE_COUNT }, (_, bone) =>
 );
 
 const point = vec3.create();
-
-export const legHeight = ({ rest }: Shape): number => rest[Joint.leftUpperLeg][1];
-
-/** Like `Pose.blend` for people of two sizes. The size changes half way, and the feet stay on the floor. */
-export function blendBodies(out: Pose, from: Pose, to: Pose, amount: number, floor = 0): void {
-  const fromShare = (from.hips[1] - floor) / legHeight(from.shape);
-  const toShare = (to.hips[1] - floor) / legHeight(to.shape);
-  out.blend(from, to, amount);
-  const height = lerp(fromShare, toShare, amount) * legHeight(out.shape);
-  if (Number.isFinite(height)) out.hips[1] = floor + height;
-}
 
 /**
  * Applies a pose source's body. On a desktop it replaces the solved body; in a headset it supplies the untracked

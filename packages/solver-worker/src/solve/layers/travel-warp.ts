@@ -10,7 +10,7 @@ import {
   type Pose,
   type Vec3,
 } from '@kinroom/core';
-import { isTeleport } from '../ground-motion.ts';
+import { isTeleport } from '../teleport.ts';
 import type { TrackingSample } from '../sample.ts';
 
 /** Anything slower is standing, and has no way of travel. */

@@ -1,5 +1,5 @@
 import { Emitter, Pose } from '@kinroom/core';
-import { AttachedLips } from '@kinroom/solver-worker';
+import type { AttachedLips } from '@kinroom/solver-worker';
 import type { LiveSource, Subject } from '../../input/sources/source.ts';
 import { audioTrackOf } from '../capture/audio-track.ts';
 import type { OpenMicrophone } from './open-microphone.ts';
@@ -179,7 +179,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
 
   private async open(run: Run): Promise<void> {
     const { signal } = run.abort;
-    const { openMicrophone } = await import('./open-microphone.ts');
+    const { AttachedLips, openMicrophone } = await import('./open-microphone.ts');
     const onLive = (isLive: boolean): void => {
       if (typeof run.from === 'object') this.end('unplugged');
       else this.setState(isLive ? 'on' : 'unplugged');

@@ -6,6 +6,8 @@ import { Output } from '../output/output.ts';
 import { keepDevice, openDevice } from './device.ts';
 import { microphonePermission } from './permission.ts';
 
+export { AttachedLips } from '@kinroom/solver-worker';
+
 /** Chromium on Android, where only a peer connection's playback is cancelled. Headsets' browsers may claim Linux. */
 const NEEDS_LOOPBACK = /Android.*Chrome|OculusBrowser|PicoBrowser/;
 

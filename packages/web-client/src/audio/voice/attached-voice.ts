@@ -1,5 +1,6 @@
 import { transfer } from 'comlink';
 import type { Member, MemberState } from '../../avatar/member.ts';
+import { lipsScriptUrl } from '../../worker/lips-script-url.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
 import { CaptureNode, loadLipModel } from '../capture/capture-node.ts';
 import { leaseContext } from '../context.ts';
@@ -26,7 +27,10 @@ export class AttachedVoice {
 
   /** The lips go from the audio thread straight to the worker, which poses the member. Sound does not wait for it. */
   async moveLips(worker: WorkerClient): Promise<void> {
-    const model = await loadLipModel(this.lease.context);
+    const [model] = await Promise.all([
+      loadLipModel(this.lease.context),
+      worker.ask(() => worker.api.loadScript(lipsScriptUrl)),
+    ]);
     if (this.isClosed) return;
     const { lipsPort: port } = (this.capture = new CaptureNode(this.input.output, model));
     this.applyStatus();

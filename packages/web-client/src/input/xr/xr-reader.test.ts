@@ -1,6 +1,6 @@
 import { TrackerKind, TrackingSample } from '@kinroom/solver-worker';
 import { expect, test } from 'vitest';
-import { DEFAULT_GRIP_OFFSET } from './xr-controller.ts';
+import { DEFAULT_GRIP_OFFSET } from './grip-offset.ts';
 import { XrReader } from './xr-reader.ts';
 
 const transform = { position: { x: 0, y: 1, z: 0 }, orientation: { x: 0, y: 0, z: 0, w: 1 } };

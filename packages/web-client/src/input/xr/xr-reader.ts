@@ -1,20 +1,9 @@
 import { SIDES, quat, vec3 } from '@kinroom/core';
 import { Placement, TrackerKind, type HandSample, type TrackingSample } from '@kinroom/solver-worker';
-import { ControllerHand, type GripOffset } from './xr-controller.ts';
+import { DEFAULT_GRIP_OFFSET, type GripOffset } from './grip-offset.ts';
+import { readXrBody } from './xr-body.ts';
+import { ControllerHand } from './xr-controller.ts';
 import { HandJoints, XR_HAND_JOINTS } from './xr-hand.ts';
-
-/**
- * The WebXR features that kinroom can use: `local-floor`, `hand-tracking` and `body-tracking`. Ask for them
- * when you start a session. kinroom uses those that the device grants.
- * @example
- * ```ts
- * import { XR_OPTIONAL_FEATURES } from 'kinroom/client';
- * import { VRButton } from 'three/addons/webxr/VRButton.js';
- *
- * document.body.append(VRButton.createButton(renderer, { optionalFeatures: [...XR_OPTIONAL_FEATURES] }));
- * ```
- */
-export const XR_OPTIONAL_FEATURES: readonly string[] = ['local-floor', 'hand-tracking', 'body-tracking'];
 
 /** How long a controller that the cameras have lost is believed. Its inertial sensors soon drift, or it freezes. */
 const MAX_EMULATED_SECONDS = 0.5;
@@ -30,8 +19,9 @@ function place(out: Placement, { position, orientation }: XRRigidTransform): voi
   quat.set(out.rotation, orientation.x, orientation.y, orientation.z, orientation.w);
 }
 
-/** Reads the head, and each hand from its joints or its controller. */
+/** Reads the head, each hand from its joints or its controller, and the body. */
 export class XrReader {
+  readonly readBody = readXrBody;
   private readonly controllers: ControllerHand[];
   private readonly jointSpaces = new WeakMap<XRHand, XRSpace[]>();
   private readonly matrices = new Float32Array(16 * XR_HAND_JOINTS.length);
@@ -43,8 +33,8 @@ export class XrReader {
   private recentres = 0;
   private readonly countRecentre = (): number => this.recentres++;
 
-  constructor(gripOffset: GripOffset) {
-    this.controllers = SIDES.map((_, side) => new ControllerHand(side, gripOffset));
+  constructor(gripOffset?: GripOffset) {
+    this.controllers = SIDES.map((_, side) => new ControllerHand(side, gripOffset ?? DEFAULT_GRIP_OFFSET));
   }
 
   read(frame: XRFrame, space: XRReferenceSpace, seconds: number, out: TrackingSample): void {

@@ -6,6 +6,7 @@ import {
   FaceReader,
   GazeLimits,
   MAX_FACE_CHANNELS,
+  faceSettings,
   quat,
   type FaceLink,
   type Pose,
@@ -70,7 +71,7 @@ export class EyeNode {
     const turnsBones = !byExpression && (drive === 'auto' || drive === 'bones');
     this.model = scene;
     this.gaze = new GazeLimits(profile.eyes);
-    this.reader = new FaceReader(profile);
+    this.reader = new FaceReader(faceSettings(profile));
     this.expressionMaps = byExpression ? maps : undefined;
     this.boneMaps = byExpression ? undefined : maps;
     // A body node turns the eye bones itself, within the same limits, so this does only where range maps apply.

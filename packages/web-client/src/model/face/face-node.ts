@@ -4,6 +4,7 @@ import {
   Joint,
   RigError,
   describeFace,
+  faceSettings,
   quat,
   shapesNamedIn,
   wholeJawShift,
@@ -57,7 +58,7 @@ export class FaceNode {
     const [jaw, ...eyes] = findFaceBones(scene, ['jaw', 'leftEye', 'rightEye'], profile, body);
     this.model = scene;
     this.profile = structuredClone(profile);
-    this.reader = new FaceReader(profile);
+    this.reader = new FaceReader(faceSettings(profile));
     this.shapes = models.map(
       (each) =>
         new FaceShapes(
