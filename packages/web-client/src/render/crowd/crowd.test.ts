@@ -7,8 +7,8 @@ import { Crowd } from './crowd.ts';
 import { createMorphTexture } from './morph-texture.ts';
 import { roomSkeleton } from '../../avatar/room-skeleton.ts';
 
-const { binding, bones, inverseBinds } = roomSkeleton(undefined);
-const skeleton = { binding, bones, inverseBinds: inverseBinds.get(undefined) };
+const { binding, face, bones, inverseBinds } = roomSkeleton(undefined);
+const skeleton = { binding, face, bones, inverseBinds: inverseBinds.get(undefined) };
 const material = new MeshStandardMaterial();
 
 function meshOf(triangles) {
