@@ -3,6 +3,7 @@ import { globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin } from 'vite';
 import { ROOT, source } from './build-lobby.ts';
+import { dropAssignedFields } from './drop-assigned-fields.ts';
 
 const NAMES = { entryFileNames: '[name].js', assetFileNames: '[name][extname]' };
 /** A file beside the code, as Vite leaves it. */
@@ -21,9 +22,10 @@ function withPlainUrls(code: string): string {
 async function bundle(
   outDir: string,
   entry: Record<string, string>,
-  plugins: Plugin[],
+  extraPlugins: Plugin[],
   emptyOutDir: boolean,
 ): Promise<void> {
+  const plugins = [dropAssignedFields, ...extraPlugins];
   await build({
     configFile: false,
     root: ROOT,

@@ -64,9 +64,13 @@ async function expectOptionalParts(page) {
   await expect.poll(parts, SOON).toEqual(['on', 'on', true]);
 }
 
+/** The lobby's bot may sit down, which fetches the code for seats, so this one has a room of its own. */
 async function expectSmall(built) {
+  const bot = await Bot.join({ url: server.url, room: 'walking' });
+  onTestFinished(() => bot.leave());
+  void bot.wander();
   site.served.clear();
-  const page = await expectWorking(`${site.url}${built.path}?url=${server.url}`);
+  const page = await expectWorking(`${site.url}${built.path}?url=${server.url}&room=walking`);
   const scripts = clientScripts(site.served, built);
   expect(scripts.map(([path]) => path)).toContainEqual(expect.stringMatching(/\/worker[\w-]*\.js$/));
   expect(sumOf(scripts)).toBeLessThanOrEqual(MAX_CLIENT_BYTES);

@@ -8,7 +8,7 @@ export * from './math/two-bone.ts';
 export * from './util/clock.ts';
 export * from './util/emitter.ts';
 export * from './util/manual-clock.ts';
-export { isObject } from './util/json-checks.ts';
+export { isObject } from './util/is-object.ts';
 export * from './util/rounded.ts';
 export * from './util/timeout.ts';
 export * from './util/token-bucket.ts';

@@ -3,7 +3,7 @@ import { FACE_CHANNELS } from '../humanoid/face.ts';
 import { Joints } from '../humanoid/kinematics.ts';
 import { Pose } from '../humanoid/pose.ts';
 import type { Vec3 } from '../math/vec3.ts';
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 import { isNumbers, parseJsonLines, timeOf } from './json-lines.ts';
 import type { Motion } from './motion.ts';
 import { MotionFileError } from './text.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 import { MotionFileError, contentLines, quoted } from './text.ts';
 
 const LONGEST_GAP_SECONDS = 3600;

@@ -1,7 +1,7 @@
 import { JOINT_NAMES, Joint, SIDES } from '../humanoid/bones.ts';
 import { DEFAULT_SHAPE, shapeFromRest, type Shape } from '../humanoid/shape.ts';
 import * as vec3 from '../math/vec3.ts';
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 import { isNumbers, lowerCased, parseJsonLines, timeOf, type JsonLine } from './json-lines.ts';
 import { MotionFileError } from './text.ts';
 

@@ -9,7 +9,7 @@ import { clamp } from '../math/scalar.ts';
 import * as vec3 from '../math/vec3.ts';
 import type { Binding } from '../rig/binding.ts';
 import type { RigPose } from '../rig/rig.ts';
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 import type { ClipChannel } from './clip-player.ts';
 
 /** A file's `VRMC_vrm_animation`, unchecked, with a way from its glTF node numbers to the rig's. */

@@ -1,5 +1,5 @@
 // The `objects` topic: what the room keeps of each shared object, what clients ask of it, and the checks on both.
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 import { Refused } from './topics.ts';
 
 export const OBJECTS_TOPIC = 'objects';

@@ -1,6 +1,6 @@
 // The `seats` topic: who sits where.
 import { MAX_PLATFORM } from '../humanoid/pose.ts';
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 
 /** A place to sit, as plain data. Lengths are metres, and angles are radians. */
 export interface SeatOptions {

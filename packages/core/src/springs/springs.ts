@@ -1,6 +1,5 @@
 // Spring bones, as VRMC_springBone 1.0 defines them. Its step depends on the frame rate, so this one is the same at
 // 60 Hz, and at any other rate is what that many sixtieths of a second would add up to.
-import { Joint } from '../humanoid/bones.ts';
 import type { Pose } from '../humanoid/pose.ts';
 import * as quat from '../math/quat.ts';
 import { views } from '../math/scalar.ts';
@@ -74,7 +73,7 @@ export class Springs {
     { rest, nodes, metresPerUnit }: Pick<Binding, 'nodes' | 'metresPerUnit'> & { rest: RigPose },
     rig: SpringRig,
   ) {
-    const hips = nodes[Joint.hips];
+    const [hips] = nodes;
     const isPosed = new Uint8Array(rest.parents.length);
     for (const humanoid of nodes)
       for (let node = humanoid; node >= 0; node = rest.parents[node]) isPosed[node] = 1;

@@ -1,5 +1,5 @@
 // What a file says of its own terms.
-import { isObject } from '../util/json-checks.ts';
+import { isObject } from '../util/is-object.ts';
 import type { AvatarLicence } from './manifest.ts';
 
 // Every engine has it, but core is checked without the DOM's types and Node's.

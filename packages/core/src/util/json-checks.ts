@@ -1,7 +1,4 @@
-/** Whether it is a JSON object: not null, and not an array. */
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { isObject } from './is-object.ts';
 
 /** Throws unless `value` is right; `path` names it. */
 export type Check = (value: unknown, path: string) => void;

@@ -12,7 +12,7 @@ import {
 } from '@kinroom/core';
 import { Placement, TrackerKind, type HandSample, type Tracker } from './sample.ts';
 import { RELAXED_CURLS, curlFingers } from './finger-poses.ts';
-import { keepInReach } from './ik/reach.ts';
+import { keepInReach } from './ik/arm-range.ts';
 
 /** Most losses of tracking are brief, so a lost hand waits before it sinks to rest. */
 const WAIT_SECONDS = 0.25;

@@ -13,6 +13,7 @@ import {
   type TopicMessage,
 } from '@kinroom/core';
 import { proxy, transfer, type ProxyMarked } from 'comlink';
+import { upgradeToDatagrams, type WebTransportClass } from '../datagrams/upgrade.ts';
 import type { ConnectOptions } from '../session/options.ts';
 import { Session } from '../session/session.ts';
 import type { Environment, MessageType } from '../session/transport.ts';
@@ -148,9 +149,9 @@ export class RoomWorker {
     );
   }
 
-  async loadDatagrams(url: string): Promise<void> {
-    await this.loadScript(url);
-    (Reflect.get(globalThis, 'kinroomDatagrams') as (session: Session) => void)(this.joined());
+  /** Until a channel is open, the WebSocket carries everything. */
+  useDatagrams(): void {
+    upgradeToDatagrams(this.joined(), () => Reflect.get(globalThis, 'WebTransport') as WebTransportClass);
   }
 
   setSeat(id: number, seat: Seat | undefined): void {

@@ -70,7 +70,8 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
     );
     const admitted = unwrap(await Promise.race([joining, worker.failure]));
     const room = await prepareRoom<State>(options, worker, admitted);
-    if (admitted.datagrams && datagrams !== false && 'WebTransport' in globalThis) worker.loadDatagrams();
+    if (admitted.datagrams && datagrams !== false && 'WebTransport' in globalThis)
+      worker.tell(() => worker.api.useDatagrams());
     return room;
   } catch (error) {
     worker.stop();

@@ -95,14 +95,6 @@ export class WorkerClient {
       .catch(reportError);
   }
 
-  /** Has the worker import the code for datagrams. Without it, the WebSocket carries everything. */
-  loadDatagrams(): void {
-    import('./datagrams-script-url.ts').then(
-      ({ datagramsScriptUrl }) => this.tell(() => this.api.loadDatagrams(datagramsScriptUrl)),
-      reportError,
-    );
-  }
-
   stop(): void {
     this.stopped.abort(new Error('the room has been left'));
     this.api[releaseProxy]();

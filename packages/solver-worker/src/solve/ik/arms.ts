@@ -6,7 +6,8 @@ import { HandFollower } from '../hand-follower.ts';
 import { elbowPole } from './elbow.ts';
 import { bendLimb } from './limb-ik.ts';
 import { Swivel } from './limits.ts';
-import { hangingWrist, placeHand, shrug } from './reach.ts';
+import { hangingWrist, shrug } from './arm-range.ts';
+import { placeHand } from './reach.ts';
 
 /**
  * Between these times after its loss, a hand moves `FORGOTTEN_SHARE` of the way from the prior's estimate to hanging.

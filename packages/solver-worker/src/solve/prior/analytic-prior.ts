@@ -15,7 +15,8 @@ import { TrackerKind } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
 import { BodyEstimate } from './body-estimate.ts';
 import { elbowPole } from '../ik/elbow.ts';
-import { hangingWrist, placeHead } from '../ik/reach.ts';
+import { hangingWrist } from '../ik/arm-range.ts';
+import { placeHead } from '../ik/reach.ts';
 
 /** Radians that the head can turn before the body must follow. */
 const FREE_LOOK = 55 * DEGREE;

@@ -12,7 +12,8 @@ import {
   vec3,
 } from '@kinroom/core';
 import { poleOf } from '../ik/limb-ik.ts';
-import { keepInReach, placeHand } from '../ik/reach.ts';
+import { keepInReach } from '../ik/arm-range.ts';
+import { placeHand } from '../ik/reach.ts';
 import { Placement, TrackerKind, type TrackingSample } from '../sample.ts';
 import { handOnThigh, seatLegs, seatTrunk, seatedFoot } from './posture.ts';
 import { FARTHEST_STEP, SIT_SECONDS, STAND_SECONDS, SeatSample } from './seat-sample.ts';

@@ -3,6 +3,7 @@ import { Matrix4, Vector3, type Mesh, type Object3D, type SkinnedMesh } from 'th
 import { morphShift } from '../face/morph-shift.ts';
 import { morphNamesOf } from '../geometry.ts';
 import { describeNodes, restMatrixOf, setRest, type RigDescription } from './describe-rig.ts';
+import { sampleSurface } from './sample-surface.ts';
 import { skinnedMeshesOf } from './skin-survey.ts';
 
 /**
@@ -27,7 +28,7 @@ export function describeRig(root: Object3D): RigDescription {
 
 /** Makes the bind pose the model's rest pose, if that is the better one. The model itself is not moved. */
 export function describeAtRest(root: Object3D): RigDescription {
-  const description = describeNodes(root);
+  const description = describeNodes(root, sampleSurface);
   const { rig, objects } = description;
   if (rig.nodes.some(({ saved }) => saved)) return description;
   const indices = new Map(objects.map((object, index) => [object, index]));
@@ -38,7 +39,7 @@ export function describeAtRest(root: Object3D): RigDescription {
   }));
   const nodes = inBindPose(rig, skins);
   nodes?.forEach((node, index) => node.saved && setRest(objects[index], node));
-  return nodes ? describeNodes(root) : description;
+  return nodes ? describeNodes(root, sampleSurface) : description;
 }
 
 /** Each vertex is placed by its heaviest joint, which at rest is as good as all of them. */

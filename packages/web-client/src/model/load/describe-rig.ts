@@ -1,6 +1,6 @@
-import { isBoneName, type Rig, type RigNode } from '@kinroom/core';
+import { isBoneName, type RestMesh, type Rig, type RigNode } from '@kinroom/core';
 import { Matrix4, Quaternion, Vector3, type Object3D } from 'three';
-import { skinnedMeshesOf, surveySkins } from './skin-survey.ts';
+import { skinnedMeshesOf, surveySkins, type Indices, type Matrices } from './skin-survey.ts';
 
 /** A model's skeleton as plain data, with the three.js objects that it stands for. */
 export interface RigDescription {
@@ -21,13 +21,23 @@ export interface LoadedGltf {
   };
 }
 
+export type SurfaceSampler = (
+  root: Object3D,
+  atRest: RestMesh[],
+  matrices: Matrices,
+  indices: Indices,
+) => Rig['skin'];
+
 type Transform = Pick<RigNode, 'position' | 'rotation' | 'scale'>;
 type Rest = Transform & { saved?: Transform };
 
 const rests = new WeakMap<Object3D, Rest>();
 
-/** `describeRig` less the viewpoint and the choice of rest pose, which need code that the built-in wardrobe does without. */
-export function describeNodes(root: Object3D): RigDescription {
+/**
+ * `describeRig` less the viewpoint, the choice of rest pose and, without `sample`, the skin. Those need code that the
+ * built-in wardrobe does without.
+ */
+export function describeNodes(root: Object3D, sample?: SurfaceSampler): RigDescription {
   const meshes = skinnedMeshesOf(root);
   const skinned = new Set<Object3D>(meshes.flatMap((mesh) => mesh.skeleton.bones));
   const isJoint = (object: Object3D): boolean =>
@@ -39,7 +49,8 @@ export function describeNodes(root: Object3D): RigDescription {
   for (const object of objects) {
     matrices.set(object, matrixOf(restOf(object)).premultiply(matrices.get(object.parent) ?? new Matrix4()));
   }
-  const { deforming, centres, bounds, skin } = surveySkins(root, matrices, indices, isJoint);
+  const { deforming, centres, bounds, meshes: atRest } = surveySkins(root, matrices, indices, isJoint);
+  const skin = sample?.(root, atRest, matrices, indices);
 
   const rig: Rig = {
     nodes: objects.map((object) => ({

@@ -1,8 +1,8 @@
-import { sampleSkin, type RestMesh, type Rig } from '@kinroom/core';
-import { Box3, Matrix4, Vector3, Vector4, type Mesh, type Object3D, type SkinnedMesh } from 'three';
+import type { RestMesh, Rig } from '@kinroom/core';
+import { Box3, Vector3, Vector4, type Matrix4, type Mesh, type Object3D, type SkinnedMesh } from 'three';
 
-type Matrices = ReadonlyMap<Object3D | null, Matrix4>;
-type Indices = ReadonlyMap<Object3D | null, number>;
+export type Matrices = ReadonlyMap<Object3D | null, Matrix4>;
+export type Indices = ReadonlyMap<Object3D | null, number>;
 
 export function skinnedMeshesOf(root: Object3D): SkinnedMesh[] {
   return (root.getObjectsByProperty('isSkinnedMesh', true) as SkinnedMesh[]).filter((mesh) => mesh.skeleton);
@@ -10,14 +10,14 @@ export function skinnedMeshesOf(root: Object3D): SkinnedMesh[] {
 
 /**
  * Places every vertex as it is when the rig's nodes have these matrices. Gives the objects that some vertex follows,
- * the middle of each bone's vertices, the box around the skinned vertices, and a sample of the whole surface.
+ * the middle of each bone's vertices, the box around the skinned vertices, and the skinned meshes at rest.
  */
 export function surveySkins(
   root: Object3D,
   matrices: Matrices,
   indices: Indices,
   isJoint: (object: Object3D) => boolean,
-): { deforming: Set<Object3D>; centres: Map<Object3D, number[]> } & Pick<Rig, 'bounds' | 'skin'> {
+): { deforming: Set<Object3D>; centres: Map<Object3D, number[]>; meshes: RestMesh[] } & Pick<Rig, 'bounds'> {
   const sums = new Map<Object3D, Vector4>();
   const box = new Box3();
   const skinned = skinnedMeshesOf(root);
@@ -26,18 +26,16 @@ export function surveySkins(
   for (const mesh of root.getObjectsByProperty('isMesh', true) as Mesh[]) {
     if (skinned.includes(mesh as SkinnedMesh)) continue;
     for (let at: Object3D | null = mesh; at; at = isJoint(at) ? null : at.parent) deforming.add(at);
-    const rigid = rigidVertices(mesh, matrices, indices);
-    if (rigid) meshes.push(rigid);
   }
   return {
     deforming,
     centres: new Map([...sums].map(([bone, { x, y, z, w }]) => [bone, [x / w, y / w, z / w]])),
     bounds: box.isEmpty() ? undefined : { min: box.min.toArray(), max: box.max.toArray() },
-    skin: sampleSkin(meshes),
+    meshes,
   };
 }
 
-function emptyRestMesh({ geometry: { attributes, index } }: Mesh): RestMesh {
+export function emptyRestMesh({ geometry: { attributes, index } }: Mesh): RestMesh {
   const { count } = attributes.position;
   return {
     points: new Float32Array(3 * count),
@@ -82,23 +80,5 @@ function skinVertices(
     box.expandByPoint(sum.divideScalar(total));
     sum.toArray(rest.points, 3 * at);
   }
-  return rest;
-}
-
-/** The mesh may itself be no node of the rig, as with one primitive of several. Then its parent is. */
-function rigidVertices(mesh: Mesh, matrices: Matrices, indices: Indices): RestMesh | undefined {
-  const { position } = mesh.geometry.attributes;
-  const owner = indices.has(mesh) ? mesh : mesh.parent;
-  if (!position || !indices.has(owner)) return undefined;
-  const matrix = new Matrix4().copy(matrices.get(owner)!);
-  if (owner !== mesh) matrix.multiply(new Matrix4().compose(mesh.position, mesh.quaternion, mesh.scale));
-  const rest = emptyRestMesh(mesh);
-  rest.nodes.fill(indices.get(owner)!);
-  const vertex = new Vector3();
-  for (let at = 0; at < position.count; at++)
-    vertex
-      .fromBufferAttribute(position, at)
-      .applyMatrix4(matrix)
-      .toArray(rest.points, 3 * at);
   return rest;
 }

@@ -2,6 +2,7 @@ import { BODY_BONE_COUNT, RigError, bindRig, type Binding } from '@kinroom/core'
 import { Matrix4, Quaternion, Vector3, type Object3D } from 'three';
 import { describeAtRest } from '../../model/load/describe-model.ts';
 import { describeNodes, restMatrixOf, originalNameOf } from '../../model/load/describe-rig.ts';
+import { sampleSurface } from '../../model/load/sample-surface.ts';
 import type { MasterSkeleton } from './master-skeleton.ts';
 
 /** How one object of a part follows the master. */
@@ -95,7 +96,7 @@ function plainRefit(pairs: readonly Pair[], master: MasterSkeleton): ((pair: Pai
 }
 
 function humanoidOf(model: Object3D): Humanoid | undefined {
-  const { rig, objects } = describeNodes(model);
+  const { rig, objects } = describeNodes(model, sampleSurface);
   try {
     return { binding: bindRig(rig).binding, objects };
   } catch (error) {
