@@ -113,7 +113,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     colyseus: ['session'],
     uploads: ['session'],
     voice: ['playout', 'session'],
-    worker: ['solve', 'idle-face', 'playout', 'session', 'colyseus', 'voice'],
+    worker: ['solve', 'idle-face', 'playout', 'session', 'datagrams', 'colyseus', 'voice'],
   },
   'avatar-pipeline': {
     // '' is the top of `src`, which has what several folders share.
