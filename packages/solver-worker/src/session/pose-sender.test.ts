@@ -10,7 +10,7 @@ function walk(rate, start, seconds, pace = 1, poseAt = (ms) => standingAt(ms / 1
   let now = start;
   const sender = new PoseSender({
     books: [NEAR],
-    clock: { now: () => now, roundTrip: 40 },
+    clock: { now: () => now, roundTrip: 40, jitter: 0 },
     link: { pace, takeAck: () => 0 },
     sendPose(bytes) {
       const { isKeyframe, bytes: frame, time } = readPoseMessage(bytes);
