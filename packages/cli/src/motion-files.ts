@@ -20,7 +20,7 @@ export interface ReadOptions {
   clip?: string;
   /** Scales or flips the head's angles in a Live Link Face .csv. @default [1, 1, 1] */
   headGain?: HeadGain;
-  /** Reads a Live Link Face .csv's sideways mouth and jaw as the app's packets have them. @default false */
+  /** Reads a Live Link Face .csv's sideways mouth and jaw as the app's packets have them, and not by name. @default true */
   swapMouth?: boolean;
 }
 
@@ -38,7 +38,7 @@ export const READ_FLAGS = {
   },
   clip: { value: 'NAME', help: 'the clip to read from a .vrma, .glb or .gltf; by default the first' },
   'head-gain': HEAD_GAIN_FLAG,
-  'swap-mouth': { help: "swap left and right in a Live Link Face take's sideways mouth and jaw" },
+  'no-swap-mouth': { help: "read a Live Link Face take's sideways mouth and jaw by their columns' names" },
 } satisfies Record<string, Flag>;
 
 export function headGainOf(args: Args): HeadGain | undefined {
@@ -58,12 +58,12 @@ export function readOptionsOf(args: Args, path: string): ReadOptions {
     metresPerUnit: args.positive('scale'),
     clip: args.text('clip'),
     headGain: headGainOf(args),
-    swapMouth: args.has('swap-mouth'),
+    swapMouth: !args.has('no-swap-mouth'),
   };
   onlyFor('scale', ['.bvh', ...CLIP_ENDINGS]);
   onlyFor('clip', CLIP_ENDINGS);
   onlyFor('head-gain', ['.csv']);
-  onlyFor('swap-mouth', ['.csv']);
+  onlyFor('no-swap-mouth', ['.csv']);
   return options;
 }
 

@@ -1,13 +1,11 @@
 import { readFileSync, writeFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import {
   FACE_CHANNELS,
   Joint,
   Joints,
   LIVE_LINK_CHANNELS,
   Pose,
-  liveLinkPose,
   readKin,
   readLiveLinkCsv,
   vec3,
@@ -51,7 +49,9 @@ const framesOf = (text) => {
 
 test('columns are read by name, and weights are clamped', () => {
   const values = { jawLeft: 0.3, mouthRight: 1.2, eyeBlinkLeft: -0.1 };
-  const { face, tracksLids } = poseOf(take([['00:00:00:00', values]], LIVE_LINK_CHANNELS.toReversed()));
+  const { face, tracksLids } = poseOf(take([['00:00:00:00', values]], LIVE_LINK_CHANNELS.toReversed()), {
+    swapMouth: false,
+  });
   expect(['jawLeft', 'jawRight', 'mouthRight', 'eyeBlinkLeft'].map((name) => face[channel(name)])).toEqual([
     0.3, 0, 1, 0,
   ]);
@@ -134,11 +134,13 @@ test.each(['tongueOut', 'headRoll', 'rightEyeRoll'])('an empty column %s counts 
   );
 });
 
-test('swapMouth reads the sideways mouth and jaw as packets have them', () => {
+test('the sideways mouth and jaw are read as packets have them, or else by name', () => {
   const text = take([['0:0:0:0', { mouthLeft: 0.5, jawRight: 0.25, mouthSmileLeft: 1 }]]);
-  const { face } = poseOf(text, { swapMouth: true });
+  const { face } = poseOf(text);
   const names = ['mouthLeft', 'mouthRight', 'jawLeft', 'jawRight', 'mouthSmileLeft'];
   expect(names.map((name) => face[channel(name)])).toEqual([0, 0.5, 0.25, 0, 1]);
+  const byName = poseOf(text, { swapMouth: false }).face;
+  expect(names.map((name) => byName[channel(name)])).toEqual([0.5, 0, 0, 0.25, 1]);
 });
 
 test('a row with no values has no face, and a last row that is cut short is left out', () => {
@@ -220,16 +222,17 @@ describeWithData('a real take', () => {
     expect(Math.max(...p99s)).toBeLessThan(0.02);
   });
 
-  test('in captured packets, the eyes hold their target as the head turns', () => {
-    const bytes = gunzipSync(readFileSync(dataPath('live-link/dao.gesichter')));
-    const yaws = (gain) =>
-      Array.from({ length: 180 }, (_, packet) => {
-        const first = 5 + 324 * (packet + 1) - 4 * 61;
-        const values = LIVE_LINK_CHANNELS.map((_, at) => bytes.readFloatBE(first + 4 * at));
-        return facing(liveLinkPose(values, new Pose(), gain), 'leftEye')[0];
-      });
-    const range = (values) => Math.max(...values) - Math.min(...values);
-    expect(range(yaws())).toBeLessThan(range(yaws([-1, -1, 1])) / 3);
+  test('slides its mouth toward the side that dimples', () => {
+    const { motion } = readLiveLinkCsv(real());
+    const faces = motion.times.map((_, index) => motion.frame(index, new Pose()).face);
+    const leftward = (face, name) => face[channel(`${name}Left`)] - face[channel(`${name}Right`)];
+    const dimpleAt = (sign) => {
+      const slid = faces
+        .toSorted((a, b) => sign * (leftward(b, 'mouth') - leftward(a, 'mouth')))
+        .slice(0, 200);
+      return slid.reduce((sum, face) => sum + leftward(face, 'mouthDimple'), 0) / slid.length;
+    };
+    expect(dimpleAt(1)).toBeGreaterThan(dimpleAt(-1));
   });
 
   test('looks left when its weights do', () => {

@@ -29,12 +29,12 @@ function listed(names: readonly string[]): string {
 
 /**
  * Reads the CSV of a Live Link Face take, as a face and head on a body that stands at ease. Columns are found
- * by name. The app labels the sideways mouth and jaw the other way round from its packets, and `swapMouth`
- * reads them as the packets have them. Throws `MotionFileError` for a broken file.
+ * by name. The app labels the sideways mouth and jaw the other way round from its packets, so they are read
+ * swapped unless `swapMouth` is false. Throws `MotionFileError` for a broken file.
  */
 export function readLiveLinkCsv(
   text: string,
-  { headGain, swapMouth = false }: { headGain?: HeadGain; swapMouth?: boolean } = {},
+  { headGain, swapMouth = true }: { headGain?: HeadGain; swapMouth?: boolean } = {},
 ): MotionFile {
   const [header, ...rows] = readCsv(text, (cell) => KNOWN.has(plain(cell)));
   const names = header?.cells.map(plain) ?? [];
