@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import {
   DEGREE,
   FACE_CHANNELS,
@@ -12,6 +14,7 @@ import {
 } from '@kinroom/core';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { dataPath, describeWithData } from '../../../../tests/support/data.ts';
 import {
   At,
   LEFT_ARM_UP,
@@ -317,4 +320,94 @@ test("a sender's text is made harmless, and a phone is told addresses that it ca
   ];
   const interfaces = { lo: [{ family: 'IPv4', address: '127.0.0.1', internal: true }], lan };
   expect(addressesOf('0.0.0.0', interfaces)).toEqual(['192.0.2.7', '127.0.0.1']);
+});
+
+describeWithData('a real Live Link Face capture', () => {
+  function play(headGain) {
+    const bytes = gunzipSync(readFileSync(dataPath('live-link/dao.gesichter')));
+    const inputs = new BridgeInputs(new LiveLinkInput(undefined, headGain), new VmcInput());
+    const frames = [];
+    for (let at = 5; at < bytes.length;) {
+      const end = at + 4 + bytes.readUInt32BE(at);
+      inputs.liveLink.receive(bytes.subarray(at + 4, end), HERE, 0);
+      inputs.update(0);
+      const sight = vec3.rotate(
+        vec3.create(),
+        new Joints().update(inputs.pose).rotations[Joint.leftEye],
+        vec3.Z,
+      );
+      frames.push({ sight, face: inputs.pose.face.slice() });
+      at = end;
+    }
+    expect([inputs.liveLink.frames, inputs.liveLink.drops.size]).toEqual([180, 0]);
+    return frames;
+  }
+
+  test.each([
+    ['yaw', 0, [-1, 1, 1], 1 / 3],
+    ['pitch', 1, [1, -1, 1], 0.9],
+  ])('has eyes that hold their target against the %s of the head', (_, axis, flipped, share) => {
+    const range = (frames) =>
+      Math.max(...frames.map(({ sight }) => sight[axis])) -
+      Math.min(...frames.map(({ sight }) => sight[axis]));
+    expect(range(play())).toBeLessThan(share * range(play(flipped)));
+  });
+
+  test('slides its mouth toward the side that smiles', () => {
+    const leftward = ({ face }, name) =>
+      face[FACE_CHANNELS.arkit.indexOf(`${name}Left`)] - face[FACE_CHANNELS.arkit.indexOf(`${name}Right`)];
+    const frames = play().sort((a, b) => leftward(a, 'mouth') - leftward(b, 'mouth'));
+    expect(leftward(frames.at(-1), 'mouthSmile')).toBeGreaterThan(leftward(frames[0], 'mouthSmile') + 0.1);
+  });
+});
+
+describe('VMC devices', () => {
+  const SLIME = ['HEAD', 'WAIST', 'LEFT_FOOT', 'RIGHT_FOOT', 'LEFT_KNEE'].map((part) => `human://${part}`);
+  const SERIALS = ['LHR-1', 'LHR-2', 'LHR-3', 'LHR-4', 'LHR-5'];
+  const device = (address, serial, ...place) => osc(`/VMC/Ext/${address}`, serial, ...place, 0, 0, 0, 1);
+  /** In Unity's axes. The left foot is raised, and as far forward. */
+  const worn = ([head, hips, left, right, knee], raised, form = 'Pos', size = 1) =>
+    [
+      [`Hmd/${form}`, head, 0, 1.6, 0.08],
+      [`Tra/${form}`, knee, -0.1, 0.5, 0.05],
+      [`Tra/${form}`, hips, 0, 0.95, 0.1],
+      [`Tra/${form}`, left, -0.1, 0.08 + raised, 0.05 + raised],
+      [`Tra/${form}`, right, 0.1, 0.08, 0.05],
+      [`Con/${form}`, 'LHR-6', -0.3, 1.2, 0.3],
+    ].map(([address, serial, ...place]) => device(address, serial, ...place.map((value) => size * value)));
+  const lengthless = Object.keys(UNITY_BONES).map((name) =>
+    osc('/VMC/Ext/Bone/Pos', name, 0, name === 'Hips' ? 1.4 : 0, 0, 0, 0, 0, 1),
+  );
+
+  test.each([
+    ["SlimeVR's, beside its bones of no length", (raised) => [...lengthless, ...worn(SLIME, raised)]],
+    ['ones known only by serial', (raised) => worn(SERIALS, raised)],
+    [
+      'raw ones beside scaled ones',
+      (raised) => [...worn(SERIALS, raised, 'Pos/Local'), ...worn(SERIALS, raised, 'Pos', 0.5)],
+    ],
+  ])('give a body whose foot follows its tracker: %s', (_, messages) => {
+    const { inputs, vmc, at } = setUp();
+    for (let ms = 0; ms < 1000; ms += 33) expect(vmc(messages(0), ms)).toBe(BridgeFrameBit.body);
+    const [left, right] = [at('leftFoot'), at('rightFoot')];
+    for (let ms = 1000; ms < 2000; ms += 33) vmc(messages(Math.min(0.25, (ms - 1000) / 2000)), ms);
+    expect(vec3.distance(at('leftFoot'), [left[0], left[1] + 0.25, left[2] + 0.25])).toBeLessThan(0.02);
+    expect(vec3.distance(at('rightFoot'), right)).toBeLessThan(0.01);
+    expect(vec3.distance(at('leftHand'), [0.3, 1.2, 0.3])).toBeLessThan(0.01);
+    expect(at('hips')[1]).toBeCloseTo(0.95, 1);
+    expect([inputs.vmc.drops.size, inputs.update(2300)]).toEqual([0, 0]);
+  });
+
+  test("give way to a model's bones", () => {
+    const [both, alone] = [setUp(), setUp()];
+    both.vmc([...vmcBones(LEFT_ARM_UP), ...worn(SERIALS, 0)]);
+    alone.vmc(vmcBones(LEFT_ARM_UP));
+    expect(both.pose.data).toEqual(alone.pose.data);
+  });
+
+  test('are counted when they are broken', () => {
+    const { inputs, vmc } = setUp();
+    expect(vmc([osc('/VMC/Ext/Tra/Pos', 'a', 1), device('Hmd/Pos', 'b', NaN, 0, 0)])).toBe(0);
+    expect([...inputs.vmc.drops.keys()]).toEqual(['short', 'non-finite']);
+  });
 });

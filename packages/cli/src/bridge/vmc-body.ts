@@ -30,6 +30,11 @@ export class VmcBody {
   private fitted: (Vec3 | undefined)[] = [];
   private fittedAt = -Infinity;
 
+  /** Whether the bones have lengths. SlimeVR's have none until it is given a model, and its hips are then misplaced. */
+  get hasLengths(): boolean {
+    return this.shape !== DEFAULT_SHAPE;
+  }
+
   write(pose: Pose, now: number): void {
     const { bones, root } = this;
     this.refit(now);

@@ -1,16 +1,18 @@
 import { DEGREE, BridgeFrameBit, Joint, quat, type Pose } from '@kinroom/core';
 import { BODY_QUIET_MS, FACE_QUIET_MS, Input, type Origin } from './input.ts';
 import { VmcBody } from './vmc-body.ts';
+import { VmcDevices } from './vmc-devices.ts';
 import { VmcFace } from './vmc-face.ts';
 import { readVmcPacket } from './vmc-packet.ts';
 
 const EYES = [Joint.leftEye, Joint.rightEye];
 const LEAST_GLANCE = 0.5 * DEGREE;
 
-/** The Virtual Motion Capture protocol: a body with fingers, blend shapes and eyes. */
+/** The Virtual Motion Capture protocol: a body from bones or from trackers, blend shapes and eyes. */
 export class VmcInput extends Input {
   readonly protocol = 'VMC';
   private body = new VmcBody();
+  private devices = new VmcDevices();
   private face = new VmcFace();
   private bodyAt = -Infinity;
   private faceAt = -Infinity;
@@ -28,7 +30,10 @@ export class VmcInput extends Input {
     for (const message of messages) {
       if (message.kind === 'root') this.body.root = message;
       else if (message.kind === 'blend') this.face.hold(message.name, message.weight);
-      else if (message.kind === 'bone') {
+      else if (message.kind === 'device') {
+        this.devices.hold(message, now);
+        if (message.device === 'Hmd' && !message.isRaw && now - this.bodyAt > BODY_QUIET_MS) this.frames++;
+      } else if (message.kind === 'bone') {
         this.body.bones[message.bone] = message;
         this.bodyAt = now;
         if (message.bone === (this.firstBone ??= message.bone)) this.frames++;
@@ -48,11 +53,14 @@ export class VmcInput extends Input {
       if (this.body.bones[Joint.hips]) bits |= BridgeFrameBit.body;
       if (this.hasGlanced) bits |= BridgeFrameBit.eye;
     }
+    const hasWholeBody = (bits & BridgeFrameBit.body) !== 0 && this.body.hasLengths;
+    if (!hasWholeBody && this.devices.write(pose, now)) bits |= BridgeFrameBit.body;
     return now - this.faceAt <= FACE_QUIET_MS ? bits | this.face.write(pose) : bits;
   }
 
   private startOver(): void {
     this.body = new VmcBody();
+    this.devices = new VmcDevices();
     this.face = new VmcFace();
     this.hasGlanced = false;
     this.firstBone = undefined;

@@ -8,7 +8,17 @@ export interface Transform {
   rotation: Quat;
 }
 
+/** A headset, a controller or a tracker. */
+export interface DeviceMessage extends Transform {
+  kind: 'device';
+  device: 'Hmd' | 'Con' | 'Tra';
+  serial: string;
+  /** In the `/Local` form: as tracked, and not scaled to the sender's model. */
+  isRaw: boolean;
+}
+
 export type VmcMessage =
+  | DeviceMessage
   | ({ kind: 'bone'; bone: number } & Transform)
   | ({ kind: 'root' } & Transform)
   | { kind: 'blend'; name: string; weight: number }
@@ -28,7 +38,8 @@ const MAX_DEPTH = 8;
 const MAX_TRAVEL = 1000;
 const MAX_BONE_LENGTH = 2;
 
-/** The rest of the protocol: status, devices, cameras, lights and settings. */
+const DEVICE = /^\/VMC\/Ext\/(Hmd|Con|Tra)\/Pos(\/Local)?$/;
+/** The rest of the protocol: status, buttons, cameras, lights and settings. */
 const UNUSED =
   /^\/VMC\/(Thru\/|Ext\/(OK|T|Hmd|Con|Tra|Cam|Key|Midi|Light|Rcv|VRM|Remote|Opt|Set|Setting|Config)(\/|$))/;
 
@@ -96,8 +107,20 @@ function readMessage(bytes: Buffer): VmcMessage | DropCause | undefined {
       const transform = transformOf(args, bone === 0 ? MAX_TRAVEL : MAX_BONE_LENGTH);
       return typeof transform === 'string' ? transform : { kind: 'bone', bone, ...transform };
     }
-    default:
-      return UNUSED.test(address) ? undefined : 'unknown';
+    default: {
+      const [, device, local] = DEVICE.exec(address) ?? [];
+      if (!device) return UNUSED.test(address) ? undefined : 'unknown';
+      if (name === undefined) return 'malformed';
+      const transform = transformOf(args, MAX_TRAVEL);
+      if (typeof transform === 'string') return transform;
+      return {
+        kind: 'device',
+        device: device as DeviceMessage['device'],
+        serial: name,
+        isRaw: !!local,
+        ...transform,
+      };
+    }
   }
 }
 
