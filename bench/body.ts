@@ -3,11 +3,15 @@
 // `--weights FILE` scores other weights. `--brief` leaves out the runs that stand first, have trackers or know the skeleton.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { DEGREE, Joint, Pose, quat, seededRandom, vec3 } from '@kinroom/core';
+import { DEGREE, Joint, Motion, Pose, quat, seededRandom, vec3, type TrackingFrame } from '@kinroom/core';
 import { TrackerKind, createEngine, loadWeights, parseWeights, type Engine } from '@kinroom/solver-worker';
 import { listBodyTakes, readBodyTake, type Activity, type BodyTake } from '../tools/data/body-takes.ts';
 import type { Capture } from '../tools/data/capture.ts';
+import { trackingOf } from '../tools/data/simulated-tracking.ts';
+import { readTraces } from '../tools/data/traces.ts';
 import { randomWristBend } from '../tools/data/wrist-bend.ts';
+import { seatedOrChild } from './body/sizing.ts';
+import { compareWalks } from './body/walks.ts';
 import { JointErrors, KneeBends, Mean, ToeSpeed } from './body/measures.ts';
 import { RATE, Wearer } from './body/wearer.ts';
 
@@ -75,6 +79,17 @@ function hipTravel({ capture }: Performance, engine: Engine): number {
   return farthest;
 }
 
+function firstFrames({ take, capture }: Performance): TrackingFrame[] {
+  const bendWrists = randomWristBend(seededRandom(Math.round(100 * take.seconds)));
+  const motion = new Motion();
+  for (let seconds = 0; seconds <= 3; seconds += 1 / RATE) {
+    const pose = capture.sample(seconds, new Pose());
+    if (!take.hasWristBend) bendWrists(pose, seconds);
+    motion.push(seconds, pose);
+  }
+  return trackingOf(motion).frames;
+}
+
 function evenlyChosen<T>(items: T[], most: number): T[] {
   const count = Math.min(most, items.length);
   return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
@@ -95,6 +110,8 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
   const toes = { standing: new ToeSpeed(), walking: new ToeSpeed() };
   const knees = new KneeBends();
   const hips = new Mean();
+  const settled = new Mean();
+  const starts: TrackingFrame[][] = [];
   const scoreActivity = (activity: Activity): object => {
     const own = takes.filter((take) => take.activity === activity);
     const performances = evenlyChosen(own, takesAnActivity).map((take) => {
@@ -105,7 +122,12 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
     const errors = new JointErrors();
     for (const performance of performances) {
       const isWalking = activity === 'moving' && /walk/i.test(performance.take.description);
+      let frame = 0;
+      if (activity !== 'moving') starts.push(firstFrames(performance));
       play(performance, engine, {}, (wearer, isFirst) => {
+        const heightError = wearer.pose.shape.eyeHeight - performance.capture.shape.eyeHeight;
+        if (frame++ === Math.min(5, secondsATake) * RATE && isStanding)
+          settled.add(Number(Math.abs(heightError) <= 0.03));
         errors.add(wearer);
         if (isStanding) knees.add(wearer);
         if (isStanding || isWalking) toes[isStanding ? 'standing' : 'walking'].observe(wearer, isFirst);
@@ -132,5 +154,17 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
     plantedToeCmPerSecond: { standing: toes.standing.times(100), walking: toes.walking.times(100) },
     kneeBendAtEaseDegrees: knees.report(),
     hipTravelOnHeadTurnCm: hips.times(100),
+    heightWithin3CmAt5SecondsPercent: settled.times(100),
+    seatedOrChild: {
+      captures: seatedOrChild(starts),
+      ...(!isQuick && { headsets: seatedOrChild(readTraces().map(({ frames }) => frames)) }),
+    },
+    ...(!isQuick &&
+      !values.brief && {
+        walks: compareWalks(
+          listBodyTakes().filter((take) => take.split !== 'test'),
+          engine,
+        ),
+      }),
   };
 }

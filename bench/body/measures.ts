@@ -59,7 +59,7 @@ export class ToeSpeed extends Mean {
 const thigh = vec3.create();
 const shin = vec3.create();
 
-function kneeBend({ positions }: Joints, { upper, lower, end }: Limb): number {
+export function kneeBend({ positions }: Joints, { upper, lower, end }: Limb): number {
   vec3.subtract(thigh, positions[lower], positions[upper]);
   return vec3.angle(thigh, vec3.subtract(shin, positions[end], positions[lower]));
 }

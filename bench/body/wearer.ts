@@ -29,6 +29,10 @@ export class Wearer {
     this.solver = new BodySolver(options);
   }
 
+  get pose(): Pose {
+    return this.solver.pose;
+  }
+
   move(pose: Pose): void {
     const { sample, truth, trackers } = this;
     sample.time += 1000 / RATE;

@@ -198,3 +198,22 @@ test('a recentre of a space with its origin at the head keeps the floor', () => 
   expect(Math.abs(sizeOf(frame) - 1)).toBeLessThan(0.02);
   expect(Math.abs(soleHeight(frame) + 1.2)).toBeLessThan(0.02);
 });
+
+test('an adult who sits with controllers is seated at once, and keeps their size as they stand up', () => {
+  const rehearsal = new Rehearsal();
+  const seated = rehearsal.run(2, () => standing({ drop: 0.38 }));
+  expect(rehearsal.solver.calibration.seated).toBe(true);
+  const rising = rehearsal.run(3, (t) => standing({ drop: 0.38 * smoothstep(1, 0, t) }));
+  for (const frame of [...seated, ...rising]) expect(Math.abs(sizeOf(frame) - 1)).toBeLessThan(0.05);
+  expect(rehearsal.solver.calibration.seated).toBe(false);
+  expectStanding(rising.at(-1), 1);
+});
+
+test('a large correction comes in small steps, and within two seconds', () => {
+  const rehearsal = new Rehearsal();
+  const headOnly = (drop) => ({ head: standing({ drop }).head, left: null, right: null });
+  rehearsal.run(2, () => headOnly(0.4));
+  const sizes = rehearsal.run(2, () => headOnly(0)).map(sizeOf);
+  expect(Math.max(...sizes.slice(1).map((size, i) => size - sizes[i]))).toBeLessThan(0.013);
+  expect(sizes.at(-1)).toBeCloseTo(1, 1);
+});

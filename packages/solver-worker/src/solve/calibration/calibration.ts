@@ -1,9 +1,20 @@
-import { ARMS, DEFAULT_SHAPE, HEIGHT_PER_EYE_HEIGHT, Joint, Shape, clamp, vec3 } from '@kinroom/core';
+import {
+  ARMS,
+  DEFAULT_SHAPE,
+  HEIGHT_PER_EYE_HEIGHT,
+  Joint,
+  Shape,
+  clamp,
+  smoothstep,
+  vec3,
+} from '@kinroom/core';
 import { TrackerKind, type TrackingSample } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
+import { sizeByArm } from './arm-size.ts';
 import { BodyMeasure } from './body-measure.ts';
 import { HandMeasure } from './hand-measure.ts';
 import { HeightEstimate } from './height-estimate.ts';
+import { LengthHistogram } from './length-histogram.ts';
 import { ReachEstimate } from './reach-estimate.ts';
 import {
   CALIBRATION_VERSION,
@@ -22,14 +33,18 @@ const SEATED_SHARE = 0.755;
 const HIGHEST_SEATED_EYES = 1.42;
 /** Someone whose arms or hands are this many times too large for their eye height is taken to be seated. */
 const TOO_LONG_TO_STAND = 1.2;
+/** The same for the size that the arms' posture suggests. It must be an adult's, and counts only until they walk. */
+const TOO_LARGE_TO_STAND = 1.15;
+const SMALLEST_ADULT = 0.88;
+const WALKED_METRES = 0.6;
 /** A full reach over the arm's length. It is above 1 because the shoulder comes forward too. */
 const REACH_PER_ARM = 1.03;
 
 /** The body's scale follows its estimate in steps this large and this often, which are too small to be seen. */
 const STEP = 0.012;
 const STEP_SECONDS = 0.1;
-/** A large gap closes by this share of itself at each step, or someone who has stood up would hover for seconds. */
-const CATCH_UP = 0.15;
+/** A gap of several steps closes this many times as fast, or someone who has stood up would hover for seconds. */
+const CATCH_UP = 4;
 
 /** Sizes the body from what the app has said and from how the person moves. */
 export class Calibration {
@@ -38,6 +53,12 @@ export class Calibration {
   private current: BodySettings = {};
   private readonly height = new HeightEstimate();
   private readonly reaches = [new ReachEstimate(), new ReachEstimate()];
+  private readonly armSizes = new LengthHistogram(30);
+  /** Where the eyes were first seen. */
+  private readonly start = vec3.create();
+  private hasWalked = false;
+  private looksSeated = false;
+  private isFarOff = false;
   private hands = [new HandMeasure(), new HandMeasure()];
   private readonly body = new BodyMeasure();
   /** Scales against the default body: of the whole person, and of the arms on top of that. */
@@ -63,6 +84,8 @@ export class Calibration {
     this.height.clear();
     for (const { histogram } of this.reaches) histogram.clear();
     this.hands = [new HandMeasure(), new HandMeasure()];
+    this.armSizes.clear();
+    this.hasWalked = this.looksSeated = false;
     this.body.clear();
     this.snapsToEstimate = true;
   }
@@ -99,19 +122,33 @@ export class Calibration {
       this.reaches[side].observe(metres, wrists[side].position, eyes.position, seconds);
   }
 
+  private observePosture({ eyes, wrists }: BodyInput, seconds: number): void {
+    if (this.snapsToEstimate) vec3.copy(this.start, eyes.position);
+    this.hasWalked ||= vec3.flatDistance(eyes.position, this.start) > WALKED_METRES;
+    for (let side = 0; side < 2; side++) {
+      const { kind } = wrists[side];
+      if (kind === TrackerKind.lost || kind > TrackerKind.hand || this.reaches[side].isPutDown) continue;
+      const size = sizeByArm(eyes, wrists[side], side);
+      if (size > 0.4 && size < 1.5) this.armSizes.add(size, seconds || 1e-3);
+    }
+  }
+
   observe(input: BodyInput, sample: TrackingSample, seconds: number): void {
     const { kind } = input.eyes;
     if (kind === TrackerKind.lost) return;
     if (kind !== this.headKind) this.restart();
     this.headKind = kind;
-    if (kind !== TrackerKind.camera) this.height.observe(input.eyes, seconds);
+    if (kind !== TrackerKind.camera) {
+      this.height.observe(input.eyes, seconds);
+      this.observePosture(input, seconds);
+    }
 
     let changed = this.body.observe(input, seconds);
     for (let side = 0; side < 2; side++) {
       const isBare = input.wrists[side].kind === TrackerKind.hand;
       if (isBare && this.hands[side].observe(sample.hands[side].offsets, seconds)) changed = true;
     }
-    this.sinceStep += seconds;
+    this.sinceStep += this.isFarOff ? CATCH_UP * seconds : seconds;
     if (this.snapsToEstimate || this.sinceStep > STEP_SECONDS - 1e-6) {
       changed = this.step() || changed;
       this.sinceStep = this.snapsToEstimate ? 0 : this.sinceStep % STEP_SECONDS;
@@ -128,8 +165,9 @@ export class Calibration {
       snapsToEstimate ||
       Math.abs(size - this.size) > STEP / 2 ||
       Math.abs(armRatio - this.armRatio) > 2 * STEP;
+    this.isFarOff = Math.abs(size - this.size) > 3 * STEP;
     if (!moves) return false;
-    const most = snapsToEstimate ? Infinity : Math.max(STEP, CATCH_UP * Math.abs(size - this.size));
+    const most = snapsToEstimate ? Infinity : STEP;
     this.size += clamp(size - this.size, -most, most);
     this.armRatio += clamp(armRatio - this.armRatio, -most, most);
     return true;
@@ -144,14 +182,33 @@ export class Calibration {
     const told = height && height / HEIGHT_PER_EYE_HEIGHT / STANDARD_EYES;
     const byLimbs = told ?? Math.max(byReach, 0.95 * this.hands[0].size, 0.95 * this.hands[1].size);
     const isLow = eyes > 0 && eyes < HIGHEST_SEATED_EYES;
+    const { armSizes } = this;
+    const byPosture = armSizes.heldFor(armSizes.total / 2);
+    // A guess that has lasted is not given up lightly.
+    const margin = this.looksSeated ? 0.06 : 0;
+    // Few seats leave the eyes this high, and many short adults stand there.
+    const tooLarge = TOO_LARGE_TO_STAND + smoothstep(1.3, HIGHEST_SEATED_EYES, eyes);
     const looksSeated =
-      isLow && byLimbs > byEyes * (this.seated ? TOO_LONG_TO_STAND - 0.06 : TOO_LONG_TO_STAND);
-    this.seated = seated ?? looksSeated;
+      isLow &&
+      (byLimbs > byEyes * (TOO_LONG_TO_STAND - margin) ||
+        (!told &&
+          !this.hasWalked &&
+          byPosture >
+            Math.max(SMALLEST_ADULT, byEyes * tooLarge) * (1 - margin * Math.min(2, armSizes.total))));
+    // Someone who gets up stands at once, and keeps their size until their height is known.
+    const isUp =
+      this.height.current > (0.93 * eyes) / SEATED_SHARE && this.height.current > 0.93 * this.shape.eyeHeight;
+    this.seated = seated ?? (looksSeated && !isUp);
+    this.looksSeated = looksSeated;
     if (told) return told;
     if (eyes === 0) return 1;
     const wasSeenStanding = !isLow || this.height.current < 0.85 * eyes;
-    if (!this.seated || (seated && wasSeenStanding)) return byEyes;
-    return seated ? byEyes / SEATED_SHARE : Math.min(byLimbs, byEyes / SEATED_SHARE);
+    if (!(seated ?? looksSeated) || (seated && wasSeenStanding)) return byEyes;
+    const bySeat = byEyes / SEATED_SHARE;
+    // Seats differ, and the floor is one too. So take the middle of what the seat, the arms and most adults suggest.
+    return seated
+      ? bySeat
+      : clamp(Math.max(byLimbs, byPosture), Math.min(bySeat, 1), Math.max((bySeat + 1) / 2, 1));
   }
 
   /** A reach shows that arms are long at once, but that they are short only after a while. */

@@ -19,6 +19,8 @@ const LOWERED = 0.9;
  */
 const RISEN_SECONDS = 0.7;
 const RISEN = 1.09;
+/** A head that rises or sinks faster than this is in a jump, or on its way to a seat. */
+const STEADY_METRES_A_SECOND = 0.6;
 
 const vector = vec3.create();
 
@@ -43,6 +45,7 @@ export class HeightEstimate {
   observe(eyes: Placement, seconds: number): void {
     const levelled =
       eyes.position[1] - vec3.rotate(vector, eyes.rotation, PIVOT_TO_EYES)[1] + PIVOT_TO_EYES[1];
+    const last = this.current;
     this.current = clamp(levelled, LOWEST_EYES, HIGHEST_EYES);
     if (this.histogram.total === 0) this.lastEstimate = this.current;
     else if (vec3.rotate(vector, eyes.rotation, vec3.Y)[1] < LEVEL) return;
@@ -55,7 +58,9 @@ export class HeightEstimate {
       this.swap(this.estimateBefore);
       this.estimateBefore = 0;
     }
-    if (!this.isSure || this.current > LOWERED * this.lastEstimate)
+    const isSteady =
+      this.histogram.total === 0 || Math.abs(this.current - last) <= STEADY_METRES_A_SECOND * seconds;
+    if (isSteady && (!this.isSure || this.current > LOWERED * this.lastEstimate))
       this.histogram.add(this.current, seconds || 1e-3);
   }
 

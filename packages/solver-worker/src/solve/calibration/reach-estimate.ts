@@ -14,7 +14,7 @@ export class ReachEstimate {
   readonly histogram = new LengthHistogram(60);
   private readonly lastWrist = vec3.create();
   private readonly lastHead = vec3.create();
-  private isPutDown = false;
+  isPutDown = false;
 
   observe(metres: number, wrist: Vec3, head: Vec3, seconds: number): void {
     this.isPutDown =

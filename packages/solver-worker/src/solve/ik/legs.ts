@@ -21,8 +21,8 @@ const MAX_ANKLE_BEND = 65 * DEGREE;
 const MAX_FOOT_TURN_A_SECOND = 900 * DEGREE;
 /** From hip to ankle, in thigh lengths, with the knee at its limit of about 150°. */
 const FULLY_BENT_KNEE = 0.5;
-/** The `softness` of the knee's reach, as in the prior's training. */
-const KNEE_SOFTNESS = 0.012;
+/** The `softness` of the knee's reach. It leaves a leg at full reach bent by 8°, as real ones are at ease. */
+const KNEE_SOFTNESS = 0.006;
 
 const ball = vec3.create();
 const ankle = vec3.create();

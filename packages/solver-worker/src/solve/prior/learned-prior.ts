@@ -3,6 +3,7 @@ import { Placement, Tracker } from '../sample.ts';
 import { BodyEstimate, TRUNK_BONES } from './body-estimate.ts';
 import type { Engine } from './engine.ts';
 import { Features, type Trackers, LEAD_TICKS, OPTIONAL_BONES, TICK_SECONDS, sizeOf } from './features.ts';
+import { FootLock } from './foot-lock.ts';
 import { Network } from './network.ts';
 import {
   CONTACTS_AT,
@@ -62,6 +63,7 @@ export class LearnedPrior {
   private readonly points = [new ControlPoint(), new ControlPoint(), new ControlPoint()];
   private readonly now = new ControlPoint();
   private readonly feet = [new PlantedFoot(0), new PlantedFoot(1)];
+  private readonly locks = [new FootLock(), new FootLock()];
   private ticks = 0;
   /** The time since the last tick, in ticks. */
   private phase = 0;
@@ -154,6 +156,13 @@ export class LearnedPrior {
     if (this.ticks === 0) foot.start(toes, rotation);
     foot.update(toes, rotation, freedom, this.feet[1 - side].freedom < 0.1, floor, shape);
     vec3.copy(toes, foot.toes);
+    if (this.ticks === 0) this.locks[side].start(toes);
+    this.locks[side].update(
+      toes,
+      toes[1] - floor - shape.rest[LEGS[side].toes][1],
+      this.features.velocity,
+      sizeOf(shape),
+    );
     vec3.rotate(x, foot.rotation, vec3.X);
     vec3.rotate(y, foot.rotation, vec3.Y);
   }
