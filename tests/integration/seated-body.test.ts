@@ -24,6 +24,7 @@ import {
 import { Group, Object3D, PerspectiveCamera, Scene, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { poseAtPlace } from '../../packages/solver-worker/src/playout/place-pose.ts';
+import { SourceComposer } from '../../packages/web-client/src/input/sources/source-composer.ts';
 import { Tracking } from '../../packages/web-client/src/input/tracking.ts';
 import { OwnSeat } from '../../packages/web-client/src/room/seats/own-seat.ts';
 import { readTraces } from '../../tools/data/traces.ts';
@@ -120,6 +121,7 @@ test("a face source turns and leans a sitter's head, and their hips and view sta
   const points = { head: { position: [0.08, 0, 0.05], confidence: 1 } };
   const source = { ...sourceOf('webcam', ['face'], 'arkit'), points };
   quat.fromAxisAngle(source.pose.rotations[Joint.head], vec3.Y, 0.4);
+  tracking.mixer.composer = new SourceComposer(tracking.mixer);
   tracking.mixer.share.face = true;
   tracking.mixer.sources.add(source);
   const after = run(1).at(-1);

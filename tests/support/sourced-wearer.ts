@@ -1,5 +1,6 @@
 import { FACE_CHANNELS, Joint, Joints, Pose, vec3 } from '@kinroom/core';
 import { TrackerKind, TrackingSample, LocalBody } from '@kinroom/solver-worker';
+import { SourceComposer } from '../../packages/web-client/src/input/sources/source-composer.ts';
 import { SourceMixer } from '../../packages/web-client/src/input/sources/source-mixer.ts';
 import { Sources } from '../../packages/web-client/src/input/sources/sources.ts';
 import { CameraSource, HeadsetSource } from '../../packages/web-client/src/input/sources/device-sources.ts';
@@ -30,6 +31,7 @@ export class SourcedWearer {
   xr = undefined;
 
   constructor(share = { face: true, gaze: true }) {
+    this.mixer.composer = new SourceComposer(this.mixer);
     Object.assign(this.mixer.share, share);
   }
 

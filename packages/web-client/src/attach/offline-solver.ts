@@ -2,6 +2,7 @@ import { Pose, SCALE_RANGE } from '@kinroom/core';
 import { IdleFace, LocalBody } from '@kinroom/solver-worker';
 import { Microphone } from '../audio/microphone/microphone.ts';
 import { Share, checkedShare } from '../input/sources/share.ts';
+import { SourceComposer } from '../input/sources/source-composer.ts';
 import type { EmitSourceEvent } from '../input/sources/sources.ts';
 import { Tracking, type TrackingOptions } from '../input/tracking.ts';
 import { XrReader } from '../input/xr/xr-reader.ts';
@@ -21,6 +22,7 @@ export class OfflineSolver {
     const report = (error: Error): void => emit('error', error);
     const { mixer, space } = (this.tracking = new Tracking(options, emit));
     this.tracking.xr = new XrReader(options.gripOffset);
+    mixer.composer = new SourceComposer(mixer);
     space.scales = SCALE_RANGE;
     space.onFault = report;
     mixer.sources.add(this.microphone);

@@ -7,6 +7,7 @@ type Start<Started extends Feature = Feature> = (context: FeatureContext) => Sta
 const LOADERS = {
   hands: () => import('./hands.ts'),
   headset: () => import('./headset.ts'),
+  composing: () => import('./composing.ts'),
   data: () => import('./data.ts'),
   moves: () => import('./moves.ts'),
   objects: () => import('./objects.ts'),

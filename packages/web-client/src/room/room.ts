@@ -159,12 +159,14 @@ export class Room<State = unknown> extends AppChannel<State> {
       on,
       hasListeners: (type) => this.hasListeners(type),
     }));
-    const load = (name: 'headset' | 'touches' | 'voice'): void =>
+    const load = (name: 'composing' | 'headset' | 'touches' | 'voice'): void =>
       void features.load(name).catch((error: Error) => this.leaving ?? emit('error', error));
     this.stopXrWatch = whenXrIsPossible(options.renderer, () => load('headset'));
     this.onListen = (type) => {
       if (type.startsWith('touch')) load('touches');
     };
+    tracking.mixer.onNeedsComposer = () => load('composing');
+    audio.microphone.on('state', () => load('composing'));
     audio.microphone.on('state', () => load('voice'));
     audio.voice.on('state', (state) => state === 'starting' && load('voice'));
     this.on('join', (member) => pins.handleJoin(member));

@@ -1,22 +1,8 @@
-import { DEFAULT_SHAPE, Joint, Pose, gazeFromFace, quat, vec3 } from '@kinroom/core';
-import { TrackerKind, copyFace, type TrackingSample } from '@kinroom/solver-worker';
-import { BodyMixer } from './body-mixer.ts';
+import { Pose } from '@kinroom/core';
+import { copyFace, type TrackingSample } from '@kinroom/solver-worker';
 import { Expressions } from './expressions.ts';
-import { FACE_CROSS_FADE_SECONDS, FaceMixer, LOOK_CHANNELS_BY_SET } from './face-mixer.ts';
-import { CrossFade } from './cross-fade.ts';
-import { PointMixer } from './point-mixer.ts';
-import type { LiveSource } from './source.ts';
+import type { SourceComposer } from './source-composer.ts';
 import { MICROPHONE, type Sources } from './sources.ts';
-
-const HEAD_CROSS_FADE_SECONDS = 0.3;
-
-const SWITCHED = [
-  ['face', 'face'],
-  ['eye', 'gaze'],
-] as const;
-
-const turn = quat.create();
-const point = vec3.create();
 
 /** Puts what the active sources give into each frame's sample. Whatever is not shared is not read. */
 export class SourceMixer {
@@ -27,15 +13,11 @@ export class SourceMixer {
   isSpeaking = false;
   /** The face, the gaze and the flags, as last composed. */
   readonly face = new Pose();
-  private readonly body = new BodyMixer();
-  private readonly faces = new FaceMixer();
-  private readonly eyes = new CrossFade(FACE_CROSS_FADE_SECONDS);
-  private readonly head = new CrossFade(HEAD_CROSS_FADE_SECONDS);
-  private readonly expressionPose = new Pose();
+  /** Its owner sets it, as a desktop with no source, microphone or expression does not download it. */
+  composer: SourceComposer | undefined;
+  /** Called once, in the first frame that has something to compose and no composer. */
+  onNeedsComposer: (() => void) | undefined;
   private readonly given = new Pose();
-  private readonly points = new PointMixer();
-  /** By subject: the sources that have been shared, or warned of. */
-  private readonly known = { face: new WeakSet<LiveSource>(), eye: new WeakSet<LiveSource>() };
 
   constructor(sources: Sources) {
     this.sources = sources;
@@ -43,7 +25,7 @@ export class SourceMixer {
 
   /** Call once the sample has this frame's head. */
   update(sample: TrackingSample, seconds: number, xrFrame?: XRFrame): void {
-    const { sources, share, face, given } = this;
+    const { sources, share, face, given, composer } = this;
     sources.poll(sample.time, xrFrame);
     const body = sources.find('body');
     const lips = sources.find('face', MICROPHONE);
@@ -51,89 +33,20 @@ export class SourceMixer {
     const tracker = first === lips ? undefined : first;
     const eyes = share.gaze ? sources.find('eye') : undefined;
 
-    sample.sourceWeight = this.body.update(body && !sources.isDevice(body) ? body : undefined, seconds);
-    this.composeFace(tracker, lips, seconds);
-    this.composeGaze(eyes, seconds);
-    this.addExpressions();
+    if (composer) {
+      composer.update(sample, seconds, body, tracker, lips, eyes);
+      given.copy(composer.bodyPose);
+    } else if (first || eyes || sources.hasOthers || !this.expressions.isEmpty) {
+      this.onNeedsComposer?.();
+      this.onNeedsComposer = undefined;
+    }
     face.speaking = this.isSpeaking || (sources.microphone()?.pose.speaking ?? false);
-    if (!share.face) this.points.drop();
-    this.points.update(sources, tracker, sample, seconds);
-    this.turnHead(tracker, sample, seconds);
-    this.warnOfUnshared();
-    copyFace(given.copy(this.body.pose), face);
+    copyFace(given, face);
     sample.sourcePose.set(given.data);
     sample.sourceShape.set(given.shape.data);
 
     sources.setActive('body', body);
     sources.setActive('face', first);
     sources.setActive('eye', eyes);
-  }
-
-  /** A source that was never shared is likely a mistake. One that is switched off later is the wearer's choice. */
-  private warnOfUnshared(): void {
-    for (const [subject, name] of SWITCHED) {
-      const source = this.sources.find(subject);
-      if (!source || source.name === MICROPHONE || this.known[subject].has(source)) continue;
-      this.known[subject].add(source);
-      if (!this.share[name])
-        console.warn(`kinroom: the ${name} from "${source.name}" does not show until share.${name} is true`);
-    }
-  }
-
-  private composeFace(tracker: LiveSource | undefined, lips: LiveSource | undefined, seconds: number): void {
-    const { faces, face, expressions } = this;
-    if (!this.share.face) faces.drop();
-    expressions.update(seconds);
-    faces.update(tracker, lips, !expressions.isEmpty, seconds, face);
-    if (!this.share.gaze) for (const channel of LOOK_CHANNELS_BY_SET[face.faceSet]) face.face[channel] = 0;
-  }
-
-  private composeGaze(source: LiveSource | undefined, seconds: number): void {
-    const { eyes, face } = this;
-    if (!this.share.gaze) eyes.drop();
-    const amount = eyes.update(source, seconds);
-    face.tracksGaze = source !== undefined || amount < 1;
-    for (let eye = Joint.leftEye; eye <= Joint.rightEye; eye++) {
-      quat.normalize(turn, source?.pose.rotations[eye] ?? quat.IDENTITY);
-      quat.nlerp(face.rotations[eye], eyes.from.rotations[eye], turn, amount);
-      quat.copy(eyes.shown.rotations[eye], face.rotations[eye]);
-    }
-  }
-
-  private addExpressions(): void {
-    const { face, expressionPose, expressions } = this;
-    if (expressions.isEmpty) return;
-    expressionPose.faceSet = face.faceSet;
-    expressions.write(expressionPose);
-    for (let channel = 0; channel < face.face.length; channel++)
-      face.face[channel] = Math.min(1, Math.max(face.face[channel], expressionPose.face[channel]));
-    let looks = false;
-    for (const channel of LOOK_CHANNELS_BY_SET[face.faceSet]) looks ||= expressionPose.face[channel] > 0;
-    if (!looks) return;
-    gazeFromFace(expressionPose);
-    for (let eye = Joint.leftEye; eye <= Joint.rightEye; eye++)
-      quat.copy(face.rotations[eye], expressionPose.rotations[eye]);
-    face.tracksGaze = true;
-  }
-
-  /** On a desktop, the face source's neck and head turn the head that the camera gives. */
-  private turnHead(tracker: LiveSource | undefined, sample: TrackingSample, seconds: number): void {
-    const { head } = this;
-    if (!this.share.face) head.drop();
-    const amount = head.update(tracker, seconds);
-    const rotations = tracker?.pose.rotations;
-    if (rotations) quat.normalize(turn, quat.multiply(turn, rotations[Joint.neck], rotations[Joint.head]));
-    else quat.copy(turn, quat.IDENTITY);
-    const shown = quat.nlerp(head.shown.rotations[Joint.head], head.from.rotations[Joint.head], turn, amount);
-    if (sample.head.kind !== TrackerKind.camera || Math.abs(shown[3]) === 1) return;
-
-    // A camera looks along -Z and a humanoid along +Z. The head turns about its joint, which is behind the eyes.
-    quat.nlerp(turn, shown, quat.IDENTITY, sample.sourceWeight);
-    quat.set(turn, -turn[0], turn[1], -turn[2], turn[3]);
-    const { position, rotation } = sample.head;
-    vec3.rotate(point, quat.HALF_TURN_Y, DEFAULT_SHAPE.eyes);
-    vec3.transform(position, position, rotation, vec3.scale(point, point, -1));
-    quat.multiply(rotation, rotation, turn);
-    vec3.transform(position, position, rotation, vec3.scale(point, point, -1));
   }
 }

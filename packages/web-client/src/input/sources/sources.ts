@@ -48,6 +48,8 @@ const isFinitePoint = ({ position, confidence }: TrackedPoint): boolean =>
  * ```
  */
 export class Sources {
+  /** @internal Whether any source has been added beside the devices and the microphone. */
+  hasOthers = false;
   private readonly chosen: Record<Subject, string | undefined> = {
     body: undefined,
     face: undefined,
@@ -101,6 +103,7 @@ export class Sources {
     if (this.get(name)) throw new Error(`there is already a source named ${JSON.stringify(name)}`);
     const supports = { body: false, face: false, eye: false };
     this.entries = [{ name, source, supports, wasReported: false }, ...this.entries];
+    this.hasOthers ||= name !== MICROPHONE && !this.isDevice(source);
     this.rank();
   }
 

@@ -1,4 +1,4 @@
-import { RigError, nodeNamed, type facePlacesIn } from '@kinroom/core';
+import { RigError, nodeNamed } from '@kinroom/core';
 import {
   BufferAttribute,
   Matrix4,
@@ -12,7 +12,6 @@ import { modelAround, restMatrixOf, originalNameOf } from '../../model/load/desc
 import { cornersOf, extractTriangles, keepMorphs, morphNamesOf } from '../../model/geometry.ts';
 import type { MasterSkeleton } from './master-skeleton.ts';
 import type { matchJoints } from './match-joints.ts';
-import { morphsWithinLimit } from './morph-limit.ts';
 import { rebind, type Influence } from './rebind.ts';
 
 /** A mesh that `bakeMeshes` has rebound to a master skeleton, so that any figure of that master can wear it. */
@@ -38,7 +37,7 @@ export function bakeMatched(
   master: MasterSkeleton,
   { attach }: BakeOptions,
   match: typeof matchJoints,
-  placesOfFace?: typeof facePlacesIn,
+  limitMorphs?: (geometry: BufferGeometry) => void,
 ): BakedMesh[] {
   const model = modelAround(source);
   const meshes = (source.getObjectsByProperty('isMesh', true) as Mesh[]).filter(
@@ -74,7 +73,8 @@ export function bakeMatched(
       geometry.name = mesh.name;
       if (!isSkinned(mesh)) addRigidSkin(geometry);
       if (!geometry.attributes.normal) geometry.computeVertexNormals();
-      dropStillMorphs(geometry, morphNamesOf(mesh), placesOfFace);
+      dropStillMorphs(geometry, morphNamesOf(mesh));
+      limitMorphs?.(geometry);
       rebind(geometry, influences);
       return { geometry, material };
     });
@@ -121,21 +121,9 @@ function addRigidSkin(geometry: BufferGeometry): void {
   geometry.setAttribute('skinWeight', new BufferAttribute(weights, 4));
 }
 
-function dropStillMorphs(
-  geometry: BufferGeometry,
-  names: readonly string[],
-  placesOfFace?: typeof facePlacesIn,
-): void {
+function dropStillMorphs(geometry: BufferGeometry, names: readonly string[]): void {
   const { position = [] } = geometry.morphAttributes;
   const moving = [...position.keys()].filter((index) => position[index].array.some((value) => value !== 0));
   keepMorphs(geometry, moving);
-  const movingNames = moving.map((index) => names[index]);
-  const kept = morphsWithinLimit(
-    movingNames,
-    geometry.attributes.position.count,
-    geometry.name,
-    placesOfFace,
-  );
-  keepMorphs(geometry, kept);
-  geometry.userData.morphNames = kept.map((index) => movingNames[index]);
+  geometry.userData.morphNames = moving.map((index) => names[index]);
 }

@@ -1,9 +1,11 @@
 import { Joint, facePlacesIn, planAnyFace } from '@kinroom/core';
-import type { Object3D } from 'three';
+import type { BufferGeometry, Object3D } from 'three';
 import { jawShiftIn } from '../../model/face/jaw-mesh.ts';
+import { keepMorphs } from '../../model/geometry.ts';
 import { bakeMatched, type BakeOptions, type BakedMesh } from './bake-matched.ts';
 import type { MasterSkeleton } from './master-skeleton.ts';
 import { matchJoints } from './match-joints.ts';
+import { morphsWithinLimit } from './morph-limit.ts';
 
 export { weightedJointsOf, type BakeOptions, type BakedMesh } from './bake-matched.ts';
 export { MasterSkeleton } from './master-skeleton.ts';
@@ -22,7 +24,7 @@ export { MasterSkeleton } from './master-skeleton.ts';
  * ```
  */
 export function bakeMeshes(source: Object3D, master: MasterSkeleton, options: BakeOptions = {}): BakedMesh[] {
-  const meshes = bakeMatched(source, master, options, matchJoints, facePlacesIn);
+  const meshes = bakeMatched(source, master, options, matchJoints, limitMorphs);
   const onJaw = master.bones.map((node) => master.humanoidBoneAt(node) === Joint.jaw);
   // A crowd is given each face ready planned, so that it needs no other tool's names itself.
   for (const { geometry } of meshes) {
@@ -32,4 +34,11 @@ export function bakeMeshes(source: Object3D, master: MasterSkeleton, options: Ba
     userData.jawShift = jawShiftIn(geometry, plan.meshes[0], onJaw);
   }
   return meshes;
+}
+
+function limitMorphs(geometry: BufferGeometry): void {
+  const names = geometry.userData.morphNames as string[];
+  const kept = morphsWithinLimit(names, geometry.attributes.position.count, geometry.name, facePlacesIn);
+  keepMorphs(geometry, kept);
+  geometry.userData.morphNames = kept.map((index) => names[index]);
 }
