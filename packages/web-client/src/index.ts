@@ -1,3 +1,4 @@
+export { XR_OPTIONAL_FEATURES } from './input/xr/optional-features.ts';
 export type { BoneName, JointName } from '@kinroom/core';
 export { OWN_HEAD_LAYER } from './render/first-person.ts';
 export type { CrowdBudget } from './render/crowd/levels.ts';
@@ -33,7 +34,6 @@ export type { OwnBody } from './room/own-body.ts';
 export type { Fidelity } from './input/body-options.ts';
 export type { JointSet } from './input/xr/xr-body.ts';
 export type { GripOffset } from './input/xr/grip-offset.ts';
-export { XR_OPTIONAL_FEATURES } from './input/xr/optional-features.ts';
 export { XR_FACE_FEATURES } from './input/sources/device-sources.ts';
 export {
   attachAvatar,

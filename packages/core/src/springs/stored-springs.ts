@@ -39,12 +39,13 @@ export function storeSprings(
 }
 
 /** Throws `RigError`, naming the field at fault. */
-export function readSprings(json: unknown, { nodes }: Rig): SpringRig {
-  const nodeOf = (name: unknown): number => nodes.findIndex((node) => node.name === name);
+export function readSprings(json: unknown, rig: Rig): SpringRig {
   const stored = json as StoredSprings;
   const all = (checks: Record<string, Check>, optional: Record<string, Check> = {}): Check =>
     record({ ...checks, ...optional }, Object.keys(checks));
-  const node = rule("the name of one of the skeleton's nodes", (name) => nodeOf(name) >= 0);
+  const node = rule("the name of one of the skeleton's nodes", (name) =>
+    rig.nodes.some((each) => each.name === name),
+  );
   const amount = rule('a number from 0 up', (value) => Number.isFinite(value) && (value as number) >= 0);
   const triple = rule(
     'three numbers',
@@ -71,6 +72,12 @@ export function readSprings(json: unknown, { nodes }: Rig): SpringRig {
     }),
   );
   if (fault) throw new RigError(`in the skeleton's springs, ${fault}`);
+  return resolveSprings(stored, rig);
+}
+
+/** `readSprings` without its checks. */
+export function resolveSprings(stored: StoredSprings, { nodes }: Rig): SpringRig {
+  const nodeOf = (name: string): number => nodes.findIndex((node) => node.name === name);
   return {
     constraints: [],
     colliders: stored.colliders.map((each) => ({ ...each, node: nodeOf(each.node) })),

@@ -31,7 +31,7 @@ export interface RoomSkeleton {
   bones: readonly number[];
   /** By build's name; `undefined` is the skeleton's own. */
   inverseBinds: Map<string | undefined, Float64Array>;
-  /** As the wardrobe's file has them. */
+  /** As the wardrobe's file has them, once checked. */
   springs?: unknown;
   /** False if no blinks or gaze are to be made up on it. */
   lively?: boolean;

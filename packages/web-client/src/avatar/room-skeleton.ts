@@ -36,7 +36,7 @@ export function roomSkeleton(wardrobe: Wardrobe | undefined): BoundRoomSkeleton 
     profile,
     face: faceSettings(profile),
     isAdaptive,
-    springs: master.springs,
+    springs: master.checkedSprings(),
     bones,
     inverseBinds,
   };

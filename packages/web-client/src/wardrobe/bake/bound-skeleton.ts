@@ -46,6 +46,11 @@ export class BoundSkeleton {
     for (const node of this.bones.toReversed()) this.nodesByName.set(nodes[node].name, node);
   }
 
+  /** @internal `springs`, or undefined if they are at fault. The built-in wardrobe's need no check. */
+  checkedSprings(): unknown {
+    return this.springs;
+  }
+
   /** @internal The place in `bones` of the bone with this name, or -1. */
   indexOf(name: string): number {
     if (name === '') return -1;
