@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Springs, readSprings } from '@kinroom/core';
 import { RowAt, RowWriter, rowSize } from '@kinroom/solver-worker';
-import { Figure } from '@kinroom/web-client';
+import { Figure, MasterSkeleton } from '@kinroom/web-client';
 import { Line3, Vector3 } from 'three';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { paletteSkeleton } from '../../packages/web-client/src/render/crowd/palette-skeleton.ts';
 import { builtInWardrobe, outfit } from '../support/page-room.ts';
 import { poseFrom } from '../support/sheet-poses.ts';
@@ -94,4 +94,15 @@ test('stored springs of version 1 open, and faults are named', async () => {
   );
   stored.chains[0].joints[0].node = 'wing';
   expect(() => readSprings(stored, rig)).toThrow(/chains\[0\].joints\[0\].node must be the name/);
+});
+
+test("a room leaves out a hosted wardrobe's faulty springs, and says why", async () => {
+  const { objects, springs } = (await builtInWardrobe()).master;
+  const model = objects[0].parent.clone();
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  expect(new MasterSkeleton(model).checkedSprings()).toEqual(springs);
+  model.userData.kinroomSprings.version = 2;
+  expect(new MasterSkeleton(model).checkedSprings()).toBeUndefined();
+  expect(warn.mock.calls).toEqual([[expect.stringMatching(/outfits do not swing: .*version must be 1/)]]);
 });
