@@ -6,7 +6,6 @@ import { FACE_CROSS_FADE_SECONDS, FaceMixer, LOOK_CHANNELS_BY_SET } from './face
 import { CrossFade } from './cross-fade.ts';
 import { PointMixer } from './point-mixer.ts';
 import type { LiveSource } from './source.ts';
-import type { SourceMixer } from './source-mixer.ts';
 import { MICROPHONE, type Sources } from './sources.ts';
 
 const HEAD_CROSS_FADE_SECONDS = 0.3;
@@ -19,11 +18,19 @@ const SWITCHED = [
 const turn = quat.create();
 const point = vec3.create();
 
+/** What it reads of a `SourceMixer`, and the face that it writes. */
+interface Mixer {
+  sources: Sources;
+  expressions: Expressions;
+  share: { face: boolean; gaze: boolean };
+  face: Pose;
+}
+
 /** Fades between a mixer's active sources, and composes their body, face, gaze and points. */
 export class SourceComposer {
   private readonly sources: Sources;
   private readonly expressions: Expressions;
-  private readonly share: SourceMixer['share'];
+  private readonly share: Mixer['share'];
   private readonly face: Pose;
   private readonly body = new BodyMixer();
   private readonly faces = new FaceMixer();
@@ -34,7 +41,7 @@ export class SourceComposer {
   /** By subject: the sources that have been shared, or warned of. */
   private readonly known = { face: new WeakSet<LiveSource>(), eye: new WeakSet<LiveSource>() };
 
-  constructor({ sources, expressions, share, face }: SourceMixer) {
+  constructor({ sources, expressions, share, face }: Mixer) {
     this.sources = sources;
     this.expressions = expressions;
     this.share = share;
