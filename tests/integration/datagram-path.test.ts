@@ -14,7 +14,7 @@ import {
   writeVoiceMessage,
 } from '@kinroom/core';
 import { expect, test, vi } from 'vitest';
-import { PacketReceiver } from '../../packages/core/src/protocol/packet-receiver.ts';
+import { PacketReceiver } from '../../packages/core/src/protocol/datagrams/packet-receiver.ts';
 import { setLinkChannel } from '../../packages/solver-worker/src/session/link-datagrams.ts';
 import { RemoteMember } from '../../packages/solver-worker/src/session/remote-member.ts';
 import { wavingMotion } from '../support/poses.ts';

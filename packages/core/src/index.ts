@@ -52,12 +52,13 @@ export * from './codec/tiers.ts';
 export { MAX_FRAME_BYTES, writeKeyframe } from './codec/keyframe.ts';
 
 export * from './protocol/bundle.ts';
-export * from './protocol/datagram-channel.ts';
-export * from './protocol/datagram-path.ts';
-export * from './protocol/uplink-entries.ts';
+export * from './protocol/datagrams/datagram-channel.ts';
+export * from './protocol/datagrams/datagram-path.ts';
+export * from './protocol/datagrams/path-owner.ts';
+export * from './protocol/datagrams/uplink-entries.ts';
 export * from './codec/bytes.ts';
-export * from './protocol/datagram-ticket.ts';
-export * from './protocol/web-transport-channel.ts';
+export * from './protocol/datagrams/datagram-ticket.ts';
+export * from './protocol/datagrams/web-transport-channel.ts';
 export * from './protocol/face-model.ts';
 export * from './protocol/local-join.ts';
 export * from './protocol/messages.ts';

@@ -9,7 +9,8 @@ import {
   type TopicClient,
 } from '@kinroom/solver-worker';
 import type { SharedObjects } from '@kinroom/solver-worker/objects';
-import { FloorMap, checkedPoint, type BotPoint, type Obstacle } from './body/floor-map.ts';
+import { BODY_RADIUS, FloorMap, checkedPoint, type BotPoint, type Obstacle } from './body/floor-map.ts';
+import { startingPoint } from './body/starting-point.ts';
 import { SteeredBody } from './body/steered-body.ts';
 import { headingTo, type Walk } from './body/walker.ts';
 import type { BotMember } from './bot-member.ts';
@@ -22,14 +23,10 @@ import { steppedScript } from './pose-scripts.ts';
 const WALKING_SPEED = 1.1;
 const FASTEST = 4;
 const TALKING_DISTANCE = 1;
-const BODY_RADIUS = 0.25;
 /** Where someone stands to sit down, from the middle of the seat. */
 const BEFORE_SEAT = 0.42;
-/** A bot with no place of its own appears this far from everyone. */
-const CLEARANCE = 0.8;
 /** A walk that ends farther than this from its goal ends facing it. */
 const SHORT_OF_GOAL = 0.2;
-const GOLDEN_ANGLE = 2.4;
 const HANDS: readonly HandName[] = ['leftHand', 'rightHand'];
 
 const isMember = (target: unknown): target is BotMember =>
@@ -191,7 +188,7 @@ export class Steering {
     this.followScale();
     if (last)
       body.teleport(performer.floorPoint()!, quat.heading(last.rotations[0]) + Math.PI, last.platform);
-    else body.teleport(this.clearPlace(), Math.PI);
+    else body.teleport(startingPoint(this.session.connection.id, body.walker, this.people()), Math.PI);
     const running = (this.running = performer.run(
       () => steppedScript((seconds) => this.advance(seconds)),
       {},
@@ -221,22 +218,6 @@ export class Steering {
     if (scale === walker.scale) return;
     walker.scale = scale;
     this.obstacles = this.given;
-  }
-
-  private clearPlace(): Vec3 {
-    const { map, scale } = this.body.walker;
-    const people = this.people();
-    // Bots that appear together have not seen each other yet, so each starts at its own step of a spiral.
-    for (let step = (this.session.connection.id - 1) % 64; ; step++) {
-      const radius = CLEARANCE * scale * Math.sqrt(step);
-      const place = vec3.create(
-        radius * Math.sin(GOLDEN_ANGLE * step),
-        0,
-        radius * Math.cos(GOLDEN_ANGLE * step),
-      );
-      const isClear = people.every((other) => vec3.flatDistance(other, place) > CLEARANCE * scale);
-      if (isClear && (map.isFree(place) || step > 1000)) return place;
-    }
   }
 
   /** While they are not shown, it gives where they last were. */

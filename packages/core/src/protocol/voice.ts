@@ -7,7 +7,7 @@ export const VOICE_ENTRY_ID = 0;
 export const VOICE_PACKET_MS = 20;
 export const VOICE_BITS_A_SECOND = 24_000;
 export const USUAL_VOICE_BYTES = (VOICE_BITS_A_SECOND * VOICE_PACKET_MS) / 8000;
-export const MAX_VOICE_BYTES = 2 * USUAL_VOICE_BYTES;
+const MAX_VOICE_BYTES = 2 * USUAL_VOICE_BYTES;
 /** Sound older than this is neither sent nor relayed. */
 export const VOICE_STALE_MS = 600;
 

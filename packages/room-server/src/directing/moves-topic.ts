@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { MOVES_TOPIC, type MoveNotice } from '@kinroom/core';
+import { MAX_PLATFORM, MOVES_TOPIC, type MoveNotice } from '@kinroom/core';
 import type { Participant } from '../participants/participant.ts';
 import type { Seats } from '../participants/seats.ts';
 import type { Topic, Topics } from '../participants/topics.ts';
@@ -14,8 +14,6 @@ export interface Destination {
   /** The app's number for the platform that they stand on. @default 0, none */
   platform?: number;
 }
-
-const MAX_PLATFORM = 65_535;
 
 /** Tells members where to stand. A move is kept until its client confirms it, so a drop loses none. */
 export class MovesTopic implements Topic {

@@ -8,6 +8,7 @@ import {
   type ViewMessage,
 } from '@kinroom/core';
 import type { Relay } from '../relay/relay.ts';
+import { areCoordinates } from './coordinates.ts';
 import type { Participant } from './participant.ts';
 import type { Participants } from './participants.ts';
 import type { Topic, Topics } from './topics.ts';
@@ -59,12 +60,7 @@ export class Spectators implements Topic {
   /** Takes a `ViewMessage`. Only those who are listed get a viewpoint, so nobody hears a room unannounced. */
   handle(participant: Participant, body: unknown): void {
     if (!this.listed.has(participant)) throw new Refused('only a spectator has a camera');
-    if (
-      !Array.isArray(body) ||
-      body.length !== 7 ||
-      !body.every((each) => Number.isFinite(each) && Math.abs(each) < 1e9)
-    )
-      throw new Refused('a view is seven numbers');
+    if (!areCoordinates(body, 7)) throw new Refused('a view is seven numbers');
     const [x, y, z, aheadX, aheadY, aheadZ, scale] = body as ViewMessage;
     const { downlink } = participant.port;
     const { listener } = downlink;

@@ -7,6 +7,7 @@ import {
   type VoiceReach,
 } from '@kinroom/core';
 import type { Relay } from '../relay/relay.ts';
+import { areCoordinates } from './coordinates.ts';
 import type { Participant } from './participant.ts';
 import type { Topic, Topics } from './topics.ts';
 
@@ -35,11 +36,6 @@ function checkedAudience(given: VoiceAudience | null = {}): VoiceAudience {
   if (reach === 'room') throw new RangeError('a voice may reach the room or keep to a group, not both');
   return { reach, group };
 }
-
-const isPoint = (value: unknown): boolean =>
-  Array.isArray(value) &&
-  value.length === 3 &&
-  value.every((each) => Number.isFinite(each) && Math.abs(each) < 1e9);
 
 const isVolume = (value: unknown): boolean =>
   Array.isArray(value) &&
@@ -96,7 +92,8 @@ export class Voices implements Topic {
       !(Array.isArray(volumes) && volumes.length <= MAX_TURNED_DOWN && volumes.every(isVolume))
     )
       throw new Refused(`volumes are at most ${MAX_TURNED_DOWN} pairs of an id and a percentage`);
-    if (position !== undefined && !isPoint(position)) throw new Refused('a position is three numbers');
+    if (position !== undefined && !areCoordinates(position, 3))
+      throw new Refused('a position is three numbers');
     const { voices } = port.downlink;
     if (member && microphone) member.microphone = microphone;
     if (volumes) voices.setVolumes(new Map(volumes.map(([id, percent]) => [id, percent / 100])));

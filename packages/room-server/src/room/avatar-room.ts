@@ -156,7 +156,7 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
 
   /** @internal A subclass may have a field of this name. */
   set objects(value: ServerObjects) {
-    Object.defineProperty(this, 'objects', { value, writable: true, enumerable: true, configurable: true });
+    shadowAccessor(this, 'objects', value);
   }
 
   /** Who a member or observer is, also while they are away. */
@@ -329,12 +329,7 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
 
   // A subclass may have had a field of this name first.
   set sharedData(value: ServerData) {
-    Object.defineProperty(this, 'sharedData', {
-      value,
-      writable: true,
-      enumerable: true,
-      configurable: true,
-    });
+    shadowAccessor(this, 'sharedData', value);
   }
 
   /** Decides which writes to data clients may make, in place of any rule before. A locked key is always refused. */
@@ -412,6 +407,11 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
     const decoder = this.#participant(who)?.port.sender?.uplink.decoder;
     return decoder?.started ? decoder.state.toPose(pose) : undefined;
   }
+}
+
+/** Gives the room a plain field, as the assignment would have if `AvatarRoom` had no accessor of that name. */
+function shadowAccessor(room: AvatarRoom, name: string, value: unknown): void {
+  Object.defineProperty(room, name, { value, writable: true, enumerable: true, configurable: true });
 }
 
 function authorise(settings: ResolvedSettings, options: unknown, context: AuthContext): Promise<unknown> {

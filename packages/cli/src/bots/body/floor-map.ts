@@ -26,7 +26,7 @@ export interface Obstacle {
 }
 
 /** Metres from a walker's middle to whatever it passes. */
-const BODY_RADIUS = 0.25;
+export const BODY_RADIUS = 0.25;
 /** The search for a path takes the square of their number. */
 const MAX_OBSTACLES = 500;
 

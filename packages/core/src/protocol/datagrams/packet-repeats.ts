@@ -1,5 +1,5 @@
 // Chooses what to send a second time, before its loss can be known.
-import { ByteWriter } from '../codec/bytes.ts';
+import { ByteWriter } from '../../codec/bytes.ts';
 import { PARITY_SPAN, parityOf } from './packet-parity.ts';
 import { EntryReader, type Packet } from './packets.ts';
 

@@ -1,7 +1,7 @@
 // On a datagram path, a client's message goes up as a bundle with one entry, whose bytes are the message.
-import type { ByteWriter } from '../codec/bytes.ts';
-import { BundleReader } from './bundle.ts';
-import { Message } from './messages.ts';
+import type { ByteWriter } from '../../codec/bytes.ts';
+import { BundleReader } from '../bundle.ts';
+import { Message } from '../messages.ts';
 
 /** The id of the entries that keep their order. Those with the id 0 are passed on as they come. */
 export const UPLINK_POSES_ID = 1;

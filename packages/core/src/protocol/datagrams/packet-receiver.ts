@@ -1,4 +1,4 @@
-import { ByteWriter } from '../codec/bytes.ts';
+import { ByteWriter } from '../../codec/bytes.ts';
 import { EntryReader, FARTHEST_BACK, type Packet } from './packets.ts';
 
 /** How far past the first missing packet another is taken. */

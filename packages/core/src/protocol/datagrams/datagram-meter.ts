@@ -1,4 +1,4 @@
-import { clamp } from '../math/scalar.ts';
+import { clamp } from '../../math/scalar.ts';
 
 /** Loss is averaged over about this many datagrams. */
 const LOSS_WINDOW = 256;

@@ -1,7 +1,7 @@
 // A packet is a numbered part of a bundle that fits a datagram. It has a bundle's form, but each entry also says how
 // many packets back its member's previous entry was. So a loss holds back only the streams that it touched.
-import { ByteReader, ByteWriter } from '../codec/bytes.ts';
-import { SCALING_KIND } from './bundle.ts';
+import { ByteReader, ByteWriter } from '../../codec/bytes.ts';
+import { SCALING_KIND } from '../bundle.ts';
 import { MAX_DATAGRAM_BYTES } from './datagram-channel.ts';
 
 /** What is left of a datagram after the longest headers. A packet with one larger entry goes on the WebSocket. */

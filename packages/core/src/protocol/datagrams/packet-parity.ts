@@ -1,5 +1,5 @@
 // A parity is two packets XORed, from which either can be restored given the other. It costs half of repeating both.
-import { ByteReader, ByteWriter } from '../codec/bytes.ts';
+import { ByteReader, ByteWriter } from '../../codec/bytes.ts';
 import { readPacket, writePacket, type Packet } from './packets.ts';
 
 /** The two packets' numbers differ by less than this. */

@@ -1,5 +1,5 @@
 // What starts each datagram: its count, and what its sender has had of the other side's datagrams and packets.
-import type { ByteReader, ByteWriter } from '../codec/bytes.ts';
+import type { ByteReader, ByteWriter } from '../../codec/bytes.ts';
 import type { DatagramMeter } from './datagram-meter.ts';
 import type { PacketReceiver } from './packet-receiver.ts';
 import { unwrapNumber } from './packets.ts';

@@ -3,23 +3,16 @@
 // Every packet arrives in the end, by one way or the other, so no stream ever needs a new keyframe. Whole bundles go on
 // the WebSocket only after every earlier packet has, and packets go as datagrams only once the peer has had one that
 // followed those bundles. So the two ways cannot overtake each other within a stream.
-import { ByteReader, ByteWriter } from '../codec/bytes.ts';
-import { StreamError } from '../codec/codebook.ts';
-import type { Clock } from '../util/clock.ts';
+import { ByteReader, ByteWriter } from '../../codec/bytes.ts';
+import type { Clock } from '../../util/clock.ts';
 import { MAX_DATAGRAM_BYTES, type DatagramChannel } from './datagram-channel.ts';
 import { acknowledges, readHeader, writeHeader, type DatagramHeader } from './datagram-header.ts';
 import { DatagramMeter } from './datagram-meter.ts';
-import { ParityDecoder, isParity } from './packet-parity.ts';
-import { PACKET_WINDOW, PacketReceiver } from './packet-receiver.ts';
+import { PacketIntake, ignoreMalformed } from './packet-intake.ts';
+import { PACKET_WINDOW } from './packet-receiver.ts';
 import { RepeatChooser } from './packet-repeats.ts';
-import {
-  EntryReader,
-  MAX_PACKET_BYTES,
-  PacketSplitter,
-  readPacket,
-  writePacket,
-  type Packet,
-} from './packets.ts';
+import { MAX_PACKET_BYTES, PacketSplitter, writePacket, type Packet } from './packets.ts';
+import type { PathOwner } from './path-owner.ts';
 
 /** About what a datagram adds on the wire: 66 bytes of IPv4, UDP and QUIC, and for most a QUIC acknowledgement of 67. */
 export const DATAGRAM_OVERHEAD_BYTES = 120;
@@ -55,8 +48,6 @@ const FALL_BACK_MS = 2000;
 const PROBE_MS = { soon: 200, later: 1000, laterAfter: 5000 };
 /** An idle path is probed this often, since QUIC and many routers forget one after 30 s. */
 const KEEP_ALIVE_MS = 5000;
-/** The most partial copies and parities that are taken from one datagram. Each costs work, however often it comes. */
-const MOST_COPIES = 8;
 /** The wait before datagrams are tried again. It doubles while they keep failing. */
 const RETRY_MS = { least: 1000, most: 30_000 };
 
@@ -66,30 +57,6 @@ export interface DatagramStats {
   /** The share of recent datagrams that were lost, from 0 to 1: of those sent, and of those that the peer sent. */
   readonly sendLoss: number;
   readonly receiveLoss: number;
-}
-
-/** What a path needs of the end that it is at. */
-export interface PathOwner {
-  /** Sends a `Message.packet` on the WebSocket. */
-  sendPacket(bytes: Uint8Array): void;
-  /** Entries that are ready, as a bundle that is the owner's to keep. */
-  handleBundle(bundle: Uint8Array): void;
-  /** One of the peer's bundles counts as received. */
-  countBundle?(): void;
-  /** A datagram of this size has come. It is dropped unless this returns true. */
-  admit(bytes: number): boolean;
-  /** One of this size is sent. */
-  noteSent(bytes: number): void;
-  /** Whether a packet's entry, with this many before it, is of a sort that the peer may send. */
-  allows?(id: number, index: number): boolean;
-  /** Whether a member's next entry can be used yet. Call `release` when that changes. */
-  isUsable?(id: number, isKeyframe: boolean): boolean;
-  /** Datagrams are being lost because more is sent than the link carries. */
-  handleOverflow?(): void;
-  /** How long the peer's datagrams queue, if that is known. It is in every round trip, and not this end's doing. */
-  incomingQueueMs?(): number;
-  /** Nearer members' frames are repeated first. */
-  distanceTo?(id: number): number;
 }
 
 interface Unacknowledged {
@@ -114,8 +81,7 @@ export class DatagramPath implements DatagramStats {
   private readonly owner: PathOwner;
   private readonly meter = new DatagramMeter();
   private readonly splitter = new PacketSplitter();
-  private readonly receiver: PacketReceiver;
-  private readonly parities = new ParityDecoder();
+  private readonly intake: PacketIntake;
   private readonly chooser = new RepeatChooser((id) => this.owner.distanceTo?.(id) ?? 0);
   private unacknowledged: Unacknowledged[] = [];
   private stopPolling: (() => void) | undefined;
@@ -136,7 +102,7 @@ export class DatagramPath implements DatagramStats {
   constructor(clock: Clock, owner: PathOwner) {
     this.clock = clock;
     this.owner = owner;
-    this.receiver = new PacketReceiver((id, isKeyframe) => owner.isUsable?.(id, isKeyframe) ?? true);
+    this.intake = new PacketIntake(owner);
   }
 
   get isInUse(): boolean {
@@ -218,24 +184,24 @@ export class DatagramPath implements DatagramStats {
   /** Takes a `Message.packet`. */
   handlePacket(bytes: Uint8Array): void {
     this.ackDueAt = Math.min(this.ackDueAt, this.clock.now() + ACK_DELAY_MS);
-    ignoreMalformed(() => this.take([this.checked(readPacket(new ByteReader(bytes), this.receiver.next))]));
+    this.intake.takeFromSocket(bytes);
   }
 
   /** Passes on the entries that need wait no longer. */
   release(): void {
-    this.receiver.release();
-    for (const bundle of this.receiver.bundles.splice(0)) this.owner.handleBundle(bundle);
+    this.intake.release();
   }
 
   private handleDatagram(bytes: Uint8Array): void {
     if (!this.owner.admit(bytes.length) || bytes.length > MAX_DATAGRAM_BYTES) return;
     ignoreMalformed(() => {
-      const { meter, receiver } = this;
+      const { meter, intake } = this;
+      const { receiver } = intake;
       const now = this.clock.now();
       const reader = new ByteReader(bytes);
       const header = readHeader(reader, this.splitter.next);
       const { count, echo, loss } = header;
-      const packets = this.readPackets(reader);
+      const packets = intake.readPackets(reader);
       if (header.next > this.splitter.next) return;
 
       this.acknowledge(header);
@@ -249,47 +215,13 @@ export class DatagramPath implements DatagramStats {
         if (endsOutage) this.resend(now - meter.leastRoundTrip / 2, now);
       }
       let { end } = receiver;
-      this.take(packets);
+      intake.take(packets);
       while (end < receiver.end && receiver.has(end)) end++;
       // A new gap is told at once, which asks for its packets again.
       if (end < receiver.end && now - this.sentAt >= LEAST_ACK_GAP_MS) this.sendRepair(this.begin(now));
       if (receiver.next < receiver.end && packets.length > 0)
         this.ackDueAt = Math.min(this.ackDueAt, now + POLL_MS);
     });
-  }
-
-  /** Checks all of them, so that a malformed datagram changes nothing. */
-  private readPackets(reader: ByteReader): Packet[] {
-    const packets = [];
-    for (let copies = 0; !reader.done;) {
-      const packet = readPacket(reader, this.receiver.next);
-      if (packet.isPartial && ++copies > MOST_COPIES) continue;
-      packets.push(isParity(packet) ? packet : this.checked(packet));
-    }
-    return packets;
-  }
-
-  private checked(packet: Packet): Packet {
-    for (let entry = new EntryReader(packet.bytes), index = 0; entry.next(); index++)
-      if (this.owner.allows?.(entry.id, index) === false) throw new StreamError('an entry is not allowed');
-    return packet;
-  }
-
-  private take(packets: Packet[]): void {
-    const takeOne = (packet: Packet): void => {
-      if (!this.receiver.take(packet)) return;
-      this.parities.keep(packet);
-      if (packet.endsBundle) this.owner.countBundle?.();
-    };
-    for (const packet of packets) {
-      if (!isParity(packet)) takeOne(packet);
-      else
-        ignoreMalformed(() => {
-          const restored = this.parities.restore(packet);
-          if (restored) takeOne(this.checked(restored));
-        });
-    }
-    this.release();
   }
 
   private acknowledge(header: DatagramHeader): void {
@@ -415,7 +347,7 @@ export class DatagramPath implements DatagramStats {
   private begin(now: number, isProbe = false): ByteWriter {
     this.ackDueAt = Infinity;
     this.sentAt = now;
-    return writeHeader(datagram.clear(), isProbe, this.meter, this.receiver, now);
+    return writeHeader(datagram.clear(), isProbe, this.meter, this.intake.receiver, now);
   }
 
   private sendRepair(out: ByteWriter): void {
@@ -427,13 +359,5 @@ export class DatagramPath implements DatagramStats {
     if (!this.channel) return;
     this.owner.noteSent(out.length);
     this.channel.send(out.view());
-  }
-}
-
-function ignoreMalformed(read: () => void): void {
-  try {
-    read();
-  } catch (error) {
-    if (!(error instanceof StreamError)) throw error;
   }
 }
