@@ -1,4 +1,4 @@
-import { checkedSeat, quat, vec3, type Seat, type SeatOptions, type Vec3 } from '@kinroom/core';
+import { checkedSeat, inRange, quat, vec3, type Seat, type SeatOptions, type Vec3 } from '@kinroom/core';
 import {
   SIT_SECONDS,
   STAND_SECONDS,
@@ -15,7 +15,7 @@ import { SteeredBody } from './body/steered-body.ts';
 import { headingTo, type Walk } from './body/walker.ts';
 import type { BotMember } from './bot-member.ts';
 import type { WalkOptions } from './bot-options.ts';
-import { everyonesHips, eyesOf, hipsOf } from './member-places.ts';
+import { everyonesHips, eyesOf, hipsOf } from './member-positions.ts';
 import type { Performer } from './performer.ts';
 import { steppedScript } from './pose-scripts.ts';
 
@@ -35,11 +35,6 @@ const isMember = (target: unknown): target is BotMember =>
 /** A heading in the API is 0 for +Z, and the walker's is 0 for -Z. */
 const rigHeading = (heading: number | undefined): number | undefined =>
   heading === undefined ? undefined : inRange('heading', heading, -1e5, 1e5) + Math.PI;
-
-function inRange(name: string, value: number, low: number, high: number): number {
-  if (typeof value === 'number' && value >= low && value <= high) return value;
-  throw new RangeError(`${name} must be a number from ${low} to ${high}`);
-}
 
 /** Joins a bot's steered body to its room: to the people, seats and objects there, and to its stream of poses. */
 export class Steering {

@@ -1,5 +1,6 @@
 // The `seats` topic: who sits where.
 import { MAX_PLATFORM } from '../humanoid/pose.ts';
+import { inRange } from '../util/in-range.ts';
 import { isObject } from '../util/is-object.ts';
 
 /** A place to sit, as plain data. Lengths are metres, and angles are radians. */
@@ -36,29 +37,26 @@ const LONGEST_ID = 100;
 const FARTHEST = 100_000;
 const MOST_BACK = 0.7;
 
-function inRange(name: string, value: unknown, low: number, high: number): number {
-  if (typeof value === 'number' && value >= low && value <= high) return value;
-  throw new RangeError(`a seat's ${name} must be a number from ${low} to ${high}`);
-}
-
 /** Fills in the defaults. `floor` is the floor's y, for a seat with no `height`. Throws for a bad value. */
 export function checkedSeat(given: unknown, floor = 0): Seat {
   if (!isObject(given) || !Array.isArray(given.position) || given.position.length !== 3)
     throw new TypeError('a seat needs a position, as [x, y, z]');
-  const [x, y, z] = Array.from(given.position, (value) => inRange('position', value, -FARTHEST, FARTHEST));
-  const platform = inRange('platform', given.platform ?? 0, 0, MAX_PLATFORM);
+  const [x, y, z] = Array.from(given.position, (value) =>
+    inRange("a seat's position", value, -FARTHEST, FARTHEST),
+  );
+  const platform = inRange("a seat's platform", given.platform ?? 0, 0, MAX_PLATFORM);
   if (!Number.isInteger(platform)) throw new RangeError("a seat's platform must be a whole number");
   const id = given.id ?? `${platform}@${[x, y, z].map((metres) => Math.round(100 * metres)).join()}`;
   if (typeof id !== 'string' || id === '' || id.length > LONGEST_ID)
     throw new RangeError(`a seat's id must be text of 1 to ${LONGEST_ID} characters`);
-  const height = inRange('height', given.height ?? Math.max(0, y - floor), 0, 2 * FARTHEST);
+  const height = inRange("a seat's height", given.height ?? Math.max(0, y - floor), 0, 2 * FARTHEST);
   return {
     id,
     position: [x, y, z],
-    heading: inRange('heading', given.heading ?? 0, -FARTHEST, FARTHEST),
+    heading: inRange("a seat's heading", given.heading ?? 0, -FARTHEST, FARTHEST),
     height,
-    footRest: inRange('footRest', given.footRest ?? 0, 0, height),
-    back: inRange('back', given.back ?? 0, 0, MOST_BACK),
+    footRest: inRange("a seat's footRest", given.footRest ?? 0, 0, height),
+    back: inRange("a seat's back", given.back ?? 0, 0, MOST_BACK),
     platform,
   };
 }

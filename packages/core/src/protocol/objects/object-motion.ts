@@ -1,7 +1,7 @@
 // A motion record: where one moving object is at one time. Each decodes alone, and is the same going up and down.
-import type { ByteReader, ByteWriter } from '../codec/bytes.ts';
-import * as quat from '../math/quat.ts';
-import * as vec3 from '../math/vec3.ts';
+import type { ByteReader, ByteWriter } from '../../codec/bytes.ts';
+import * as quat from '../../math/quat.ts';
+import * as vec3 from '../../math/vec3.ts';
 import { MAX_OBJECT_METRES, MAX_OBJECT_SPEED } from './objects.ts';
 
 /** How often the mover of an object sends a record. */

@@ -1,8 +1,8 @@
 // Where a held object is, from its holder's hands.
-import { Joint } from '../humanoid/bones.ts';
-import type { Joints } from '../humanoid/kinematics.ts';
-import * as quat from '../math/quat.ts';
-import * as vec3 from '../math/vec3.ts';
+import { Joint } from '../../humanoid/bones.ts';
+import type { Joints } from '../../humanoid/kinematics.ts';
+import * as quat from '../../math/quat.ts';
+import * as vec3 from '../../math/vec3.ts';
 import type { Grip, HandName } from './objects.ts';
 
 /** A position in metres and a rotation, to write into. */

@@ -1,6 +1,6 @@
-import * as quat from '../math/quat.ts';
-import { clamp } from '../math/scalar.ts';
-import * as vec3 from '../math/vec3.ts';
+import * as quat from '../../math/quat.ts';
+import { clamp } from '../../math/scalar.ts';
+import * as vec3 from '../../math/vec3.ts';
 import { MotionSample } from './object-motion.ts';
 import {
   MAX_OBJECT_METRES,
