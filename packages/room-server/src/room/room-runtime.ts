@@ -1,7 +1,6 @@
 import type { Client } from '@colyseus/core';
 import {
   Message,
-  NEAR,
   TokenBucket,
   DATA_TOPIC,
   MOVES_TOPIC,
@@ -35,19 +34,13 @@ import { NO_SPECTATORS, Spectators } from '../participants/spectators.ts';
 import { Seats } from '../participants/seats.ts';
 import { Topics } from '../participants/topics.ts';
 import { Voices } from '../participants/voices.ts';
-import { EXTRA_HOST_VOICES, VOICE_COST } from '../relay/relay-limits.ts';
 import { Relay } from '../relay/relay.ts';
 import { TIER_CODEBOOKS } from '../relay/sender-streams.ts';
 import { AppearancePolicy } from './appearance-policy.ts';
 import { DatagramPaths } from './datagram-paths.ts';
 import { DatagramRequests } from './datagram-requests.ts';
-import { LoadShedder } from './load-shedder.ts';
 import { handleMessages, type MessageTargets } from './messages.ts';
-import { startTicker } from './ticker.ts';
-
-/** How many ticks the tick's cost is averaged over. */
-const TICK_COST_WINDOW = 30;
-const STALL_CHECK_INTERVAL_MS = 1000;
+import { RoomLoop } from './room-loop.ts';
 
 /**
  * All that kinroom does in one room. It is apart from `AvatarRoom`, so that a subclass's names cannot clash with it.
@@ -74,17 +67,12 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   private readonly name: string;
   private readonly relay: Relay;
   private readonly localClients: LocalClients;
-  private readonly loadShedder = new LoadShedder();
+  private readonly loop: RoomLoop;
   private readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };
   private readonly errorReports = new TokenBucket(20, 0.2);
   private readonly createdAt = performance.now();
-  private readonly stopTicking: () => void;
   private readonly stopWatching: (() => void) | undefined;
-  private readonly relayVoices: () => void;
-  private voiceRun: NodeJS.Immediate | undefined;
   private lastId = 0;
-  private tickCost = 0;
-  private stallsCheckedAt = 0;
 
   constructor(room: RosterRoom, name: string, settings: ResolvedSettings, saved: SavedState) {
     this.saved = saved;
@@ -138,15 +126,23 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     guardInput(room, this.participants, this.traffic);
     this.paths = new DatagramPaths(this.relay, this.participants, this.traffic, handleMessages(room, this));
     this.datagramRequests = new DatagramRequests(settings.datagramPort, this.participants, this.paths);
-    this.relayVoices = () => {
-      this.voiceRun = undefined;
-      this.runGuarded(log, () => this.relay.runVoices(Math.round(this.now())));
-    };
-    this.stopTicking = startTicker(
-      () => this.tickInterval(),
-      () => this.now(),
-      () => this.runGuarded(log, () => this.tick()),
-    );
+    this.loop = new RoomLoop({
+      room,
+      settings,
+      relay: this.relay,
+      participants: this.participants,
+      traffic: this.traffic,
+      now: () => this.now(),
+      sendChanges: (now) => {
+        this.participants.blocks.notifyChanged();
+        this.data.flush();
+        this.appearances.patch();
+        this.topics.tick(now);
+      },
+      reportError: ({ stack }) => {
+        if (this.mayReportError()) log('error', 'a tick failed', { stack });
+      },
+    });
   }
 
   /** Milliseconds on the clock that clients synchronise to. */
@@ -154,13 +150,12 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     return performance.now() - this.createdAt;
   }
 
-  /** Once all sockets have been read, so that packets which came together go out together. */
   relayVoicesSoon(): void {
-    this.voiceRun ??= setImmediate(this.relayVoices);
+    this.loop.relayVoicesSoon();
   }
 
   clockReply(sent: number): ClockReply {
-    return [sent, this.now(), this.tickCost, this.tickInterval()];
+    return [sent, this.now(), this.loop.tickCost, this.loop.tickInterval];
   }
 
   /** Whether an error may be logged. One that a client can cause at will must not fill a disk. */
@@ -248,8 +243,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
 
   close(): void {
     this.stopWatching?.();
-    this.stopTicking();
-    clearImmediate(this.voiceRun);
+    this.loop.stop();
     this.localClients.close();
     this.participants.removeAll();
     this.topics.close();
@@ -259,7 +253,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     const { client, id, member, port } = participant;
     const { offer } = this.appearances;
     const { pins, messageBytes, graceSeconds, voices } = this.settings.limits;
-    const { pace } = this.loadShedder.load;
+    const { pace } = this.loop;
     const topics = this.topics.follow(participant);
     guardConnection(participant, this.participants, this.traffic);
     client.send(Message.welcome, {
@@ -281,49 +275,5 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     } satisfies Welcome);
     if (isReconnection || port.downlink.hiddenIds.length > 0) this.participants.blocks.notify(participant);
     if (isReconnection || pace > 1) client.send(Message.pace, pace);
-  }
-
-  private tickInterval(): number {
-    return NEAR.frameMs * this.loadShedder.load.tickFrames;
-  }
-
-  /** Colyseus would end the whole process at an error here. */
-  private runGuarded(log: RoomLog, run: () => void): void {
-    try {
-      run();
-    } catch (error) {
-      if (this.mayReportError()) log('error', 'a tick failed', { stack: (error as Error).stack });
-    }
-  }
-
-  private tick(): void {
-    const { room, relay, loadShedder, participants, traffic, settings } = this;
-    const start = this.now();
-    const { pace } = loadShedder.load;
-    loadShedder.sample(start, relay.size);
-    if (loadShedder.load.pace !== pace) room.broadcast(Message.pace, loadShedder.load.pace);
-    participants.blocks.notifyChanged();
-    this.data.flush();
-    // The roster goes out before the bundles, so that a member is always listed before their frames.
-    this.appearances.patch();
-    this.topics.tick(start);
-    relay.budget = settings.listenerBudget * loadShedder.load.budgetShare;
-    const { voiceBudget = VOICE_COST * (settings.limits.voices + EXTRA_HOST_VOICES) } = settings;
-    // An overloaded room still relays one voice.
-    relay.voiceBudget = Math.max(
-      voiceBudget * loadShedder.load.budgetShare,
-      Math.min(voiceBudget, VOICE_COST),
-    );
-    relay.replanFactor = loadShedder.load.replanFactor;
-    relay.run(Math.round(start));
-    participants.forgetLeavers();
-    if (start - this.stallsCheckedAt >= STALL_CHECK_INTERVAL_MS) {
-      this.stallsCheckedAt = start;
-      participants.dropStalled();
-    }
-    const cost = this.now() - start;
-    this.tickCost += (cost - this.tickCost) / TICK_COST_WINDOW;
-    settings.monitor.ticked(cost, traffic.bytesIn, traffic.bytesOut, relay.skipped);
-    traffic.bytesIn = traffic.bytesOut = 0;
   }
 }

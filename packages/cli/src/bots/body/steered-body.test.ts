@@ -11,7 +11,7 @@ import {
 } from '@kinroom/core';
 import { FURNITURE, MUGS, SEATS } from '@kinroom/core/lobby-plan';
 import { expect, test } from 'vitest';
-import { LOBBY_OBSTACLES, placesFor } from '../lobby/places.ts';
+import { LOBBY_OBSTACLES, spotsFor } from '../lobby/spots.ts';
 import { FloorMap } from './floor-map.ts';
 import { SteeredBody } from './steered-body.ts';
 import { Walker } from './walker.ts';
@@ -136,7 +136,7 @@ test('in a full lobby, everyone gets where they are going, round the furniture a
   const random = seededRandom(1);
   const map = new FloorMap(LOBBY_OBSTACLES);
   const furniture = new FloorMap(FURNITURE, 0.24);
-  const places = placesFor(50)
+  const places = spotsFor(50)
     .filter(({ seat }) => !seat)
     .map(({ position }) => position)
     .sort(() => random() - 0.5);

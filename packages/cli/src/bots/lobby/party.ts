@@ -4,10 +4,10 @@ import { pause } from '../../terminal.ts';
 import type { Bot } from '../bot.ts';
 import { Conversation, type Visitor } from './conversation.ts';
 import { fetchMug, isAtHome, returnMug, type Mug } from './mugs.ts';
-import { LOBBY_OBSTACLES, placesFor, type Place } from './places.ts';
+import { LOBBY_OBSTACLES, spotsFor, type Spot } from './spots.ts';
 
 const TICK_SECONDS = 0.25;
-/** How long a bot stays in one place. A lone one has nobody to talk to, and moves on sooner. */
+/** How long a bot stays in one spot. A lone one has nobody to talk to, and moves on sooner. */
 const STAY_SECONDS = { standing: [12, 35], seated: [20, 50], alone: [2, 6] } as const;
 const CHANCES = { seat: 0.45, mug: 0.3 };
 const MOST_MUGS = 2;
@@ -15,7 +15,7 @@ const MOST_MUGS = 2;
 /** The lobby's bots: they go from group to group, sit, chat, and now and then carry a mug. */
 export class Party {
   private readonly bots: Bot[] = [];
-  private readonly places: Place[];
+  private readonly spots: Spot[];
   private readonly conversations = new Map<string, Conversation>();
   private readonly borrowed = new Set<Mug>();
   private readonly random: () => number;
@@ -23,16 +23,16 @@ export class Party {
   private visitors: Visitor[] = [];
 
   constructor(size: number) {
-    this.places = placesFor(size);
+    this.spots = spotsFor(size);
     this.random = seededRandom(size);
-    for (const { group } of this.places) this.conversations.set(group, new Conversation(this.random));
+    for (const { group } of this.spots) this.conversations.set(group, new Conversation(this.random));
   }
 
   /** The first bot watches the room for all of them, so the others need decode no poses. */
   add(bot: Bot): void {
     if (this.bots.push(bot) === 1) void this.converse();
     bot.obstacles = LOBBY_OBSTACLES;
-    bot.steering.people = () => this.placesOfAllBut(bot);
+    bot.steering.people = () => this.positionsOfAllBut(bot);
     void this.mingle(bot);
   }
 
@@ -47,7 +47,7 @@ export class Party {
     return !this.ending.signal.aborted && bot.connection !== 'disconnected';
   }
 
-  private placesOfAllBut(bot: Bot): Vec3[] {
+  private positionsOfAllBut(bot: Bot): Vec3[] {
     const others = this.bots.filter((other) => other !== bot && this.isHere(other));
     return [
       ...others.map(({ steering }) => steering.body.walker.position),
@@ -73,7 +73,7 @@ export class Party {
     let mug: Mug | undefined;
     for (let round = 0; this.isHere(bot); round++) {
       try {
-        await this.visitPlace(bot, round === 0);
+        await this.visitSpot(bot, round === 0);
         if (mug) {
           await returnMug(bot, mug, this.wait);
           if (bot.objects.get(mug.id)?.isMine) continue;
@@ -95,12 +95,12 @@ export class Party {
     return mug;
   }
 
-  private async visitPlace(bot: Bot, isFirst: boolean): Promise<void> {
-    const place = this.choosePlace(bot, isFirst);
-    if (!place) return this.wait(1);
-    const { position, heading, seat, group } = place;
+  private async visitSpot(bot: Bot, isFirst: boolean): Promise<void> {
+    const spot = this.chooseSpot(bot, isFirst);
+    if (!spot) return this.wait(1);
+    const { position, heading, seat, group } = spot;
     const conversation = this.conversations.get(group)!;
-    place.isTaken = true;
+    spot.isTaken = true;
     try {
       if (isFirst && !seat) bot.moveTo(position, { heading });
       else if (!(await (seat ? bot.sit(seat) : bot.walkTo(position, { heading })))) return;
@@ -109,15 +109,15 @@ export class Party {
       await this.wait(lerp(isFirst ? least / 4 : least, most, this.random()));
     } finally {
       conversation.remove(bot);
-      place.isTaken = false;
+      spot.isTaken = false;
     }
   }
 
-  /** A place with company if there is one, and not right beside someone unless the room is full. */
-  private choosePlace(bot: Bot, isFirst: boolean): Place | undefined {
-    const people = this.placesOfAllBut(bot);
-    const taken = this.places.filter(({ isTaken }) => isTaken);
-    const free = this.places.filter(
+  /** A spot with company if there is one, and not right beside someone unless the room is full. */
+  private chooseSpot(bot: Bot, isFirst: boolean): Spot | undefined {
+    const people = this.positionsOfAllBut(bot);
+    const taken = this.spots.filter(({ isTaken }) => isTaken);
+    const free = this.spots.filter(
       ({ isTaken, seat, position }) =>
         !isTaken &&
         (seat

@@ -18,12 +18,12 @@ const RINGS = [
   [1.7, -4],
   [0, 1.8],
 ];
-const RING = { radius: 0.9, places: 7, bots: 4 };
+const RING = { radius: 0.9, spots: 7, bots: 4 };
 /** One bot in this many may sit. */
 const BOTS_A_SEAT = 3;
 
-/** Somewhere for one bot to stand or sit. The places of one group talk together. */
-export interface Place {
+/** Somewhere for one bot to stand or sit. The spots of one group talk together. */
+export interface Spot {
   position: Vec3;
   heading: number;
   group: string;
@@ -32,17 +32,17 @@ export interface Place {
 }
 
 /** Enough rings for so many bots, and seats for some. Bots use only one seat of each pair, which leaves one for people. */
-export function placesFor(bots: number): Place[] {
+export function spotsFor(bots: number): Spot[] {
   const rings = RINGS.slice(0, Math.ceil(bots / RING.bots)).flatMap(([x, z], ring) =>
-    Array.from({ length: RING.places }, (_, place): Place => {
-      const angle = ring + (2 * Math.PI * place) / RING.places;
+    Array.from({ length: RING.spots }, (_, spot): Spot => {
+      const angle = ring + (2 * Math.PI * spot) / RING.spots;
       const position = vec3.create(x + RING.radius * Math.sin(angle), 0, z + RING.radius * Math.cos(angle));
       return { position, heading: angle + Math.PI, group: `ring-${ring}`, isTaken: false };
     }),
   );
   const seats = SEATS.filter((_, at) => at % 2 === 0)
     .slice(0, Math.ceil(bots / BOTS_A_SEAT))
-    .map((seat): Place => ({
+    .map((seat): Spot => ({
       position: vec3.from(seat.position),
       heading: seat.heading,
       group: seat.id.split('-')[0],
