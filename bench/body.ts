@@ -3,8 +3,19 @@
 // `--weights FILE` scores other weights. `--brief` leaves out the runs that stand first, have trackers or know the skeleton.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { DEGREE, Joint, Motion, Pose, quat, seededRandom, vec3, type TrackingFrame } from '@kinroom/core';
+import {
+  ARMS,
+  DEGREE,
+  Joint,
+  Motion,
+  Pose,
+  quat,
+  seededRandom,
+  vec3,
+  type TrackingFrame,
+} from '@kinroom/core';
 import { TrackerKind, createEngine, loadWeights, parseWeights, type Engine } from '@kinroom/solver-worker';
+import { depthInTrunk } from '../packages/solver-worker/src/solve/ik/clearance.ts';
 import { listBodyTakes, readBodyTake, type Activity, type BodyTake } from '../tools/data/body-takes.ts';
 import type { Capture } from '../tools/data/capture.ts';
 import { trackingOf } from '../tools/data/simulated-tracking.ts';
@@ -110,7 +121,7 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
   const toes = { standing: new ToeSpeed(), walking: new ToeSpeed() };
   const knees = new KneeBends();
   const hips = new Mean();
-  const settled = new Mean();
+  const [settled, inTrunk] = [new Mean(), new Mean()];
   const starts: TrackingFrame[][] = [];
   const scoreActivity = (activity: Activity): object => {
     const own = takes.filter((take) => take.activity === activity);
@@ -128,6 +139,10 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
         const heightError = wearer.pose.shape.eyeHeight - performance.capture.shape.eyeHeight;
         if (frame++ === Math.min(5, secondsATake) * RATE && isStanding)
           settled.add(Number(Math.abs(heightError) <= 0.03));
+        for (const { lower } of ARMS)
+          inTrunk.add(
+            Number(depthInTrunk(wearer.solved.positions[lower], wearer.pose, wearer.solved) > 0.15),
+          );
         errors.add(wearer);
         if (isStanding) knees.add(wearer);
         if (isStanding || isWalking) toes[isStanding ? 'standing' : 'walking'].observe(wearer, isFirst);
@@ -154,11 +169,13 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
     plantedToeCmPerSecond: { standing: toes.standing.times(100), walking: toes.walking.times(100) },
     kneeBendAtEaseDegrees: knees.report(),
     hipTravelOnHeadTurnCm: hips.times(100),
+    elbowInTrunkPercent: inTrunk.times(100),
     heightWithin3CmAt5SecondsPercent: settled.times(100),
     seatedOrChild: {
       captures: seatedOrChild(starts),
       ...(!isQuick && { headsets: seatedOrChild(readTraces().map(({ frames }) => frames)) }),
     },
+    // The stride was fitted to these same walks.
     ...(!isQuick &&
       !values.brief && {
         walks: compareWalks(

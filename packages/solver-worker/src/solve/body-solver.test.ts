@@ -81,7 +81,7 @@ describe.each([
       standing({ yaw: 60 * Math.sin(t), pitch: 30 * Math.sin(0.63 * t) }),
     );
     expect(Math.max(travel(frames, 'leftToes'), travel(frames, 'rightToes'))).toBeLessThan(0.01);
-    expect(travel(frames, 'hips')).toBeLessThan(0.07);
+    expect(travel(frames, 'hips')).toBeLessThan(0.02);
   });
 
   test('keeps the torso facing ahead as the head pitches 100° down', () => {

@@ -24,6 +24,7 @@ import { Gait } from './prior/gait.ts';
 import { GroundMotion } from './ground-motion.ts';
 import { BodyEstimate, TRUNK_BONES } from './prior/body-estimate.ts';
 import { Leg } from './ik/legs.ts';
+import { Stance } from './ik/stance.ts';
 import { limitTrunk } from './ik/limits.ts';
 import { placeHead } from './ik/reach.ts';
 import { SolverSpace } from './solver-space.ts';
@@ -78,6 +79,7 @@ export class BodySolver {
   private readonly gait = new Gait();
   private readonly arms = [new Arm(0), new Arm(1)];
   private readonly legs = [new Leg(0), new Leg(1)];
+  private readonly stance = new Stance();
   private readonly footGround = new FootGround();
   private lastTime = NaN;
   private platform = 0;
@@ -130,6 +132,8 @@ export class BodySolver {
 
     const learnedShare = this.estimateBody(seconds);
     limitTrunk(estimate, input.head.rotation);
+    this.stance.update(estimate, input, pose, seconds);
+    this.gait.moveTrunk(estimate, input);
     tracked.overrideTrunk(estimate);
     tracked.reachHips(estimate, pose, input.head);
     vec3.unrotate(leaning, space.origin.rotation, sample.lean)[1] =
@@ -160,7 +164,7 @@ export class BodySolver {
     this.learnedPrior?.reset();
     this.ground.reset();
     this.gait.reset();
-    for (const part of [...this.arms, ...this.legs]) part.reset();
+    for (const part of [...this.arms, ...this.legs, this.stance]) part.reset();
   }
 
   private followRig(
@@ -204,6 +208,7 @@ export class BodySolver {
   private finishSide(side: number, sample: TrackingSample, seconds: number): void {
     const { pose, joints, input, estimate } = this;
     const arm = this.arms[side];
+    this.gait.swingArm(arm.swing, side, estimate, pose.shape);
     arm.finish(input, sample.hands[side], estimate, seconds, pose, joints);
     const { kind } = input.wrists[side];
     if (kind !== TrackerKind.lost && kind !== TrackerKind.poseSource && kind !== TrackerKind.target)

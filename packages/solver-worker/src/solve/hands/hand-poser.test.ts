@@ -163,7 +163,8 @@ describe('a gesture', () => {
     person.poser.set('rightHand', { gesture: 'carry' });
     const walk = (): void => void (person.sample.rig.position[2] -= 1.4 * FRAME);
     person.run(1, walk).longestStep = 0;
-    expect(person.run(1, walk).longestStep).toBeLessThan(0.001);
+    // It only bobs with the body.
+    expect(person.run(1, walk).longestStep).toBeLessThan(0.006);
     const thumbward = vec3.rotate(vec3.create(), person.joints.rotations[Joint.rightHand], vec3.Z);
     expect(vec3.angle(thumbward, vec3.Y)).toBeLessThan(15 * DEGREE);
   });

@@ -3,6 +3,7 @@ import { Placement, TrackerKind, type HandSample } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
 import type { BodyEstimate } from '../prior/body-estimate.ts';
 import { HandFollower } from '../hand-follower.ts';
+import { LIMB_RADIUS, keepAbove, keepClear } from './clearance.ts';
 import { elbowPole } from './elbow.ts';
 import { bendLimb } from './limb-ik.ts';
 import { Swivel } from './limits.ts';
@@ -25,6 +26,8 @@ const ruledPole = vec3.create();
 export class Arm {
   /** From the shoulder to the tracked wrist, in metres. */
   reach = 0;
+  /** Metres: how far a walk has swung the wrist from its rest. */
+  readonly swing = vec3.create();
   private readonly side: number;
   private readonly hand: HandFollower;
   private readonly swivel = new Swivel();
@@ -51,6 +54,7 @@ export class Arm {
     const { side, hand } = this;
     const tracked = input.wrists[side];
     const shoulder = joints.positions[ARMS[side].upper];
+    keepAbove(ARMS[side].shoulder, LIMB_RADIUS, pose, joints);
     if (tracked.kind === TrackerKind.lost) this.findRest(input, estimate, pose, joints);
     this.reach = vec3.distance(shoulder, tracked.position);
     hand.update(tracked, this.rest, sample, seconds, pose, joints);
@@ -59,6 +63,7 @@ export class Arm {
     const byRule = hand.targetShare;
     vec3.copy(pole, estimate.poles[side]);
     if (byRule > 0) vec3.lerp(pole, pole, elbowPole(ruledPole, side, joints, position, rotation), byRule);
+    keepClear(pole, side, position, 0, pose, joints);
     placeHand(pose, joints, side, hand.wrist, this.swivel.update(shoulder, position, pole, seconds));
   }
 
@@ -69,6 +74,8 @@ export class Arm {
       FORGOTTEN_SHARE * smoothstep(FORGOTTEN_FROM_SECONDS, FORGOTTEN_BY_SECONDS, this.hand.lostFor);
     vec3.add(rest.position, input.head.position, estimate.wrists[side]);
     vec3.lerp(rest.position, rest.position, hangingWrist(hanging, pose, joints, side), forgotten);
+    vec3.add(rest.position, rest.position, this.swing);
+    rest.position[1] = Math.max(rest.position[1], LIMB_RADIUS);
     pose.stretch[side] = 1;
     bendLimb(pose, joints, limb, rest.position, estimate.poles[side]);
     vec3.copy(rest.position, joints.positions[limb.end]);

@@ -7,6 +7,7 @@ import {
   LIMBS,
   Pose,
   allFinite,
+  clamp,
   quat,
   vec3,
 } from '@kinroom/core';
@@ -15,6 +16,9 @@ import { BodyInput } from '../body-input.ts';
 import { isTeleport } from '../teleport.ts';
 import { bendLimb, poleOf } from './limb-ik.ts';
 import { placeHand, placeHead } from './reach.ts';
+
+/** Metres. */
+const DEEPEST_DIP = 0.12;
 
 const moved = vec3.create();
 const turn = quat.create();
@@ -40,6 +44,15 @@ export class LateLatch {
     now.fit(pose.shape);
     if (now.eyes.kind === TrackerKind.lost) return pose;
 
+    if (now.eyes.kind === TrackerKind.camera) {
+      // A walking body dips under its camera.
+      earlier.fit(pose.shape);
+      now.head.position[1] -= clamp(
+        earlier.head.position[1] - joints.positions[Joint.head][1],
+        0,
+        DEEPEST_DIP,
+      );
+    }
     // The hips would follow the head off the seat.
     if (pose.seated > 0) vec3.copy(now.head.position, joints.positions[Joint.head]);
     vec3.subtract(moved, now.head.position, joints.positions[Joint.head]);

@@ -13,6 +13,7 @@ import {
   type Vec3,
 } from '@kinroom/core';
 import type { BodyEstimate } from '../prior/body-estimate.ts';
+import { keepAbove, keepClear } from './clearance.ts';
 import { bendLimb, limbLength, softened } from './limb-ik.ts';
 import { Swivel, limitTurn } from './limits.ts';
 
@@ -56,7 +57,8 @@ export class Leg {
     swivel.keepOpen(hip, goal.position, FULLY_BENT_KNEE * pose.shape.lengths[limb.lower], seconds);
     // The more a leg is folded, the farther a swivel carries its knee.
     const openness = clamp(vec3.distance(hip, goal.position) / (limbLength(pose, limb) + 1e-12), 0, 1);
-    const knee = swivel.update(hip, goal.position, estimate.poles[2 + side], seconds * openness);
+    const pole = keepClear(estimate.poles[2 + side], 2 + side, goal.position, floors[side], pose, joints);
+    const knee = swivel.update(hip, goal.position, pole, seconds * openness);
     vec3.transform(ball, goal.position, goal.rotation, toToes);
     heelLift(rotation, pose, limb, vec3.untransform(vector, ball, goal.rotation, hip), toToes);
     quat.multiply(rotation, goal.rotation, rotation);
@@ -67,6 +69,7 @@ export class Leg {
       limb.end,
       this.steadied(limitTurn(rotation, joints.rotations[limb.lower], MAX_ANKLE_BEND), seconds),
     );
+    keepAbove(limb.end, floors[side], pose, joints);
     flattenToes(pose, side, vec3.rotate(vector, rotation, vec3.Z), floors);
   }
 

@@ -1,7 +1,9 @@
-import { clamp, smoothstep, type Joints, type Shape } from '@kinroom/core';
+import { Joint, clamp, quat, smoothstep, vec3, type Joints, type Shape, type Vec3 } from '@kinroom/core';
+import type { BodyInput } from '../body-input.ts';
+import { TrackerKind } from '../sample.ts';
 import type { GroundMotion } from '../ground-motion.ts';
 import type { BodyEstimate } from './body-estimate.ts';
-import { Stepper } from './stepper.ts';
+import { HIPS_TWIST, Stepper } from './stepper.ts';
 
 /** A player rig that moves or turns faster than this is walking. */
 const WALKING_METRES_A_SECOND = 0.05;
@@ -10,6 +12,10 @@ const WALKING_RADIANS_A_SECOND = 0.1;
 const SETTLE_SECONDS = 1.2;
 const TAKE_OVER_SECONDS = 0.1;
 const HAND_BACK_SECONDS = 0.25;
+/** How far a free wrist swings, as a share of how far its foot is behind the other. */
+const ARM_SWING = 0.24;
+
+const turn = quat.create();
 
 /**
  * Chooses who moves the legs. The learned prior knows how people really walk, but sees nothing of a walk by
@@ -17,6 +23,7 @@ const HAND_BACK_SECONDS = 0.25;
  */
 export class Gait {
   private readonly stepper = new Stepper();
+  /** From 0 to 1 as the player rig's motion takes over the legs. */
   private weight = 0;
   private stillFor = Infinity;
 
@@ -24,6 +31,33 @@ export class Gait {
     this.stepper.reset();
     this.weight = 0;
     this.stillFor = Infinity;
+  }
+
+  /** Turns the hips with the last frame's stride, and lowers a camera's head with it. */
+  moveTrunk({ rotations }: BodyEstimate, { eyes, head, shape }: BodyInput): void {
+    const { stepper, weight } = this;
+    stepper.canDip = eyes.kind === TrackerKind.camera && weight > 0;
+    head.position[1] -= weight * stepper.stride.dip * shape.rest[Joint.leftUpperLeg][1];
+    for (let bone = 0; bone < Joint.upperChest; bone++) {
+      quat.fromAxisAngle(
+        turn,
+        vec3.Y,
+        weight * HIPS_TWIST * stepper.stride.twist * (1 - bone / Joint.upperChest),
+      );
+      quat.multiply(rotations[bone], turn, rotations[bone]);
+    }
+  }
+
+  /** How far an untracked wrist has swung from its rest, in metres: against its leg, and up in a run. */
+  swingArm(out: Vec3, side: number, { rotations }: BodyEstimate, shape: Shape): void {
+    const { stride, estimate } = this.stepper;
+    const amount = this.weight * stride.moving;
+    const raised = stride.running * shape.rest[Joint.leftUpperLeg][1];
+    quat.fromAxisAngle(turn, vec3.Y, quat.heading(rotations[Joint.upperChest]));
+    vec3.subtract(out, estimate.feet[1 - side].position, estimate.feet[side].position);
+    const ahead = ARM_SWING * vec3.unrotate(out, turn, out)[2];
+    vec3.set(out, 0, 0.27 * raised + 0.3 * Math.max(0, ahead), 0.12 * raised + ahead);
+    vec3.scale(out, vec3.rotate(out, turn, out), amount);
   }
 
   /** Blends the stepper's legs into `estimate`. `learnedShare` is the learned prior's share in it, from 0 to 1. */

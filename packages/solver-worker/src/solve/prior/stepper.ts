@@ -2,7 +2,6 @@ import {
   DEGREE,
   Joint,
   LEGS,
-  clamp,
   easeAmount,
   lerp,
   quat,
@@ -15,6 +14,7 @@ import {
 } from '@kinroom/core';
 import type { GroundMotion } from '../ground-motion.ts';
 import { BodyEstimate } from './body-estimate.ts';
+import { Stride } from './stride.ts';
 
 const TOE_OUT = 7 * DEGREE;
 const MAX_TWIST = 40 * DEGREE;
@@ -23,26 +23,32 @@ const MAX_TWIST = 40 * DEGREE;
  * the air.
  */
 const SLACK = 0.2;
-const OVERSTRETCHED = 0.48;
-const MAX_STRIDE_AHEAD = 0.4;
+const OVERSTRETCHED = 0.62;
+/** The share of a stance that a foot spends ahead of the body. A lifted heel lets it trail farther than it leads. */
+const STANCE_AHEAD = 0.38;
+/** The hips' share of the feet's twist toward the line of travel. */
+export const HIPS_TWIST = 0.6;
 /** Metres. */
 const SETTLED = 0.03;
 
 class Foot {
-  /** The point on the floor under the ankle: now, at the step's start, and where the body wants it. */
+  /** The point on the floor under the ankle: now, and where the body wants it. */
   readonly place = vec3.create();
-  readonly from = vec3.create();
   readonly home = vec3.create();
   heading = 0;
-  fromHeading = 0;
   homeHeading = 0;
   /** Progress through a step, from 0 to 1. It is 1 while planted. */
   progress = 1;
+  /** Whether `home` is in a given stance. A foot in the air finishes its step first. */
+  takesStance = false;
 }
 
 function isHome(foot: Foot): boolean {
   return foot.progress === 1 && vec3.distance(foot.place, foot.home) <= SETTLED;
 }
+
+/** From 0 up to 1 at a third of a step, and down to 0 at its end. */
+const early = (progress: number): number => 6.75 * progress * (1 - progress) ** 2;
 
 const facing = quat.create();
 const centre = vec3.create();
@@ -53,6 +59,10 @@ const target = vec3.create();
 export class Stepper {
   /** Only its legs count. */
   readonly estimate = new BodyEstimate();
+  readonly stride = new Stride();
+  /** Whether the head may sink with each step, as a camera's may and a headset's may not. */
+  canDip = false;
+  private lastLifted: Foot | undefined;
   private readonly feet = [new Foot(), new Foot()];
   private readonly lastCentre = vec3.create();
   /** The body's velocity over the ground, in metres a second. */
@@ -78,9 +88,9 @@ export class Stepper {
     seated: boolean,
     stance?: BodyEstimate,
   ): BodyEstimate {
-    const { feet, velocity, estimate } = this;
+    const { feet, velocity, estimate, stride } = this;
     const leg = shape.rest[Joint.leftUpperLeg][1] || 1;
-    const heading = quat.heading(joints.rotations[Joint.hips]);
+    const heading = quat.heading(joints.rotations[Joint.hips]) + (1 - HIPS_TWIST) * stride.twist;
     // Balance keeps the feet under the middle of the trunk, so the hips go back in a crouch.
     vec3.lerp(centre, joints.positions[Joint.hips], joints.positions[Joint.neck], 0.45)[1] = 0;
     const ahead = seated ? vec3.length(shape.offsets[Joint.leftLowerLeg]) : 0;
@@ -90,15 +100,13 @@ export class Stepper {
       const foot = feet[side];
       const width =
         shape.rest[LEGS[side].upper][0] - shape.rest[Joint.hips][0] + LEGS[side].sign * 0.015 * leg;
-      if (stance) vec3.copy(foot.home, stance.feet[side].position)[1] = 0;
+      if (foot.progress === 1) foot.takesStance = stance !== undefined;
+      const given = foot.takesStance ? stance?.feet[side] : undefined;
+      if (given) vec3.copy(foot.home, given.position)[1] = 0;
       else vec3.transform(foot.home, centre, facing, vec3.set(offset, width, 0, ahead));
-      foot.homeHeading = stance
-        ? quat.heading(stance.feet[side].rotation)
-        : heading + LEGS[side].sign * TOE_OUT;
+      foot.homeHeading = given ? quat.heading(given.rotation) : heading + LEGS[side].sign * TOE_OUT;
       ground.carry(foot.place);
-      ground.carry(foot.from);
       foot.heading += ground.turn;
-      foot.fromHeading += ground.turn;
     }
     if (!this.started) this.stand();
     else if (seconds > 0) {
@@ -107,19 +115,23 @@ export class Stepper {
     }
     vec3.copy(this.lastCentre, centre);
 
-    const pace = vec3.length(velocity) / leg;
-    const stepSeconds = clamp(0.44 - 0.04 * pace, 0.28, 0.44);
+    stride.update(vec3.scale(offset, velocity, 1 / leg), heading - stride.twist, this.canDip, seconds);
     const first = this.stepUrgency(feet[0], leg) > this.stepUrgency(feet[1], leg) ? 0 : 1;
     this.maybeLift(feet[first], feet[1 - first], leg);
     this.maybeLift(feet[1 - first], feet[first], leg);
     for (let side = 0; side < 2; side++) {
       const foot = feet[side];
-      if (foot.progress < 1) this.swing(foot, seconds, stepSeconds, leg);
-      const lift = Math.sin(Math.PI * foot.progress) ** 2 * leg * lerp(0.05, 0.17, smoothstep(0.5, 4, pace));
-      const tip =
-        Math.sin(2 * Math.PI * foot.progress) * Math.sin(Math.PI * foot.progress) * smoothstep(0, 1.5, pace);
-      quat.fromYawPitchRoll(estimate.feet[side].rotation, foot.heading, 25 * DEGREE * tip, 0);
-      vec3.copy(estimate.feet[side].position, foot.place)[1] = shape.rest[LEGS[side].end][1] + lift;
+      if (foot.progress < 1) this.swing(foot, seconds);
+      const { position, rotation } = estimate.feet[side];
+      const { toes } = LEGS[side];
+      const rise = early(foot.progress);
+      const fall = early(1 - foot.progress);
+      // The foot pitches about its toes: heel up as it leaves, and toes up before it lands.
+      quat.fromAxisAngle(rotation, vec3.Y, foot.heading);
+      vec3.transform(position, foot.place, rotation, shape.offsets[toes])[1] =
+        shape.rest[toes][1] + leg * (lerp(0.025, 0.26, stride.running) * rise + 0.025 * fall);
+      quat.fromYawPitchRoll(rotation, foot.heading, stride.moving * (65 * rise - 25 * fall) * DEGREE, 0);
+      vec3.subtract(position, position, vec3.rotate(offset, rotation, shape.offsets[toes]));
       vec3.set(estimate.poles[2 + side], Math.sin(foot.heading), 0.35, Math.cos(foot.heading));
     }
     return estimate;
@@ -132,6 +144,7 @@ export class Stepper {
       foot.progress = 1;
     }
     this.velocity.fill(0);
+    this.lastLifted = undefined;
     this.started = true;
   }
 
@@ -145,20 +158,31 @@ export class Stepper {
   }
 
   private maybeLift(foot: Foot, other: Foot, leg: number): void {
-    if (foot.progress < 1 || this.stepUrgency(foot, leg) < 1) return;
-    if (other.progress < 1 && vec3.distance(foot.place, foot.home) < OVERSTRETCHED * leg) return;
-    vec3.copy(foot.from, foot.place);
-    foot.fromHeading = foot.heading;
+    const { stride, lastLifted } = this;
+    const isDue =
+      stride.stepSeconds < Infinity
+        ? !lastLifted || (foot !== lastLifted && stride.sinceLift >= stride.stepSeconds)
+        : other.progress === 1 && this.stepUrgency(foot, leg) >= 1;
+    if (foot.progress < 1 || !(isDue || vec3.distance(foot.place, foot.home) > OVERSTRETCHED * leg)) return;
+    this.lastLifted = foot;
+    stride.sinceLift = 0;
     foot.progress = 0;
   }
 
-  /** A foot lands as far ahead of the body as the body will then leave it behind. */
-  private swing(foot: Foot, seconds: number, stepSeconds: number, leg: number): Vec3 {
-    foot.progress = Math.min(1, foot.progress + seconds / stepSeconds);
-    const ahead = Math.min(stepSeconds / 2, (MAX_STRIDE_AHEAD * leg) / (vec3.length(this.velocity) || 1));
-    vec3.addScaled(target, foot.home, this.velocity, (1 - foot.progress) * stepSeconds + ahead);
-    const amount = smoothstep(0, 1, foot.progress);
-    foot.heading = foot.fromHeading + wrapAngle(foot.homeHeading - foot.fromHeading) * amount;
-    return vec3.lerp(foot.place, foot.from, target, amount);
+  /** A foot lands ahead of where the body will be by then. */
+  private swing(foot: Foot, seconds: number): Vec3 {
+    const { swingSeconds, stanceSeconds } = this.stride;
+    const left = smoothstep(1, 0, foot.progress);
+    foot.progress = Math.min(1, foot.progress + seconds / swingSeconds);
+    vec3.addScaled(
+      target,
+      foot.home,
+      this.velocity,
+      (1 - foot.progress) * swingSeconds + STANCE_AHEAD * stanceSeconds,
+    );
+    // It covers a share of the way that is left, so it does not jump when its target does.
+    const amount = 1 - smoothstep(1, 0, foot.progress) / (left || 1);
+    foot.heading += wrapAngle(foot.homeHeading - foot.heading) * amount;
+    return vec3.lerp(foot.place, foot.place, target, amount);
   }
 }
