@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
 import { resolve } from 'node:path';
 import { CHROMIUM } from './chromium.ts';
-import { FFMPEG } from './video.ts';
+import { FFMPEG, USES_FFMPEG } from './video.ts';
 import { ensurePrograms } from './programs.ts';
 import { REDIS } from './redis.ts';
 import { SEAWEEDFS, USES_SEAWEEDFS } from './seaweedfs.ts';
@@ -49,7 +49,13 @@ async function runInTurn(steps: string[], inBackground = false): Promise<void> {
 const words = process.argv.slice(2).map((word) => JSON.stringify(word));
 // The checks need no programs, and go on while those are installed.
 const checking = Promise.all([run(CHECKS.join(' && '), true), run(BUILD, true)]);
-ensurePrograms(CHROMIUM, REDIS, ESPEAK, FFMPEG, ...(USES_SEAWEEDFS ? [SEAWEEDFS] : []));
+ensurePrograms(
+  CHROMIUM,
+  REDIS,
+  ESPEAK,
+  ...(USES_FFMPEG ? [FFMPEG] : []),
+  ...(USES_SEAWEEDFS ? [SEAWEEDFS] : []),
+);
 await checking;
 if (failures.length === 0 && words.length > 0) await run(['vitest run', ...words].join(' '));
 else if (failures.length === 0) {
