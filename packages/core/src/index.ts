@@ -39,6 +39,7 @@ export {
   type EyesProfile,
   type FaceProfile,
 } from './face/profile.ts';
+export { PreparedExpression, prepareExpression, type FaceWeights } from './face/prepared-expression.ts';
 export * from './face/reader.ts';
 export * from './face/reader-settings.ts';
 export * from './face/report.ts';

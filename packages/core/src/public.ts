@@ -16,7 +16,8 @@ export { DEFAULT_SHAPE, Shape, shapeFromRest } from './humanoid/shape.ts';
 export type { Quat } from './math/quat.ts';
 export type { Vec3 } from './math/vec3.ts';
 
-export { addExpression, convertFace, type FaceWeights } from './face/convert.ts';
+export { addExpression, convertFace } from './face/convert.ts';
+export type { FaceWeights } from './face/prepared-expression.ts';
 export { gazeFromFace, getGaze, setGaze, type Gaze } from './face/gaze.ts';
 export type { FaceParts } from './face/plan.ts';
 export { describeFace, type FaceReport, type FaceSetReport } from './face/report.ts';

@@ -1,5 +1,5 @@
 // The expressions and gaze of a .vrma, which VRMC_vrm_animation stores as the transforms of nodes.
-import { prepareExpression, type PreparedExpression } from '../face/convert.ts';
+import { prepareExpression, type PreparedExpression } from '../face/prepared-expression.ts';
 import { FULL_LOOK, LOOK_CHANNELS, getGaze, setGaze } from '../face/gaze.ts';
 import { Joint } from '../humanoid/bones.ts';
 import { Joints } from '../humanoid/kinematics.ts';

@@ -51,8 +51,13 @@ class Frame {
   readonly turn = quat.create();
 }
 
-/** The springs and constraints of one rig. Any number of people may share it, each with a `SpringMotion`. */
-export class Springs {
+type SpringBinding = Pick<Binding, 'nodes' | 'metresPerUnit'> & { rest: RigPose };
+
+/**
+ * The springs of one rig, with its constraints only if given their class, since a wardrobe has none. Any number of
+ * people may share it, each with a `SpringMotion`.
+ */
+export class SpringChains {
   /** How many bones swing, which is about what a step costs. */
   readonly jointCount: number;
   readonly rest: RigPose;
@@ -69,19 +74,16 @@ export class Springs {
   readonly isOutside: readonly boolean[];
 
   /** Whatever would move a humanoid bone is left out: the pose decides those. */
-  constructor(
-    { rest, nodes, metresPerUnit }: Pick<Binding, 'nodes' | 'metresPerUnit'> & { rest: RigPose },
-    rig: SpringRig,
-  ) {
+  constructor({ rest, nodes, metresPerUnit }: SpringBinding, rig: SpringRig, Kind?: typeof Constraint) {
     const [hips] = nodes;
     const isPosed = new Uint8Array(rest.parents.length);
     for (const humanoid of nodes)
       for (let node = humanoid; node >= 0; node = rest.parents[node]) isPosed[node] = 1;
     this.rest = rest;
     this.metresPerUnit = metresPerUnit;
-    this.constraints = rig.constraints
-      .filter(({ node }) => !isPosed[node])
-      .map((data) => new Constraint(rest, data));
+    this.constraints = Kind
+      ? rig.constraints.filter(({ node }) => !isPosed[node]).map((data) => new Kind(rest, data))
+      : [];
     this.colliders = new Colliders(rig.colliders);
     this.joints = Array.from(rest.parents, () => undefined);
     this.frameNodes = [hips];
@@ -121,7 +123,7 @@ export class Springs {
 
 /** How one person's springs are moving. */
 export class SpringMotion {
-  readonly springs: Springs;
+  readonly springs: SpringChains;
   /** While false, the bones ease back to rest and then cost nothing. Constraints always run. */
   isOn = true;
   /** How much of the swing shows. */
@@ -140,7 +142,7 @@ export class SpringMotion {
   private keptInStep = 0;
   private gained = 0;
 
-  constructor(springs: Springs) {
+  constructor(springs: SpringChains) {
     const { jointCount } = springs;
     const data = new Float64Array(6 * jointCount);
     this.springs = springs;
@@ -254,5 +256,12 @@ export class SpringMotion {
     if (weight < 1) vec3.lerp(bone, restBone, bone, weight);
     const rotation = pose.worldRotations[node];
     quat.multiply(rotation, quat.between(turn, restBone, bone), rotation);
+  }
+}
+
+/** The springs and constraints of one rig. */
+export class Springs extends SpringChains {
+  constructor(binding: SpringBinding, rig: SpringRig) {
+    super(binding, rig, Constraint);
   }
 }
