@@ -91,7 +91,7 @@ function writeExamples(split: 'fit' | 'tune'): void {
 const { values } = parseArgs({
   options: {
     from: { type: 'string' },
-    steps: { type: 'string', default: '12000' },
+    steps: { type: 'string', default: '7600' },
     reuse: { type: 'boolean' },
   },
 });

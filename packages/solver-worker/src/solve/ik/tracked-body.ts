@@ -15,6 +15,8 @@ import { TRUNK_BONES, type BodyEstimate } from '../prior/body-estimate.ts';
 
 const EASE_SECONDS = 0.25;
 const MAX_HUNCH = 0.9;
+/** The least share of its curve that a spine keeps. The last of it adds next to no length. */
+const LEAST_CURVE = 0.35;
 
 const point = vec3.create();
 const have = vec3.create();
@@ -83,6 +85,7 @@ export class TrackedBody {
     if (weight === 0) return;
     vec3.subtract(want, head.position, this.joints[Joint.hips].position);
     vec3.lerp(want, spineSpan(have, estimate, pose), want, weight);
+    straightenSpine(estimate, pose, vec3.length(want) - vec3.length(have));
     vec3.rotate(point, estimate.rotations[Joint.hips], vec3.X);
     let hunch = 0;
     for (let pass = 0; pass < 4; pass++) {
@@ -134,6 +137,20 @@ export function spineSpan(out: Float64Array, { rotations }: BodyEstimate, { shap
   for (let bone = 0; bone < Joint.head; bone++)
     vec3.add(out, out, vec3.rotate(offset, rotations[bone], shape.offsets[bone + 1]));
   return out;
+}
+
+/** Turns the bones above the hips toward the spine's span, which is in `have`, to make it up to `metres` longer. */
+function straightenSpine({ rotations }: BodyEstimate, { shape }: Pose, metres: number): void {
+  if (metres <= 0) return;
+  vec3.subtract(have, have, vec3.rotate(offset, rotations[Joint.hips], shape.offsets[Joint.spine]));
+  let slack = 1e-9 - vec3.length(have);
+  for (let bone = Joint.chest; bone <= Joint.head; bone++) slack += shape.lengths[bone];
+  // Slack goes with the square of the curve.
+  const curve = Math.sqrt(Math.max(LEAST_CURVE ** 2, 1 - metres / slack));
+  for (let bone = Joint.spine; bone < Joint.head; bone++) {
+    quat.between(turn, vec3.rotate(offset, rotations[bone], shape.offsets[bone + 1]), have);
+    quat.multiply(rotations[bone], quat.slerp(turn, turn, quat.IDENTITY, curve), rotations[bone]);
+  }
 }
 
 /** Curls the trunk forward about the axis in `point`, more toward the top. */
