@@ -5,7 +5,14 @@ import { build, type Plugin } from 'vite';
 import { ROOT, source } from './build-lobby.ts';
 import { dropAssignedFields } from './drop-assigned-fields.ts';
 
-const NAMES = { entryFileNames: '[name].js', assetFileNames: '[name][extname]' };
+const OUTPUT = {
+  entryFileNames: '[name].js',
+  assetFileNames: '[name][extname]',
+  chunkFileNames: '[name]-[hash].js',
+  // The first download names every chunk, and these compress better.
+  hashCharacters: 'hex',
+  minify: true,
+} as const;
 /** A file beside the code, as Vite leaves it. */
 const FILE_URL =
   /new URL\([^;()]*?["'`](?:\.\/)?([\w.-]+\.(?:js|bin|glb|wasm))(?:\?no-inline)?["'`][^;()]*?import\.meta\.url\s*\)/g;
@@ -36,7 +43,7 @@ async function bundle(
     worker: {
       format: 'es',
       plugins: () => plugins,
-      rolldownOptions: { output: { ...NAMES, chunkFileNames: '[name]-[hash].js', minify: true } },
+      rolldownOptions: { output: OUTPUT },
     },
     build: {
       outDir,
@@ -48,7 +55,7 @@ async function bundle(
       },
       rolldownOptions: {
         external: [/^three($|\/)/],
-        output: { ...NAMES, chunkFileNames: '[name]-[hash].js', minify: true },
+        output: OUTPUT,
       },
     },
   });

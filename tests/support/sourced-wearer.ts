@@ -1,5 +1,5 @@
 import { FACE_CHANNELS, Joint, Joints, Pose, vec3 } from '@kinroom/core';
-import { TrackerKind, TrackingSample, LocalBody } from '@kinroom/solver-worker';
+import { TrackerKind, TrackingSample, LocalBody, SourceBody } from '@kinroom/solver-worker';
 import { SourceComposer } from '../../packages/web-client/src/input/sources/source-composer.ts';
 import { SourceMixer } from '../../packages/web-client/src/input/sources/source-mixer.ts';
 import { Sources } from '../../packages/web-client/src/input/sources/sources.ts';
@@ -25,7 +25,7 @@ export class SourcedWearer {
     type === 'error' ? this.errors.push(value.message) : this.events.push(`${value.subject} ${value.name}`),
   );
   mixer = new SourceMixer(this.sources);
-  wearer = new LocalBody();
+  wearer = Object.assign(new LocalBody(), { source: new SourceBody() });
   sample = new TrackingSample();
   camera = placed([0, 1.58, 0]);
   xr = undefined;

@@ -11,6 +11,7 @@ export { SocialIdleFace } from './idle-face/social-idle-face.ts';
 export * from './solve/sample.ts';
 export * from './solve/body-solver.ts';
 export { EmoteLayer } from './solve/layers/emote.ts';
+export { SourceBody } from './solve/layers/source-body.ts';
 export { packEmote, type EmoteOptions } from './solve/layers/packed-emote.ts';
 export * from './solve/finger-poses.ts';
 export { TouchDetector, type HandTouch } from './solve/hands/touch-detector.ts';

@@ -7,7 +7,7 @@ import type { SeatedBody } from '../solve/seat/seated-body.ts';
 import { BodySolver } from '../solve/body-solver.ts';
 import type { EmoteLayer } from '../solve/layers/emote.ts';
 import type { PackedEmote } from '../solve/layers/packed-emote.ts';
-import { SourceBody } from '../solve/layers/source-body.ts';
+import type { SourceBody } from '../solve/layers/source-body.ts';
 import { applySourceFace } from '../solve/layers/source-face.ts';
 
 /** The wearer's own body and face: the solver, any pose source, and any emotes over them. */
@@ -15,8 +15,9 @@ export class LocalBody {
   readonly pose = new Pose();
   /** The last step, once its code has loaded. */
   seated: SeatedBody | undefined;
+  /** In a worker it is from a script, and a pose source has no effect until that has loaded. */
+  source: SourceBody | undefined;
   private readonly solver = new BodySolver();
-  private readonly source = new SourceBody();
   /** The last is the one playing. Those before it are fading out. */
   private readonly emotes: { emote: EmoteLayer; ended: () => void }[] = [];
   private lastTime = NaN;
@@ -44,8 +45,10 @@ export class LocalBody {
     const seconds = clamp((sample.time - this.lastTime) / 1000, 0, 1) || 0;
     this.lastTime = sample.time;
     this.seated?.prepare(sample);
-    this.source.track(sample, solver.pose.shape, solver.floor, seconds);
-    this.source.replace(sample, pose.copy(solver.solve(sample)), solver.floor);
+    this.source ??= Reflect.get(globalThis, 'kinroomSourceBody') as SourceBody | undefined;
+    this.source?.track(sample, solver.pose.shape, solver.floor, seconds);
+    pose.copy(solver.solve(sample));
+    this.source?.replace(sample, pose, solver.floor);
     applySourceFace(pose, sample);
     for (const { emote } of emotes) emote.apply(pose, sample, seconds, solver.floor);
     while (emotes[0]?.emote.isOver) emotes.shift()!.ended();

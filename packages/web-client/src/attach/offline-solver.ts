@@ -1,5 +1,5 @@
 import { Pose, SCALE_RANGE } from '@kinroom/core';
-import { IdleFace, LocalBody } from '@kinroom/solver-worker';
+import { IdleFace, LocalBody, SourceBody } from '@kinroom/solver-worker';
 import { Microphone } from '../audio/microphone/microphone.ts';
 import { Share, checkedShare } from '../input/sources/share.ts';
 import { SourceComposer } from '../input/sources/source-composer.ts';
@@ -22,6 +22,7 @@ export class OfflineSolver {
     const report = (error: Error): void => emit('error', error);
     const { mixer, space } = (this.tracking = new Tracking(options, emit));
     this.tracking.xr = new XrReader(options.gripOffset);
+    this.body.source = new SourceBody();
     mixer.composer = new SourceComposer(mixer);
     space.scales = SCALE_RANGE;
     space.onFault = report;

@@ -2,7 +2,16 @@
 import { SourceComposer } from '../input/sources/source-composer.ts';
 import type { Feature, FeatureContext } from './feature.ts';
 
-export function start({ tracking: { mixer } }: FeatureContext): Feature {
+export function start({ tracking: { mixer, sample }, worker }: FeatureContext): Feature {
   mixer.composer ??= new SourceComposer(mixer);
-  return {};
+  let hasAsked = false;
+  return {
+    update() {
+      if (hasAsked || sample.sourceWeight === 0) return;
+      hasAsked = true;
+      worker.tell(async () =>
+        worker.api.loadScript((await import('../worker/source-body-script-url.ts')).sourceBodyScriptUrl),
+      );
+    },
+  };
 }

@@ -2,10 +2,9 @@ import { DataOwner, type Appearance, type Motion, type Spectator } from '@kinroo
 import {
   TopicClient,
   WearOrder,
-  createModerator,
   dataOf,
+  createModerator,
   identityOf,
-  packEmote,
   type AvatarFile,
   type ConnectionState,
   type Data,
@@ -399,14 +398,11 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** Plays a motion on the wearer, for everyone to see. Resolves when it has ended, been stopped or been replaced. */
   async emote(motion: Motion, options: EmoteOptions = {}): Promise<void> {
     if (this.isSpectator) throw new Error('a spectator cannot emote');
-    const packed = packEmote(motion, options);
-    const { api } = this.worker;
     const turn = ++this.emoteTurn;
     await this.worker
-      .ask(async () => {
-        await api.loadScript((await import('../worker/emote-script-url.ts')).emoteScriptUrl);
-        if (turn === this.emoteTurn) await api.localBody.emote(packed);
-      })
+      .ask(async () =>
+        (await import('./emotes.ts')).playEmote(this.worker, motion, options, () => turn === this.emoteTurn),
+      )
       .catch((error: unknown) => {
         if (this.roomConnection.state !== 'left') throw error;
       });

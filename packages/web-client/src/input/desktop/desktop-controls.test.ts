@@ -1,6 +1,9 @@
 import { Group, PerspectiveCamera, Scene } from 'three';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Tracking } from '../tracking.ts';
+import { loadGroundWalk } from './desktop-controls.ts';
+
+await loadGroundWalk();
 
 function desktop({ desktopControls = true, rate = 60, scale = 1 } = {}) {
   const window = new EventTarget();

@@ -2,7 +2,7 @@ import { DEFAULT_SHAPE, DEGREE, clamp, easeAmount } from '@kinroom/core';
 import { Euler, Vector3, type Camera, type Object3D } from 'three';
 import type { BodyOptions } from '../body-options.ts';
 import type { RoomSpace } from '../room-space.ts';
-import { walkOnGround } from './ground-walk.ts';
+import type { walkOnGround } from './ground-walk.ts';
 
 const WALK_METRES_A_SECOND = 1.4;
 const RUN_METRES_A_SECOND = 3;
@@ -22,6 +22,16 @@ export function isPlainKey({ target, ctrlKey, metaKey, altKey }: KeyboardEvent):
     target instanceof HTMLElement && (target.isContentEditable || target.matches('input, textarea, select'));
   return !isTyping && !ctrlKey && !metaKey && !altKey;
 }
+
+let groundWalk: typeof walkOnGround | undefined;
+let groundWalkLoad: Promise<unknown> | undefined;
+
+/** Only an app with `groundHeight` or `collide` needs it. Until it is here, the floor is level and open. */
+export const loadGroundWalk = (): Promise<unknown> =>
+  (groundWalkLoad ??= import('./ground-walk.ts').then(
+    (loaded) => (groundWalk = loaded.walkOnGround),
+    (error) => reportError(error),
+  ));
 
 /** Mouse, touch and keyboard: drag to look, WASD or arrows to walk, Shift to run, C to crouch. */
 export class DesktopControls {
@@ -85,7 +95,10 @@ export class DesktopControls {
     if (walker !== camera) wanted.applyQuaternion(walker.quaternion);
     velocity.lerp(wanted.setY(0).setLength(speed), easeAmount(seconds, 0.15));
     const scale = walker.scale.y;
-    walkOnGround(walker, wanted.copy(velocity).multiplyScalar(scale * seconds), options, this.space, seconds);
+    const step = wanted.copy(velocity).multiplyScalar(scale * seconds);
+    if (options.groundHeight || options.collide) void loadGroundWalk();
+    if (groundWalk) groundWalk(walker, step, options, this.space, seconds);
+    else walker.position.add(step);
 
     // The pace counts any move that the app makes too, unless it is so fast that it must be a teleport.
     const moved = wanted.subVectors(walker.position, this.lastPlace).setY(0).length() / (scale * seconds);

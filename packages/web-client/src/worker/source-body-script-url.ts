@@ -1,0 +1,5 @@
+// Apart from its user, which also runs in Node, where only a bundler could resolve this import.
+// oxlint-disable-next-line import/default -- the bundler gives the script's URL
+import url from './source-body-script.ts?worker&url';
+
+export const sourceBodyScriptUrl = new URL(url, import.meta.url).href;
