@@ -84,7 +84,7 @@ async function fromServer(response: Response): Promise<Response> {
     return response;
   const isDown = response.status === 502 || response.status === 504;
   throw Object.assign(
-    new Error(`the address answered with the status ${response.status}, but not as a room server does`),
+    new Error(`something other than a room server answered with the status ${response.status}`),
     {
       code: isDown ? 'unreachable' : 'unavailable',
     },

@@ -1,16 +1,19 @@
 // Plays emotes on the wearer.
 import type { Motion } from '@kinroom/core';
 import { packEmote, type EmoteOptions } from '@kinroom/solver-worker';
-import type { WorkerClient } from '../worker/worker-client.ts';
+import type { Feature, FeatureContext } from './feature.ts';
 
-/** `isWanted` is asked once the code has loaded, since the emote may have been stopped or replaced meanwhile. */
-export async function playEmote(
-  { api }: WorkerClient,
-  motion: Motion,
-  options: EmoteOptions,
-  isWanted: () => boolean,
-): Promise<void> {
-  const packed = packEmote(motion, options);
-  await api.loadScript((await import('../worker/emote-script-url.ts')).emoteScriptUrl);
-  if (isWanted()) await api.localBody.emote(packed);
+export interface Emotes extends Feature {
+  /** `isWanted` is asked once the code has loaded, since the emote may have been stopped or replaced meanwhile. */
+  play(motion: Motion, options: EmoteOptions, isWanted: () => boolean): Promise<void>;
+}
+
+export function start({ worker: { api } }: FeatureContext): Emotes {
+  return {
+    async play(motion, options, isWanted) {
+      const packed = packEmote(motion, options);
+      await api.loadScript((await import('../worker/emote-script-url.ts')).emoteScriptUrl);
+      if (isWanted()) await api.localBody.emote(packed);
+    },
+  };
 }

@@ -1,21 +1,29 @@
 // The parts of a room whose code is downloaded only if the app or the room uses them.
 import type { Feature, FeatureContext } from './feature.ts';
+import type * as SmallFeatures from './small-features.ts';
 
 type Start<Started extends Feature = Feature> = (context: FeatureContext) => Started;
+
+const small =
+  <N extends keyof typeof SmallFeatures>(name: N) =>
+  async (): Promise<{ start: (typeof SmallFeatures)[N] }> => ({
+    start: (await import('./small-features.ts'))[name],
+  });
 
 /** A feature with the name of a topic is loaded as soon as that topic has something to tell. */
 const LOADERS = {
   hands: () => import('./hands.ts'),
   headset: () => import('./headset.ts'),
   composing: () => import('./composing.ts'),
-  data: () => import('./data.ts'),
-  moves: () => import('./moves.ts'),
+  data: small('data'),
+  emotes: small('emotes'),
+  moves: small('moves'),
   objects: () => import('./objects.ts'),
   recordings: () => import('./recordings.ts'),
-  scale: () => import('./scale.ts'),
-  spectators: () => import('./spectators.ts'),
+  scale: small('scale'),
+  spectators: small('spectators'),
   seats: () => import('./seats/seats.ts'),
-  touches: () => import('./touches.ts'),
+  touches: small('touches'),
   voice: () => import('./hearing.ts'),
 } satisfies Record<string, () => Promise<{ start: Start }>>;
 

@@ -401,7 +401,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     const turn = ++this.emoteTurn;
     await this.worker
       .ask(async () =>
-        (await import('./emotes.ts')).playEmote(this.worker, motion, options, () => turn === this.emoteTurn),
+        (await this.features.load('emotes')).play(motion, options, () => turn === this.emoteTurn),
       )
       .catch((error: unknown) => {
         if (this.roomConnection.state !== 'left') throw error;
