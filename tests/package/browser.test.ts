@@ -8,6 +8,7 @@ import { serveFolder } from '../../bench/load/site.ts';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { freePort } from '../../scripts/redis.ts';
 import { artifactPath } from '../support/browser.ts';
+import { drawSeldom } from '../support/drawing.ts';
 import { expectLobby, serve } from './checks.ts';
 import { run, start } from './programs.ts';
 
@@ -45,6 +46,7 @@ async function expectWorking(address) {
     .context()
     .on('response', (response) => (response.status() < 400 ? loaded : faults).push(response.url()));
   await page.addInitScript(installProbe);
+  await page.addInitScript(drawSeldom);
   await page.goto(address);
   const hasMoved = () => page.evaluate('probe.movedAt > 0').catch(() => false);
   await expect.poll(async () => faults[0] ?? hasMoved(), SOON).toBeTruthy();

@@ -16,6 +16,7 @@ import { launchChromium } from '../../scripts/chromium.ts';
 import { freePort } from '../../scripts/redis.ts';
 import { speak, toWav } from '../../scripts/speech.ts';
 import { artifactPath } from '../support/browser.ts';
+import { drawSeldom } from '../support/drawing.ts';
 import { ROOT, run, start } from './programs.ts';
 
 const SOON = { timeout: 50_000 };
@@ -73,6 +74,7 @@ test('the tutorial leads from an empty folder to two people who see and hear eac
     const page = await browser.newPage({ viewport: { width: 640, height: 400 } });
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
+    await page.addInitScript(drawSeldom);
     await page.goto(site + query);
     await page.waitForFunction('window.room', undefined, SOON);
     pages.push(page);
@@ -94,14 +96,9 @@ test('the tutorial leads from an empty folder to two people who see and hear eac
   await seenBy(bea, isWaving).toEqual([false]);
   await ann.keyboard.down('q');
   await seenBy(bea, isWaving).toEqual([true]);
+  await bea.waitForTimeout(2500);
   await bea.screenshot({ path: artifactPath('examples/tutorial.jpg') });
 
-  // Drawing in software would leave the sound's threads no time.
-  await Promise.all(
-    pages.map((page) =>
-      page.evaluate(() => void (WebGL2RenderingContext.prototype.drawElementsInstanced = () => {})),
-    ),
-  );
   await bea.mouse.click(320, 200);
   await ann.click('#talk');
   await seenBy(bea, 'room.voice.secondsHeard(other) > 0').toEqual([true]);

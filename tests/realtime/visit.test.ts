@@ -7,6 +7,7 @@ import { artifactPath } from '../support/browser.ts';
 import { scratchFolder, startLobbyServer, startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
 import { faintText } from '../support/contrast.ts';
+import { drawSeldom } from '../support/drawing.ts';
 import { openHeadset, openWatchedPage } from '../support/headset.ts';
 import { startProxy } from '../support/proxy.ts';
 import { avatarFile } from '../support/uploads.ts';
@@ -237,6 +238,7 @@ test(
     const page = await browser.newPage({ viewport: { width: 360, height: 640 }, reducedMotion: 'reduce' });
     onTestFinished(() => page.close());
     await page.addInitScript(UNDRAWN);
+    await page.addInitScript(drawSeldom);
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
     const press = (name, on = page) => on.getByRole('button', { name }).click();

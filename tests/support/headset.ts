@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { savePhoto } from './browser.ts';
+import { drawSeldom } from './drawing.ts';
 
 const IWER = resolve(import.meta.dirname, '../../node_modules/iwer/build/iwer.min.js');
 const TRACKING = resolve(import.meta.dirname, 'headset-page.js');
@@ -15,6 +16,7 @@ export async function openWatchedPage(
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
   await page.addInitScript(`${before};\n${readFileSync(TRACKING, 'utf8')}`);
+  await page.addInitScript(drawSeldom);
   await page.goto(url);
   await page.waitForFunction(() => window.lobby);
   return {
@@ -26,9 +28,10 @@ export async function openWatchedPage(
     async photograph(name) {
       const photo = await page.evaluate(async () => {
         const wasDrawn = scene.visible;
-        scene.visible = true;
+        scene.visible = window.drawsAlways = true;
         await new Promise(requestAnimationFrame);
         scene.visible = wasDrawn;
+        window.drawsAlways = false;
         return lobby.world.renderer.domElement.toDataURL();
       });
       savePhoto(`lobby/${name}.png`, photo);

@@ -7,8 +7,9 @@ import { followersOf, type Followers } from './followers.ts';
 type PlainField =
   'rig' | 'nodes' | 'axes' | 'metresPerUnit' | 'mappedParents' | 'turns' | 'tRotations' | 'hasLegs' | 'floor';
 
-export interface PackedBinding extends Pick<Binding, PlainField> {
-  shape: Shape['data'];
+// The published `Binding` lacks some of those fields.
+export interface PackedBinding extends Pick<Binding, Extract<PlainField, keyof Binding>> {
+  shape: Float64Array;
   followers: Followers;
 }
 

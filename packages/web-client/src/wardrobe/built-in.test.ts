@@ -18,8 +18,8 @@ test('the built-in wardrobe comes out as it would if it had to be recognised', a
     masterOf(scene, manifest.profile),
     new MasterSkeleton(scene, manifest.profile),
   ];
-  // Only the adaptive mode reads the viewpoint, and a plain binding has no such mode.
-  Object.assign(named.binding.rig, { viewpoint: recognised.rig.viewpoint });
+  // Only the adaptive mode reads the viewpoint and the skin, and a plain binding has no such mode.
+  Object.assign(named.binding.rig, { viewpoint: recognised.rig.viewpoint, skin: recognised.rig.skin });
   Object.assign(named.binding, { followers: followersOf(named.binding) });
   expect(named.binding).toEqual(recognised.binding);
   expect(named.bones).toEqual(recognised.bones);

@@ -1,4 +1,4 @@
-import { isBoneName, type RestMesh, type Rig, type RigNode } from '@kinroom/core';
+import { isBoneName, type RestMesh, type Rig, type RigNode, type SkinSample } from '@kinroom/core';
 import { Matrix4, Quaternion, Vector3, type Object3D } from 'three';
 import { skinnedMeshesOf, surveySkins, type Indices, type Matrices } from './skin-survey.ts';
 
@@ -26,7 +26,7 @@ export type SurfaceSampler = (
   atRest: RestMesh[],
   matrices: Matrices,
   indices: Indices,
-) => Rig['skin'];
+) => SkinSample | undefined;
 
 type Transform = Pick<RigNode, 'position' | 'rotation' | 'scale'>;
 type Rest = Transform & { saved?: Transform };
