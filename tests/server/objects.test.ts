@@ -72,28 +72,25 @@ test.concurrent(
   },
 );
 
-test.concurrent(
-  'of ten who spawn one id and snatch it, one gets it, and the rest are rolled back',
-  async (context) => {
-    const { enter } = roomOf(context);
-    const bots = await Promise.all(Array.from({ length: 10 }, (_, i) => enter(`bot ${i}`)));
-    const mugs = await Promise.all(
-      bots.map((bot, i) => bot.objects.spawn({ id: 'mug', takeable: true, data: i })),
-    );
-    expect(new Set(mugs.map(({ data }) => data)).size).toBe(1);
-    const snatch = async (from) => {
-      const rivals = bots.filter(({ id }) => id !== from);
-      const grabs = rivals.map((bot) => bot.objects.get('mug').grab('rightHand'));
-      for (const bot of rivals) expect(bot.objects.get('mug').holder.id).toBe(bot.id);
-      const outcomes = await Promise.allSettled(grabs);
-      const winners = rivals.filter((_, i) => outcomes[i].status === 'fulfilled');
-      expect(winners).toHaveLength(1);
-      await until(() => mugs.every(({ holder }) => holder?.id === winners[0].id));
-      return winners[0].id;
-    };
-    await snatch(await snatch());
-  },
-);
+test('of ten who spawn one id and snatch it, one gets it, and the rest are rolled back', async (context) => {
+  const { enter } = roomOf(context);
+  const bots = await Promise.all(Array.from({ length: 10 }, (_, i) => enter(`bot ${i}`)));
+  const mugs = await Promise.all(
+    bots.map((bot, i) => bot.objects.spawn({ id: 'mug', takeable: true, data: i })),
+  );
+  expect(new Set(mugs.map(({ data }) => data)).size).toBe(1);
+  const snatch = async (from) => {
+    const rivals = bots.filter(({ id }) => id !== from);
+    const grabs = rivals.map((bot) => bot.objects.get('mug').grab('rightHand'));
+    for (const bot of rivals) expect(bot.objects.get('mug').holder.id).toBe(bot.id);
+    const outcomes = await Promise.allSettled(grabs);
+    const winners = rivals.filter((_, i) => outcomes[i].status === 'fulfilled');
+    expect(winners).toHaveLength(1);
+    await until(() => mugs.every(({ holder }) => holder?.id === winners[0].id));
+    return winners[0].id;
+  };
+  await snatch(await snatch());
+});
 
 test.concurrent(
   'a held object rides the hand, passes by an offer, and has one holder through a block',
@@ -119,43 +116,41 @@ test.concurrent(
   },
 );
 
-test.concurrent(
-  'someone who drops lets go, their throw lands, and they return to the same room',
-  async (context) => {
-    const { enter } = roomOf(context);
-    const proxy = await startProxy(url);
-    context.onTestFinished(() => proxy.close());
-    const [ann, bo] = await Promise.all([enter('ann', { url: proxy.url }), enter('bo')]);
-    const specs = {
-      mug: {},
-      stone: { falls: true, floor: 0.5 },
-      ball: { radius: 0.1 },
-      hat: { lifetime: 'maker' },
-    };
-    const made = await Promise.all(
-      Object.entries(specs).map(([id, spec]) => ann.objects.spawn({ id, ...spec })),
-    );
-    const [mug, , ball] = made;
-    await stand(ann, 2);
-    await Promise.all(made.map((object) => object.grab()));
-    const inHand = mug.position;
-    await ball.release({ velocity: [1, 3, 0] });
-    proxy.cut();
-    const seen = await Promise.all(Object.keys(specs).map((id) => seenBy(bo, id)));
-    await until(
-      () => seen.every(({ holder, isMoving }) => !holder && !isMoving) && seen[2].position[1] === 0.1,
-    );
-    await until(() => distance(seen[0].position, inHand) < 0.02 && seen[1].position[1] === 0.5);
-    proxy.restore();
-    await until(() =>
-      made.every(({ holder, position }, i) => !holder && distance(position, seen[i].position) === 0),
-    );
-    expect(ann.objects.get('mug')).toBe(mug);
-    await ann.leave();
-    await until(() => !bo.objects.get('hat'));
-    expect(bo.objects.size).toBe(3);
-  },
-);
+// Alone, since a join through the proxy takes many turns of an event loop that the other bots would keep busy.
+test('someone who drops lets go, their throw lands, and they return to the same room', async (context) => {
+  const { enter } = roomOf(context);
+  const proxy = await startProxy(url);
+  context.onTestFinished(() => proxy.close());
+  const [ann, bo] = await Promise.all([enter('ann', { url: proxy.url }), enter('bo')]);
+  const specs = {
+    mug: {},
+    stone: { falls: true, floor: 0.5 },
+    ball: { radius: 0.1 },
+    hat: { lifetime: 'maker' },
+  };
+  const made = await Promise.all(
+    Object.entries(specs).map(([id, spec]) => ann.objects.spawn({ id, ...spec })),
+  );
+  const [mug, , ball] = made;
+  await stand(ann, 2);
+  await Promise.all(made.map((object) => object.grab()));
+  const inHand = mug.position;
+  await ball.release({ velocity: [1, 3, 0] });
+  proxy.cut();
+  const seen = await Promise.all(Object.keys(specs).map((id) => seenBy(bo, id)));
+  await until(
+    () => seen.every(({ holder, isMoving }) => !holder && !isMoving) && seen[2].position[1] === 0.1,
+  );
+  await until(() => distance(seen[0].position, inHand) < 0.02 && seen[1].position[1] === 0.5);
+  proxy.restore();
+  await until(() =>
+    made.every(({ holder, position }, i) => !holder && distance(position, seen[i].position) === 0),
+  );
+  expect(ann.objects.get('mug')).toBe(mug);
+  await ann.leave();
+  await until(() => !bo.objects.get('hat'));
+  expect(bo.objects.size).toBe(3);
+});
 
 test.concurrent('a room class gives, takes, locks, refuses and limits the reach', async (context) => {
   const { enter, objects } = roomOf(context);
