@@ -1,7 +1,8 @@
-import { ByteWriter, TokenBucket, vec3 } from '@kinroom/core';
+import { ByteWriter, TokenBucket } from '@kinroom/core';
 import { DEFAULT_LISTENER_BUDGET, DEFAULT_RELAY_LIMITS, type RelayLimits } from './relay-limits.ts';
 import { Downlink, type Tick } from './downlink.ts';
 import { ObjectRelay } from './object-relay.ts';
+import { metresBetween } from './viewpoint.ts';
 import { SenderStreams, TIER_COUNT } from './sender-streams.ts';
 
 /** Up to this many ports, every listener's tiers are planned again as soon as a new sender's first pose comes. */
@@ -89,10 +90,7 @@ export class Relay {
   /** Metres from a listener to the sender with this id. */
   distanceTo({ downlink: { listener } }: RelayPort, id: number): number {
     const sender = this.byId.get(id);
-    if (!sender) return Infinity;
-    return sender.platform === listener.platform
-      ? vec3.distance(sender.position, listener.position)
-      : vec3.distance(sender.worldPosition, listener.worldPosition);
+    return sender ? metresBetween(listener, sender) : Infinity;
   }
 
   /** Says who hears a sender from now on: the whole room, one group, or with neither whoever is near. */

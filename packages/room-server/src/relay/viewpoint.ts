@@ -29,3 +29,10 @@ export function createViewpoint(): Viewpoint {
     group: undefined,
   };
 }
+
+/** Exact on one platform. Across two, it goes by where the room takes each to be in the world. */
+export function metresBetween(a: Viewpoint, b: Viewpoint): number {
+  return a.platform === b.platform
+    ? vec3.distance(a.position, b.position)
+    : vec3.distance(a.worldPosition, b.worldPosition);
+}

@@ -1,7 +1,7 @@
-import { vec3, voiceScale, type ByteWriter } from '@kinroom/core';
+import { voiceScale, type ByteWriter } from '@kinroom/core';
 import { EXTRA_HOST_VOICES, VOICE_COST, type RelayLimits } from './relay-limits.ts';
 import type { SenderStreams } from './sender-streams.ts';
-import type { Viewpoint } from './viewpoint.ts';
+import { metresBetween, type Viewpoint } from './viewpoint.ts';
 
 /** Hysteresis: a new speaker displaces a chosen one only if they are this many times as audible. */
 const DISPLACING_FACTOR = 2;
@@ -160,10 +160,6 @@ export class VoiceSelection {
 
   private distanceTo(other: SenderStreams): number {
     const { listener } = this;
-    const metres =
-      listener.platform === other.platform
-        ? vec3.distance(listener.position, other.position)
-        : vec3.distance(listener.worldPosition, other.worldPosition);
-    return metres / voiceScale(other.scale, listener.scale);
+    return metresBetween(listener, other) / voiceScale(other.scale, listener.scale);
   }
 }
