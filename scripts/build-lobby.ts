@@ -29,9 +29,18 @@ export async function bundleLobby(outDir: string, ...plugins: Plugin[]): Promise
   });
 }
 
-export async function buildLobbyIfStale(): Promise<void> {
-  const builtAt = changedAt(join(BUILT, 'index.html'));
-  const sources = filesIn(join(ROOT, 'packages')).filter((file) => !file.endsWith('.test.ts'));
+/** Builds a page unless it is newer than the workspaces, the dependencies and all in `otherFolders`. */
+export async function buildIfStale(
+  outDir: string,
+  build: (into: string) => Promise<unknown>,
+  otherFolders: readonly string[] = [],
+): Promise<void> {
+  const builtAt = changedAt(join(outDir, 'index.html'));
+  const sources = ['packages', ...otherFolders]
+    .flatMap((folder) => filesIn(join(ROOT, folder)))
+    .filter((file) => !file.endsWith('.test.ts'));
   if ([...sources, join(ROOT, 'package-lock.json')].some((file) => changedAt(file) > builtAt))
-    await rebuild(BUILT, bundleLobby);
+    await rebuild(outDir, build);
 }
+
+export const buildLobbyIfStale = (): Promise<void> => buildIfStale(BUILT, bundleLobby);

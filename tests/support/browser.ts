@@ -1,11 +1,9 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createServer } from '@kinroom/room-server';
-import { build } from 'vite';
+import { ROOT, buildIfStale } from '../../scripts/build-lobby.ts';
 import { launchChromium } from '../../scripts/chromium.ts';
 import { dataPath } from './data.ts';
-
-const ROOT = resolve(import.meta.dirname, '../..');
 
 /** Where tests leave pictures to look at. */
 export function artifactPath(name) {
@@ -18,9 +16,8 @@ export function savePhoto(name, dataUrl) {
   writeFileSync(artifactPath(name), Buffer.from(dataUrl.split(',')[1], 'base64'));
 }
 
-/** A real server that also serves a folder's page, and a Chromium to open it in. */
-export async function servePage(folder, serverOptions = {}, chromiumArgs = []) {
-  const outDir = resolve(ROOT, `.cache/test-${folder}-${process.pid}`);
+async function buildPage(folder, outDir) {
+  const { build } = await import('vite');
   await build({
     configFile: false,
     root: resolve(ROOT, 'tests/pages', folder),
@@ -28,13 +25,18 @@ export async function servePage(folder, serverOptions = {}, chromiumArgs = []) {
     worker: { format: 'es' },
     build: { outDir, emptyOutDir: true, minify: false },
   });
+}
+
+/** A real server that also serves a folder's page, and a Chromium to open it in. */
+export async function servePage(folder, serverOptions = {}, chromiumArgs = []) {
+  const outDir = resolve(ROOT, '.cache/test-pages', folder);
+  await buildIfStale(outDir, (into) => buildPage(folder, into), ['tests/pages', 'tests/support', 'tools']);
   const server = createServer({ ...serverOptions, staticDir: outDir });
   const url = await server.listen(0);
   const browser = await launchChromium(...chromiumArgs);
   const stop = async () => {
     await browser.close();
     await server.close();
-    rmSync(outDir, { recursive: true, force: true });
   };
   return { url, server, browser, stop };
 }
