@@ -1,6 +1,7 @@
 // The browser's files: one flat, minified folder that a bundler can take apart, and a static server can serve.
 import { globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { minify } from 'terser';
 import { build, type Plugin } from 'vite';
 import { ROOT, source } from './build-lobby.ts';
 import { dropAssignedFields } from './drop-assigned-fields.ts';
@@ -24,6 +25,21 @@ function withPlainUrls(code: string): string {
   return code
     .replace(FILE_URL, 'new URL("./$1?no-inline",import.meta.url)')
     .replace(WORKER, 'new Worker(new URL("./$1",import.meta.url)');
+}
+
+/**
+ * Terser finds 2 % more than Vite's minifier, but is slow, so it gets only the first download's large files. It may not
+ * move a function to where it is called, which would make a closure in every frame.
+ */
+async function minifyFurther(file: string): Promise<void> {
+  const { code } = await minify(readFileSync(file, 'utf8'), {
+    module: true,
+    ecma: 2020,
+    compress: { passes: 2, reduce_funcs: false, inline: 1 },
+    // An app's bundler reads these.
+    format: { preserve_annotations: true, comments: /@vite-ignore|webpackIgnore/ },
+  });
+  writeFileSync(file, code!);
 }
 
 async function bundle(
@@ -73,6 +89,7 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
   await bundle(outDir, { webcam: source('web-client', 'webcam.ts') }, plugins, false);
   const scripts = globSync(join(outDir, '*.js'));
   for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
+  for (const file of globSync(join(outDir, '{worker,join-*}.js'))) await minifyFurther(file);
   if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new Worker(new URL("./worker.js",')))
     throw new Error("the worker's URL was not found in the client bundle");
 }
