@@ -84,6 +84,22 @@ async function joinBare(url, room, token) {
 }
 
 describe.concurrent('many processes', () => {
+  test('lead a client with an expired token to one that started after it joined', async (context) => {
+    const { expect, onTestFinished } = context;
+    const secret = 'a secret for tests';
+    const { redis, servers } = await startCluster(1, '--secret', secret);
+    const token = await createToken({ secret, room: 'late', identity: 'ann', seconds: 3 });
+    const ann = await joinAs(servers[0].url, 'late', 'ann', { token }, onTestFinished);
+    const later = await kept(serve('--redis', redis.url, '--secret', secret));
+    await expect.poll(() => ann.session.connection.link.rejoin.addresses, PATIENTLY).toContain(later.address);
+    const tryToken = () =>
+      joinBare(later.url, 'late', token).then((room) => room.leave().then(String), String);
+    await expect.poll(tryToken, PATIENTLY).toMatch(/the token has expired/);
+    await servers[0].stop();
+    await expect.poll(() => ann.events, PATIENTLY).toContain('rejoined');
+    expect([ann.session.connection.link.url, ann.session.local.identity]).toEqual([later.url, 'ann']);
+  });
+
   test('keep one room a name through a rush, a death, a restart and a drain', async (context) => {
     const { expect } = context;
     const { redis, servers } = await startCluster(3);

@@ -80,6 +80,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   const log = createLog(options.logLevel ?? 'warn', options.writeLog ?? writeToStderr);
   const metrics = createMetrics({
     rooms: () => quota.size,
+    mostAddressRooms: () => quota.mostByOneNetwork,
     connections: () => transport?.connections ?? 0,
     datagramLosses: () => datagramPort.places.losses,
     datagramWaiting: () => datagramPort.places.waitingCount,
@@ -98,10 +99,11 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     ...(store && { saved: new SavedRooms(store) }),
     monitor,
     datagramPort,
+    clusterAddresses: () => cluster?.addresses,
   });
   const { settings } = Configured;
   const { limits } = settings;
-  const quota: RoomQuota = new RoomQuota(limits.rooms);
+  const quota: RoomQuota = new RoomQuota(limits);
   const guard = new RequestGuard(options, limits.joinsPerMinute, monitor);
   const { registry } = metrics;
   const uploads = prepareUploads(Configured, options, guard, registry);
@@ -114,7 +116,12 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   let starting: Promise<string> | undefined;
   let closing: Promise<void> | undefined;
 
-  const health = (): Health => (phase === 'ok' && cluster?.isConnected === false ? 'degraded' : phase);
+  function health(): Health {
+    if (phase !== 'ok') return phase;
+    if (cluster?.isConnected === false) return 'degraded';
+    return quota.isFull ? 'full' : 'ok';
+  }
+
   const routes = createRoutes({
     guard,
     monitor,

@@ -52,6 +52,8 @@ export interface JoinRequest {
   guestKey?: string;
   /** A secret that the client keeps across its own rejoins. An earlier reservation with the same key is given up. */
   seatKey?: string;
+  /** From the last `RejoinNotice`. With it, and the same `seatKey`, a token admits though it has expired. */
+  rejoinPass?: string;
   /** Identities, blocked from the first tick. */
   blocks?: string[];
   /** Whether the client follows topics. It is sent none otherwise. */
@@ -110,6 +112,8 @@ export const Message = {
   datagrams: 122,
   /** Bytes, between two ends that have exchanged datagrams: a packet that cannot go as one. */
   packet: 123,
+  /** Down, after the welcome and from time to time, to a client that follows topics: a `RejoinNotice`. */
+  rejoin: 124,
 } as const;
 
 /** The message types that are kinroom's, now or later. */
@@ -148,6 +152,14 @@ export interface Welcome {
   topics?: Record<string, unknown>;
   /** Whether `Message.datagrams` may be sent. */
   datagrams?: boolean;
+}
+
+/** @internal What a client needs to join afresh when its server has gone, in place of the last notice. */
+export interface RejoinNotice {
+  /** From a server with a secret: the next join's `rejoinPass`. */
+  pass?: string;
+  /** In a cluster: where to ask, like `host:port`. The first is the room's own process. */
+  addresses?: readonly string[];
 }
 
 export interface RoomWardrobe {

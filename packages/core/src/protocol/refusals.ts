@@ -16,7 +16,7 @@ export const REFUSAL_CODES = {
   /** The same client has joined again, and this was its old connection. */
   replaced: 423,
   protocol: 426,
-  /** Too many joins or messages. */
+  /** Too many joins or messages, clients of one identity, or rooms from one address. */
   rate: 429,
   /** The server has no space for another room, is shutting down or cannot reach its Redis. */
   unavailable: 503,
@@ -27,7 +27,7 @@ export const REFUSAL_CODES = {
  * - `token`, `origin`: the token or the page's origin is not admitted.
  * - `kicked`, `banned`: by a moderator, or by the app's server code.
  * - `full`, `unavailable`: the room or the server cannot take the client now.
- * - `rate`: too many joins or messages.
+ * - `rate`: too many joins or messages, clients of one identity, or rooms from one address.
  * - `replaced`: the same client has joined again.
  * - `request`, `protocol`: a bad option or message, or a server of another version.
  */

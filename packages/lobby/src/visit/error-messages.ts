@@ -38,7 +38,8 @@ const BY_REASON: Record<RoomErrorReason, Failure> = {
   },
   rate: {
     title: 'Too much, too quickly',
-    advice: 'The server has had too many requests from here. Wait a minute, then try again.',
+    advice:
+      'The server has had too much from here. Close any other tabs of it, wait a minute, then try again.',
     canRetry: true,
   },
   token: {

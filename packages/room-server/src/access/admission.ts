@@ -9,6 +9,7 @@ import {
   type JoinRequest,
   type LocalAccess,
 } from '@kinroom/core';
+import type { JoinContext } from '../colyseus/matchmaking.ts';
 import { refusal, reportRefusal } from '../colyseus/refusals.ts';
 import { logWithinRate } from '../config/monitor.ts';
 import type { AuthRequest, Credentials, ResolvedSettings } from '../config/room-settings.ts';
@@ -16,6 +17,7 @@ import { lacksUploadText } from '../config/room-uploads.ts';
 import { checkStoredBan } from './bans.ts';
 import { credentialsFault, hashedIdentity } from './credentials.ts';
 import { checkJoinRequest } from './join-request.ts';
+import { isLivePass, passHolder } from './rejoin-passes.ts';
 import { readToken } from './tokens.ts';
 
 /** The timeout of the app's `authenticate`. A client waits ten seconds for the whole join. */
@@ -25,19 +27,28 @@ const NOT_ADMITTED = "the app's own check did not admit this client";
 /** What Colyseus carries from the match-making process to the room, as `client.auth`. */
 export interface Admission extends Required<Credentials> {
   admittedTo: string;
+  /** Whom their rejoin passes are for, if they get any. */
+  passHolder?: string;
+  /** Whether they came from this machine. */
+  isExempt?: boolean;
 }
 
 export async function admit(
   settings: ResolvedSettings,
   options: unknown,
-  context: AuthContext,
+  context: JoinContext,
 ): Promise<Admission> {
   try {
     const request = checkJoinRequest(options, settings.limits.nameLength);
     const credentials = await identify(settings, request, context);
     await checkStoredBan(request.room, credentials.identity);
     await checkUpload(settings, request);
-    return admissionOf(credentials, request);
+    const holder = passHolderOf(settings, request, context);
+    return {
+      ...admissionOf(credentials, request),
+      ...(holder && { passHolder: holder }),
+      ...(context.isExempt && { isExempt: true }),
+    };
   } catch (error) {
     reportRefusal(settings.monitor, error);
     throw error;
@@ -55,7 +66,7 @@ export async function admitLocally(
   if (fault) throw refusal('request', fault);
   await checkStoredBan(request.room, credentials.identity);
   await checkUpload(settings, request);
-  return admissionOf(credentials, request);
+  return { ...admissionOf(credentials, request), isExempt: true };
 }
 
 /**
@@ -99,6 +110,25 @@ function guestCredentials({ guestKey, seatKey }: JoinRequest): Credentials {
   return { identity: hashedIdentity('guest', guestKey ?? seatKey ?? randomUUID()) };
 }
 
+function passHolderOf(
+  { secret, limits }: ResolvedSettings,
+  { seatKey }: JoinRequest,
+  { token }: AuthContext,
+): string | undefined {
+  return secret !== undefined && limits.rejoinSeconds > 0 && token && seatKey
+    ? passHolder(token, seatKey)
+    : undefined;
+}
+
+function hasLivePass(settings: ResolvedSettings, request: JoinRequest, context: AuthContext): boolean {
+  const [pass, holder] = [request.rejoinPass, passHolderOf(settings, request, context)];
+  return (
+    !!pass &&
+    !!holder &&
+    isLivePass(pass, settings.secret!, holder, settings.limits.rejoinSeconds, Date.now())
+  );
+}
+
 async function identify(
   settings: ResolvedSettings,
   request: JoinRequest,
@@ -107,7 +137,13 @@ async function identify(
   const { room, name } = request;
   const token = context.token || undefined;
   if (settings.secret !== undefined)
-    return readToken(token, settings.secret, room, settings.limits.nameLength);
+    return readToken(
+      token,
+      settings.secret,
+      room,
+      settings.limits.nameLength,
+      hasLivePass(settings, request, context),
+    );
   if (!settings.authenticate) return guestCredentials(request);
   return askApp(settings, { token, room, name, headers: context.headers ?? new Headers() });
 }

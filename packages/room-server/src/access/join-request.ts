@@ -1,4 +1,4 @@
-import { MAX_BLOCKS, PROTOCOL_VERSION, type JoinRequest } from '@kinroom/core';
+import { MAX_BLOCKS, PROTOCOL_VERSION, nestingFault, type JoinRequest } from '@kinroom/core';
 import { refusal } from '../colyseus/refusals.ts';
 import { isIdentity, isText } from './credentials.ts';
 
@@ -15,6 +15,8 @@ export function checkJoinRequest(options: unknown, nameLength: number): JoinRequ
       `this server speaks kinroom protocol version ${PROTOCOL_VERSION}, and the client gave ${theirs}`,
     );
   }
+  const fault = nestingFault(given, 'a join request');
+  if (fault) throw refusal('request', fault);
   const room = checkRoomName(given.room, nameLength);
   const name = given.name ?? '';
   if (!isText(name, nameLength))
@@ -32,6 +34,7 @@ export function checkJoinRequest(options: unknown, nameLength: number): JoinRequ
     appearance: given.appearance as JoinRequest['appearance'],
     guestKey: checkKey('guestKey', given.guestKey),
     seatKey: checkKey('seatKey', given.seatKey),
+    rejoinPass: checkKey('rejoinPass', given.rejoinPass),
     blocks,
     topics: given.topics === true,
   };

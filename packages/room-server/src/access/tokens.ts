@@ -22,7 +22,7 @@ export interface TokenOptions {
   name?: string;
   /** Whether its holder may moderate. @default 'member' */
   role?: Role;
-  /** How long it admits. Whoever is in by then stays in. @default 3600 */
+  /** How long it admits. Whoever is in by then stays in, and can rejoin after a restart. @default 3600 */
   seconds?: number;
 }
 
@@ -52,12 +52,13 @@ export async function createToken(options: TokenOptions): Promise<string> {
     .sign(Buffer.from(secret));
 }
 
-/** Rejects with a refusal that names the cause. */
+/** Rejects with a refusal that names the cause. With `mayHaveExpired`, all but its expiry is checked. */
 export async function readToken(
   token: string | undefined,
   secret: string,
   room: string,
   nameLength: number,
+  mayHaveExpired = false,
 ): Promise<Credentials> {
   if (!token) throw refusal('token', 'this server admits only with a token, and none was given');
   let claims: JWTPayload;
@@ -65,7 +66,9 @@ export async function readToken(
     const checks = { algorithms: [ALGORITHM], requiredClaims: ['exp'] };
     claims = (await jwtVerify(token, Buffer.from(secret), checks)).payload;
   } catch (error) {
-    throw refusal('token', `the token ${problemOf(error)}`);
+    // The expiry is checked last, after the signature.
+    if (mayHaveExpired && error instanceof errors.JWTExpired) claims = error.payload;
+    else throw refusal('token', `the token ${problemOf(error)}`);
   }
   if (typeof claims.room !== 'string') throw refusal('token', 'the token names no room');
   if (claims.room !== room) throw refusal('token', 'the token is for another room');

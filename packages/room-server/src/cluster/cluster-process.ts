@@ -16,6 +16,8 @@ const REPORT_INTERVAL_MS = 1000;
 /** After an outage, the time that the other processes get to list their rooms before a name counts as free. */
 const SETTLE_MS = 2000;
 const RESERVATION_TIMEOUT_MS = 3000;
+/** Where a process says that it has started, so that clients hear of it before any other can stop. */
+const STARTS_CHANNEL = 'kinroom:starts';
 
 export interface ClusterOptions {
   /** Like `redis://127.0.0.1:6379`. */
@@ -33,6 +35,8 @@ export interface Cluster {
   readonly serverOptions: { presence: Presence; driver: MatchMakerDriver };
   /** Whether Redis answers. Without it rooms carry on and joins are refused. */
   readonly isConnected: boolean;
+  /** Where this process's clients may ask if it goes, after its own address. The same array until they change. */
+  readonly addresses: readonly string[];
   /** Call once the server listens. */
   start(listening: AddressInfo): Promise<void>;
   /** No new room or member comes to this process from now on. */
@@ -44,6 +48,7 @@ export interface Cluster {
 export class ClusterProcess implements Cluster, Processes {
   readonly serverOptions: { presence: ResilientPresence; driver: ResilientDriver };
   peers: readonly string[] = [];
+  addresses: readonly string[] = [];
   private readonly redis: Redis;
   private readonly presence: ResilientPresence;
   private readonly driver: ResilientDriver;
@@ -102,6 +107,8 @@ export class ClusterProcess implements Cluster, Processes {
       this.reserve(request),
     );
     await this.report();
+    await this.presence.publish(STARTS_CHANNEL, localProcess.id);
+    await this.presence.subscribe(STARTS_CHANNEL, () => void this.report());
     this.timer = setInterval(() => void this.report(), REPORT_INTERVAL_MS).unref();
     this.redis
       .on('close', () => this.noteDisconnected('the connection closed'))
@@ -145,7 +152,7 @@ export class ClusterProcess implements Cluster, Processes {
     const load = rooms.hasSpace ? localProcess.clientCount + ROOM_LOAD * rooms.count : undefined;
     try {
       const [report] = await Promise.all([this.directory.report(rooms.address, load), rooms.holdNames()]);
-      this.peers = report.peers;
+      this.notePeers(report.peers);
       if (!report.isListening) this.presence.reconnectSubscriber();
       this.noteListed(report.wasOnTime);
       for (const processId of report.dead) {
@@ -156,6 +163,13 @@ export class ClusterProcess implements Cluster, Processes {
     } catch (error) {
       this.noteDisconnected((error as Error).message);
     }
+  }
+
+  /** A process that has left the list keeps its place until another comes, as it may only be full. */
+  private notePeers(peers: readonly string[]): void {
+    this.peers = peers;
+    const addresses = [...new Set([this.rooms.address, ...peers])];
+    if (addresses.some((address) => !this.addresses.includes(address))) this.addresses = addresses;
   }
 
   private noteListed(wasOnTime: boolean): void {

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { Protocol, type Client, type Room } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
 import { WebSocketClient } from '@colyseus/ws-transport';
-import { clamp } from '@kinroom/core';
+import { Refused, clamp, nestingFault } from '@kinroom/core';
 import { Unpackr } from 'msgpackr';
 
 /** The rest of a message's first byte is modifiers. */
@@ -48,7 +48,8 @@ export function isPing(message: Uint8Array): boolean {
 }
 
 /**
- * Throws at a payload that Colyseus must not unpack: it follows references, and logs a stack for bad bytes.
+ * Throws at a payload that Colyseus must not unpack: it follows references, and logs a stack for bad bytes. One that
+ * is nested too deeply is `Refused`.
  * Returns the milliseconds by which it was slower than its size explains.
  */
 export function checkPayload(message: Uint8Array): number {
@@ -61,8 +62,11 @@ export function checkPayload(message: Uint8Array): number {
   else decode.number(message, at);
   if (isBytes) return 0;
   const start = performance.now();
-  if (at.offset < message.length) plain.unpack(message.subarray(at.offset));
-  return clamp(performance.now() - start - FAIR_MS_A_BYTE * message.length, 0, MOST_CHARGED_MS);
+  const payload: unknown = at.offset < message.length ? plain.unpack(message.subarray(at.offset)) : undefined;
+  const excessMs = performance.now() - start - FAIR_MS_A_BYTE * message.length;
+  const fault = nestingFault(payload, 'a message');
+  if (fault) throw new Refused(fault);
+  return clamp(excessMs, 0, MOST_CHARGED_MS);
 }
 
 /** Steps over a text type, and throws unless it is UTF-8: Colyseus's decoder would print a line to the console. */

@@ -20,14 +20,23 @@ export type MatchmakingInterceptor = (
   stock: () => Promise<Reservation>,
 ) => Promise<Reservation>;
 
-/** Does what Colyseus's `/matchmake/METHOD/TARGET` route does with a parsed body. */
+/** The join option that tells a new room, on whichever process, which network asked for it. A client cannot set it. */
+export const NETWORK_OPTION = 'kinroom:network';
+
+/** `isExempt` marks a request from this machine, which is under no limit for its address. */
+export type JoinContext = AuthContext & { isExempt?: boolean };
+
+/** Does what Colyseus's `/matchmake/METHOD/TARGET` route does with a parsed body. An exempt request has no `network`. */
 export function invokeMatchmaking(
   method: string,
   target: string,
   request: IncomingMessage & { body: unknown },
   ip: string,
+  network: string | undefined,
 ): Promise<Reservation> {
-  return matchMaker.controller.invokeMethod(method, target, request.body, authContextOf(request, ip));
+  const options = { ...(request.body as object), [NETWORK_OPTION]: network };
+  const context: JoinContext = { ...authContextOf(request, ip), isExempt: network === undefined };
+  return matchMaker.controller.invokeMethod(method, target, options, context);
 }
 
 /** What a room's `onAuth` is told of an HTTP request. */

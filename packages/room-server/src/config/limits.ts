@@ -11,12 +11,24 @@ export interface Limits {
   burstSeconds: number;
   /** The rate of joins from one address. Loopback is exempt unless a proxy is declared. @default 120 */
   joinsPerMinute: number;
-  /** Clients in one room, counting observers and those who are away. @default 1024 */
+  /** Clients in one room, counting observers and those who are away. Moderators get in regardless. @default 1024 */
   members: number;
+  /**
+   * Clients of one identity in a room, and never over half of `members`. Loopback has that half unless a proxy is
+   * declared. 0 lifts the limit.
+   * @default 16
+   */
+  identityClients: number;
   /** Members that one listener may pin to the near tier. @default 100 */
   pins: number;
   /** Open rooms in one process. @default 200 */
   rooms: number;
+  /**
+   * Those of them that one address has opened, and never over half. Loopback is exempt unless a proxy is declared.
+   * 0 lifts the limit.
+   * @default 60
+   */
+  addressRooms: number;
   /** Characters in a room's or a member's name. @default 64 */
   nameLength: number;
   /**
@@ -24,6 +36,11 @@ export interface Limits {
    * @default 30
    */
   graceSeconds: number;
+  /**
+   * How long a client that was in a room may join it again with a token that has expired since. 0 allows no such join.
+   * @default 900
+   */
+  rejoinSeconds: number;
   /** How long a code for pairing a bridge works. @default 120 */
   pairingSeconds: number;
   /** Speakers that one listener hears at once, besides those who reach the whole room. 0 turns voice off. @default 4 */
@@ -68,10 +85,13 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   burstSeconds: DEFAULT_RELAY_LIMITS.burstSeconds,
   joinsPerMinute: 120,
   members: 1024,
+  identityClients: 16,
   pins: DEFAULT_RELAY_LIMITS.pins,
   rooms: 200,
+  addressRooms: 60,
   nameLength: MAX_NAME_LENGTH,
   graceSeconds: 30,
+  rejoinSeconds: 900,
   pairingSeconds: 120,
   voices: DEFAULT_RELAY_LIMITS.voices,
   voiceMetres: DEFAULT_RELAY_LIMITS.voiceMetres,
@@ -99,10 +119,13 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   burstSeconds: [1, 60],
   joinsPerMinute: [1, 1_000_000],
   members: [1, 3000],
+  identityClients: [0, 3000],
   pins: [0, 1000],
   rooms: [1, 100_000],
+  addressRooms: [0, 100_000],
   nameLength: [1, 256],
   graceSeconds: [0, 3600],
+  rejoinSeconds: [0, 604_800],
   pairingSeconds: [1, 3600],
   voices: [0, 16],
   voiceMetres: [1, 10_000],

@@ -1,4 +1,5 @@
 import { TokenBucket, type RefusalReason } from '@kinroom/core';
+import type { Limits } from './limits.ts';
 
 /** How severe a line of the server's log is, from least to most. */
 export type LogLevel = 'debug' | 'info' | 'warn' | 'error';
@@ -7,8 +8,8 @@ export type LogLevel = 'debug' | 'info' | 'warn' | 'error';
 export interface Monitor {
   /** Takes a line for the log. `event` is fixed text, and whatever a user chose is in `fields`. */
   log(level: LogLevel, event: string, fields?: Record<string, unknown>): void;
-  /** A join was refused, or a client was expelled. */
-  refused(reason: RefusalReason): void;
+  /** A join was refused, or a client was expelled. `limit` names the limit on clients or rooms that refused it. */
+  refused(reason: RefusalReason, limit?: keyof Limits): void;
   /** A room's count of members, observers apart, went up or down. */
   membersChanged(by: number): void;
   /** Once a tick. The bytes are those since the last; `skipped` listeners were too far behind to be sent to. */
@@ -22,7 +23,7 @@ export function joinMonitors(first: Monitor, second: Monitor | undefined): Monit
   const all = second ? [first, second] : [first];
   return {
     log: (...args) => all.forEach((monitor) => monitor.log(...args)),
-    refused: (reason) => all.forEach((monitor) => monitor.refused(reason)),
+    refused: (...args) => all.forEach((monitor) => monitor.refused(...args)),
     membersChanged: (by) => all.forEach((monitor) => monitor.membersChanged(by)),
     ticked: (...args) => all.forEach((monitor) => monitor.ticked(...args)),
   };

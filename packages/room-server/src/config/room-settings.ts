@@ -93,6 +93,8 @@ export interface RoomSettings {
   saved?: SavedStates;
   /** @internal */
   datagramPort?: RoomDatagrams;
+  /** @internal */
+  clusterAddresses?: () => readonly string[] | undefined;
 }
 
 /** A wardrobe that the app hosts, for rooms to check appearances against. */

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { TimeoutError, UPLOADS_PATH, withTimeout } from '@kinroom/core';
+import { TimeoutError, UPLOADS_PATH, nestingFault, withTimeout } from '@kinroom/core';
 import express, { type Request, type RequestHandler, type Response as ExpressResponse } from 'express';
 import { logWithinRate, type Monitor } from '../config/monitor.ts';
 import { DEFAULT_REQUEST_SECONDS } from './endpoint.ts';
@@ -55,6 +55,8 @@ export function appRoutes(options: ServerOptions, guard: RequestGuard, monitor: 
   const run =
     (name: string, route: AppRoute): RequestHandler =>
     async (request, response) => {
+      const fault = nestingFault(request.body, 'A body');
+      if (fault) return refuse(response, 400, `${fault}.`);
       try {
         await send(response, await withTimeout(route(routeRequestOf(request, guard)), answerMs));
       } catch (error) {

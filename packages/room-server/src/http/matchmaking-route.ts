@@ -1,9 +1,10 @@
 // The `/matchmake` route. It replaces Colyseus's, which reads a body of any size and answers every origin alike.
 import { ErrorCode, matchMaker } from '@colyseus/core';
-import { REFUSAL_CODES } from '@kinroom/core';
+import { REFUSAL_CODES, nestingFault } from '@kinroom/core';
 import express, { type ErrorRequestHandler, type Request, type Response, type Router } from 'express';
 import { invokeMatchmaking, localProcess } from '../colyseus/matchmaking.ts';
 import type { Monitor } from '../config/monitor.ts';
+import { networkOf } from './addresses.ts';
 import type { RequestGuard, RequestRefusal } from './request-guard.ts';
 
 /** The allowed methods. `create` could make a second room of a name, and `joinById` enter one with another's token. */
@@ -33,7 +34,9 @@ export function matchmakingRoute(
   }
 
   async function reserve(request: Request, method: string, target: string): Promise<unknown> {
-    const reservation = await invokeMatchmaking(method, target, request, guard.addressOf(request));
+    const address = guard.addressOf(request);
+    const network = guard.isExempt(request) ? undefined : networkOf(address);
+    const reservation = await invokeMatchmaking(method, target, request, address, network);
     if (reservation.processId === localProcess.id) {
       if (guard.isLocal(request)) return { ...reservation, publicAddress: undefined, peers: undefined };
     } else if (!guard.isListed(request)) {
@@ -84,6 +87,8 @@ export function matchmakingRoute(
     },
     express.json({ limit: MAX_JOIN_BYTES, inflate: false, type: () => true }),
     async (request, response) => {
+      const message = nestingFault(request.body, 'a join request');
+      if (message) return refuse(request, response, { reason: 'request', message });
       try {
         response.json(await reserve(request, request.params.method, request.params.target));
       } catch (error) {

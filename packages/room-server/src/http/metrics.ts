@@ -3,9 +3,11 @@ import { Counter, Gauge, Histogram, Registry, collectDefaultMetrics } from 'prom
 import type { Monitor } from '../config/monitor.ts';
 
 const TICK_BUCKETS = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.033, 0.066, 0.133, 0.5];
+const CAPACITY_LIMITS = ['members', 'identityClients', 'rooms', 'addressRooms'];
 
 export interface MetricReadings {
   rooms(): number;
+  mostAddressRooms(): number;
   connections(): number;
   /** The share of datagrams lost, for each client that uses them. */
   datagramLosses(): number[];
@@ -35,6 +37,9 @@ export function createMetrics(readings: MetricReadings): Omit<Monitor, 'log'> & 
     });
 
   watch('rooms', 'Rooms in this process.', () => readings.rooms());
+  watch('most_address_rooms', 'The most of them that one address has opened.', () =>
+    readings.mostAddressRooms(),
+  );
   watch('connections', 'Open WebSockets.', () => readings.connections());
   watch('datagram_clients', 'Clients whose poses go as datagrams.', () => readings.datagramLosses().length);
   watch('datagram_waiting_clients', 'Clients that wait for a place.', () => readings.datagramWaiting());
@@ -52,10 +57,18 @@ export function createMetrics(readings: MetricReadings): Omit<Monitor, 'log'> & 
     labelNames: ['reason'],
   });
   for (const reason of Object.keys(REFUSAL_CODES)) refusals.inc({ reason }, 0);
+  const limitRefusals = new Counter({
+    ...named('limit_refusals_total', 'Joins refused by a limit on clients or rooms.'),
+    labelNames: ['limit'],
+  });
+  for (const limit of CAPACITY_LIMITS) limitRefusals.inc({ limit }, 0);
 
   return {
     registry,
-    refused: (reason) => refusals.inc({ reason }),
+    refused(reason, limit) {
+      refusals.inc({ reason });
+      if (limit) limitRefusals.inc({ limit });
+    },
     membersChanged: (by) => members.inc(by),
     ticked(milliseconds, bytesIn, bytesOut, skipped) {
       ticks.observe(milliseconds / 1000);

@@ -7,8 +7,11 @@ import type { RequestGuard, RequestRefusal } from './request-guard.ts';
 import { matchmakingRoute } from './matchmaking-route.ts';
 import { WARDROBE_PATH } from './wardrobe-folder.ts';
 
-/** `degraded` means that Redis is unreachable. Running rooms carry on, so the process must not be replaced. */
-export type Health = 'starting' | 'ok' | 'degraded' | 'draining';
+/**
+ * `degraded` means that Redis is unreachable, and `full` that no room can be opened here. Running rooms carry on in
+ * both, so the process must not be replaced.
+ */
+export type Health = 'starting' | 'ok' | 'degraded' | 'full' | 'draining';
 
 const UNAVAILABLE: Partial<Record<Health, RequestRefusal>> = {
   starting: { reason: 'unavailable', message: 'the server is starting', retrySeconds: 1 },

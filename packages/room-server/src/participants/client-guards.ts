@@ -1,5 +1,6 @@
 // The rate limits and checks that keep one client from harming its room.
 import { CloseCode, type Room } from '@colyseus/core';
+import { Refused } from '@kinroom/core';
 import { watchConnection } from '../colyseus/connection.ts';
 import { checkPayload, interceptMessages, isPing } from '../colyseus/incoming.ts';
 import type { Participant } from './participant.ts';
@@ -26,8 +27,8 @@ export function guardInput(room: Room, participants: Participants, traffic: Traf
     try {
       if (participant.unpacking.take(now, checkPayload(message))) dispatch(client, message);
       else participants.expel(participant, 'rate', 'too many messages that are slow to unpack');
-    } catch {
-      participants.expel(participant, 'request', UNREADABLE);
+    } catch (error) {
+      participants.expel(participant, 'request', error instanceof Refused ? error.message : UNREADABLE);
     }
   });
 }

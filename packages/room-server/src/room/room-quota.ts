@@ -1,17 +1,31 @@
 import type { AvatarRoom } from './avatar-room.ts';
+import { NETWORK_OPTION } from '../colyseus/matchmaking.ts';
 import { refusal } from '../colyseus/refusals.ts';
+import type { Limits } from '../config/limits.ts';
 
 /**
- * The limit on rooms in a process. A room counts from the start of its creation, so that simultaneous requests
- * cannot pass the limit together.
+ * The limits on rooms in a process. A room counts from the start of its creation, so that simultaneous requests
+ * cannot pass a limit together.
  */
 export class RoomQuota {
   isClosed = false;
-  private readonly rooms = new Set<AvatarRoom>();
+  /** Each with the network that opened it, unless that is exempt. */
+  private readonly rooms = new Map<AvatarRoom, string | undefined>();
+  private readonly countsByNetwork = new Map<string, number>();
   private readonly limit: number;
+  private readonly networkLimit: number;
 
-  constructor(limit: number) {
-    this.limit = limit;
+  constructor({ rooms, addressRooms }: Pick<Limits, 'rooms' | 'addressRooms'>) {
+    this.limit = rooms;
+    this.networkLimit = addressRooms === 0 ? Infinity : Math.min(addressRooms, Math.ceil(rooms / 2));
+  }
+
+  get isFull(): boolean {
+    return this.rooms.size >= this.limit;
+  }
+
+  get mostByOneNetwork(): number {
+    return [...this.countsByNetwork.values()].reduce((most, count) => Math.max(most, count), 0);
   }
 
   get size(): number {
@@ -34,15 +48,40 @@ export class RoomQuota {
    */
   private watch(room: AvatarRoom): void {
     const onCreate = room.onCreate.bind(room);
+    const onJoin = room.onJoin.bind(room);
     const onDispose = room.onDispose.bind(room);
-    room.onCreate = (options) => {
+    room.onCreate = (given) => {
+      const { [NETWORK_OPTION]: network, ...options } = given as { [NETWORK_OPTION]?: string };
       if (this.isClosed) throw refusal('unavailable', 'the server is shutting down');
-      if (this.rooms.size >= this.limit)
-        throw refusal('unavailable', `the server has no space for another room; its limit is ${this.limit}`);
-      this.rooms.add(room);
+      if (this.isFull)
+        throw refusal(
+          'unavailable',
+          `the server has no space for another room; its limit is ${this.limit}`,
+          'rooms',
+        );
+      if (network !== undefined && (this.countsByNetwork.get(network) ?? 0) >= this.networkLimit) {
+        const cause = `too many rooms have been opened from this address; its limit is ${this.networkLimit} at once`;
+        throw refusal('rate', cause, 'addressRooms');
+      }
+      this.rooms.set(room, network);
+      this.count(network, 1);
       return onCreate(options);
     };
+    room.onJoin = (client, given, auth) => {
+      const { [NETWORK_OPTION]: _network, ...options } = given as { [NETWORK_OPTION]?: string };
+      return onJoin(client, options, auth);
+    };
     // Colyseus also disposes of a room whose onCreate threw.
-    room.onDispose = () => (this.rooms.delete(room) ? onDispose() : undefined);
+    room.onDispose = () => {
+      this.count(this.rooms.get(room), -1);
+      return this.rooms.delete(room) ? onDispose() : undefined;
+    };
+  }
+
+  private count(network: string | undefined, change: number): void {
+    if (network === undefined) return;
+    const count = (this.countsByNetwork.get(network) ?? 0) + change;
+    if (count > 0) this.countsByNetwork.set(network, count);
+    else this.countsByNetwork.delete(network);
   }
 }

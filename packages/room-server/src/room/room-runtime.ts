@@ -10,8 +10,10 @@ import {
   type Welcome,
 } from '@kinroom/core';
 import { admitLocally, checkAdmission } from '../access/admission.ts';
+import { checkCapacity } from '../access/capacity.ts';
 import { checkJoinRequest } from '../access/join-request.ts';
 import { RoomModeration } from '../access/moderation.ts';
+import { RejoinNotices } from '../access/rejoin-notices.ts';
 import { Pairings } from '../bridge/pairings.ts';
 import { bytesMessageHeader } from '../colyseus/connection.ts';
 import { LocalClients } from '../colyseus/local-clients.ts';
@@ -68,6 +70,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   private readonly relay: Relay;
   private readonly localClients: LocalClients;
   private readonly loop: RoomLoop;
+  private readonly rejoinNotices: RejoinNotices;
   private readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };
   private readonly errorReports = new TokenBucket(20, 0.2);
   private readonly createdAt = performance.now();
@@ -80,6 +83,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     this.name = name;
     this.localClients = new LocalClients(room);
     this.settings = settings;
+    this.rejoinNotices = new RejoinNotices(settings);
     const log: RoomLog = (level, event, fields) =>
       settings.monitor.log(level, event, { room: name, ...fields });
     this.relay = new Relay(bytesMessageHeader(Message.bundle), settings.limits);
@@ -92,6 +96,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       this.pairings.remove(gone);
       this.appearances.remove(gone);
       this.topics.remove(gone);
+      this.rejoinNotices.remove(gone);
     });
     this.objects = new AppObjects({
       limits: settings.limits,
@@ -138,6 +143,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
         this.data.flush();
         this.appearances.patch();
         this.topics.tick(now);
+        this.rejoinNotices.tick(now);
       },
       reportError: ({ stack }) => {
         if (this.mayReportError()) log('error', 'a tick failed', { stack });
@@ -173,13 +179,9 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     const clientKey = clientKeyOf(identity, request);
     moderation.checkJoin(identity, clientKey);
     if (!settings.spectators && cameToWatch(request)) throw refusal('request', NO_SPECTATORS);
-    const old = clientKey
-      ? participants.blocks
-          .participantsOf(identity)
-          .find((participant) => participant.clientKey === clientKey)
-      : undefined;
-    if (!old && participants.size >= limits.members)
-      throw refusal('full', `the room is full: it takes ${limits.members} members`);
+    if (request.rejoinPass && clientKey && participants.wasKicked(clientKey))
+      throw refusal('kicked', 'kicked from the room');
+    const old = checkCapacity(participants, limits, credentials, clientKey);
     const id = this.lastId + 1;
     const appearance = request.observer
       ? undefined
@@ -187,7 +189,12 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
 
     this.lastId = id;
     if (old?.isDropped) participants.remove(old);
-    else if (old) participants.expel(old, 'replaced', 'the same client has joined again');
+    else if (old)
+      participants.expel(
+        old,
+        'replaced',
+        `the same ${clientKey && old.clientKey === clientKey ? 'client' : 'identity'} has joined again`,
+      );
     const participant = new Participant(
       id,
       client,
@@ -212,6 +219,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     participants.add(participant);
     appearances.add(participant, request.appearance);
     this.topics.add(participant);
+    this.rejoinNotices.add(participant, credentials.passHolder);
     this.welcome(participant, false);
   }
 
@@ -273,6 +281,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       ...(this.settings.datagramPort?.isOpen && { datagrams: true }),
       ...(participant.cameToWatch && { spectator: { id, ...participant.credentials } }),
     } satisfies Welcome);
+    this.rejoinNotices.send(participant);
     if (isReconnection || port.downlink.hiddenIds.length > 0) this.participants.blocks.notify(participant);
     if (isReconnection || pace > 1) client.send(Message.pace, pace);
   }

@@ -6,6 +6,7 @@ import {
   type Clock,
   type ClockReply,
   type DatagramPath,
+  type RejoinNotice,
   type Welcome,
 } from '@kinroom/core';
 import { Heartbeat } from './heartbeat.ts';
@@ -55,6 +56,7 @@ export class Link implements TransportListener {
   bytesReceived = 0;
   /** The ids of the members that a block, on either side, keeps from this client. */
   hidden: ReadonlySet<number> = new Set();
+  rejoin: RejoinNotice = {};
   datagrams: LinkDatagrams | undefined;
   readonly clock: Clock;
   readonly listener: TransportListener;
@@ -168,6 +170,8 @@ export class Link implements TransportListener {
         return this.handleClock(payload as ClockReply);
       case Message.pace:
         return void (this.pace = payload as number);
+      case Message.rejoin:
+        return void (this.rejoin = payload as RejoinNotice);
       case Message.hidden:
         this.hidden = new Set(payload as number[]);
         return this.handleRoster(this.transport.roster.keys());

@@ -38,7 +38,7 @@ export class Reconnector {
   private readonly clock: Clock;
   private readonly createLink: (url: string) => Link;
   private readonly joinFields: () => JoinFields;
-  private readonly keys: { guestKey: string; seatKey: string };
+  private readonly keys: Pick<JoinRequest, 'guestKey' | 'seatKey' | 'rejoinPass'>;
   private opening: Link | undefined;
   private isStopped = false;
   private endWait = (): void => {};
@@ -79,7 +79,7 @@ export class Reconnector {
   }
 
   /** Resumes while the room keeps the place, then joins afresh, until it has a link, is stopped or is refused for good. */
-  async rejoin({ welcome, transport }: Link, cause: RoomError): Promise<Link> {
+  async rejoin({ welcome, transport, rejoin }: Link, cause: RoomError): Promise<Link> {
     const { clock } = this;
     const droppedAt = clock.now();
     const graceMs = 1000 * welcome.limits.graceSeconds;
@@ -87,8 +87,12 @@ export class Reconnector {
     const isKept = graceMs > 0 && cause.reason !== 'unavailable';
     const place: KeptPlace = { token: isKept ? transport.resumeToken : undefined, failedClaims: 0 };
     if (droppedAt - this.openedAt > STEADY_MS) this.tries = 0;
-    const routes = new Routes(this.options.url, transport.clusterAddresses);
-    const timeoutMs = transport.clusterAddresses.length > 1 ? SHORT_TIMEOUT_MS : JOIN_TIMEOUT_MS;
+    this.keys.rejoinPass = rejoin.pass ?? this.keys.rejoinPass;
+    const known = transport.clusterAddresses;
+    // A client on a server's local port is given no addresses when it joins, and is to use none.
+    const addresses = known.length > 0 ? (rejoin.addresses ?? known) : known;
+    const routes = new Routes(this.options.url, addresses);
+    const timeoutMs = addresses.length > 1 ? SHORT_TIMEOUT_MS : JOIN_TIMEOUT_MS;
     for (;;) {
       await this.wait(backOff(this.tries++, clock.now() - droppedAt));
       for (const address of routes.inOrder) {
