@@ -145,7 +145,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     avatar: ['worker', 'input', 'model', 'wardrobe', 'render'],
     audio: ['worker', 'input', 'avatar'],
     webcam: ['worker', 'input', 'room'],
-    parts: ['avatar', 'objects', 'room'],
+    parts: ['model', 'avatar', 'objects', 'room'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
     objects: ['input', 'render', 'avatar'],
     room: ['worker', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'objects', 'sharing'],

@@ -12,7 +12,7 @@ export interface Topic {
 export const TOPICS: readonly Topic[] = [
   {
     title: 'Rooms and members',
-    core: 'joinRoom JoinOptions Room RoomEvents Member RoomError ConnectionState Moderator OWN_HEAD_LAYER',
+    core: 'joinRoom JoinOptions Renderer Room RoomEvents Member RoomError ConnectionState Moderator OWN_HEAD_LAYER',
     toolkit: 'RoomErrorReason RefusalReason RoomStats CrowdBudget MessageType Role Spectator TierName',
   },
   {

@@ -13,6 +13,7 @@ import { scratchFolder } from '../support/cli.ts';
 import { ARMS, LEGS, TRUNK, figure } from '../support/figures.ts';
 import { writeGarment } from '../support/garments.ts';
 import { glbOf, parseGlb, play } from '../support/glb.ts';
+import * as webgl from '../../packages/web-client/src/render/webgl/crowd.ts';
 
 const FACE_BONES = 'Head > Jaw 0,161,2 jaw\nHead > Eye.* 3,167,8 *Eye';
 const { rig, expected } = figure([TRUNK, ARMS, LEGS, FACE_BONES].join('\n'));
@@ -102,7 +103,7 @@ test.for([
     expect(each.body.bone('jaw').rotation.x / DEGREE).toBeCloseTo(degrees);
   }
 
-  const crowd = new Crowd(paletteSkeleton(master));
+  const crowd = new Crowd(paletteSkeleton(master), webgl);
   const avatar = crowd.createAvatar();
   crowd.dress(avatar, [{ entry: {}, levels: [baked] }]);
   expect(avatar.needsJaw).toBe(degrees > 0);

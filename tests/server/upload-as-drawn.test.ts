@@ -15,7 +15,8 @@ import { builtInWardrobe, outfit, pageRoom } from '../support/page-room.ts';
 // The decoder runs here, in place of its worker.
 vi.mock('../../packages/web-client/src/avatar/uploads/start.ts', async () => {
   const { RoomUploads } = await import('../../packages/web-client/src/avatar/uploads/room-uploads.ts');
-  return { startUploads: (services) => new RoomUploads(services, decoder, () => {}) };
+  const backend = await import('../../packages/web-client/src/render/webgl/uploads.ts');
+  return { startUploads: (services) => new RoomUploads(services, backend, decoder, () => {}) };
 });
 
 /** A card's joint, its centimetres to the left of that, and its first-person mark. */

@@ -4,6 +4,7 @@ import { DEFAULT_MANIFEST, checkAppearance } from '@kinroom/core';
 import { PerspectiveCamera, Scene } from 'three';
 import { onTestFinished, vi } from 'vitest';
 import { AvatarManager } from '../../packages/web-client/src/avatar/avatar-manager.ts';
+import * as backend from '../../packages/web-client/src/render/webgl/crowd.ts';
 import { Wardrobe } from '../../packages/web-client/src/wardrobe/wardrobe.ts';
 
 export const outfit = (wish = {}) => checkAppearance(DEFAULT_MANIFEST, wish);
@@ -24,7 +25,13 @@ export function pageRoom(wardrobe) {
     copyTextureToTexture() {},
     domElement: new EventTarget(),
   };
-  const context = { url: 'http://127.0.0.1', renderer, scene: new Scene(), camera: new PerspectiveCamera() };
+  const context = {
+    url: 'http://127.0.0.1',
+    renderer,
+    backend,
+    scene: new Scene(),
+    camera: new PerspectiveCamera(),
+  };
   const api = {
     useSkeleton: vi.fn(),
 

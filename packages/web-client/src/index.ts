@@ -1,5 +1,6 @@
 export { XR_OPTIONAL_FEATURES } from './input/xr/optional-features.ts';
 export type { BoneName, JointName } from '@kinroom/core';
+export type { Renderer } from './model/renderer.ts';
 export { OWN_HEAD_LAYER } from './render/first-person.ts';
 export type { CrowdBudget } from './render/crowd/levels.ts';
 export type { Member } from './avatar/member.ts';

@@ -16,6 +16,7 @@ import * as THREE from 'three';
 import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
 import { Crowd } from '../../../packages/web-client/src/render/crowd/crowd.ts';
 import { paletteSkeleton } from '../../../packages/web-client/src/render/crowd/palette-skeleton.ts';
+import * as webgl from '../../../packages/web-client/src/render/webgl/crowd.ts';
 
 const SIZE = 144;
 /** Of 255, in any channel. */
@@ -60,7 +61,7 @@ function poseOf([set, weights, blink = 0]) {
 }
 
 function crowdOf(master, parts, tints) {
-  const crowd = new Crowd(master);
+  const crowd = new Crowd(master, webgl);
   const avatar = crowd.createAvatar();
   const writer = new RowWriter(paletteSkeleton(master));
   crowd.dress(avatar, parts, tints);

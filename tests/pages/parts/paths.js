@@ -19,6 +19,7 @@ import { tintedMaterial } from '../../../packages/web-client/src/render/figure/t
 import { meshesOf } from '../../../packages/web-client/src/model/meshes.ts';
 import defaultUrl from '../../../packages/web-client/src/wardrobe/default/wardrobe.glb?url';
 import { poseFrom } from '../../support/sheet-poses.ts';
+import * as webgl from '../../../packages/web-client/src/render/webgl/crowd.ts';
 
 const [WIDTH, HEIGHT] = [280, 400];
 /** Of 255, in any channel. */
@@ -168,7 +169,7 @@ async function pathsOf({ master, parts, dressed, build }) {
 }
 
 function crowdOf({ master, parts, tints, build }) {
-  const crowd = new Crowd(master);
+  const crowd = new Crowd(master, webgl);
   const avatar = crowd.createAvatar();
   crowd.dress(avatar, parts, tints);
   new RowWriter(paletteSkeleton(master, build)).write(pose, crowd.palette, avatar.row * crowd.rowSize);

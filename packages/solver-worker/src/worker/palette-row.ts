@@ -26,8 +26,10 @@ export const RowAt = {
   jawAngle: 11,
   /** Pairs of a place in `ALL_FACE_CHANNELS` and its weight, for the active channels only. */
   face: 12,
+  /** The page's to write: the member's tint, and their opacity. */
+  look: 152,
   /** Three rows of four a bone, relative to the hips so that 32 bits hold them anywhere in the world. */
-  bones: 152,
+  bones: 156,
 } as const;
 
 export function rowSize(boneCount: number): number {

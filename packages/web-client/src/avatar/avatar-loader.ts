@@ -1,8 +1,8 @@
 import { visibleParts, type Appearance } from '@kinroom/core';
+import type { RenderContext } from '../render/backend.ts';
 import type { Crowd } from '../render/crowd/crowd.ts';
 import type { CrowdPart } from '../render/crowd/part-draws.ts';
 import type { Figure } from '../render/figure/figure.ts';
-import { compileShaders, type RenderContext } from '../render/render-context.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 
 /** Loads what an appearance is drawn with, and compiles its shaders, so that showing it stalls no frame. */
@@ -50,9 +50,10 @@ export class AvatarLoader {
   private async compilePart(part: CrowdPart): Promise<CrowdPart> {
     if (this.isDisposed) return part;
     if (!this.compiled.has(part)) {
+      const { context } = this;
       const batches = this.crowd.drawsOf(part).flatMap((level) => level.batches);
-      for (const { morphs } of batches) if (morphs) this.context.renderer.initTexture(morphs);
-      this.compiled.set(part, Promise.all(batches.map((batch) => compileShaders(batch, this.context))));
+      for (const { morphs } of batches) if (morphs) context.renderer.initTexture(morphs);
+      this.compiled.set(part, Promise.all(batches.map((batch) => context.backend.compile(batch, context))));
     }
     await this.compiled.get(part);
     return part;

@@ -1,9 +1,9 @@
 import { DEFAULT_MAX_HEIGHT } from '@kinroom/core';
 import type { MemberInfo } from '@kinroom/solver-worker';
 import { Group } from 'three';
+import type { RenderContext } from '../render/backend.ts';
 import { Crowd } from '../render/crowd/crowd.ts';
 import { createMannequin } from '../render/crowd/mannequin.ts';
-import type { RenderContext } from '../render/render-context.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 import { AvatarLoader } from './avatar-loader.ts';
@@ -51,12 +51,12 @@ export class AvatarManager {
     wardrobe: Wardrobe | undefined,
     events: AvatarEvents,
   ) {
-    const { renderer, scene, camera, wholeAvatars = DEFAULT_WHOLE_AVATARS, lively = true } = options;
+    const { renderer, scene, camera, backend, wholeAvatars = DEFAULT_WHOLE_AVATARS, lively = true } = options;
     const skeleton = roomSkeleton(wardrobe);
     const mannequin = createMannequin(skeleton.binding, skeleton.bones);
-    this.context = { renderer, scene, camera };
+    this.context = { renderer, scene, camera, backend };
     this.hasIdleFaces = lively;
-    this.crowd = new Crowd(skeleton);
+    this.crowd = new Crowd(skeleton, backend);
     this.rows = new PaletteRows(this.crowd, worker, skeleton, lively);
     this.loader = new AvatarLoader(this.context, this.crowd, wardrobe, mannequin);
     this.quota = new WholeAvatarQuota(wholeAvatars);

@@ -1,6 +1,7 @@
 import type { Appearance } from '@kinroom/core';
+import type { RenderContext } from '../render/backend.ts';
+import { FigureLook } from '../render/figure/figure-look.ts';
 import { Figure } from '../render/figure/figure.ts';
-import { compileShaders, type RenderContext } from '../render/render-context.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 
 /** A member's figure, with its shaders compiled. `server` is where their upload is, if they wear one. */
@@ -16,11 +17,14 @@ export async function loadFigure(
   const url = isWhole ? wardrobe.avatarUrl(appearance) : undefined;
   const { profile } = wardrobe.manifest.avatars.find(({ id }) => id === appearance.avatar) ?? {};
   const options = { renderer: context.renderer, profile, mode: appearance.mode, signal };
-  const figure = await (isWhole && appearance.upload
-    ? Figure.uploaded(server, appearance.upload, options)
-    : url
-      ? Figure.whole(url, options)
-      : Figure.dressed(wardrobe, appearance));
-  if (!signal.aborted) await compileShaders(figure, context);
+  const loading =
+    isWhole && appearance.upload
+      ? Figure.uploaded(server, appearance.upload, options)
+      : url
+        ? Figure.whole(url, options)
+        : Figure.dressed(wardrobe, appearance);
+  const [figure, backend] = await Promise.all([loading, import('../render/webgl/figures.ts')]);
+  figure.look = new FigureLook(figure, backend);
+  if (!signal.aborted) await context.backend.compile(figure, context);
   return figure;
 }

@@ -138,6 +138,7 @@ export class MemberAvatar implements Drawing, UploadHost {
     const { figure, object, pose, drawn } = this.member;
     if (figure) {
       figure.visible = object.isShown;
+      figure.look?.update(object.tint, object.opacity);
       if (figure.visible || drawn) figure.update(pose, seconds);
     }
     drawn?.update();

@@ -17,7 +17,7 @@ import {
   type VoiceReach,
 } from '@kinroom/core';
 import { SlotReader, type Data, type MemberInfo, type Placement } from '@kinroom/solver-worker';
-import { Box3, Object3D, Quaternion, Vector3 } from 'three';
+import { Box3, Object3D, Quaternion, Vector3, type Color } from 'three';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Figure } from '../render/figure/figure.ts';
 import { AVATAR_ANCHORS, DrawnAvatar, type Drawing } from './drawn-avatar.ts';
@@ -90,6 +90,14 @@ export interface Member {
   readonly level: number | undefined;
   /** Follows their hips, and has their scale. Set its `visible` to false to hide them: kinroom never changes it. */
   readonly object: Object3D;
+  /**
+   * How much of them this page draws, from 0 to 1. Their shadow and name tag fade with them, and what you attach does not.
+   * Throws for any other value.
+   * @default 1
+   */
+  opacity: number;
+  /** Multiplies the colours of their avatar on this page. Change it in place, as by `member.tint.set('red')`. @default white */
+  readonly tint: Color;
   /** Their plain three.js skeleton and meshes, while they are not drawn with the crowd. */
   readonly figure: Figure | undefined;
   /**
@@ -202,6 +210,20 @@ export class MemberState implements Member {
 
   get scale(): number {
     return this.pose.scale;
+  }
+
+  get opacity(): number {
+    return this.object.opacity;
+  }
+
+  set opacity(share: number) {
+    if (!(Number.isFinite(share) && share >= 0 && share <= 1))
+      throw new RangeError(`opacity must be from 0 to 1, not ${String(share)}`);
+    this.object.opacity = share;
+  }
+
+  get tint(): Color {
+    return this.object.tint;
   }
 
   get shownAs(): Member['shownAs'] {

@@ -1,6 +1,6 @@
 // What the rest of the client knows of uploaded avatars, whose code loads on use.
 import type { Crowd } from '../render/crowd/crowd.ts';
-import type { RenderContext } from '../render/render-context.ts';
+import type { RenderContext } from '../render/backend.ts';
 import type { SkinMeasures } from '../render/skin-measures.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { Drawing } from './drawn-avatar.ts';

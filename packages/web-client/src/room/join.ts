@@ -10,7 +10,8 @@ import { proxy } from 'comlink';
 import { AppState } from './app/app-state.ts';
 import { checkedVoice } from '../audio/voice/voice.ts';
 import { WardrobeDownload } from '../avatar/wardrobe-download.ts';
-import { checkRenderer } from '../render/render-context.ts';
+import type { Backend } from '../render/backend.ts';
+import { loadBackend } from '../render/load-backend.ts';
 import { downloadFeatures } from './features.ts';
 import { isFile, wishOf, type JoinOptions } from './join-options.ts';
 import { checkedRadius } from './personal-space.ts';
@@ -39,7 +40,6 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
   for (const key of ['url', 'room', 'renderer', 'scene', 'camera'] as const) {
     if (!options[key]) throw new TypeError(`joinRoom needs the option "${key}"`);
   }
-  checkRenderer(options.renderer);
   checkedSettings(options.calibration ?? {});
   checkedRadius(options.personalSpace ?? 0);
   checkedShare(options.share);
@@ -62,6 +62,9 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
   } = options;
   if (typeof spectator !== 'boolean') throw new TypeError('spectator must be true or false');
   const appearance = options.avatar === undefined || spectator ? undefined : wishOf(options.avatar);
+  // It comes while the worker starts and joins, and a failure is told after that.
+  const backend = loadBackend(options.renderer);
+  backend.catch(() => {});
   const worker = await WorkerClient.start(options.workerUrl);
   try {
     const joining = worker.api.join(
@@ -69,7 +72,7 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
       typeof token === 'function' ? proxy(() => token()) : token,
     );
     const admitted = unwrap(await Promise.race([joining, worker.failure]));
-    const room = await prepareRoom<State>(options, worker, admitted);
+    const room = await prepareRoom<State>(options, worker, admitted, backend);
     if (admitted.datagrams && datagrams !== false && 'WebTransport' in globalThis)
       worker.tell(() => worker.api.useDatagrams());
     return room;
@@ -84,6 +87,7 @@ async function prepareRoom<State>(
   options: JoinOptions,
   worker: WorkerClient,
   { wardrobe: { url, origins }, hasAppState, topics }: Admitted,
+  backendLoad: Promise<Backend>,
 ): Promise<Room<State>> {
   const appState = new AppState();
   const wardrobe = new WardrobeDownload(
@@ -96,11 +100,12 @@ async function prepareRoom<State>(
       ),
   );
   const starting: Promise<Room<State>> = Promise.all([
+    backendLoad,
     wardrobe.firstAttempt,
     hasAppState && appState.load(),
     downloadFeatures(options.renderer.xr.isPresenting ? [...topics, 'headset'] : topics),
-  ]).then(() =>
-    startRoom(worker, (joined) => new Room<State>(options, { worker, wardrobe, joined, appState })),
+  ]).then(([backend]) =>
+    startRoom(worker, (joined) => new Room<State>(options, { worker, wardrobe, joined, appState, backend })),
   );
   try {
     return await starting;

@@ -1,6 +1,5 @@
 import { Joint, Pose, quat } from '@kinroom/core';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
-import { compileShaders } from '../render/render-context.ts';
 import type { Member, MemberList } from '../avatar/member.ts';
 import type { FeatureContext } from './feature.ts';
 import type { Pins } from './pins.ts';
@@ -96,7 +95,7 @@ export class Recordings {
     const { Replay, figureFor, motionOf } = await import('./replay.ts');
     const motion = await motionOf(take);
     const figure = await figureFor(wardrobe, avatar, roster.local.appearance, url);
-    if (!this.isDisposed) await compileShaders(figure, context);
+    if (!this.isDisposed) await context.backend.compile(figure, context);
     if (this.isDisposed) {
       figure.dispose();
       throw new Error('the room has been left');

@@ -22,6 +22,7 @@ import type { Microphone } from '../audio/microphone/microphone.ts';
 import { RoomAudio, type VoiceOptions } from './room-audio.ts';
 import type { Voice } from '../audio/voice/voice.ts';
 import { RoomBridge } from './room-bridge.ts';
+import type { Backend } from '../render/backend.ts';
 import type { CrowdBudget } from '../render/crowd/levels.ts';
 import { isFile, wishOf, type AvatarWish, type JoinOptions } from './join-options.ts';
 import type { Member, MemberState } from '../avatar/member.ts';
@@ -56,6 +57,7 @@ interface Prepared {
   joined: JoinedEvent;
   wardrobe: WardrobeDownload;
   appState: AppState;
+  backend: Backend;
 }
 
 /**
@@ -116,11 +118,11 @@ export class Room<State = unknown> extends AppChannel<State> {
   private leaving: Promise<void> | undefined;
 
   /** @internal */
-  constructor(options: JoinOptions, { worker, joined, wardrobe, appState }: Prepared) {
+  constructor(options: JoinOptions, { worker, joined, wardrobe, appState, backend }: Prepared) {
     super(worker, appState);
     const emit: Emit = (type, value) => this.emit(type, value);
     for (const state of joined.state) appState.handle(state);
-    const avatars = (this.avatars = new AvatarManager(options, worker, wardrobe.wardrobe, {
+    const avatars = (this.avatars = new AvatarManager({ ...options, backend }, worker, wardrobe.wardrobe, {
       dressed: (member) => emit('dressed', member),
       error: (error) => emit('error', error),
     }));

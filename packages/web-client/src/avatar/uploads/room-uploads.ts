@@ -1,3 +1,4 @@
+import type { UploadBackend } from '../../render/uploads/backend.ts';
 import type { Decoder } from '../../render/uploads/decode/decoder.ts';
 import { UploadMaterials } from '../../render/uploads/materials.ts';
 import type { UploadGpu } from '../../render/uploads/near-level.ts';
@@ -17,14 +18,15 @@ export class RoomUploads implements Uploads {
   private readonly stopDecoder: () => void;
   private plans = 0;
 
-  constructor(services: UploadServices, decoder: Decoder, stopDecoder: () => void) {
+  constructor(services: UploadServices, backend: UploadBackend, decoder: Decoder, stopDecoder: () => void) {
     const { crowd, context, url } = services;
     this.services = services;
     this.stopDecoder = stopDecoder;
     this.gpu = {
       crowd,
       context,
-      materials: new UploadMaterials(crowd.uniforms, context),
+      backend,
+      materials: new UploadMaterials(backend, crowd.uniforms, context),
       textures: new UploadTextures(context.renderer),
       pacer: new Pacer(),
     };

@@ -11,8 +11,11 @@ export async function startUploads(services: UploadServices): Promise<Uploads> {
   const { worker } = services;
   const decoder = new DecoderClient();
   try {
-    await worker.ask(() => worker.api.loadScript(uploadScriptUrl));
-    return new RoomUploads(services, decoder, () => decoder.stop());
+    const [backend] = await Promise.all([
+      import('../../render/webgl/uploads.ts'),
+      worker.ask(() => worker.api.loadScript(uploadScriptUrl)),
+    ]);
+    return new RoomUploads(services, backend, decoder, () => decoder.stop());
   } catch (error) {
     decoder.stop();
     throw error;

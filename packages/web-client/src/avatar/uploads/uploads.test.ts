@@ -14,7 +14,8 @@ const LEVELS = [
 const server = vi.hoisted(() => ({ decoder: undefined }));
 vi.mock('./start.ts', async () => {
   const { RoomUploads } = await import('./room-uploads.ts');
-  return { startUploads: (services) => new RoomUploads(services, server.decoder, () => {}) };
+  const backend = await import('../../render/webgl/uploads.ts');
+  return { startUploads: (services) => new RoomUploads(services, backend, server.decoder, () => {}) };
 });
 
 function primitiveOf(triangles) {

@@ -1,5 +1,6 @@
-import { LoaderUtils, LoadingManager, type AnimationClip, type Object3D, type WebGLRenderer } from 'three';
+import { LoaderUtils, LoadingManager, type AnimationClip, type Object3D } from 'three';
 import type { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import type { Renderer } from '../renderer.ts';
 import type { AvatarLimits } from './avatar-limits.ts';
 import { adoptGltf } from './adopt-gltf.ts';
 import { readGltfHeader } from './gltf-header.ts';
@@ -13,7 +14,7 @@ export type AvatarSource = string | URL | ArrayBuffer | File | readonly File[];
 /** The options of `loadAvatar`. */
 export interface LoadAvatarOptions {
   /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. */
-  renderer?: WebGLRenderer;
+  renderer?: Renderer;
   /** Gives a VRM its toon materials, expressions and spring bones, by loading @pixiv/three-vrm. @default false */
   vrm?: boolean;
   /**
@@ -153,7 +154,7 @@ async function addDecoders(
   }
   if (extensions.includes('KHR_texture_basisu')) {
     const ktx2 = new (await import('three/addons/loaders/KTX2Loader.js')).KTX2Loader();
-    const noCompression = { extensions: { has: () => false } } as unknown as WebGLRenderer;
+    const noCompression = { extensions: { has: () => false } } as unknown as Renderer;
     loader.setKTX2Loader(ktx2.detectSupport(renderer ?? noCompression));
     cleanUps.push(() => ktx2.dispose());
   }

@@ -1,5 +1,6 @@
-import { Group, Vector3, type Camera, type WebGLRenderer } from 'three';
+import { Group, Vector3, type Camera } from 'three';
 import type { Member } from '../../avatar/member.ts';
+import type { Renderer } from '../../model/renderer.ts';
 import type { Room } from '../../room/room.ts';
 import { isDrawn } from '../is-drawn.ts';
 import { COLUMNS, ROWS, TagAtlas, type TagNote } from './atlas.ts';
@@ -16,7 +17,7 @@ const INCUMBENT = 0.8;
 /** The options of `NameTags`. */
 export interface NameTagOptions {
   /** The one given to `joinRoom`. */
-  renderer: WebGLRenderer;
+  renderer: Renderer;
   /** Those nearest to it get the tags. */
   camera: Camera;
   /** The text of a member's tag. It is asked again every 0.4 s. @default their name, or "Guest" */
@@ -73,7 +74,7 @@ export class NameTags extends Group {
     const colours = { ...TAG_COLOURS, ...options.colours };
     this.options = options;
     this.atlas = new TagAtlas(colours);
-    this.mesh = new TagMesh(this.atlas.texture, colours);
+    this.mesh = new TagMesh(options.renderer, this.atlas.texture, colours);
     this.mesh.layers.set(options.layer ?? 0);
     this.add(this.mesh);
   }
@@ -91,10 +92,10 @@ export class NameTags extends Group {
     for (let cell = 0; cell < MAX_TAGS; cell++) {
       const tag = tags[cell];
       if (!tag || members?.get(tag.member.id) !== tag.member || !isDrawn(tag.member)) continue;
-      const { scale, speaking } = tag.member;
+      const { scale, speaking, opacity } = tag.member;
       const { x, y, z } = this.worldToLocal(tag.member.anchor('headTop').getWorldPosition(point));
       mesh.feet.setXYZW(count, x, y + GAP * scale, z, scale);
-      mesh.looks.setXYZ(count++, cell, tag.width, Number(speaking));
+      mesh.looks.setXYZW(count++, cell, tag.width, Number(speaking), opacity);
     }
     mesh.show(count, this.stillness.matches ? 0 : time / 1000, this.options.renderer.xr.isPresenting);
   }

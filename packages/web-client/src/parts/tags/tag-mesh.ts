@@ -1,69 +1,16 @@
-import {
-  Color,
-  InstancedBufferAttribute,
-  InstancedBufferGeometry,
-  Mesh,
-  PlaneGeometry,
-  ShaderMaterial,
-  type Texture,
-} from 'three';
+import { Color, InstancedBufferAttribute, InstancedBufferGeometry, PlaneGeometry, type Texture } from 'three';
+import type { Renderer } from '../../model/renderer.ts';
+import { ShadedMesh } from '../shaded-mesh.ts';
 import { COLUMNS, ROWS } from './atlas.ts';
 import type { TagColours } from './colours.ts';
-
-const vertexShader = /* glsl */ `
-  uniform bool inHeadset;
-  attribute vec4 foot; // in the mesh's space, and the member's scale
-  attribute vec3 look; // cell, width, speaking
-  varying vec2 place; // in tag heights, from the middle of the left edge
-  varying vec3 tag;
-  void main() {
-    vec3 base = (modelMatrix * vec4(foot.xyz, 1.0)).xyz;
-    float size = foot.w * length(modelMatrix[1].xyz);
-    vec3 toViewer = cameraPosition - base;
-    float height = clamp(0.032 * length(toViewer), 0.075 * size, 0.21 * size);
-    // Level with a screen; in a headset, still while the head turns and tilts.
-    vec2 across = inHeadset ? vec2(toViewer.z, -toViewer.x) : vec2(viewMatrix[0].x, viewMatrix[2].x);
-    vec3 right = normalize(vec3(across.x + 1e-5, 0.0, across.y));
-    vec3 world = base + height * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
-    place = vec2((position.x + 0.5) * look.y, position.y);
-    tag = look;
-    gl_Position = projectionMatrix * viewMatrix * vec4(world, 1.0);
-  }`;
-
-const fragmentShader = /* glsl */ `
-  uniform sampler2D atlas;
-  uniform vec3 speaking, quiet;
-  uniform float time;
-  varying vec2 place;
-  varying vec3 tag;
-  float soft;
-  float inside(float distance) { return 1.0 - smoothstep(-soft, 0.0, distance); }
-  void main() {
-    soft = 1.2 * fwidth(place.y);
-    float cell = floor(tag.x + 0.5);
-    vec2 corner = vec2(mod(cell, ${COLUMNS}.0), floor(cell / ${COLUMNS}.0));
-    vec2 uv = (corner + vec2(place.x / 8.0, 0.5 - place.y)) / vec2(${COLUMNS}.0, ${ROWS}.0);
-    vec3 colour = texture2D(atlas, uv, -0.6).rgb;
-    float pill = length(vec2(place.x - clamp(place.x, 0.5, tag.y - 0.5), place.y)) - 0.5;
-    // Three dots, which rise into bars with speech.
-    for (float bar = 0.0; bar < 3.0; bar++) {
-      float reach = tag.z * (0.13 + 0.08 * sin(9.0 * time + 2.2 * bar));
-      vec2 from = vec2(place.x - 0.35 - 0.17 * bar, max(0.0, abs(place.y) - reach));
-      colour = mix(colour, mix(quiet, speaking, tag.z), inside(length(from) - 0.06));
-    }
-    colour = mix(colour, speaking, tag.z * (1.0 - inside(pill + 0.07)));
-    gl_FragColor = vec4(colour, inside(pill));
-    if (gl_FragColor.a < 0.05) discard;
-    #include <colorspace_fragment>
-  }`;
+import type { TagUniforms } from './tag-material.ts';
 
 /** Every tag in one draw. */
-export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
-  /** The middle of each tag's lower edge, and its scale. */
+export class TagMesh extends ShadedMesh<InstancedBufferGeometry, TagUniforms> {
   readonly feet = new InstancedBufferAttribute(new Float32Array(4 * COLUMNS * ROWS), 4);
-  readonly looks = new InstancedBufferAttribute(new Float32Array(3 * COLUMNS * ROWS), 3);
+  readonly looks = new InstancedBufferAttribute(new Float32Array(4 * COLUMNS * ROWS), 4);
 
-  constructor(atlas: Texture, colours: TagColours) {
+  constructor(_renderer: Renderer, atlas: Texture, colours: TagColours) {
     const uniforms = {
       atlas: { value: atlas },
       speaking: { value: new Color(colours.speaking) },
@@ -71,10 +18,7 @@ export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
       time: { value: 0 },
       inHeadset: { value: false },
     };
-    super(
-      new InstancedBufferGeometry(),
-      new ShaderMaterial({ vertexShader, fragmentShader, uniforms, transparent: true }),
-    );
+    super(new InstancedBufferGeometry(), uniforms, import('./tag-webgl.ts'));
     const quad = new PlaneGeometry();
     this.geometry.setIndex(quad.index).setAttribute('position', quad.attributes.position);
     this.geometry.setAttribute('foot', this.feet).setAttribute('look', this.looks);
@@ -83,10 +27,10 @@ export class TagMesh extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   }
 
   show(count: number, seconds: number, inHeadset: boolean): void {
-    this.material.uniforms.inHeadset.value = inHeadset;
+    this.uniforms.inHeadset.value = inHeadset;
     this.visible = count > 0;
     this.geometry.instanceCount = count;
     this.feet.needsUpdate = this.looks.needsUpdate = true;
-    this.material.uniforms.time.value = seconds;
+    this.uniforms.time.value = seconds;
   }
 }

@@ -59,8 +59,8 @@ export class Locomotion {
   private readonly aim = new Trajectory();
   private readonly arc = new TeleportArc();
   private readonly pullMarks = new PullMarks();
-  private readonly vignette = new Vignette();
-  private readonly inRig = new Group().add(this.pullMarks, this.vignette);
+  private readonly vignette: Vignette;
+  private readonly inRig = new Group().add(this.pullMarks);
   private readonly lastWalkable = new Vector3();
   /** For this frame: whether there was a teleport, and the walking speed from 0 to 1. */
   private hasTeleported = false;
@@ -78,7 +78,8 @@ export class Locomotion {
     this.options = { movement, turnDegrees, vignette, isWalkable };
     this.inputs = inputs;
     this.rig = playerRig;
-    this.inRig.visible = false;
+    this.vignette = new Vignette(inputs.renderer);
+    this.inRig.add(this.vignette).visible = false;
     playerRig.add(this.inRig);
     playerRig.parent?.add(this.arc);
   }

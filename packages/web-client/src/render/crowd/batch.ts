@@ -13,18 +13,18 @@ import {
   type Color,
   type Material,
   type Texture,
-  type WebGLRenderer,
 } from 'three';
 import { Shown, isBroadProp } from '../first-person.ts';
 import type { CrowdInstance } from './culling.ts';
+import { drawWith, type DrawMaterials } from './draw-materials.ts';
 
 const KEPT_ATTRIBUTES = ['position', 'normal', 'tangent', 'color', 'uv', 'uv1', 'uv2', 'uv3'];
 
-/** What a batch is drawn with: in colour, and into the two kinds of shadow map. */
+/** What a batch is drawn with. */
 export interface BatchMaterials {
-  colour: Material;
-  depth: Material;
-  distance: Material;
+  plain: DrawMaterials;
+  /** While any of its wearers is faded. */
+  faded: DrawMaterials;
   morphs: Texture | undefined;
   /** Whether none of the mesh's morph targets opens the mouth. */
   needsJaw: boolean;
@@ -57,22 +57,24 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
   readonly needsJaw: boolean;
   jawShift: JawShift | undefined;
   private readonly host: BatchHost;
+  private readonly materials: BatchMaterials;
+  private hasFaded = false;
   private readonly avatars: CrowdInstance[] = [];
   private avatarCount = 0;
   private instances: InstancedBufferAttribute;
 
   /** It takes over a geometry that has the attributes of the crowd's shader. `Batch.ofPart` makes one. */
   constructor(geometry: InstancedBufferGeometry, materials: BatchMaterials, host: BatchHost) {
-    super(geometry.setAttribute('crowdInstance', createInstances(16)), materials.colour);
+    super(geometry.setAttribute('crowdInstance', createInstances(16)), materials.plain.colour);
     this.instances = geometry.attributes.crowdInstance as InstancedBufferAttribute;
     geometry.boundingSphere = new Sphere();
     geometry.instanceCount = 0;
     this.host = host;
+    this.materials = materials;
     this.morphs = materials.morphs;
     this.needsJaw = materials.needsJaw;
     this.triangles = (geometry.index ?? geometry.attributes.position).count / 3;
-    this.customDepthMaterial = materials.depth;
-    this.customDistanceMaterial = materials.distance;
+    drawWith(this, materials.plain);
     this.castShadow = this.receiveShadow = true;
     this.frustumCulled = this.matrixAutoUpdate = this.visible = false;
   }
@@ -95,6 +97,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
 
   beginInstances(): void {
     this.avatarCount = 0;
+    this.hasFaded = false;
   }
 
   addInstance(avatar: CrowdInstance, tint: Color): void {
@@ -106,19 +109,21 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
     array[at + 2] = tint.b;
     array[at + 3] = avatar.row;
     this.avatars[this.avatarCount++] = avatar;
+    this.hasFaded ||= avatar.opacity < 1;
   }
 
   /** Call after the last `addInstance`. */
   endInstances(): void {
     this.visible = this.avatarCount > 0;
     if (this.visible) this.instances.needsUpdate = true;
+    drawWith(this, this.hasFaded ? this.materials.faded : this.materials.plain);
   }
 
-  override onBeforeRender(_renderer: WebGLRenderer, _scene: unknown, camera: Camera): void {
+  override onBeforeRender(_renderer: unknown, _scene: unknown, camera: Camera): void {
     this.geometry.instanceCount = this.host.beginDraw(camera, this.avatars, this.avatarCount);
   }
 
-  override onBeforeShadow(renderer: WebGLRenderer, _object: unknown, _camera: Camera, light: Camera): void {
+  override onBeforeShadow(renderer: unknown, _object: unknown, _camera: Camera, light: Camera): void {
     this.onBeforeRender(renderer, undefined, light);
   }
 

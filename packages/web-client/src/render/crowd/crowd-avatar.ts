@@ -24,6 +24,9 @@ export class CrowdAvatar extends Group {
   firstPerson = false;
   /** Not drawn, whatever `visible` says, which is the app's to set. */
   isWithheld = false;
+  /** As `Member` has them. */
+  readonly tint = new Color();
+  opacity = 1;
   worn: readonly WornPart[] = [];
   /** How far the worn parts stand out from their bones, in the rig's units. */
   reach = 0;
@@ -36,8 +39,9 @@ export class CrowdAvatar extends Group {
   inView = true;
   /** False for someone hidden, undressed or beyond the triangle budget. */
   isDrawn = false;
-  /** `isShown`, when the levels were last chosen. */
+  /** `isShown`, and whether `opacity` was under 1, when the levels were last chosen. */
   wasShown = false;
+  wasFaded = false;
 
   constructor(row: number) {
     super();
@@ -45,6 +49,6 @@ export class CrowdAvatar extends Group {
   }
 
   get isShown(): boolean {
-    return this.visible && !this.isWithheld;
+    return this.visible && !this.isWithheld && this.opacity > 0;
   }
 }

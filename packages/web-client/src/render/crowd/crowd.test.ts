@@ -6,6 +6,7 @@ import { Shown } from '../first-person.ts';
 import { Crowd } from './crowd.ts';
 import { createMorphTexture } from './morph-texture.ts';
 import { roomSkeleton } from '../../avatar/room-skeleton.ts';
+import * as webgl from '../webgl/crowd.ts';
 
 const { binding, face, bones, inverseBinds } = roomSkeleton(undefined);
 const skeleton = { binding, face, bones, inverseBinds: inverseBinds.get(undefined) };
@@ -25,7 +26,7 @@ function crowdAt(places) {
     entry: {},
     levels: [2000, 700, 200].map((n) => [meshOf(n)]),
   }));
-  const crowd = new Crowd(skeleton);
+  const crowd = new Crowd(skeleton, webgl);
   const writer = new RowWriter(skeleton);
   const avatars = places.map((place, i) => {
     const avatar = crowd.createAvatar();
@@ -92,7 +93,7 @@ test('someone whose hips are out of view is drawn while their hand may be in it'
 });
 
 test("a shield on the wearer's hand is hidden from them as their head is, and a sword is not", () => {
-  const crowd = new Crowd(skeleton);
+  const crowd = new Crowd(skeleton, webgl);
   const shownOf = (...size) => {
     const geometry = new BoxGeometry(...size);
     for (const [name, value] of Object.entries({ skinIndex: Joint.leftHand, skinWeight: 1 }))
@@ -113,7 +114,7 @@ test('a row lists only the active face channels', () => {
   const pose = new Pose();
   pose.faceSet = 'visemes';
   pose.face[FACE_CHANNELS.visemes.indexOf('aa')] = 0.5;
-  const row = new Float32Array(new Crowd(skeleton).rowSize);
+  const row = new Float32Array(new Crowd(skeleton, webgl).rowSize);
   new RowWriter(skeleton).write(pose, row, 0);
   expect([row[RowAt.activeChannels], ALL_FACE_CHANNELS[row[RowAt.face]], row[RowAt.face + 1]]).toEqual([
     1,

@@ -8,15 +8,16 @@ import {
 } from '@kinroom/core';
 import { RowAt, rowSize } from '@kinroom/solver-worker';
 import { DataTexture, FloatType, Group, Matrix4, RGBAFormat, Vector3, type Camera } from 'three';
+import type { Backend } from '../backend.ts';
 import { OWN_HEAD_LAYER, shownOf } from '../first-person.ts';
 import { Batch, type BatchHost } from './batch.ts';
 import { CrowdAvatar, WornPart } from './crowd-avatar.ts';
 import { CrowdFace } from './crowd-face.ts';
 import { Culling, type CrowdInstance } from './culling.ts';
+import type { CrowdUniforms } from './draw-materials.ts';
 import { DEFAULT_CROWD_BUDGET, LevelChooser, type CrowdBudget } from './levels.ts';
 import { CrowdMaterials } from './materials.ts';
 import { LevelDraws, type CrowdPart, type PartDraws } from './part-draws.ts';
-import type { CrowdUniforms } from './shader.ts';
 
 /** Levels of detail are chosen anew this often, and at once when someone comes, goes or changes. */
 const FRAMES_A_PLAN = 12;
@@ -72,14 +73,16 @@ export class Crowd extends Group implements BatchHost {
   private readonly levels: LevelDraws[] = [];
   private readonly batches: Batch[] = [];
   uniforms!: CrowdUniforms;
+  private readonly backend: Backend;
   private materials!: CrowdMaterials;
   readonly chooser = new LevelChooser(this.budget);
   private readonly culling = new Culling();
   private localRow = -1;
   private framesToPlan = 0;
 
-  constructor(skeleton: CrowdSkeleton) {
+  constructor(skeleton: CrowdSkeleton, backend: Backend) {
     super();
+    this.backend = backend;
     this.name = 'crowd';
     this.bind(skeleton);
   }
@@ -178,13 +181,14 @@ export class Crowd extends Group implements BatchHost {
   update(camera: Camera): void {
     const { avatars, palette } = this;
     for (let i = 0; i < avatars.length; i++) {
-      if (avatars[i].isShown !== avatars[i].wasShown) this.framesToPlan = 0;
+      const { isShown, wasShown, opacity, wasFaded } = avatars[i];
+      if (isShown !== wasShown || opacity < 1 !== wasFaded) this.framesToPlan = 0;
     }
     if (this.framesToPlan-- <= 0) this.plan(camera);
     const origin = this.position;
     this.localRow = -1;
     for (let i = 0; i < avatars.length; i++) {
-      const { row, position, quaternion, scale, firstPerson, needsJaw } = avatars[i];
+      const { row, position, quaternion, scale, firstPerson, needsJaw, tint, opacity } = avatars[i];
       const start = row * this.rowSize;
       palette[start + RowAt.origin] = position.x - origin.x;
       palette[start + RowAt.origin + 1] = position.y - origin.y;
@@ -192,6 +196,8 @@ export class Crowd extends Group implements BatchHost {
       palette[start + RowAt.needsJaw] = needsJaw ? 1 : 0;
       quaternion.toArray(palette, start + RowAt.turn);
       for (let at = start + RowAt.turn; at < start + RowAt.turn + 4; at++) palette[at] *= scale.x;
+      tint.toArray(palette, start + RowAt.look);
+      palette[start + RowAt.look + 3] = opacity;
       if (firstPerson) this.localRow = row;
     }
     const texture = this.uniforms.crowdPalette.value;
@@ -237,7 +243,7 @@ export class Crowd extends Group implements BatchHost {
       crowdHeadRest: { value: new Vector3().fromArray(binding.rest.worldPositions[head]) },
       crowdHeadBone: { value: Math.max(0, nodes.indexOf(head)) },
     };
-    this.materials = new CrowdMaterials(this.uniforms, face);
+    this.materials = new CrowdMaterials(this.backend, this.uniforms, face);
   }
 
   private disposeDraws(): void {
@@ -266,6 +272,7 @@ export class Crowd extends Group implements BatchHost {
       avatar.distance = avatar.firstPerson ? 0 : avatar.position.distanceTo(viewpoint) / avatar.scale.x;
       avatar.inView = this.sees(avatar);
       avatar.wasShown = avatar.isShown;
+      avatar.wasFaded = avatar.opacity < 1;
       let at = i;
       for (; at > 0 && avatars[at - 1].distance > avatar.distance; at--) avatars[at] = avatars[at - 1];
       avatars[at] = avatar;

@@ -13,6 +13,7 @@ export interface CrowdInstance {
   readonly scale: Vector3;
   /** How far its vertices stand out from their bones, in the rig's units. */
   readonly reach: number;
+  readonly opacity: number;
 }
 
 const AT_ORIGIN = new Matrix4();

@@ -1,14 +1,9 @@
-import {
-  MeshDepthMaterial,
-  MeshDistanceMaterial,
-  type BufferGeometry,
-  type Material,
-  type Texture,
-} from 'three';
+import type { BufferGeometry, Material, Texture } from 'three';
+import type { Backend } from '../backend.ts';
 import type { BatchMaterials } from './batch.ts';
 import type { CrowdFace } from './crowd-face.ts';
+import { disposeMaterials, type CrowdUniforms } from './draw-materials.ts';
 import { createMorphTexture } from './morph-texture.ts';
-import { poseFromPalette, type CrowdUniforms } from './shader.ts';
 
 interface Morphs {
   texture: Texture | undefined;
@@ -17,13 +12,15 @@ interface Morphs {
 
 /** A crowd's copies of its parts' materials. Meshes share a copy wherever they can, which saves state changes. */
 export class CrowdMaterials {
+  private readonly backend: Backend;
   private readonly uniforms: CrowdUniforms;
   private readonly face: CrowdFace;
   /** By a geometry's first morph target, which the meshes of a geometry with several materials share. */
   private readonly morphs = new Map<object, Morphs>();
   private readonly copies = new Map<string, BatchMaterials>();
 
-  constructor(uniforms: CrowdUniforms, face: CrowdFace) {
+  constructor(backend: Backend, uniforms: CrowdUniforms, face: CrowdFace) {
+    this.backend = backend;
     this.face = face;
     this.uniforms = uniforms;
   }
@@ -33,14 +30,10 @@ export class CrowdMaterials {
     const key = `${source.uuid} ${morphs?.uuid} ${needsJaw}`;
     let materials = this.copies.get(key);
     if (!materials) {
-      const shadowUniforms = { ...this.uniforms, crowdHeadless: { value: -1 } };
-      materials = {
-        colour: poseFromPalette(source.clone(), this.uniforms, morphs),
-        depth: poseFromPalette(new MeshDepthMaterial(), shadowUniforms, morphs),
-        distance: poseFromPalette(new MeshDistanceMaterial(), shadowUniforms, morphs),
-        morphs,
-        needsJaw,
-      };
+      const [plain, faded] = [false, true].map((canFade) =>
+        this.backend.outfitMaterials(source, this.uniforms, morphs, canFade),
+      );
+      materials = { plain, faded, morphs, needsJaw };
       this.copies.set(key, materials);
     }
     return materials;
@@ -48,8 +41,7 @@ export class CrowdMaterials {
 
   dispose(): void {
     for (const { texture } of this.morphs.values()) texture?.dispose();
-    for (const { colour, depth, distance } of this.copies.values())
-      for (const material of [colour, depth, distance]) material.dispose();
+    for (const { plain, faded } of this.copies.values()) [plain, faded].forEach(disposeMaterials);
     this.morphs.clear();
     this.copies.clear();
   }

@@ -20,7 +20,6 @@ import {
   type ColorRepresentation,
   type Skeleton,
   type SkinnedMesh,
-  type WebGLRenderer,
 } from 'three';
 import { absentShapeError } from '../../model/face/face-node.ts';
 import { AVATAR_LIMITS, type AvatarLimits } from '../../model/load/avatar-limits.ts';
@@ -28,10 +27,12 @@ import { BodyNode } from '../../model/nodes/body-node.ts';
 import { VrmNode } from '../../model/nodes/vrm-node.ts';
 import { loadAvatar, type AvatarSource, type LoadedAvatar } from '../../model/load/load-avatar.ts';
 import { fetchUploadManifest, uploadFolder } from '../../model/load/upload-files.ts';
+import type { Renderer } from '../../model/renderer.ts';
 import type { Wardrobe } from '../../wardrobe/wardrobe.ts';
 import type { BakedMesh } from '../../wardrobe/bake/bake.ts';
 import { CopyPose, type CopyPoseOptions } from './copy-pose.ts';
 import { FigureHead } from './figure-head.ts';
+import type { FigureLook } from './figure-look.ts';
 import { FigureOutfit } from './figure-outfit.ts';
 import { FigureSprings } from './figure-springs.ts';
 import { MasterPose } from './master-pose.ts';
@@ -61,7 +62,7 @@ export interface DressedOptions {
 /** The options of `Figure.whole`. */
 export interface WholeOptions {
   /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. */
-  renderer?: WebGLRenderer;
+  renderer?: Renderer;
   /** Overrides what kinroom finds in the model's rig. */
   profile?: RigProfile;
   /** How the figure is fitted to the person. @default that of the profile, or else `'adaptive'` */
@@ -97,6 +98,8 @@ export class Figure extends Object3D {
   readonly body: BodyNode;
   /** What all the parts given to `wear` are skinned to. */
   readonly skeleton: Skeleton;
+  /** @internal A room gives one to each member's figure. */
+  look: FigureLook | undefined;
   private readonly masterPose: MasterPose;
   private readonly avatar: LoadedAvatar | undefined;
   private readonly vrmNode: VrmNode | undefined;

@@ -23,6 +23,8 @@ export function splitToHeadLayer(mesh: Mesh, isHidden: Uint8Array): (() => void)
   const twin = new (skeleton ? SkinnedMesh : Mesh)(hidden, mesh.material);
   const { name, castShadow, receiveShadow, renderOrder, morphTargetInfluences, morphTargetDictionary } = mesh;
   Object.assign(twin, { name, castShadow, receiveShadow, renderOrder });
+  twin.customDepthMaterial = mesh.customDepthMaterial;
+  twin.customDistanceMaterial = mesh.customDistanceMaterial;
   Object.assign(twin, { morphTargetInfluences, morphTargetDictionary, frustumCulled: false });
   if (twin instanceof SkinnedMesh)
     Object.assign(twin, { bindMode, boundingSphere }).bind(skeleton, bindMatrix);

@@ -10,14 +10,11 @@ import {
   RGBAFormat,
   SRGBColorSpace,
   Sphere,
-  Texture,
-  Vector3,
   type Camera,
   type Material,
-  type WebGLRenderer,
 } from 'three';
-import type { BatchMaterials } from '../crowd/batch.ts';
 import type { CrowdAvatar } from '../crowd/crowd-avatar.ts';
+import { disposeMaterials, drawWith, type DrawMaterials } from '../crowd/draw-materials.ts';
 import {
   ATTRIBUTES,
   ATTRIBUTE_NAMES,
@@ -27,7 +24,6 @@ import {
   SurfaceAt,
   type DecodedPrimitive,
 } from './decoded.ts';
-import { disposeMaterials } from './materials.ts';
 import type { UploadGpu } from './near-level.ts';
 import { mipmappedBytes } from './textures.ts';
 
@@ -50,7 +46,7 @@ export interface FarCopy {
 /** The far levels of several uploads in one draw: their vertices in one buffer, and their atlases in one array texture. */
 export class FarPage extends Mesh<BufferGeometry, Material> {
   private readonly gpu: UploadGpu;
-  private readonly materials: BatchMaterials;
+  private readonly materials: DrawMaterials;
   private readonly atlases = createAtlases();
   /** By layer: whether an upload has it, and its atlas once that has come. */
   private readonly takenLayers: ({ atlas?: readonly ImageBitmap[] } | undefined)[] = Array.from({
@@ -69,9 +65,7 @@ export class FarPage extends Mesh<BufferGeometry, Material> {
     super();
     this.gpu = gpu;
     this.materials = gpu.materials.far(this.surfaces, this.atlases);
-    this.material = this.materials.colour;
-    this.customDepthMaterial = this.materials.depth;
-    this.customDistanceMaterial = this.materials.distance;
+    drawWith(this, this.materials);
     this.castShadow = this.receiveShadow = this.matrixWorldNeedsUpdate = true;
     this.frustumCulled = this.matrixAutoUpdate = this.visible = false;
     this.geometry.boundingSphere = new Sphere();
@@ -108,10 +102,8 @@ export class FarPage extends Mesh<BufferGeometry, Material> {
   /** `atlas` is its sizes, from the largest. */
   setAtlas(layer: number, atlas: readonly ImageBitmap[]): void {
     this.takenLayers[layer] = { atlas };
-    const { renderer } = this.gpu.context;
-    atlas.forEach((size, mip) =>
-      renderer.copyTextureToTexture(new Texture(size), this.atlases, null, new Vector3(0, 0, layer), 0, mip),
-    );
+    const { backend, context } = this.gpu;
+    atlas.forEach((size, mip) => backend.writeAtlas(context.renderer, this.atlases, layer, mip, size));
   }
 
   /** three.js restores all else after a lost context, but has no data for the atlases. */
@@ -167,12 +159,12 @@ export class FarPage extends Mesh<BufferGeometry, Material> {
     this.visible = this.drawnCount > 0;
   }
 
-  override onBeforeRender(_renderer: WebGLRenderer, _scene: unknown, camera: Camera): void {
+  override onBeforeRender(_renderer: unknown, _scene: unknown, camera: Camera): void {
     this.geometry.drawRange.count =
       this.ends[this.gpu.crowd.beginDraw(camera, this.avatars, this.drawnCount)];
   }
 
-  override onBeforeShadow(renderer: WebGLRenderer, _object: unknown, _camera: Camera, light: Camera): void {
+  override onBeforeShadow(renderer: unknown, _object: unknown, _camera: Camera, light: Camera): void {
     this.onBeforeRender(renderer, undefined, light);
   }
 

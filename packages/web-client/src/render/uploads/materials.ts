@@ -6,22 +6,25 @@ import {
   DoubleSide,
   FrontSide,
   Mesh,
-  MeshDepthMaterial,
-  MeshDistanceMaterial,
-  MeshStandardMaterial,
   RGBAIntegerFormat,
   UnsignedIntType,
   type IUniform,
-  type Material,
   type MeshStandardMaterialParameters,
   type Texture,
 } from 'three';
+import type { RenderContext } from '../backend.ts';
 import type { BatchMaterials } from '../crowd/batch.ts';
-import type { CrowdUniforms } from '../crowd/shader.ts';
+import { disposeMaterials, type CrowdUniforms, type DrawMaterials } from '../crowd/draw-materials.ts';
 import { MORPH_TEXTURE_WIDTH } from '../crowd/morph-texture.ts';
-import { compileShaders, type RenderContext } from '../render-context.ts';
-import { ATTRIBUTES, ATTRIBUTE_NAMES, SurfaceAt, type DecodedPrimitive, type MapName } from './decoded.ts';
-import { drawAsUpload, type UploadVariant } from './shader.ts';
+import type { FarUniforms, NearUniforms, UploadBackend, UploadVariant } from './backend.ts';
+import {
+  ATTRIBUTES,
+  ATTRIBUTE_NAMES,
+  SURFACE_SIZE,
+  SurfaceAt,
+  type DecodedPrimitive,
+  type MapName,
+} from './decoded.ts';
 
 /** Every program that draws an upload in colour. A two-sided one discards the backs of a surface that has one side. */
 const PROGRAMS = {
@@ -45,21 +48,19 @@ export function createMorphsFrom(data: Uint32Array): DataTexture {
   return texture;
 }
 
-export function disposeMaterials({ colour, depth, distance }: BatchMaterials): void {
-  for (const material of [colour, depth, distance]) material.dispose();
-}
-
 /** Makes the materials of a room's uploads, and keeps their few programs compiled. */
 export class UploadMaterials {
+  private readonly backend: UploadBackend;
   private readonly uniforms: CrowdUniforms;
   private readonly context: RenderContext;
   /** They stand in for what a primitive lacks. */
   private readonly white = new DataTexture(Uint8Array.of(255, 255, 255, 255));
   private readonly noMorphs = createMorphsFrom(new Uint32Array(4 * MORPH_TEXTURE_WIDTH));
-  private readonly kept: Material[] = [];
+  private readonly kept: DrawMaterials[] = [];
   private isDisposed = false;
 
-  constructor(uniforms: CrowdUniforms, context: RenderContext) {
+  constructor(backend: UploadBackend, uniforms: CrowdUniforms, context: RenderContext) {
+    this.backend = backend;
     this.uniforms = uniforms;
     this.context = context;
     this.white.needsUpdate = true;
@@ -73,58 +74,63 @@ export class UploadMaterials {
       geometry.setAttribute(name, new BufferAttribute(new Float32Array(0), ATTRIBUTES[name][1]));
     for (const name of Object.keys(PROGRAMS) as ProgramName[]) {
       if ((name === 'far') !== isFar || this.isDisposed) continue;
-      const { colour } = this.create(name, {});
-      this.kept.push(colour);
-      await compileShaders(new Mesh(geometry, colour), this.context);
+      const surface = new Float32Array(SURFACE_SIZE);
+      const materials = this.create(name, this.nearUniforms({ surface, maps: {}, normalScale: 0 }, []));
+      this.kept.push(materials);
+      await this.context.backend.compile(new Mesh(geometry, materials.colour), this.context);
       await new Promise((resolve) => setTimeout(resolve, 20));
     }
   }
 
-  far(uploadSurfaces: IUniform<Texture>, atlases: Texture): BatchMaterials {
+  far(uploadSurfaces: IUniform<Texture>, atlases: Texture): DrawMaterials {
     return this.create('far', { uploadSurfaces, uploadAtlases: { value: atlases } });
   }
 
   near(
-    { surface, maps, normalScale, isBlended, writesDepth }: DecodedPrimitive,
+    primitive: DecodedPrimitive,
     textures: readonly Texture[],
     morphs: Texture | undefined,
   ): BatchMaterials {
-    const map = (name: MapName): IUniform => ({ value: textures[maps[name] ?? -1] ?? this.white });
+    const { surface, isBlended, writesDepth } = primitive;
     const isDoubleSided = surface[SurfaceAt.isDoubleSided] > 0;
-    const materials = this.create(
-      isBlended ? 'blended' : isDoubleSided || surface[SurfaceAt.cutoff] > 0 ? 'cutOut' : 'solid',
-      {
-        uploadSurface: { value: surface },
-        uploadNormalScale: { value: normalScale },
-        crowdMorphs: { value: morphs ?? this.noMorphs },
-        colourMap: map('colour'),
-        shadeMap: map('shade'),
-        emissionMap: map('emission'),
-        normalsMap: map('normal'),
-        finishMap: map('finish'),
-      },
-    );
-    materials.colour.depthWrite = writesDepth;
-    materials.colour.shadowSide = isDoubleSided ? DoubleSide : BackSide;
-    return materials;
+    const own = this.nearUniforms(primitive, textures, morphs);
+    const create = (program: ProgramName): DrawMaterials => {
+      const materials = this.create(program, own);
+      materials.colour.depthWrite = writesDepth;
+      materials.colour.shadowSide = isDoubleSided ? DoubleSide : BackSide;
+      return materials;
+    };
+    const faded = create(isBlended ? 'blended' : 'cutOut');
+    const isSolid = !isBlended && !isDoubleSided && !(surface[SurfaceAt.cutoff] > 0);
+    return { plain: isSolid ? create('solid') : faded, faded, morphs: undefined, needsJaw: false };
   }
 
   dispose(): void {
     this.isDisposed = true;
-    for (const resource of [this.white, this.noMorphs, ...this.kept]) resource.dispose();
+    for (const texture of [this.white, this.noMorphs]) texture.dispose();
+    this.kept.forEach(disposeMaterials);
   }
 
-  private create(program: ProgramName, own: Record<string, IUniform>): BatchMaterials {
-    const [variant, parameters] = PROGRAMS[program];
-    const uniforms = { ...this.uniforms, ...own };
-    const forShadows = { ...uniforms, crowdHeadless: { value: -1 } };
-    const shadowVariant = variant === 'far' ? 'far' : 'cutOut';
+  private nearUniforms(
+    { surface, maps, normalScale }: Pick<DecodedPrimitive, 'surface' | 'maps' | 'normalScale'>,
+    textures: readonly Texture[],
+    morphs: Texture = this.noMorphs,
+  ): NearUniforms {
+    const map = (name: MapName): IUniform<Texture> => ({ value: textures[maps[name] ?? -1] ?? this.white });
     return {
-      colour: drawAsUpload(new MeshStandardMaterial(parameters), variant, uniforms),
-      depth: drawAsUpload(new MeshDepthMaterial(), shadowVariant, forShadows),
-      distance: drawAsUpload(new MeshDistanceMaterial(), shadowVariant, forShadows),
-      morphs: undefined,
-      needsJaw: false,
+      uploadSurface: { value: surface },
+      uploadNormalScale: { value: normalScale },
+      crowdMorphs: { value: morphs },
+      colourMap: map('colour'),
+      shadeMap: map('shade'),
+      emissionMap: map('emission'),
+      normalsMap: map('normal'),
+      finishMap: map('finish'),
     };
+  }
+
+  private create(program: ProgramName, own: FarUniforms | NearUniforms): DrawMaterials {
+    const [variant, parameters] = PROGRAMS[program];
+    return this.backend.uploadMaterials(variant, parameters, this.uniforms, own);
   }
 }

@@ -1,10 +1,12 @@
 import { BufferAttribute, Color, InstancedBufferGeometry, type Texture } from 'three';
+import type { RenderContext } from '../backend.ts';
 import { Batch, type BatchMaterials } from '../crowd/batch.ts';
 import type { CrowdAvatar } from '../crowd/crowd-avatar.ts';
 import type { Crowd } from '../crowd/crowd.ts';
-import type { RenderContext } from '../render-context.ts';
+import { disposeMaterials } from '../crowd/draw-materials.ts';
+import type { UploadBackend } from './backend.ts';
 import { ATTRIBUTES, ATTRIBUTE_NAMES, type DecodedLevel, type DecodedPrimitive } from './decoded.ts';
-import { createMorphsFrom, disposeMaterials, type UploadMaterials } from './materials.ts';
+import { createMorphsFrom, type UploadMaterials } from './materials.ts';
 import type { Pacer } from './pacer.ts';
 import { disposeTexture, textureBytes, type UploadTextures } from './textures.ts';
 
@@ -12,6 +14,7 @@ import { disposeTexture, textureBytes, type UploadTextures } from './textures.ts
 export interface UploadGpu {
   crowd: Crowd;
   context: RenderContext;
+  backend: UploadBackend;
   materials: UploadMaterials;
   textures: UploadTextures;
   pacer: Pacer;
@@ -87,7 +90,7 @@ export class NearLevel {
 
   dispose(): void {
     for (const batch of this.batches) batch.removeFromParent().geometry.dispose();
-    this.materials.forEach(disposeMaterials);
+    for (const { plain, faded } of this.materials) [plain, faded].forEach(disposeMaterials);
     this.textures.forEach(disposeTexture);
   }
 

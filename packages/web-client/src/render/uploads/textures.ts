@@ -7,9 +7,9 @@ import {
   SRGBColorSpace,
   Texture,
   type CompressedTexture,
-  type WebGLRenderer,
 } from 'three';
 import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
+import type { Renderer } from '../../model/renderer.ts';
 import type { DecodedImage } from './decoded.ts';
 
 /** With the transcoder's download. Its worker gives no answer if it crashes. */
@@ -32,10 +32,10 @@ export function disposeTexture(texture: Texture): void {
 
 /** Makes textures of decoded images. The KTX2 transcoder loads with the first image that needs it. */
 export class UploadTextures {
-  private readonly renderer: WebGLRenderer;
+  private readonly renderer: Renderer;
   private ktx2: Promise<KTX2Loader> | undefined;
 
-  constructor(renderer: WebGLRenderer) {
+  constructor(renderer: Renderer) {
     this.renderer = renderer;
   }
 

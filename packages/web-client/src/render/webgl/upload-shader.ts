@@ -1,8 +1,10 @@
 // Draws any uploaded avatar with one shader. Whether it is PBR, toon or unlit is data, so that unlike avatars share a
 // program, and far ones a draw.
 import { ShaderChunk, type IUniform, type Material } from 'three';
-import { NORMAL, POSE_FUNCTIONS, POSING } from '../crowd/shader.ts';
-import { SURFACE_SIZE, Shading, SurfaceAt } from './decoded.ts';
+import type { UploadVariant } from '../uploads/backend.ts';
+import { SURFACE_SIZE, Shading, SurfaceAt } from '../uploads/decoded.ts';
+import { NORMAL, POSE_FUNCTIONS, POSING } from './crowd-shader.ts';
+import { fadeBy, tintedBy } from './look-shader.ts';
 
 const texel = (at: number): string => `uploadTexel(${Math.floor(at / 4)})`;
 
@@ -14,6 +16,7 @@ flat varying vec4 vUploadShade;
 flat varying vec4 vUploadEmission;
 flat varying vec4 vUploadFinish;
 flat varying float vUploadLayer;
+flat varying vec4 vCrowdLook;
 `;
 
 const VERTEX_INPUTS = /* glsl */ `
@@ -82,6 +85,7 @@ diffuseColor = vUploadFactor * vUploadColour * uploadTexture;
 
 const CUT_OUT = /* glsl */ `
 #ifndef UPLOAD_SOLID
+${fadeBy('vCrowdLook')}
 if (diffuseColor.a < vUploadEmission.w) discard;
 #ifdef DOUBLE_SIDED
 if (!gl_FrontFacing && vUploadFinish.z == 0.0) discard;
@@ -90,7 +94,7 @@ if (!gl_FrontFacing && vUploadFinish.z == 0.0) discard;
 `;
 
 // A blended surface casts the shadow of a cut-out.
-const SHADOW_CUT_OUT = `${COLOUR}if (vUploadEmission.w > 0.0 && diffuseColor.a < max(vUploadEmission.w, 0.5)) discard;`;
+const SHADOW_CUT_OUT = `${COLOUR}${fadeBy('vCrowdLook')}if (vUploadEmission.w > 0.0 && diffuseColor.a < max(vUploadEmission.w, 0.5)) discard;`;
 
 // As VRMC_materials_mtoon has it, a shadow turns a toon to its shade colour, and does not take the light away.
 const DIRECT_LIGHT = /* glsl */ `
@@ -141,9 +145,6 @@ if (vUploadShade.w == ${Shading.unlit}.0) outgoingLight = diffuseColor.rgb;
 #include <opaque_fragment>
 `;
 
-/** `far` reads surfaces and atlases from a far page. `solid` discards nothing, which keeps a GPU's early depth test. */
-export type UploadVariant = 'far' | 'solid' | 'cutOut';
-
 /** Patches a standard material, or a depth or distance material for shadows. */
 export function drawAsUpload<M extends Material>(
   material: M,
@@ -159,7 +160,7 @@ export function drawAsUpload<M extends Material>(
       .replace('void main() {', `${head}${VERTEX_INPUTS}${POSE_FUNCTIONS}void main() {${VERTEX}`)
       .replace('#include <skinnormal_vertex>', NORMAL)
       .replace('#include <skinning_vertex>', 'transformed = crowdPoint;');
-    shader.fragmentShader = shader.fragmentShader
+    shader.fragmentShader = tintedBy(shader.fragmentShader, 'vCrowdLook')
       .replace(/void main\s*\(\) \{/, `${head}${FRAGMENT_INPUTS}${isLit ? DIRECT_LIGHT : ''}void main() {`)
       .replace('#include <alphatest_fragment>', isLit ? COLOUR + CUT_OUT : SHADOW_CUT_OUT)
       .replace('#include <emissivemap_fragment>', SURFACE)

@@ -1,24 +1,14 @@
 // Patches any of three.js's own materials to read its skin, face and tint from the room's palette.
 import { RowAt } from '@kinroom/solver-worker';
-import type { IUniform, Material, Matrix4, Texture, Vector3 } from 'three';
+import type { Material, Texture } from 'three';
+import type { CrowdUniforms } from '../crowd/draw-materials.ts';
+import { MORPH_TEXTURE_WIDTH } from '../crowd/morph-texture.ts';
 import { Shown, TRUNK_CONE } from '../first-person.ts';
-import { MORPH_TEXTURE_WIDTH } from './morph-texture.ts';
+import { fadeBy, tintedBy } from './look-shader.ts';
 
-export type CrowdUniforms = {
-  crowdPalette: IUniform<Texture | null>;
-  /** The row whose head the camera must not see, or -1. */
-  crowdHeadless: IUniform<number>;
-  /** From the space of `TRUNK_CONE` to that row's. */
-  crowdCone: IUniform<Matrix4>;
-  /** The head's joint at rest, and its bone. */
-  crowdHeadRest: IUniform<Vector3>;
-  crowdHeadBone: IUniform<number>;
-  /** The jaw's joint at rest, and the axis that it opens about. */
-  crowdJawRest: IUniform<Vector3>;
-  crowdJawAxis: IUniform<Vector3>;
-};
+// Comments on GLSL stay out of its text, which pages download.
 
-// Comments on GLSL stay out of its text, which every page downloads.
+const VARYINGS = 'varying vec3 vCrowdTint;\nflat varying vec4 vCrowdLook;\n';
 
 /** `crowdInstance` is the tint, and the palette's row. */
 const OUTFIT_INPUTS = /* glsl */ `
@@ -28,8 +18,7 @@ uniform float crowdHeadBone;
 uniform vec3 crowdJawRest;
 uniform vec3 crowdJawAxis;
 attribute vec4 crowdInstance;
-varying vec3 vCrowdTint;
-
+${VARYINGS}
 vec4 crowdTexel(int column) {
   return texelFetch(crowdPalette, ivec2(column, int(crowdInstance.w)), 0);
 }
@@ -119,6 +108,7 @@ vec4 crowdTurn = crowdTexel(${RowAt.turn / 4});
 float crowdScale = length(crowdTurn);
 crowdTurn /= crowdScale;
 crowdPoint = crowdTexel(${RowAt.origin / 4}).xyz + crowdScale * crowdTurned(crowdTurn, crowdPoint);
+vCrowdLook = crowdTexel(${RowAt.look / 4});
 `;
 
 const TINT = 'vCrowdTint = mix(vec3(1.0), crowdInstance.rgb, crowdVertex.x);';
@@ -133,9 +123,10 @@ objectTangent = crowdTurned(crowdTurn, vec4(objectTangent, 0.0) * crowdSkin);
 export function poseFromPalette<M extends Material>(
   material: M,
   uniforms: CrowdUniforms,
-  morphs?: Texture,
+  morphs: Texture | undefined,
+  canFade: boolean,
 ): M {
-  material.customProgramCacheKey = () => (morphs ? 'kinroom crowd with morphs' : 'kinroom crowd');
+  material.customProgramCacheKey = () => `kinroom crowd ${Boolean(morphs)} ${canFade}`;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, uniforms, morphs && { crowdMorphs: { value: morphs } });
     shader.vertexShader = shader.vertexShader
@@ -145,8 +136,8 @@ export function poseFromPalette<M extends Material>(
       )
       .replace('#include <skinnormal_vertex>', NORMAL)
       .replace('#include <skinning_vertex>', 'transformed = crowdPoint;');
-    shader.fragmentShader = shader.fragmentShader
-      .replace('void main() {', 'varying vec3 vCrowdTint;\nvoid main() {')
+    shader.fragmentShader = tintedBy(shader.fragmentShader, 'vCrowdLook')
+      .replace(/void main\s*\(\) \{/, `${VARYINGS}$&${canFade ? fadeBy('vCrowdLook') : ''}`)
       .replace('#include <color_fragment>', '#include <color_fragment>\ndiffuseColor.rgb *= vCrowdTint;');
   };
   return material;

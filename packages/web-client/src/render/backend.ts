@@ -1,0 +1,28 @@
+// All that differs between three.js's renderers is in two back ends, `webgl/` and `tsl/`. A page downloads one of them.
+// Uploads and figures load on use, so each has its share of a back end in a `backend.ts` of its own.
+import type { Camera, Material, Object3D, Texture } from 'three';
+import type { Renderer } from '../model/renderer.ts';
+import type { CrowdUniforms, DrawMaterials } from './crowd/draw-materials.ts';
+
+/** The app's renderer, scene and camera, and the back end for that renderer. */
+export interface RenderContext {
+  renderer: Renderer;
+  scene: Object3D;
+  camera: Camera;
+  backend: Backend;
+}
+
+export interface Backend {
+  /** Copies of a part's material that are posed from the palette. Those that can fade discard, which costs more. */
+  outfitMaterials(
+    source: Material,
+    uniforms: CrowdUniforms,
+    morphs: Texture | undefined,
+    canFade: boolean,
+  ): DrawMaterials;
+  /**
+   * Compiles an object's shaders while frames go on, so that showing it stalls none. It ends quietly if the materials
+   * are disposed of or the context is lost meanwhile.
+   */
+  compile(object: Object3D, context: RenderContext): Promise<void>;
+}

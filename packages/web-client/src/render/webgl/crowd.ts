@@ -1,0 +1,34 @@
+// The back end for `WebGLRenderer`.
+import { MeshDepthMaterial, MeshDistanceMaterial, type Scene, type WebGLRenderer } from 'three';
+import type { Backend } from '../backend.ts';
+import { poseFromPalette } from './crowd-shader.ts';
+
+const POLL_MS = 10;
+const MAX_POLLS = 300;
+
+export const outfitMaterials: Backend['outfitMaterials'] = (source, uniforms, morphs, canFade) => {
+  const forShadows = { ...uniforms, crowdHeadless: { value: -1 } };
+  return {
+    colour: poseFromPalette(source.clone(), uniforms, morphs, canFade),
+    depth: poseFromPalette(new MeshDepthMaterial(), forShadows, morphs, canFade),
+    distance: poseFromPalette(new MeshDistanceMaterial(), forShadows, morphs, canFade),
+  };
+};
+
+/** `compileAsync` would throw once a material has been disposed of. */
+export const compile: Backend['compile'] = async (object, context) => {
+  const renderer = context.renderer as WebGLRenderer;
+  if (renderer.getContext().isContextLost()) return;
+  let root = context.scene;
+  while (root.parent) root = root.parent;
+  const materials = [...renderer.compile(object, context.camera, root as Scene)];
+  const isCompiling = (material: object): boolean => {
+    const { currentProgram } = renderer.properties.get(material) as {
+      currentProgram?: { isReady(): boolean };
+    };
+    return currentProgram?.isReady() === false;
+  };
+  for (let polls = 0; polls < MAX_POLLS && materials.some(isCompiling); polls++) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+};
