@@ -31,4 +31,4 @@ export async function copied(text: string): Promise<boolean> {
 }
 
 export const isTyping = ({ target }: Event): boolean =>
-  target instanceof HTMLElement && target.matches('input:not([type]), textarea');
+  target instanceof HTMLElement && target.matches(':read-write, select');

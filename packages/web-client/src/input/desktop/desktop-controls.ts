@@ -16,11 +16,13 @@ const STRIDE_DIP = 0.035;
 
 const wanted = new Vector3();
 
-/** Whether a key is meant for the scene, and not for a text field or one of the browser's shortcuts. */
-export function isPlainKey({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
-  const isTyping =
-    target instanceof HTMLElement && (target.isContentEditable || target.matches('input, textarea, select'));
-  return !isTyping && !ctrlKey && !metaKey && !altKey;
+/** Whether a key is meant for the scene, and not for the control that has the focus or one of the browser's shortcuts. */
+export function isPlainKey(event: KeyboardEvent): boolean {
+  const { code, ctrlKey, metaKey, altKey } = event;
+  // The target would be the host of a shadow root.
+  const [focus] = event.composedPath();
+  const takers = `:read-write,select${code?.startsWith('Arrow') ? ',[type=radio],[type=range]' : ''}`;
+  return !(focus instanceof HTMLElement && focus.matches(takers)) && !ctrlKey && !metaKey && !altKey;
 }
 
 let groundWalk: typeof walkOnGround | undefined;
