@@ -32,6 +32,32 @@ describe('a directed room', () => {
     return bot;
   }
 
+  test('chat in data is not sent across a block, either way or on joining, and other data is', async () => {
+    const [ann, bob, cy] = await Promise.all(
+      ['Ann', 'Bob', 'Cy'].map((name) => join('chat', name, { guestKey: name })),
+    );
+    const read = (reader, writer) => reader.members.find(({ id }) => id === writer.id)?.data.entries();
+    const write = (value) =>
+      Promise.all([ann, bob].flatMap(({ data }) => [data.set('chat:line', value), data.set('team', value)]));
+    const both = (value) => [
+      ['chat:line', value],
+      ['team', value],
+    ];
+    await write(1);
+    await poll(() => read(bob, ann)).toEqual(both(1));
+    await ann.block(bob.identity);
+    await write(2);
+    await poll(() => [read(bob, ann), read(ann, bob), read(cy, ann)]).toEqual([
+      [['team', 2]],
+      [['team', 2]],
+      both(2),
+    ]);
+    expect(read(await join('chat', 'Bob again', { guestKey: 'Bob' }), ann)).toEqual([['team', 2]]);
+    await ann.unblock(bob.identity);
+    await write(3);
+    await poll(() => read(bob, ann).sort()).toEqual(both(3));
+  });
+
   test('data reaches others, late joiners and the server, and any text is a key', async () => {
     const ann = await join('data', 'Ann');
     const value = JSON.parse('{"__proto__":{"polluted":true},"list":[1,null,"é"]}');

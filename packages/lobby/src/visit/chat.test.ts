@@ -17,7 +17,7 @@ function meet() {
   const bo = { name: 'Bo', identity: 'bo', hasPose: true };
   const hear = (value, ms = 1000) => {
     vi.advanceTimersByTime(ms);
-    tell({ member: bo, key: 'say', value });
+    tell({ member: bo, key: 'chat:line', value });
   };
   return { room, data, chat, bo, hear, texts: () => chat.lines.map(({ text }) => text) };
 }
@@ -53,7 +53,7 @@ test('a sender is told why a line is refused, and a sent one soon leaves the dat
   await expect(chat.send('a'.repeat(MAX_CHARACTERS + 1))).rejects.toThrow('at most 140');
   await chat.send('one');
   await expect(chat.send('two')).rejects.toThrow('wait a second');
-  expect(data.get('say').text).toBe('one');
+  expect(data.get('chat:line').text).toBe('one');
   vi.advanceTimersByTime(3000);
   expect(data.size).toBe(0);
   room.me.muted = true;

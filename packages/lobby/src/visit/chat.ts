@@ -15,7 +15,8 @@ export const PHRASES = [
   'Goodbye!',
 ];
 
-const KEY = 'say';
+/** The room sends no key with this prefix across a block. */
+const KEY = 'chat:line';
 const KEPT_LINES = 100;
 /** The least time between one person's lines. Readers allow half, since the network can bunch them. */
 const GAP_MS = 1000;

@@ -17,6 +17,8 @@ export class DataTable {
   readonly entries = new Map<string, DataEntry>();
   /** Its name on the wire. Undefined while its member has left. */
   owner: string | undefined;
+  /** Its member's. The room's table has none. */
+  identity: string | undefined;
   bytes = 0;
 
   constructor(owner: string) {

@@ -21,6 +21,9 @@ import { LastingData } from './lasting-data.ts';
 
 const MAX_KEY_LENGTH = 64;
 
+/** Like a voice, a member's value under such a key is not sent across a block. */
+const isChat = (key: string): boolean => key.startsWith('chat:');
+
 function checkKey(key: unknown): void {
   if (typeof key !== 'string' || key === '' || key.length > MAX_KEY_LENGTH || /\p{Cs}/u.test(key))
     throw new Refused(`a key must be text of 1 to ${MAX_KEY_LENGTH} characters`);
@@ -30,6 +33,8 @@ function checkKey(key: unknown): void {
 export class DataTopic implements Topic {
   readonly shared: ServerData;
   rule: DataRule | undefined;
+  /** Whether a block lies between two identities. */
+  areBlocked: (a: string, b: string) => boolean = () => false;
   readonly listeners = new Set<(write: DataWrite) => unknown>();
   private readonly topics: Topics;
   private readonly quota: DataQuota;
@@ -70,6 +75,7 @@ export class DataTopic implements Topic {
     const { sessionId } = participant.client;
     const table = this.departed.take(participant) ?? new DataTable(sessionId);
     table.owner = sessionId;
+    table.identity = participant.identity;
     this.tables.set(sessionId, table);
     if (table.entries.size > 0) this.unsent.set(table, new Set(table.entries.keys()));
   }
@@ -84,11 +90,13 @@ export class DataTopic implements Topic {
     if (this.used.has(table)) this.departed.keep(participant, table);
   }
 
-  snapshot({ client }: Participant): DataSnapshot | undefined {
+  snapshot({ client, identity }: Participant): DataSnapshot | undefined {
     const tables = [this.sharedTable, ...this.tables.values()].filter(({ entries }) => entries.size > 0);
     const isKnown = this.used.has(this.tables.get(client.sessionId)!);
     if (tables.length === 0 && !isKnown) return undefined;
-    return [tables.map((table) => [table.owner!, table.changes()]), isKnown];
+    const keysOf = (table: DataTable): string[] =>
+      [...table.entries.keys()].filter((key) => !(isChat(key) && this.isHidden(table, identity)));
+    return [tables.map((table) => [table.owner!, table.changes(keysOf(table))]), isKnown];
   }
 
   handle(participant: Participant, body: unknown): Promise<void> {
@@ -114,20 +122,40 @@ export class DataTopic implements Topic {
 
   /** Call before the roster goes out, so that a member who comes back has their data as they join. */
   flush(): void {
-    if (this.unsent.size > 0) {
-      const changes: DataChanges = Array.from(this.unsent, ([table, keys]) => [
-        table.owner!,
-        table.changes(keys),
-      ]);
-      this.unsent.clear();
-      this.topics.broadcast(DATA_TOPIC, changes);
-    }
+    if (this.unsent.size > 0) this.sendChanges();
     for (const resolve of this.awaitingFlush.splice(0)) resolve();
   }
 
   close(): void {
     this.isClosed = true;
     this.flush();
+  }
+
+  /** One message for all, but for those from whom a block hides some chat. To them that key is deleted. */
+  private sendChanges(): void {
+    const unsent = [...this.unsent];
+    this.unsent.clear();
+    const chatting = unsent.filter(([, keys]) => [...keys].some(isChat));
+    const changesFor = (identity?: string): DataChanges =>
+      unsent.map(([table, keys]) => {
+        const isHidden = identity !== undefined && this.isHidden(table, identity);
+        const changes = table.changes(keys);
+        return [
+          table.owner!,
+          isHidden ? changes.map(([key, json]) => [key, isChat(key) ? null : json]) : changes,
+        ];
+      });
+    const blocked: Participant[] = [];
+    this.topics.broadcast(DATA_TOPIC, changesFor(), (listener) => {
+      const isBlocked = chatting.some(([table]) => this.isHidden(table, listener.identity));
+      if (isBlocked) blocked.push(listener);
+      return !isBlocked;
+    });
+    for (const listener of blocked) this.topics.notify(listener, DATA_TOPIC, changesFor(listener.identity));
+  }
+
+  private isHidden({ identity }: DataTable, from: string): boolean {
+    return identity !== undefined && this.areBlocked(identity, from);
   }
 
   private checkRule(write: DataWrite): void {

@@ -114,6 +114,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     );
     this.appState = new AppState(saved.part('app'), settings.limits.savedKilobytes);
     this.data = this.topics.offer(DATA_TOPIC, new DataTopic(this.topics, settings.limits, saved, log));
+    this.data.areBlocked = (a, b) => this.participants.blocks.between(a, b);
     this.moves = this.topics.offer(MOVES_TOPIC, new MovesTopic(this.topics, this.seats));
     this.voices = this.topics.offer('voice', new Voices(this.topics, this.relay));
     this.topics.offer('presence', PRESENCE);
