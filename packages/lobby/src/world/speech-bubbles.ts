@@ -1,3 +1,4 @@
+import type { NameTags } from '@kinroom/web-client';
 import { MathUtils, Vector3 } from 'three';
 import { Panel } from '../headset/panel.ts';
 import type { ChatLine } from '../visit/chat.ts';
@@ -16,15 +17,17 @@ const eyes = new Vector3();
 export class SpeechBubbles {
   private readonly world: World;
   private readonly visit: Visit;
+  private readonly tags: NameTags;
   private readonly bubbles: { panel: Panel; line?: ChatLine }[] = [];
 
-  constructor(world: World, visit: Visit) {
+  constructor(world: World, visit: Visit, tags: NameTags) {
     this.world = world;
+    this.tags = tags;
     this.visit = visit;
     visit.onChange(() => this.assign());
   }
 
-  /** Call after the room's update. */
+  /** Call after the name tags' update. */
   update(): void {
     this.world.camera.getWorldPosition(eyes);
     for (const { panel, line } of this.bubbles) {
@@ -34,8 +37,7 @@ export class SpeechBubbles {
       const { position } = panel;
       const distance = member.anchor('headTop').getWorldPosition(position).distanceTo(eyes) / member.scale;
       const size = member.scale * MathUtils.clamp(distance / 2.5, 0.7, 2.4);
-      // Clear of the name tag, which grows with distance too.
-      const tag = member.scale * (0.09 + MathUtils.clamp(0.032 * distance, 0.075, 0.21));
+      const tag = Math.max(this.tags.heightOver(member), 0.07 * member.scale) + 0.02 * member.scale;
       position.y += tag + (size * SIZE.height * panel.metresAPixel) / 2;
       panel.scale.setScalar(size);
       panel.rotation.y = Math.atan2(eyes.x - position.x, eyes.z - position.z);

@@ -1,4 +1,4 @@
-import type { Color, IUniform, Material, Texture } from 'three';
+import type { Color, IUniform, Material, Texture, Vector3 } from 'three';
 
 export type TagUniforms = {
   atlas: IUniform<Texture>;
@@ -6,10 +6,12 @@ export type TagUniforms = {
   quiet: IUniform<Color>;
   time: IUniform<number>;
   inHeadset: IUniform<boolean>;
+  /** Between the eyes, so that both see one tag. */
+  viewer: IUniform<Vector3>;
 };
 
 /**
  * Each back end has one. It draws a quad for each of two attributes: `foot` is the middle of the tag's lower edge and
- * the member's scale, and `look` is its cell, its width, whether they are speaking, and their opacity.
+ * its height in the world, and `look` is its cell, its width, whether they are speaking, and their opacity.
  */
 export type CreateTagMaterial = (uniforms: TagUniforms) => Material;

@@ -1,4 +1,11 @@
-import { Color, InstancedBufferAttribute, InstancedBufferGeometry, PlaneGeometry, type Texture } from 'three';
+import {
+  Color,
+  InstancedBufferAttribute,
+  InstancedBufferGeometry,
+  PlaneGeometry,
+  Vector3,
+  type Texture,
+} from 'three';
 import type { Renderer } from '../../model/renderer.ts';
 import { ShadedMesh } from '../shaded-mesh.ts';
 import { COLUMNS, ROWS } from './atlas.ts';
@@ -17,6 +24,7 @@ export class TagMesh extends ShadedMesh<InstancedBufferGeometry, TagUniforms> {
       quiet: { value: new Color(colours.quiet).multiplyScalar(0.45) },
       time: { value: 0 },
       inHeadset: { value: false },
+      viewer: { value: new Vector3() },
     };
     super(new InstancedBufferGeometry(), uniforms, import('./tag-webgl.ts'));
     const quad = new PlaneGeometry();
@@ -26,7 +34,8 @@ export class TagMesh extends ShadedMesh<InstancedBufferGeometry, TagUniforms> {
     this.frustumCulled = false;
   }
 
-  show(count: number, seconds: number, inHeadset: boolean): void {
+  show(count: number, seconds: number, inHeadset: boolean, viewer: Vector3): void {
+    this.uniforms.viewer.value.copy(viewer);
     this.uniforms.inHeadset.value = inHeadset;
     this.visible = count > 0;
     this.geometry.instanceCount = count;

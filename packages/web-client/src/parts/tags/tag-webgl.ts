@@ -4,19 +4,18 @@ import type { CreateTagMaterial } from './tag-material.ts';
 
 const vertexShader = /* glsl */ `
   uniform bool inHeadset;
+  uniform vec3 viewer;
   attribute vec4 foot;
   attribute vec4 look;
   varying vec2 place; // in tag heights, from the middle of the left edge
   varying vec4 tag;
   void main() {
     vec3 base = (modelMatrix * vec4(foot.xyz, 1.0)).xyz;
-    float size = foot.w * length(modelMatrix[1].xyz);
-    vec3 toViewer = cameraPosition - base;
-    float height = clamp(0.032 * length(toViewer), 0.075 * size, 0.21 * size);
+    vec3 toViewer = viewer - base;
     // Level with a screen; in a headset, still while the head turns and tilts.
     vec2 across = inHeadset ? vec2(toViewer.z, -toViewer.x) : vec2(viewMatrix[0].x, viewMatrix[2].x);
     vec3 right = normalize(vec3(across.x + 1e-5, 0.0, across.y));
-    vec3 world = base + height * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
+    vec3 world = base + foot.w * (right * position.x * look.y + vec3(0.0, position.y + 0.5, 0.0));
     place = vec2((position.x + 0.5) * look.y, position.y);
     tag = look;
     gl_Position = projectionMatrix * viewMatrix * vec4(world, 1.0);
