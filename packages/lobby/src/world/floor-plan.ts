@@ -60,6 +60,24 @@ export function keepInside(position: { x: number; z: number }): void {
   }
 }
 
+/** As x and z. They are 1.4 m apart. */
+const ENTRANCE = [
+  [-0.7, 2.4],
+  [0.7, 3.8],
+  [2.1, 2.4],
+  [-0.7, 3.8],
+  [-2.1, 2.4],
+  [2.1, 3.8],
+  [-2.1, 3.8],
+  [0.7, 2.4],
+];
+
+/** Where a member first stands. A room gives ids in turn, so those who arrive together get different places. */
+export function entrancePoint(id: number): { x: number; z: number } {
+  const [x, z] = ENTRANCE.at(id % ENTRANCE.length)!;
+  return { x, z };
+}
+
 /** Somewhere by the entrance that is clear of others; in a throng, the clearest place there is. */
 export function spawnPoint(others: readonly { x: number; z: number }[]): { x: number; z: number } {
   let best = { x: 0, z: 3, clearance: -1 };
