@@ -1,4 +1,4 @@
-// Pictures of every screen and state of the lobby, in artifacts/screens: `node tools/lobby/screenshots.ts [desktop|phone]`.
+// Pictures of every screen and state of the lobby, in artifacts/screens: `node tools/lobby/screenshots.ts [DEVICE]`.
 import { Bot } from '@kinroom/cli';
 import { createToken } from '@kinroom/room-server';
 import type { Page } from 'playwright-core';
@@ -9,6 +9,7 @@ import { DRAW_ON_DEMAND, serve, shoot } from './shoot.ts';
 const DEVICES = {
   desktop: { viewport: { width: 1280, height: 800 } },
   phone: { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true },
+  narrow: { viewport: { width: 320, height: 568 }, isMobile: true, hasTouch: true },
 };
 const NAMES = [
   '<b>Ann</b> & co',

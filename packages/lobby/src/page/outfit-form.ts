@@ -22,7 +22,7 @@ export function outfitForm(holder: HTMLElement, visit: Visit): () => void {
       };
       buttons.push({ choice, input });
       if (!choice.isColour) return element('label', { className: 'chip' }, input, label);
-      input.ariaLabel = label;
+      input.ariaLabel = `${choice.label}: ${label}`;
       const swatch = element('label', { className: 'swatch', title: label }, input);
       swatch.style.background = value;
       return swatch;

@@ -13,3 +13,12 @@ test('a remembered outfit keeps what the wardrobe still has', () => {
   for (const choice of outfitChoices(DEFAULT_MANIFEST))
     expect(choice.options.map(({ value }) => value)).toContain(choice.valueIn(worn));
 });
+
+test('no two options of a choice share a name', () => {
+  const tints = { ...DEFAULT_MANIFEST.tints, top: ['#ff0000', '#fe0101', '#0000ff'] };
+  const names = outfitChoices({ ...DEFAULT_MANIFEST, tints }).map(({ options }) =>
+    options.map(({ label }) => label),
+  );
+  expect(names).toContainEqual(['Red 1', 'Red 2', 'Blue']);
+  for (const labels of names) expect(labels).toEqual([...new Set(labels)]);
+});

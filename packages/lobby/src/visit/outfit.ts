@@ -65,7 +65,17 @@ export function outfitChoices(manifest: Manifest): OutfitChoice[] {
       });
     }
   }
-  return choices.filter(({ options }) => options.length > 1);
+  return choices
+    .filter(({ options }) => options.length > 1)
+    .map((choice) => ({ ...choice, options: numbered(choice.options) }));
+}
+
+/** Numbers the options that share a label, such as two browns, so that each can be told from the others by ear. */
+function numbered(options: OutfitChoice['options']): OutfitChoice['options'] {
+  return options.map((option) => {
+    const alike = options.filter(({ label }) => label === option.label);
+    return alike.length > 1 ? { ...option, label: `${option.label} ${alike.indexOf(option) + 1}` } : option;
+  });
 }
 
 const HUES = { red: 14, orange: 42, yellow: 68, green: 160, teal: 192, blue: 252, purple: 300, pink: 346 };
