@@ -10,6 +10,7 @@ import { faintText } from '../support/contrast.ts';
 import { drawSeldom } from '../support/drawing.ts';
 import { openHeadset, openWatchedPage } from '../support/headset.ts';
 import { startProxy } from '../support/proxy.ts';
+import { crampedControls } from '../support/touch-targets.ts';
 import { avatarFile } from '../support/uploads.ts';
 
 const secret = 'a secret that is long enough for this test';
@@ -124,6 +125,10 @@ test('a whole visit, by a headset and a desktop', { timeout: 180_000 }, async ()
 
   // Move.
   const start = await placeOf(page);
+  await page.evaluate(() => lobby.world.playerRig.rotation.set(0, 0, 0));
+  // A checkbox keeps the focus, and takes no letters.
+  await page.click('[aria-controls=settings]');
+  await page.check('#hide-uploads');
   await page.keyboard.down('w');
   await soon(async () => (await seenByHeadset()).z).toBeLessThan(start.z - 1.5);
   await page.keyboard.up('w');
@@ -147,6 +152,20 @@ test('a whole visit, by a headset and a desktop', { timeout: 180_000 }, async ()
     await soon(seen).toMatchObject({ hasPose: false, tags: 0 });
   await headset.choose('Unblock');
   await soon(seenByDesktop).toMatchObject({ hasPose: true, tags: 1 });
+
+  // Block in another tab, and undo it there. A frame shares storage as a tab does.
+  const saveElsewhere = (isBlocked) =>
+    page.evaluate((blocks) => {
+      const frame = document.body.appendChild(document.createElement('iframe'));
+      const saved = JSON.parse(localStorage.getItem('kinroom.lobby'));
+      saved.blocks = blocks ? [{ identity: lobby.visit.people[0].identity, name: '' }] : [];
+      frame.hidden = true;
+      frame.contentWindow.localStorage.setItem('kinroom.lobby', JSON.stringify(saved));
+    }, isBlocked);
+  for (const isBlocked of [true, false]) {
+    await saveElsewhere(isBlocked);
+    await soon(seenByHeadset).toMatchObject({ hasPose: !isBlocked });
+  }
 
   // Drop the connection, and return as the same member.
   const { id } = await seenByHeadset();
@@ -182,7 +201,7 @@ test(
     const [first, second] = [await admit('First'), await admit('Second')];
     const link = await linkTo(server.url, room, { role: 'moderator' });
     const { page, errors } = await openDesktop(`${link}&name=Mo`, {
-      viewport: { width: 360, height: 560 },
+      viewport: { width: 320, height: 560 },
       isMobile: true,
       hasTouch: true,
     });
@@ -207,9 +226,10 @@ test(
     await page.waitForTimeout(300);
     await touch('touchEnd');
 
-    for (const panel of ['emotes', 'outfit', 'settings', 'people']) {
+    for (const panel of ['chat', 'emotes', 'outfit', 'settings', 'people']) {
       await page.tap(`[aria-controls=${panel}]`);
       await soon(() => focusOf(page)).toBe(panel);
+      expect(await crampedControls(page)).toEqual([]);
       expect(await faintText(page)).toEqual([]);
     }
     expect(await page.textContent('#room-upload')).toContain('--data');
@@ -248,12 +268,16 @@ test(
     page.on('request', (request) => /\/avatars\?/.test(request.url()) && posts.push(request.url()));
     page.on('dialog', (dialog) => void dialog.accept());
 
-    await page.goto((await linkTo(host.url, room, { identity: 'ann' })).replace('/?', '/studio?'));
+    await page.goto(
+      (await linkTo(host.url, room, { identity: 'ann', name: 'Ann' })).replace('/?', '/studio?'),
+    );
     await page.setInputFiles('[data-role=avatar] input', fox);
     await page.getByLabel('Mode', { exact: true }).selectOption('Rotations scaled');
     await press('Wear in the lobby');
     await says('Its licence forbids changing it.');
     await says('<b>Fox</b> is by Ann.');
+    expect([await page.inputValue('#name'), await page.isEditable('#name')]).toEqual(['Ann', false]);
+    expect(await crampedControls(page)).toEqual([]);
     expect(await page.evaluate(() => document.activeElement.ariaLabel)).toBe('Terms of <i>Fox.glb');
     expect(await page.getByRole('button', { name: 'Accept and share' }).isDisabled()).toBe(true);
     await pick({ ...fox, name: 'fox.blend' });

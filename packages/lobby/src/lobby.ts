@@ -30,9 +30,9 @@ function start(world: World): void {
   const headset = new Headset(world, visit, inputs, pointers);
   const things = new Things(world, visit);
   const seats = new SeatMarks(scene, pointers, visit.seating);
-  const bubbles = new SpeechBubbles(world, visit);
   const performanceReport = new PerformanceReport(world, visit, headset);
   const tags = new NameTags({ renderer, camera, colours: COLOURS, layer: UNMIRRORED_LAYER });
+  const bubbles = new SpeechBubbles(world, visit, tags);
   const preview = new Preview(world, visit);
   const stick = new TouchStick(world, visit.seating);
   const page = new Page(visit, () => performanceReport.report());
@@ -42,6 +42,9 @@ function start(world: World): void {
   actionButtons(visit, things);
   webcamButton(visit);
   visit.onChange(() => seats.refresh());
+  // A page that was frozen, or kept for the Back button, has missed its `storage` events.
+  for (const type of ['storage', 'pageshow', 'visibilitychange'])
+    addEventListener(type, () => visit.refreshSettings());
 
   function viewpoint(): Camera {
     if (renderer.xr.isPresenting) return camera;
@@ -67,7 +70,7 @@ function start(world: World): void {
     visit.update(time, xrFrame);
     things.update(time);
     preview.update(time);
-    const view = (pointers.camera = viewpoint());
+    const view = (pointers.camera = tags.camera = viewpoint());
     for (const { object } of visit.room?.members.values() ?? [])
       object.visible = view !== previewCamera || !previewCamera.isBlockedAt(object.position);
     tags.update(visit.settings.comfort.nameTags ? visit.room : undefined);

@@ -58,7 +58,6 @@ export function screens(visit: Visit): () => void {
   for (const label of each('.room-name')) label.textContent = link.room;
   for (const button of each('.invite')) button.onclick = () => void invite(visit);
   for (const button of each('.new-room')) button.onclick = () => location.assign(privateRoomLink());
-  name.value = link.name ?? visit.settings.name;
   name.oninput = () => visit.rename(name.value);
   if (link.spectator) setText(byId('join'), 'Watch the room');
   byId('welcome').onsubmit = (event) => {
@@ -78,6 +77,12 @@ export function screens(visit: Visit): () => void {
     showPhase(phase);
     byId('link-avatar').hidden = !link.avatar;
     if (phase !== 'welcome') return;
+    if (name.value !== visit.name) name.value = visit.name;
+    name.readOnly = link.tokenName !== undefined;
+    setText(
+      byId('name-note'),
+      name.readOnly ? 'Your link sets your name, so it cannot be changed here.' : '',
+    );
     refreshUpload();
     refreshOutfit();
   };

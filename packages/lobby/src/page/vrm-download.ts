@@ -10,7 +10,7 @@ export function vrmDownload(visit: Visit): HTMLElement[] {
   const button = element('button', { type: 'button', className: 'small' }, 'Download as VRM');
   const note = element('p', { className: 'quiet', role: 'status' });
   button.onclick = async () => {
-    const name = visit.settings.name.trim();
+    const name = visit.name.trim();
     button.disabled = true;
     setText(note, '');
     try {

@@ -1,5 +1,5 @@
 import { deleteAvatar, type Room, type UploadAccess } from '@kinroom/web-client';
-import { MAX_UPLOADS, type LobbySettings, type SavedUpload } from '../visit/settings.ts';
+import { MAX_UPLOADS, type LobbySettings, type SavedUpload, type SettingsChange } from '../visit/settings.ts';
 import { UPLOADS_OFF, causeOf } from './upload-messages.ts';
 
 const ANSWER_MS = 10_000;
@@ -10,7 +10,7 @@ export interface UploadHost {
   settings(): Readonly<LobbySettings>;
   /** Who the visitor is to the server. */
   access(): UploadAccess;
-  save(fields: Partial<LobbySettings>): void;
+  save(change: SettingsChange): void;
   /** Wears an upload, or with none the outfit. */
   dress(reference: string | undefined): Promise<void>;
   say(notice: string): void;
@@ -66,7 +66,9 @@ export class OwnAvatars {
 
   /** Remembers a new upload, and puts it on. */
   add(upload: SavedUpload): Promise<void> {
-    this.host.save({ uploads: [upload, ...this.without(upload)].slice(0, MAX_UPLOADS) });
+    this.host.save(({ uploads }) => ({
+      uploads: [upload, ...without(upload, uploads)].slice(0, MAX_UPLOADS),
+    }));
     return this.wear(upload);
   }
 
@@ -121,14 +123,15 @@ export class OwnAvatars {
   }
 
   private forget(upload: SavedUpload): void {
-    const wasWorn = this.host.settings().wornUpload === upload.reference;
-    this.host.save({ uploads: this.without(upload), ...(wasWorn && { wornUpload: undefined }) });
-  }
-
-  private without({ reference }: SavedUpload): SavedUpload[] {
-    return (this.host.settings().uploads ?? []).filter((other) => other.reference !== reference);
+    this.host.save(({ uploads, wornUpload }) => ({
+      uploads: without(upload, uploads),
+      ...(wornUpload === upload.reference && { wornUpload: undefined }),
+    }));
   }
 }
+
+const without = ({ reference }: SavedUpload, uploads: SavedUpload[] = []): SavedUpload[] =>
+  uploads.filter((other) => other.reference !== reference);
 
 const ask = (path: string, method = 'GET'): Promise<Response> =>
   fetch(path, { method, cache: 'no-store', signal: AbortSignal.timeout(ANSWER_MS) });

@@ -9,6 +9,8 @@ export interface PageUrl {
   /** The URL of a whole avatar. */
   avatar?: string;
   token?: string;
+  /** The name in the token, which the server uses in place of any other. */
+  tokenName?: string;
   /** Watches, with no body. */
   spectator?: boolean;
 }
@@ -26,11 +28,25 @@ export function readPageUrl(): PageUrl {
   const key = `kinroom.token.${room}`;
   url.searchParams.delete('token');
   if (given) history.replaceState(null, '', url);
+  let token = given;
   try {
     if (given) sessionStorage.setItem(key, given);
-    return { room, name, avatar, spectator, token: sessionStorage.getItem(key) ?? undefined };
+    token = sessionStorage.getItem(key) ?? undefined;
   } catch {
-    return { room, name, avatar, spectator, token: given };
+    // Storage is forbidden.
+  }
+  return { room, name, avatar, spectator, token, tokenName: nameIn(token) };
+}
+
+/** Undefined if it has none, or is no JWT. */
+function nameIn(token = ''): string | undefined {
+  try {
+    const bytes = atob(token.split('.')[1].replaceAll('-', '+').replaceAll('_', '/'));
+    const claims = new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
+    const { name } = JSON.parse(claims) as { name?: unknown };
+    return typeof name === 'string' ? name : undefined;
+  } catch {
+    return undefined;
   }
 }
 

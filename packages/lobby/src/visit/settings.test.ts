@@ -57,6 +57,46 @@ describe('saved settings', () => {
     expect(saved.current.name).toBe('Ann');
   });
 
+  test("a change to a list or an object builds on another tab's, and each tab is told of the other's", () => {
+    const storage = storageWith(FIXTURE);
+    const tabs = [new SavedSettings(() => storage), new SavedSettings(() => storage)];
+    const told = [[], []];
+    tabs.forEach((tab, at) => (tab.onOtherTab = (fields) => told[at].push(...fields)));
+    const block =
+      (identity) =>
+      ({ blocks }) => ({ blocks: [...blocks, { identity, name: '' }] });
+    tabs[0].change(block('a'));
+    tabs[0].change({ hideUploads: true });
+    tabs[1].change(block('b'));
+    tabs[1].change({ hideUploads: false });
+    for (const tab of [...tabs, ...tabs]) tab.refresh();
+    expect(told).toEqual([
+      ['blocks', 'hideUploads'],
+      ['blocks', 'hideUploads'],
+    ]);
+    for (const { blocks, hideUploads } of [tabs[0].current, tabs[1].current, readSettings(storage.text)]) {
+      expect(blocks.map(({ identity }) => identity)).toEqual(['guest:0123456789abcdef', 'a', 'b']);
+      expect(hideUploads).toBeFalsy();
+    }
+  });
+
+  test('neither cleared storage nor another tab undoes what a tab has set', () => {
+    const storage = storageWith(FIXTURE);
+    const full = {
+      getItem: storage.getItem,
+      setItem() {
+        throw new DOMException('full', 'QuotaExceededError');
+      },
+    };
+    const tabs = [new SavedSettings(() => full), new SavedSettings(() => storage)];
+    tabs[0].change({ name: 'Ann' });
+    tabs[1].change({ volume: 2 });
+    tabs[0].refresh();
+    storage.text = null;
+    tabs[0].refresh();
+    expect(tabs[0].current).toEqual({ ...readSettings(FIXTURE), name: 'Ann', volume: 2 });
+  });
+
   test("neither another tab's change nor a later version is overwritten", () => {
     const storage = storageWith(FIXTURE);
     const tabs = [new SavedSettings(() => storage), new SavedSettings(() => storage)];

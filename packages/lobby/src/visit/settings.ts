@@ -3,6 +3,7 @@ import type { AppearanceWish, BodySettings } from '@kinroom/web-client';
 const VERSION = 1;
 const KEY = 'kinroom.lobby';
 const MAX_NAME_LENGTH = 64;
+const MAX_KEY_LENGTH = 128;
 const MAX_BLOCKS = 100;
 export const MAX_HIDDEN_AVATARS = 500;
 export const MAX_UPLOADS = 20;
@@ -108,7 +109,7 @@ export function readSettings(text: string | null): LobbySettings {
   ]);
   return {
     name: textOf(saved.name, MAX_NAME_LENGTH),
-    guestKey: textOf(saved.guestKey, 128) || randomKey(32),
+    guestKey: textOf(saved.guestKey, MAX_KEY_LENGTH) || randomKey(32),
     outfit: {
       parts: textsOf(outfit.parts),
       tints: textsOf(outfit.tints),
@@ -134,29 +135,61 @@ export function readSettings(text: string | null): LobbySettings {
   };
 }
 
-/** Settings in local storage. Where a browser refuses that, they last as long as the page. */
+/** New values, or a function that makes them from the latest settings, as a change to a list or an object must. */
+export type SettingsChange =
+  Partial<LobbySettings> | ((latest: Readonly<LobbySettings>) => Partial<LobbySettings>);
+
+const isOfLaterLobby = ({ version }: Fields): boolean => typeof version === 'number' && version > VERSION;
+
+/** Settings in local storage, which tabs share. Where a browser refuses that, they last as long as the page. */
 export class SavedSettings {
   current: Readonly<LobbySettings>;
+  /** Told which fields another tab has changed. */
+  onOtherTab: ((fields: (keyof LobbySettings)[]) => void) | undefined;
   private readonly storage: () => Pick<Storage, 'getItem' | 'setItem'>;
+  /** What the storage held when this tab last read or wrote it. */
+  private known: Readonly<LobbySettings>;
 
   constructor(storage: () => Pick<Storage, 'getItem' | 'setItem'> = () => localStorage) {
     this.storage = storage;
-    this.current = readSettings(this.stored());
+    this.current = this.known = readSettings(this.stored());
     this.change({});
   }
 
-  change(fields: Partial<LobbySettings>): void {
-    this.current = { ...this.current, ...fields };
+  change(change: SettingsChange): void {
+    const others = this.takeOthers();
+    this.current = { ...this.current, ...(typeof change === 'function' ? change(this.current) : change) };
+    this.write();
+    if (others.length > 0) this.onOtherTab?.(others);
+  }
+
+  /** Takes in what other tabs have saved. */
+  refresh(): void {
+    const others = this.takeOthers();
+    if (others.length > 0) this.onOtherTab?.(others);
+  }
+
+  /** Field by field, so that a change which this tab could not save is kept. */
+  private takeOthers(): (keyof LobbySettings)[] {
+    const text = this.stored();
+    const saved = parse(text);
+    if (!textOf(saved.guestKey, MAX_KEY_LENGTH) || isOfLaterLobby(saved)) return [];
+    const [before, now] = [this.known, readSettings(text)];
+    const fields = (Object.keys({ ...before, ...now }) as (keyof LobbySettings)[]).filter(
+      (field) => JSON.stringify(before[field]) !== JSON.stringify(now[field]),
+    );
+    this.known = now;
+    this.current = { ...this.current, ...Object.fromEntries(fields.map((field) => [field, now[field]])) };
+    return fields;
+  }
+
+  private write(): void {
     const stored = parse(this.stored());
-    // A later lobby's settings are not ours to overwrite.
-    if (typeof stored.version === 'number' && stored.version > VERSION) return;
-    // Another tab may have saved other fields meanwhile.
-    const others = stored.guestKey === this.current.guestKey ? stored : {};
+    if (isOfLaterLobby(stored)) return;
+    const text = JSON.stringify({ ...stored, ...this.current, version: VERSION });
     try {
-      this.storage().setItem(
-        KEY,
-        JSON.stringify({ ...this.current, ...others, ...fields, version: VERSION }),
-      );
+      this.storage().setItem(KEY, text);
+      this.known = readSettings(text);
     } catch {
       // Storage is full or forbidden.
     }

@@ -82,6 +82,7 @@ export class Visit extends Visitor {
     if (this.room || this.joining) return;
     const joining = (this.joining = {});
     this.failure = undefined;
+    this.refreshSettings();
     this.changed();
     await this.openWardrobe();
     if (this.joining !== joining) return;
@@ -176,7 +177,7 @@ export class Visit extends Visitor {
       url: location.origin,
       room: link.room,
       token: link.token,
-      name: nameOf({ name: link.name ?? settings.name }),
+      name: nameOf(this),
       avatar: whole ? { ...worn, avatar: null, ...whole } : worn,
       guestKey: settings.guestKey,
       blocks: settings.blocks.map(({ identity }) => identity),
@@ -198,8 +199,9 @@ export class Visit extends Visitor {
     this.arrival = new Spawner(this.world, room);
     this.chat = new Chat(room, () => this.changed());
     room.body.collide = (_, to) => keepInside(to);
-    this.applyComfort();
+    this.applySettings();
     this.keepOutfit();
+    room.on('connection', () => this.applySettings());
     for (const type of ROOM_CHANGES) room.on(type, () => this.changed());
     room.on('seat', (member) => {
       if (member === room.me && member.seat && this.world.renderer.xr.isPresenting)
@@ -237,6 +239,7 @@ export class Visit extends Visitor {
     this.room = this.chat = this.joining = this.arrival = this.playing = undefined;
     this.pairingCode = '';
     this.failure = failure;
+    this.applySettings();
     // The reason, and the way back in, are on the page.
     this.world.renderer.xr.getSession()?.end().catch(reportError);
     room?.leave().catch(reportError);

@@ -25,6 +25,19 @@ test('a token leaves the address even where storage is forbidden', () => {
 });
 
 test.for([
+  [{ name: 'Zoë ~~~ 🌸???' }, 'Zoë ~~~ 🌸???'],
+  [{ name: '' }, ''],
+  [{ name: null }, undefined],
+  [null, undefined],
+])('a token with the claims %j fixes the name as %j', ([claims, name]) => {
+  openAt(
+    `https://example.com/?name=Ann&token=e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.x`,
+  );
+  vi.stubGlobal('sessionStorage', undefined);
+  expect(readPageUrl().tokenName).toBe(name);
+});
+
+test.for([
   ['http://127.0.0.1:2567', 'only on this computer'],
   ['https://localhost:2567', 'only on this computer'],
   ['https://192.168.1.5:2567', 'whoever should come'],

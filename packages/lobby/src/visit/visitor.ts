@@ -3,6 +3,7 @@ import { Wardrobe, type Appearance, type AppearanceWish, type Room } from '@kinr
 import { OwnAvatars, idOf, type UploadHost } from '../uploads/own-avatars.ts';
 import { Uploader } from '../uploads/uploader.ts';
 import type { World } from '../world/world.ts';
+import { applyToRoom } from './apply-settings.ts';
 import type { PageUrl } from './page-url.ts';
 import { fitOutfit, outfitChoices, type OutfitChoice } from './outfit.ts';
 import {
@@ -11,11 +12,11 @@ import {
   type Comfort,
   type LobbySettings,
   type SavedUpload,
+  type SettingsChange,
 } from './settings.ts';
 
 const NOTICE_MS = 8000;
 const HOSTED_WARDROBE = 'wardrobe/wardrobe.json';
-const PERSONAL_SPACE_METRES = 0.35;
 
 /** The part of a visit that is remembered: name, outfit, uploads, body, comfort and blocks. It needs no room. */
 export class Visitor {
@@ -33,6 +34,8 @@ export class Visitor {
   readonly avatars: OwnAvatars;
   readonly uploader: Uploader;
   protected readonly world: World;
+  /** Another tab has changed the outfit. A room goes on showing this tab's. */
+  private isOutfitStale = false;
   private opening: Promise<void> | undefined;
   private readonly saved = new SavedSettings();
   private readonly listeners = new Set<() => void>();
@@ -48,16 +51,22 @@ export class Visitor {
         url: location.origin,
         room: link.room,
         token: link.token,
-        name: link.name ?? this.settings.name,
+        name: this.name,
         guestKey: this.settings.guestKey,
       }),
-      save: (fields) => this.save(fields),
+      save: (change) => this.save(change),
       dress: (reference) => this.wearUpload(reference),
       say: (notice) => this.say(notice),
       changed: () => this.changed(),
     };
     this.avatars = new OwnAvatars(host);
     this.uploader = new Uploader(host, this.avatars);
+    this.saved.onOtherTab = (fields) => {
+      this.isOutfitStale ||= fields.includes('outfit');
+      if (fields.includes('calibration')) this.room?.body.configure({ seated: this.seated || undefined });
+      this.applySettings();
+      this.changed();
+    };
     void this.openWardrobe();
     void this.avatars.check();
     world.renderer.xr.addEventListener('sessionend', () => this.keepCalibration());
@@ -65,6 +74,11 @@ export class Visitor {
 
   get settings(): Readonly<LobbySettings> {
     return this.saved.current;
+  }
+
+  /** What others will know the visitor by. */
+  get name(): string {
+    return this.link.tokenName ?? this.link.name ?? this.settings.name;
   }
 
   /** The upload that is worn. An avatar that the link names goes before it. */
@@ -80,6 +94,11 @@ export class Visitor {
   onChange(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  /** Takes in what other tabs have saved. */
+  refreshSettings(): void {
+    this.saved.refresh();
   }
 
   say(notice: string): void {
@@ -106,24 +125,24 @@ export class Visitor {
 
   recalibrate(): void {
     this.room?.body.recalibrate();
-    this.save({ calibration: { ...this.settings.calibration, height: undefined, armSpan: undefined } });
+    this.calibrate({ height: undefined, armSpan: undefined });
     this.say('Measuring you afresh. Look ahead and stretch out your arms.');
   }
 
   setSeated(isSeated: boolean): void {
     const seated = isSeated || undefined;
     this.room?.body.configure({ seated });
-    this.save({ calibration: { ...this.settings.calibration, seated } });
+    this.calibrate({ seated });
   }
 
   setComfort(fields: Partial<Comfort>): void {
-    this.save({ comfort: { ...this.settings.comfort, ...fields } });
-    this.applyComfort();
+    this.save(({ comfort }) => ({ comfort: { ...comfort, ...fields } }));
+    this.applySettings();
   }
 
   setVolume(volume: number): void {
     this.save({ volume });
-    this.applyComfort();
+    this.applySettings();
   }
 
   wear(wish: AppearanceWish): Promise<void> {
@@ -150,8 +169,10 @@ export class Visitor {
   setBlocked({ identity, name }: LobbySettings['blocks'][number], isBlocked: boolean): Promise<void> {
     return this.attempt(async () => {
       await (isBlocked ? this.room?.block(identity) : this.room?.unblock(identity));
-      const others = this.settings.blocks.filter((block) => block.identity !== identity);
-      this.save({ blocks: isBlocked ? [...others, { identity, name }] : others });
+      this.save(({ blocks }) => {
+        const others = blocks.filter((block) => block.identity !== identity);
+        return { blocks: isBlocked ? [...others, { identity, name }] : others };
+      });
     });
   }
 
@@ -160,21 +181,24 @@ export class Visitor {
   }
 
   hideAvatar({ identity }: { identity: string }, isHidden: boolean): void {
-    this.room?.hideAvatar(identity, isHidden);
-    const others = (this.settings.hiddenAvatars ?? []).filter((other) => other !== identity);
-    this.save({ hiddenAvatars: isHidden ? [...others, identity].slice(-MAX_HIDDEN_AVATARS) : others });
+    this.save(({ hiddenAvatars = [] }) => {
+      const others = hiddenAvatars.filter((other) => other !== identity);
+      return { hiddenAvatars: isHidden ? [...others, identity].slice(-MAX_HIDDEN_AVATARS) : others };
+    });
+    this.applySettings();
   }
 
   hideUploads(hideUploads: boolean): void {
-    if (this.room) this.room.hideUploads = hideUploads;
     this.save({ hideUploads });
+    this.applySettings();
   }
 
-  protected applyComfort(): void {
-    const { room, settings } = this;
-    if (!room) return;
-    room.personalSpace = settings.comfort.personalSpace ? PERSONAL_SPACE_METRES : 0;
-    room.voice.volume = settings.volume;
+  /** Makes the room agree with the settings, or with no room the preview. */
+  protected applySettings(): void {
+    const { room, settings, wardrobe } = this;
+    if (room) return applyToRoom(room, settings, (action) => void this.attempt(action));
+    if (this.isOutfitStale && wardrobe) this.worn = fitOutfit(wardrobe.manifest, settings.outfit);
+    this.isOutfitStale = false;
   }
 
   protected changed(): void {
@@ -202,8 +226,12 @@ export class Visitor {
     this.save({ wornUpload: reference });
   }
 
-  private save(fields: Partial<LobbySettings>): void {
-    this.saved.change(fields);
+  private calibrate(fields: LobbySettings['calibration']): void {
+    this.save(({ calibration }) => ({ calibration: { ...calibration, ...fields } }));
+  }
+
+  private save(change: SettingsChange): void {
+    this.saved.change(change);
     this.changed();
   }
 
@@ -224,7 +252,7 @@ export class Visitor {
   /** Saves the body's calibration, but only from a headset, since nothing else measures it. */
   private keepCalibration(): void {
     this.room?.body.save().then(
-      ({ height, armSpan }) => this.save({ calibration: { ...this.settings.calibration, height, armSpan } }),
+      ({ height, armSpan }) => this.calibrate({ height, armSpan }),
       () => {},
     );
   }
