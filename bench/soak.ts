@@ -1,17 +1,18 @@
-// A room of 100 under churn and abuse, against the same room when quiet. `--seconds N`, `--seed N`.
+// A room of 100 under churn and abuse, with uploads, objects, seats, voice and datagrams in use, against the same room when quiet. `--seconds N`, `--seed N`.
 import { randomUUID } from 'node:crypto';
-import { loadavg } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clamp, rounded } from '@kinroom/core';
 import { Args, type Command } from '../packages/cli/src/command.ts';
 import { generateMotions } from '../packages/cli/src/loadtest/motion-plan.ts';
 import { BotPool } from '../packages/cli/src/loadtest/bot-pool.ts';
-import { withServer, type ServerProcess } from './room/server-process.ts';
-import { ROSTER_LAG_MS } from './soak/expected-roster.ts';
+import { withServer, type Handles, type ServerProcess } from './room/server-process.ts';
+import { filesIn } from './soak/data-folder.ts';
 import { memoryReport, memoryRow, type MemorySample } from './soak/memory.ts';
 import { readMetrics } from './soak/metrics.ts';
-import { FULL_PLAN, QUICK_PLAN, destinationAt } from './soak/plan.ts';
+import { FULL_PLAN, MOST_SECONDS, QUICK_PLAN, destinationAt } from './soak/plan.ts';
 import type { ScriptedApi } from './soak/scripted-process.ts';
 import { Monitor, agesIn } from './soak/monitor.ts';
 import { startChild, type Child } from './support/child.ts';
@@ -29,6 +30,23 @@ const AFTER_COLLECTION_MS = 500;
 const CLOSING_MS = 20_000;
 const MOST_AGE_RATIO = 1.2;
 const NAMES_SHOWN = 10;
+/** HTTP connections that are kept alive, and what Node opens on first use. */
+const SPARE_HANDLES = 12;
+
+interface Soak {
+  server: ServerProcess;
+  crowd: BotPool;
+  scripted: Child<ScriptedApi>;
+  dataDir: string;
+  /** How many of the members are whole bots, on datagrams. */
+  bots: number;
+  /** The server's, before anyone joined. */
+  emptyHandles: Handles;
+}
+
+const isWithin = (handles: Handles, before: Handles): boolean =>
+  handles.descriptors <= before.descriptors + SPARE_HANDLES &&
+  handles.resources <= before.resources + SPARE_HANDLES;
 
 async function watchRoster(monitor: Monitor, seconds: number): Promise<void> {
   const until = performance.now() + 1000 * seconds;
@@ -46,7 +64,28 @@ async function quietRun(server: ServerProcess, monitor: Monitor, settlingMs: num
   return cpuPercent;
 }
 
-async function soakRun(server: ServerProcess, monitor: Monitor, seconds: number): Promise<MemorySample[]> {
+/** On stderr, which leaves stdout to the report. */
+async function printProgress({ server, scripted, dataDir }: Soak, monitor: Monitor, sample: MemorySample) {
+  const [{ descriptors }, { members, datagramClients }, { faults }] = await Promise.all([
+    server.handles(),
+    readMetrics(server.url),
+    scripted.call('counts'),
+  ]);
+  const figures = [
+    `${members} members`,
+    `${datagramClients} on datagrams`,
+    `heap ${rounded(sample.heapMB)} MB`,
+    `resident ${Math.round(sample.rssMB)} MB`,
+    `${descriptors} descriptors`,
+    `${filesIn(dataDir).length} files`,
+    `${monitor.stale.size + monitor.missing.size} wrong in the roster`,
+    `faults ${JSON.stringify(faults)}`,
+  ];
+  console.error(`${Math.round(sample.seconds)} s: ${figures.join(', ')}`);
+}
+
+async function soakRun(soak: Soak, monitor: Monitor, seconds: number): Promise<MemorySample[]> {
+  const { server } = soak;
   const count = clamp(Math.floor(seconds / LEAST_SAMPLE_SECONDS), 2, MEMORY_SAMPLES);
   const start = performance.now();
   const elapsed = (): number => (performance.now() - start) / 1000;
@@ -56,6 +95,7 @@ async function soakRun(server: ServerProcess, monitor: Monitor, seconds: number)
     await watchRoster(monitor, (seconds * (samples.length + 1)) / count - elapsed());
     monitor.countInto();
     samples.push({ seconds: elapsed(), ...(await server.memory()) });
+    await printProgress(soak, monitor, samples.at(-1)!);
     await sleep(AFTER_COLLECTION_MS);
   }
   return samples;
@@ -64,36 +104,45 @@ async function soakRun(server: ServerProcess, monitor: Monitor, seconds: number)
 /** What the server still holds once it has had time to close the room. */
 async function whenClosed(url: string) {
   const until = performance.now() + CLOSING_MS;
-  let metrics = await readMetrics(url);
-  while (metrics.rooms > 0 && performance.now() < until)
-    metrics = await sleep(250).then(() => readMetrics(url));
-  return metrics;
+  for (;;) {
+    const { refusals, skippedListeners, ...left } = await readMetrics(url);
+    const isEmpty = Object.values(left).every((count) => count === 0);
+    if (isEmpty || performance.now() > until) return { refusals, skippedListeners, left, isEmpty };
+    await sleep(100);
+  }
 }
 
-async function run(
-  server: ServerProcess,
-  crowd: BotPool,
-  scripted: Child<ScriptedApi>,
-  { plan, seconds, settlingMs, leastQuietSeconds }: typeof FULL,
-) {
+async function run(setup: Soak, { plan, seconds, settlingMs, leastQuietSeconds }: typeof FULL) {
+  const { server, crowd, scripted, dataDir, bots, emptyHandles } = setup;
   const monitor = new Monitor(crowd, scripted, plan.steady);
   const quietSeconds = clamp(seconds / 10, leastQuietSeconds, 30);
   const quietBefore = await quietRun(server, monitor, settlingMs, quietSeconds);
+  const handlesBefore = await server.handles();
   await scripted.call('startScripts');
   let samples: MemorySample[] = [];
-  const { cpuPercent } = await server.during(async () => (samples = await soakRun(server, monitor, seconds)));
+  const { cpuPercent } = await server.during(async () => (samples = await soakRun(setup, monitor, seconds)));
   await scripted.call('stopScripts');
   const quietAfter = await quietRun(server, monitor, settlingMs, quietSeconds);
+  const handlesAfter = await server.handles();
+  const pathsAfter = (await readMetrics(server.url)).datagramClients;
 
-  const { done, faults } = await scripted.call('leave');
+  await scripted.call('leave');
+  const { done, faults } = await scripted.call('counts');
   await monitor.checkRoster();
+  await scripted.end();
   for (const { lost } of crowd.members) {
     const fault = `dropped a steady member: ${lost}`;
     if (lost) faults[fault] = (faults[fault] ?? 0) + 1;
   }
   await crowd.leave();
-  await sleep(ROSTER_LAG_MS);
-  const { refusals, skippedListeners, ...left } = await whenClosed(server.url);
+  const { refusals, skippedListeners, left, isEmpty } = await whenClosed(server.url);
+  const handles = {
+    empty: emptyHandles,
+    before: handlesBefore,
+    after: handlesAfter,
+    end: await server.handles(),
+  };
+  const files = filesIn(dataDir);
 
   const [quiet, soak] = [agesIn(monitor.quiet), agesIn(monitor.soak)];
   const figures = Object.keys(quiet) as (keyof typeof quiet)[];
@@ -106,7 +155,10 @@ async function run(
     met: {
       noCrash: true,
       rosterCorrect: stale.size + missing.size === 0,
-      roomClosed: Object.values(left).every((count) => count === 0),
+      roomClosed: isEmpty,
+      pathsClosed: pathsAfter === bots && left.datagramClients === 0,
+      handlesClosed: isWithin(handles.after, handles.before) && isWithin(handles.end, handles.empty),
+      filesRemoved: files.length === 0,
       noFaults: Object.keys(faults).length === 0,
       memoryFlat: isFlat,
       medianAge: Math.max(ratios.arrivalP50, ratios.shownP50) <= MOST_AGE_RATIO,
@@ -117,7 +169,9 @@ async function run(
     roster: { checkpoints, mostListed, mostAway, stale: stale.size, missing: missing.size },
     ...(stale.size > 0 && { firstStale: [...stale].slice(0, NAMES_SHOWN).join() }),
     ...(missing.size > 0 && { firstMissing: [...missing].slice(0, NAMES_SHOWN).join() }),
-    whenAllHadGone: { ...left, ...memoryRow(await server.memory()) },
+    ...(files.length > 0 && { firstFilesLeft: files.slice(0, NAMES_SHOWN).join() }),
+    handles,
+    whenAllHadGone: { ...left, files: files.length, ...memoryRow(await server.memory()) },
     memory,
     done,
     refusals,
@@ -133,12 +187,14 @@ export default async function soak(argv: string[], isQuick: boolean): Promise<ob
   const size = isQuick ? QUICK : FULL;
   const { plan } = size;
   const members = plan.steady + plan.scripted;
-  const seconds = args.whole('seconds', 10, 86_400) ?? size.seconds;
+  const seconds = args.whole('seconds', 10, MOST_SECONDS) ?? size.seconds;
   const seed = args.whole('seed', 0, 2 ** 31) ?? 1;
-  const heading = { seconds, seed, members, loadAverageBefore: loadavg()[0] };
+  const heading = { seconds, seed, loadAverageBefore: loadavg()[0] };
   const secret = randomUUID();
   const [first, ...others] = generateMotions(members).slice(0, plan.steady);
+  const dataDir = mkdtempSync(join(tmpdir(), 'kinroom-soak-'));
   const use = async (server: ServerProcess): Promise<object> => {
+    const emptyHandles = await server.handles();
     const crowd = await BotPool.open(destinationAt(server.url, secret), first);
     let scripted: Child<ScriptedApi> | undefined;
     try {
@@ -148,16 +204,21 @@ export default async function soak(argv: string[], isQuick: boolean): Promise<ob
         "the scripted members' process",
         join(import.meta.dirname, 'soak/scripted-process.ts'),
       );
-      await scripted.call('join', server.url, secret, seed, plan);
-      return { ...heading, ...(await run(server, crowd, scripted, { ...size, seconds })) };
+      const bots = await scripted.call('join', server.url, secret, dataDir, seed, plan);
+      const report = await run(
+        { server, crowd, scripted, dataDir, bots, emptyHandles },
+        { ...size, seconds },
+      );
+      return { ...heading, members: members + bots, ...report };
     } finally {
       await scripted?.end();
       await crowd.leave();
     }
   };
-  const limits = { graceSeconds: plan.graceSeconds };
+  // One identity uploads more often than a default server allows.
+  const limits = { graceSeconds: plan.graceSeconds, uploadsPerHour: 3600 };
   return withServer(
-    { kind: 'kinroom', options: { secret, publicMetrics: true, logLevel: 'info', limits } },
+    { kind: 'kinroom', options: { secret, dataDir, publicMetrics: true, logLevel: 'info', limits } },
     use,
-  );
+  ).finally(() => rmSync(dataDir, { recursive: true, force: true }));
 }

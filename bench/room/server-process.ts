@@ -4,12 +4,15 @@ import type { ServerApi, ServerSpec } from './server.ts';
 
 export type Memory = ReturnType<ServerApi['memory']>;
 
+export type Handles = ReturnType<ServerApi['handles']>;
+
 export interface ServerProcess {
   url: string;
   /** Runs `work`, and gives the server's share of a core during it and its peak memory so far. */
   during(work: () => Promise<unknown>): Promise<{ cpuPercent: number; peakMB: number }>;
   /** After a forced garbage collection. */
   memory(): Promise<Memory>;
+  handles(): Promise<Handles>;
   /** How many times a baseline room has ticked. */
   baselineTicks(): Promise<number>;
   /** A server that was given a `logLevel` counts its lines by event, and prints none. */
@@ -34,6 +37,7 @@ export async function withServer<T>(
     return await use({
       url,
       memory: () => child.call('memory'),
+      handles: () => child.call('handles'),
       baselineTicks: () => child.call('baselineTicks'),
       logged: () => child.call('logged'),
       async during(work) {

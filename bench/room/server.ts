@@ -1,4 +1,5 @@
 // One of the benchmarks' servers, in a process of its own.
+import { readdirSync } from 'node:fs';
 import { createServer, type ServerOptions } from '@kinroom/room-server';
 import { answerParent } from '../support/child.ts';
 import { baselineTicks, serveBaseline, type BaselineSettings } from './baselines.ts';
@@ -43,6 +44,12 @@ const api = {
       peakMB: process.resourceUsage().maxRSS / 1024,
     };
   },
+
+  /** Open files, sockets and pipes, and whatever else keeps the process alive, such as timers. */
+  handles: () => ({
+    descriptors: readdirSync('/dev/fd').length,
+    resources: process.getActiveResourcesInfo().length,
+  }),
 
   memory() {
     // Buffers are freed behind a collection, and the next waits for that.

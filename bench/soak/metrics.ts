@@ -9,6 +9,9 @@ export async function readMetrics(url: string) {
     rooms: value('rooms'),
     members: value('members'),
     connections: value('connections'),
+    datagramClients: value('datagram_clients'),
+    datagramsWaiting: value('datagram_waiting_clients'),
+    uploadQueue: value('upload_queue'),
     skippedListeners: value('skipped_listeners_total'),
     refusals: Object.fromEntries(Array.from(refusals, ([, reason, count]) => [reason, Number(count)])),
   };

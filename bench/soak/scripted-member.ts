@@ -24,6 +24,8 @@ export class Counts {
 export interface SoakContext {
   plan: Plan;
   destination: Destination;
+  /** The server's. */
+  dataDir: string;
   replayers: Replayers;
   expected: ExpectedRoster;
   done: Counts;

@@ -8,6 +8,7 @@ import { Replayers } from '../../packages/cli/src/loadtest/replayers.ts';
 import { answerParent } from '../support/child.ts';
 import { Counts, ScriptedMember, type SoakContext } from './scripted-member.ts';
 import { flood, sendMalformed } from './abuse.ts';
+import { ScriptedBots } from './bots/scripted-bots.ts';
 import { ExpectedRoster, type Listing } from './expected-roster.ts';
 import { destinationAt, type Plan } from './plan.ts';
 import { churn } from './churn.ts';
@@ -20,6 +21,7 @@ const RETRY_MS = 1000;
 const stop = new AbortController();
 let context: SoakContext;
 let members: ScriptedMember[];
+let bots: ScriptedBots;
 let observer: Session;
 let loops: Promise<void>[] = [];
 
@@ -42,8 +44,8 @@ async function repeat(
 }
 
 const api = {
-  /** Joins all of them. They only move until `startScripts`. */
-  async join(url: string, secret: string, seed: number, plan: Plan) {
+  /** Joins all of them. They only move until `startScripts`. Resolves to the number of whole bots. */
+  async join(url: string, secret: string, dataDir: string, seed: number, plan: Plan) {
     const motions = generateMotions(plan.steady + plan.scripted).slice(plan.steady);
     const destination = destinationAt(url, secret);
     // The replayers send by this observer's clock.
@@ -61,6 +63,7 @@ const api = {
     context = {
       plan,
       destination,
+      dataDir,
       replayers,
       expected: new ExpectedRoster(),
       done: new Counts(),
@@ -73,10 +76,13 @@ const api = {
         new ScriptedMember(context, `Scripted ${i + 1}`, motion, seededRandom(Math.floor(seeds() * 2 ** 31))),
     );
     for (const member of members) await member.arrive();
+    bots = new ScriptedBots(context);
+    await Promise.all(bots.all.map((bot) => bot.arrive()));
+    return bots.all.length;
   },
 
   startScripts() {
-    loops = members.map((member, index) => repeat(member, ABUSES[index] ?? churn));
+    loops = [bots.run(), ...members.map((member, index) => repeat(member, ABUSES[index] ?? churn))];
   },
 
   /** Resolves when all are back in the room, and behaving. */
@@ -85,15 +91,16 @@ const api = {
     await Promise.all(loops);
   },
 
+  counts: () => ({ done: context.done.byName, faults: context.faults.byName }),
+
   audit: (roster: Listing[], time: number) => context.expected.audit(roster, time),
 
   /** Half leave, and half reset their connection. Resolves when they must all be off the roster. */
   async leave() {
     context.replayers.stop();
     await Promise.all(members.map(async (member, index) => (index % 2 ? member.drop() : member.leave())));
-    await observer.close();
+    await Promise.all([observer.close(), ...bots.all.map((bot) => bot.leave())]);
     await sleep(Math.max(0, context.expected.clearBy - Date.now() + 1));
-    return { done: context.done.byName, faults: context.faults.byName };
   },
 };
 

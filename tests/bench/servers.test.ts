@@ -29,6 +29,13 @@ test.concurrent('soak runs its scripts, and finds a right roster and no fault', 
   expect(report.faults).toEqual({});
   expect(report.met).toMatchObject({ noCrash: true, rosterCorrect: true, roomClosed: true, noFaults: true });
   expect(report.done).toMatchObject({ 'flood messages': positive, 'malformed messages': positive });
+  expect(report.met).toMatchObject({ pathsClosed: true, handlesClosed: true, filesRemoved: true });
+  expect(report.done).toMatchObject({
+    'avatars deleted while worn': positive,
+    'holders who went out': positive,
+    'sitters who went out': positive,
+    'voice packets heard': positive,
+  });
   expect(report.roster).toMatchObject({ checkpoints: positive, mostListed: positive });
   expect(missingFigures([report.poseAgeMs, report.memory])).toEqual([]);
 });
