@@ -200,7 +200,7 @@ test(
       joinAs(server.url, room, name, { token: await createToken({ secret, room }) });
     const [first, second] = [await admit('First'), await admit('Second')];
     const link = await linkTo(server.url, room, { role: 'moderator' });
-    const { page, errors } = await openDesktop(`${link}&name=Mo`, {
+    const { page, errors } = await openDesktop(`${await linkTo(server.url, room)}&name=Mo`, {
       viewport: { width: 320, height: 560 },
       isMobile: true,
       hasTouch: true,
@@ -210,6 +210,9 @@ test(
     expect(await faintText(page)).toEqual([]);
     await second.session.close();
     await page.tap('#retry');
+    await page.tap('#leave');
+    // A moderator would not have been turned away.
+    await page.goto(`${link}&name=Mo`);
     await phaseOf(page).toBe('present');
 
     const start = await placeOf(page);
