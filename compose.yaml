@@ -15,7 +15,7 @@ x-process: &process
   read_only: true
   # The key for datagrams passes through a temporary file.
   tmpfs: [/tmp]
-  # Uploaded avatars, which the processes share.
+  # Uploaded avatars, bans and saved rooms, which the processes share.
   volumes: ['data:/data']
   cap_drop: [ALL]
   stop_grace_period: 15s
@@ -29,7 +29,7 @@ volumes:
   data:
 
 services:
-  # Not published, and not saved: the processes tell it again of their rooms when it comes back. Bans are lost then.
+  # Not published, and not saved: the processes tell it again of their rooms when it comes back.
   redis:
     image: redis:7-alpine
     command: ['redis-server', '--save', '']

@@ -80,8 +80,14 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Servers',
     core: 'createServer ServerOptions RoomServer AvatarRoom Roster createToken TokenOptions',
-    toolkit: `DEFAULT_PORT Limits RoomSettings HostedWardrobe Monitor LogLevel Who Point BanOptions AuthRequest
+    toolkit: `DEFAULT_PORT Limits RoomSettings HostedWardrobe Monitor LogLevel Who Point AuthRequest
       Credentials`,
+  },
+  {
+    title: 'Moderation',
+    core: '',
+    toolkit: `BanOptions ModerationLists ModerationEntry ListedPerson Invitation ServerModeration readDismissal Dismissal
+      MAX_REASON_LENGTH`,
   },
   {
     title: 'Data and directing',

@@ -20,6 +20,7 @@ const ROUTES = [
   'GET /',
   'GET /studio',
   'GET /healthz',
+  'GET /matchmake/access',
   'GET /metrics',
   'GET /wardrobe/wardrobe.json',
   'GET /avatars/limits',

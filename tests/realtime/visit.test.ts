@@ -236,8 +236,35 @@ test(
       expect(await faintText(page)).toEqual([]);
     }
     expect(await page.textContent('#room-upload')).toContain('--data');
-    await page.getByRole('button', { name: /^Send out/ }).tap();
-    await soon(() => first.loss.reason).toBe('kicked');
+    // A double click only asks. After a reload, the leaver can be banned from a row that stays under the pointer.
+    const ban = page.getByRole('button', { name: /^Ban .*First/ });
+    const dialog = page.getByRole('dialog');
+    await page.getByRole('button', { name: /^Send out/ }).dblclick();
+    await dialog.getByRole('textbox').fill('<b>wasd</b>');
+    expect(await faintText(page)).toEqual([]);
+    expect(first.loss).toEqual({});
+    await page.keyboard.press('Enter');
+    await soon(() => first.loss).toEqual({
+      reason: 'kicked',
+      message: expect.stringContaining(': <b>wasd</b>'),
+    });
+    await page.reload();
+    await phaseOf(page).toBe('present');
+    await page.tap('[aria-controls=people]');
+    await page.getByRole('button', { name: 'Left' }).tap();
+    await ban.hover();
+    const place = await ban.boundingBox();
+    await (await admit('Third')).session.close();
+    await page.getByRole('button', { name: /^Ban .*Third/ }).waitFor();
+    expect(await ban.boundingBox()).toEqual(place);
+    await ban.click();
+    await dialog.getByRole('button', { name: 'Ban' }).press('Enter');
+    await soon(() => page.textContent('#notice')).toMatch(/First.* is banned for 1 hour/);
+    expect(await page.locator('.new-room:visible').count()).toBe(0);
+    await page.tap('#hud .invite');
+    await dialog.getByRole('button', { name: 'Make a link' }).press('Enter');
+    const invitation = new URL(await dialog.getByRole('textbox').inputValue());
+    await joinAs(server.url, room, 'Guest', { token: invitation.searchParams.get('token') });
 
     await page.goto(`${server.url}/studio`);
     expect(await faintText(page)).toEqual([]);

@@ -10,7 +10,7 @@ import { requestReservation } from '../../bench/cluster/reservations.ts';
 import { connectCluster } from '../../packages/room-server/src/cluster/index.ts';
 import { createToken } from '../../packages/room-server/src/access/tokens.ts';
 import { freePort, startRedis } from '../../scripts/redis.ts';
-import { kinroom } from '../support/cli.ts';
+import { kinroom, scratchFolder } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
 
 const PATIENTLY = { timeout: 30_000, interval: 100 };
@@ -259,6 +259,45 @@ describe.concurrent('many processes', () => {
     const { session } = await enter(fresh, 'mo', 'moderator');
     await session.moderate({ action: 'unban', identity: 'ann' });
     expect((await enter(other, 'ann')).events).toEqual(['join mo']);
+  }, 120_000);
+
+  test('keep bans and mutes through a kill and a Redis that comes back empty', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const secret = 'a secret that is long enough for anyone';
+    const flags = ['--secret', secret, '--data', scratchFolder(onTestFinished)];
+    const enter = async ({ url }, identity, role = 'member') =>
+      joinAs(
+        url,
+        'stage',
+        identity,
+        { token: await createToken({ secret, room: 'stage', identity, role }) },
+        onTestFinished,
+      );
+    const {
+      redis,
+      servers: [first],
+    } = await startCluster(1, ...flags);
+    // As the first release keeps a ban.
+    const client = new Redis(redis.url);
+    await client.hset('kinroom:bans:stage', 'id:old', 'Infinity').finally(() => client.disconnect());
+    await expect(enter(first, 'old')).rejects.toMatchObject({ reason: 'banned' });
+    const [mo, ann, bo] = await Promise.all([
+      enter(first, 'mo', 'moderator'),
+      enter(first, 'ann'),
+      enter(first, 'bo'),
+    ]);
+    await mo.session.moderate({ action: 'mute', id: bo.session.connection.id });
+    await mo.session.moderate({ action: 'ban', id: ann.session.connection.id, reason: 'Spam' });
+    await Promise.all([first.stop('SIGKILL'), redis.stop(), mo.session.close(), bo.session.close()]);
+
+    const {
+      servers: [second],
+    } = await startCluster(1, ...flags);
+    await expect(enter(second, 'ann')).rejects.toThrow('banned from this room: Spam');
+    await expect(enter(second, 'old')).rejects.toMatchObject({ reason: 'banned' });
+    expect((await enter(second, 'bo')).session.local.muted).toBe(true);
   }, 120_000);
 
   test('are not needed for one room a name', async (context) => {

@@ -33,9 +33,9 @@ export function recordingMonitor() {
 export async function joinBare(
   url,
   room,
-  { token, type = ROOM_TYPE, method = 'joinOrCreate', ...options } = {},
+  { token, headers, type = ROOM_TYPE, method = 'joinOrCreate', ...options } = {},
 ) {
-  const client = new Client(url);
+  const client = new Client(url, headers ? { headers } : undefined);
   if (token) client.http.authToken = token;
   return attach(await client[method](type, { protocol: PROTOCOL_VERSION, room, ...options }));
 }

@@ -33,9 +33,9 @@ export async function startServer(...args) {
 export const startLobbyServer = (...args) => startServer(...args, { env: { SKIP_LOBBY_BUILD: '' } });
 
 /** An empty folder that lasts as long as the test. */
-export function scratchFolder() {
+export function scratchFolder(whenFinished = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), 'kinroom-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  whenFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 

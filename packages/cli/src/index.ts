@@ -44,3 +44,12 @@ export type {
 export type { ObjectSettings, PlaceOptions, RotationLike, SpawnOptions, VectorLike } from '@kinroom/core';
 export type { Data, DataEvent, HandTouch } from '@kinroom/solver-worker';
 export type { Move } from '@kinroom/core';
+export {
+  readDismissal,
+  type Dismissal,
+  type BanOptions,
+  type Invitation,
+  type ListedPerson,
+  type ModerationEntry,
+  type ModerationLists,
+} from '@kinroom/core';

@@ -78,6 +78,7 @@ export * from './protocol/topics.ts';
 export * from './protocol/data.ts';
 export * from './util/json-values.ts';
 export * from './util/nesting.ts';
+export * from './protocol/moderation.ts';
 export * from './protocol/moves.ts';
 export * from './protocol/uplink.ts';
 export * from './protocol/uploads.ts';

@@ -90,5 +90,15 @@ export {
 export { readManifest } from './wardrobe/read-manifest.ts';
 
 export type { Role, TierName } from './protocol/messages.ts';
+export {
+  MAX_REASON_LENGTH,
+  readDismissal,
+  type BanOptions,
+  type Dismissal,
+  type Invitation,
+  type ListedPerson,
+  type ModerationEntry,
+  type ModerationLists,
+} from './protocol/moderation.ts';
 export type { Spectator } from './protocol/spectators.ts';
 export type { RefusalReason } from './protocol/refusals.ts';

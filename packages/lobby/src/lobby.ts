@@ -83,6 +83,7 @@ function start(world: World): void {
   void offerVr(enterVr, renderer, (text) => visit.say(text)).then(() =>
     enterVr.disabled ? page.explainNoVr() : askForMicrophoneBeforeVr(visit),
   );
+  void visit.learnAccess();
   if (visit.link.name) void visit.join();
   // For the browser's console, and for scripts that drive the page.
   Object.assign(window, { lobby: { world, visit } });

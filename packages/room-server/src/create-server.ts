@@ -127,6 +127,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     monitor,
     registry,
     health,
+    admits: settings.secret === undefined ? (settings.authenticate ? 'app' : 'anyone') : 'token',
     wardrobe: hosted?.serve,
     faceModel,
     uploads: uploads?.routes,

@@ -1,5 +1,6 @@
 export { AvatarRoom, type Point, type Who } from './room/avatar-room.ts';
-export type { BanOptions } from './access/moderation.ts';
+export type { ServerModeration } from './room/server-moderation.ts';
+export type { BanOptions, Invitation, ListedPerson, ModerationEntry, ModerationLists } from '@kinroom/core';
 export type { Seat, SeatOptions } from '@kinroom/core';
 export type { SeatListener, SeatRule } from './participants/seats.ts';
 export { Roster } from './participants/roster.ts';

@@ -35,7 +35,12 @@ export type { JoinedEvent, MemberInfo, SessionEvent } from './session/events.ts'
 export { Inbox } from './session/inbox.ts';
 export type { AccessOptions, ConnectOptions } from './session/options.ts';
 export type { RemoteMember } from './session/remote-member.ts';
-export { createModerator, identityOf, type Moderator } from './session/requests/moderation.ts';
+export {
+  createModerator,
+  followModeration,
+  identityOf,
+  type Moderator,
+} from './session/requests/moderation.ts';
 export type { RoomClock } from './session/room-clock.ts';
 export { RoomError, type RoomErrorReason } from './session/room-error.ts';
 export type { Session } from './session/session.ts';

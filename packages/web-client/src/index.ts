@@ -114,3 +114,12 @@ export { Pointers } from './parts/xr/pointers.ts';
 export { XrInputs } from './parts/xr/xr-inputs.ts';
 export type { Falloff, FalloffOptions } from './audio/voice/falloff.ts';
 export type { MicrophoneStatus, VoiceReach } from '@kinroom/core';
+export {
+  readDismissal,
+  type Dismissal,
+  type BanOptions,
+  type Invitation,
+  type ListedPerson,
+  type ModerationEntry,
+  type ModerationLists,
+} from '@kinroom/core';

@@ -120,6 +120,8 @@ export interface BotEvents {
   move: [move: Move];
   /** Someone has begun or ceased to watch. */
   spectators: [spectators: Spectator[]];
+  /** For a moderator, at most twice a second: what `bot.moderation.list` gives may have changed. */
+  moderation: [];
   /** Two people's hands have met. If the bot is one of them, it is the first, with its own `id`. */
   touch: [touch: HandTouch<BotMember>];
   /** Those hands have parted. */

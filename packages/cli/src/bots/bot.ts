@@ -19,6 +19,7 @@ import {
   spectatorFollower,
   type Session,
   createModerator,
+  followModeration,
   followMoves,
   identityOf,
   type Data,
@@ -72,11 +73,8 @@ import { Wanderer } from './wanderer.ts';
  * ```
  */
 export class Bot extends EventEmitter<BotEvents> {
-  /** Kicks, mutes and bans. Its calls reject unless the bot is a moderator. */
-  readonly moderation: Moderator<BotMember> = createModerator(
-    (moderation) => this.session.moderate(moderation),
-    (member) => (this.others.get(member.id) ?? this.watchers.get(member.id)) === member,
-  );
+  /** Kicks, mutes, bans, locks the room and invites. Its calls reject unless the bot is a moderator. */
+  readonly moderation: Moderator<BotMember>;
   /** @internal */
   steering!: Steering;
   private readonly wearOrder = new WearOrder();
@@ -95,6 +93,12 @@ export class Bot extends EventEmitter<BotEvents> {
   private constructor(options: JoinOptions) {
     super();
     this.options = options;
+    this.moderation = createModerator(
+      (moderation) => this.session.moderate(moderation),
+      this.topics,
+      (member) => (this.others.get(member.id) ?? this.watchers.get(member.id)) === member,
+    );
+    followModeration(this.topics, () => this.emit('moderation'));
     this.topics.follow(
       'spectators',
       spectatorFollower(this.watchers, () => this.emit('spectators', this.spectators)),

@@ -44,6 +44,7 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   storeMegabytes: ['max-store-megabytes', 'of all uploaded avatars, with their originals'],
   keepDays: ['keep-days', 'how long an avatar is kept after it was last worn or uploaded'],
   savedRooms: ['max-saved-rooms', 'rooms whose state the store keeps'],
+  addressSavedRooms: ['max-address-saved-rooms', 'those that one address opened; 0 lifts the limit'],
   savedKilobytes: ['max-saved-kilobytes', "the size of each part of a room's saved state"],
   objects: ['max-objects', 'shared objects in one room'],
   memberObjects: ['max-member-objects', 'shared objects that one identity has made in a room'],

@@ -13,6 +13,8 @@ export const REFUSAL_CODES = {
   /** The room has as many members as it takes. */
   full: 409,
   kicked: 410,
+  /** A moderator has locked the room, and the client was not in it then. */
+  locked: 412,
   /** The same client has joined again, and this was its old connection. */
   replaced: 423,
   protocol: 426,
@@ -26,6 +28,7 @@ export const REFUSAL_CODES = {
  * Why a server refused a join, or sent a client away.
  * - `token`, `origin`: the token or the page's origin is not admitted.
  * - `kicked`, `banned`: by a moderator, or by the app's server code.
+ * - `locked`: a moderator has locked the room to newcomers.
  * - `full`, `unavailable`: the room or the server cannot take the client now.
  * - `rate`: too many joins or messages, clients of one identity, or rooms from one address.
  * - `replaced`: the same client has joined again.

@@ -3,46 +3,23 @@ import { PHRASES } from '../visit/chat.ts';
 import type { OutfitChoice } from '../visit/outfit.ts';
 import { isolated, nameOf, type Visit } from '../visit/visit.ts';
 import { HEADSET_COLOURS } from '../world/floor-plan.ts';
-import type { Box, Item } from './panel.ts';
+import {
+  GAP,
+  INNER_WIDTH,
+  LABEL_WIDTH,
+  MARGIN,
+  ROW_HEIGHT,
+  across,
+  cell,
+  labelled,
+  note,
+  toggle,
+  type Cell,
+  type MenuRow,
+} from './menu-rows.ts';
 
-/** One line of a page, given where it goes. */
-export type MenuRow = (y: number) => Item[];
-
-export const MARGIN = 36;
-export const INNER_WIDTH = 952;
-export const ROW_HEIGHT = 80;
-export const GAP = 12;
-const LABEL_WIDTH = 250;
 const MOST_SWATCHES = 10;
 const MOST_LINES = 20;
-
-/** The box of one of several equal columns, which start `from` pixels in. */
-export function cell(y: number, column: number, columns: number, from = 0): Box {
-  const pitch = (INNER_WIDTH - from + GAP) / columns;
-  return [MARGIN + from + column * pitch, y, pitch - GAP, ROW_HEIGHT];
-}
-
-type Cell = Omit<Item, 'box'>;
-
-const across =
-  (...cells: Cell[]): MenuRow =>
-  (y) =>
-    cells.map((item, column) => ({ ...item, box: cell(y, column, cells.length) }));
-
-const labelled =
-  (label: string, cells: Cell[]): MenuRow =>
-  (y) => [
-    { label, box: [MARGIN, y, LABEL_WIDTH - GAP, ROW_HEIGHT] },
-    ...cells.map((item, column) => ({ ...item, box: cell(y, column, cells.length, LABEL_WIDTH) })),
-  ];
-
-const note = (label: string): MenuRow => across({ label, colour: HEADSET_COLOURS.quiet, size: 28 });
-
-const toggle = (name: string, isOn: boolean, set: (isOn: boolean) => void): Cell => ({
-  label: `${name}: ${isOn ? 'on' : 'off'}`,
-  isChosen: isOn,
-  press: () => set(!isOn),
-});
 
 const MICROPHONE_ACTIONS = {
   off: 'Turn on microphone',
@@ -189,7 +166,7 @@ function people(visit: Visit): MenuRow[] {
     ),
     ...visit.absentBlocks.map((block) => row(block, 'not here', true)),
   ];
-  return rows.length > 0 ? rows : [note('Nobody else is here. Share the page’s link to invite someone.')];
+  return rows.length > 0 ? rows : [note('Nobody else is here.')];
 }
 
 /** The newest line comes first. */

@@ -1,7 +1,9 @@
 import type { XrInputs } from '@kinroom/web-client';
 import type { Visit } from '../visit/visit.ts';
 import { HEADSET_COLOURS } from '../world/floor-plan.ts';
-import { GAP, INNER_WIDTH, MARGIN, PAGES, ROW_HEIGHT, cell } from './menu-pages.ts';
+import { PAGES } from './menu-pages.ts';
+import { GAP, INNER_WIDTH, MARGIN, ROW_HEIGHT, cell, type MenuRow } from './menu-rows.ts';
+import { ModeratorPages } from './moderator-pages.ts';
 import { Panel, type Item } from './panel.ts';
 import { placeBefore } from './placing.ts';
 
@@ -29,6 +31,7 @@ type Tab = keyof typeof PAGES;
 export class Menu extends Panel {
   private readonly visit: Visit;
   private readonly leaveVr: () => void;
+  private readonly moderating: ModeratorPages;
   private tab: Tab = 'Home';
   private page = 0;
   private isStale = true;
@@ -37,11 +40,15 @@ export class Menu extends Panel {
     super('menu', INNER_WIDTH + 2 * MARGIN, FOOT_Y + ROW_HEIGHT + 2 * GAP, METRES_WIDE);
     this.visit = visit;
     this.leaveVr = leaveVr;
+    this.moderating = new ModeratorPages(visit, (isNewPage) =>
+      this.turnTo(this.tab, isNewPage ? 0 : this.page),
+    );
     visit.onChange(() => (this.isStale = true));
   }
 
   toggle({ head, heading }: XrInputs): void {
     this.visible = !this.visible;
+    this.moderating.close();
     placeBefore(this, head, heading, PITCH, METRES_AWAY);
   }
 
@@ -71,7 +78,7 @@ export class Menu extends Panel {
         label: tab,
         size: 30,
         isChosen: tab === this.tab,
-        press: () => this.turnTo(tab, 0),
+        press: () => (this.moderating.close(), this.turnTo(tab, 0)),
         box: cell(TABS_Y, column, tabs.length + 1),
       })),
       {
@@ -84,7 +91,7 @@ export class Menu extends Panel {
 
   private body(): Item[] {
     const { visit, tab } = this;
-    const rows = PAGES[tab](visit, this.leaveVr);
+    const rows = this.rows();
     const pages = Math.ceil(rows.length / ROWS);
     const page = (this.page = Math.max(0, Math.min(this.page, pages - 1)));
     const items = rows
@@ -107,6 +114,11 @@ export class Menu extends Panel {
         box: [MARGIN, FOOT_Y, width, ROW_HEIGHT],
       },
     ];
+  }
+
+  private rows(): MenuRow[] {
+    const rows = PAGES[this.tab](this.visit, this.leaveVr);
+    return this.tab === 'People' ? this.moderating.rows(rows) : rows;
   }
 
   private turnTo(tab: Tab, page: number): void {

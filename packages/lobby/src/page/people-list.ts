@@ -1,17 +1,8 @@
-import type { Spectator } from '@kinroom/core/public';
-import type { Member, Room } from '@kinroom/web-client';
+import type { ListedPerson, Member, Room } from '@kinroom/web-client';
 import { isolated, nameOf, type Visit } from '../visit/visit.ts';
-import { byId, element, setText } from './dom.ts';
-
-type Action = readonly [label: string, act: () => Promise<void> | void];
-
-interface Entry {
-  key: string;
-  name: string;
-  notes: (string | false)[];
-  speaking?: boolean;
-  actions: Action[];
-}
+import { byId } from './dom.ts';
+import { ModeratorViews, removalActions } from './moderator-views.ts';
+import { SteadyList, type Action, type Entry } from './steady-list.ts';
 
 const notesOn = ({ speaking, role, away, muted, microphone, blocked, intruding }: Member): Entry['notes'] => [
   speaking && 'speaking',
@@ -23,33 +14,28 @@ const notesOn = ({ speaking, role, away, muted, microphone, blocked, intruding }
   intruding && 'hidden while so close',
 ];
 
-/** Who is here, and who is blocked or banned. Rows are kept, so that focus and clicks outlast a change. */
+/** Who is here, and who is blocked. A moderator has more lists. */
 export class PeopleList {
-  private readonly list = byId('people-list');
-  private readonly rows = new Map<string, HTMLElement>();
-  /** Names by identity. The server gives no list of bans. */
-  private readonly banned = new Map<string, string>();
+  private readonly list: SteadyList;
+  private readonly views: ModeratorViews;
   private readonly visit: Visit;
 
   constructor(visit: Visit) {
     this.visit = visit;
+    this.list = new SteadyList(byId('people-list'), byId('people'), (act) => void visit.attempt(act));
+    this.views = new ModeratorViews(() => {
+      this.list.release();
+      this.refresh();
+    });
   }
 
   refresh(): void {
-    const { list, rows, visit } = this;
-    const hadFocus = list.contains(document.activeElement);
-    const entries = visit.room ? this.entries(visit.room) : [];
-    const keys = new Set(entries.map(({ key }) => key));
-    for (const [key, row] of rows) if (!keys.has(key) && rows.delete(key)) row.remove();
-    entries.forEach((entry, at) => {
-      const row = this.rowFor(entry);
-      if (list.children[at] !== row) list.insertBefore(row, list.children[at] ?? null);
-    });
-    if (hadFocus && !list.contains(document.activeElement)) byId('people').focus();
+    const { room, moderator } = this.visit;
+    this.list.show(this.views.refresh(moderator) ?? (room ? this.entries(room) : []));
   }
 
   private entries(room: Room): Entry[] {
-    const { visit, banned } = this;
+    const { visit } = this;
     const { me } = room;
     return [
       {
@@ -63,6 +49,7 @@ export class PeopleList {
         key: `member ${member.id}`,
         name: nameOf(member),
         speaking: member.speaking,
+        goneNote: 'has left',
         notes: [
           member.identity === me.identity && 'you, elsewhere',
           ...notesOn(member),
@@ -71,55 +58,51 @@ export class PeopleList {
         actions:
           member.identity === me.identity
             ? []
-            : [...this.actionsOn(member, room), ...this.actionsOnAvatar(member, room)],
+            : [...this.actionsOn(member), ...this.actionsOnAvatar(member, room)],
       })),
       ...[...room.spectators.values()].map<Entry>((spectator) => ({
         key: `spectator ${spectator.id}`,
         name: nameOf(spectator),
         notes: ['watching', room.blocks.includes(spectator.identity) && 'blocked'],
-        actions: spectator.identity === me.identity ? [] : this.actionsOnSpectator(spectator, room),
+        goneNote: 'has left',
+        actions: spectator.identity === me.identity ? [] : this.actionsOnObserver(spectator, room),
+      })),
+      ...(visit.moderator?.unseenObservers ?? []).map<Entry>((observer) => ({
+        key: `observer ${observer.identity}`,
+        name: nameOf(observer),
+        notes: ['connected without a body, as a bridge is'],
+        actions: this.actionsOnObserver(observer, room),
       })),
       ...visit.absentBlocks.map<Entry>((block) => ({
         key: `block ${block.identity}`,
         name: nameOf(block),
         notes: ['blocked', 'not here'],
+        goneNote: 'no longer blocked',
         actions: [['Unblock', () => visit.setBlocked(block, false)]],
       })),
-      ...[...banned].map<Entry>(([identity, name]) => ({
-        key: `ban ${identity}`,
-        name,
-        notes: ['banned'],
-        actions: [
-          ['Lift ban', () => room.moderation.unban(identity).then(() => void banned.delete(identity))],
-        ],
-      })),
     ];
   }
 
-  private actionsOn(member: Member, { me, moderation }: Room): Action[] {
+  private actionsOn(member: Member): Action[] {
+    const { visit } = this;
+    const { moderator } = visit;
     const block: Action = [
       member.blocked ? 'Unblock' : 'Block',
-      () => this.visit.setBlocked(member, !member.blocked),
+      () => visit.setBlocked(member, !member.blocked),
     ];
-    if (me.role !== 'moderator' || member.role === 'moderator') return [block];
-    return [
-      block,
-      member.muted ? ['Unmute', () => moderation.unmute(member)] : ['Mute', () => moderation.mute(member)],
-      ['Send out', () => moderation.kick(member)],
-      ['Ban', () => moderation.ban(member).then(() => void this.banned.set(member.identity, nameOf(member)))],
-    ];
+    if (!moderator || member.role === 'moderator') return [block];
+    const mute: Action = [member.muted ? 'Unmute' : 'Mute', () => moderator.setMuted(member, !member.muted)];
+    return [block, mute, ...removalActions(moderator, member)];
   }
 
-  private actionsOnSpectator(spectator: Spectator, { me, moderation, blocks }: Room): Action[] {
-    const isBlocked = blocks.includes(spectator.identity);
-    const block: Action = [
-      isBlocked ? 'Unblock' : 'Block',
-      () => this.visit.setBlocked(spectator, !isBlocked),
-    ];
-    if (me.role !== 'moderator' || spectator.role === 'moderator') return [block];
-    const ban = (): Promise<void> =>
-      moderation.ban(spectator).then(() => void this.banned.set(spectator.identity, nameOf(spectator)));
-    return [block, ['Send out', () => moderation.kick(spectator)], ['Ban', ban]];
+  private actionsOnObserver(observer: ListedPerson, { blocks }: Room): Action[] {
+    const { visit } = this;
+    const { moderator } = visit;
+    const isBlocked = blocks.includes(observer.identity);
+    const block: Action = [isBlocked ? 'Unblock' : 'Block', () => visit.setBlocked(observer, !isBlocked)];
+    return moderator && observer.role !== 'moderator'
+      ? [block, ...removalActions(moderator, observer)]
+      : [block];
   }
 
   private actionsOnAvatar(member: Member, { me, moderation }: Room): Action[] {
@@ -141,23 +124,5 @@ export class PeopleList {
       actions.push([isHidden ? 'Show avatar' : 'Hide avatar', () => visit.hideAvatar(member, !isHidden)]);
     if (me.role === 'moderator' && member.appearance.upload) actions.push(['Take down avatar', takeDown]);
     return actions;
-  }
-
-  private rowFor({ key, name, notes, speaking = false, actions }: Entry): HTMLElement {
-    const row = this.rows.get(key) ?? element('li', {}, element('bdi'), element('small'), element('div'));
-    this.rows.set(key, row);
-    const [title, small, buttons] = row.children;
-    row.classList.toggle('speaking', speaking);
-    setText(title, name);
-    setText(small, notes.filter(Boolean).join(' · '));
-    while (buttons.children.length > actions.length) buttons.lastElementChild!.remove();
-    actions.forEach(([label, act], at) => {
-      const button =
-        (buttons.children[at] as HTMLElement | undefined) ?? buttons.appendChild(element('button'));
-      setText(button, label);
-      button.ariaLabel = `${label} ${isolated(name)}`;
-      button.onclick = () => void this.visit.attempt(act);
-    });
-    return row;
   }
 }

@@ -2,6 +2,7 @@ import { invitationAdvice, linkTo, privateRoomLink } from '../visit/page-url.ts'
 import type { Failure } from '../visit/error-messages.ts';
 import { isolated, type Phase, type Visit } from '../visit/visit.ts';
 import { byId, copied, setText } from './dom.ts';
+import { offerInvitation } from './moderator-dialogs.ts';
 import { outfitForm } from './outfit-form.ts';
 import { uploadForm } from './upload-form.ts';
 
@@ -19,10 +20,20 @@ function showPhase(phase: Phase): void {
   if (before && !(isIn && wasIn)) byId(isIn ? 'hud' : phase === 'welcome' ? 'join' : 'state').focus();
 }
 
-function showState({ title, advice, detail = '', canRetry, canGoElsewhere }: Failure): void {
+function showState({
+  title,
+  advice,
+  detail = '',
+  quote,
+  canRetry,
+  retryLabel = 'Try again',
+  canGoElsewhere,
+}: Failure): void {
   setText(byId('state-title'), title);
   setText(byId('state-advice'), advice);
   setText(byId('state-detail'), detail);
+  setText(byId('state-quote'), quote ? `Reason: ${isolated(quote)}` : '');
+  setText(byId('retry'), retryLabel);
   byId('retry').hidden = !canRetry;
   byId('elsewhere').hidden = !canGoElsewhere;
 }
@@ -35,6 +46,7 @@ export function showFailure(failure: Failure): void {
 }
 
 async function invite(visit: Visit): Promise<void> {
+  if (visit.inviter) return offerInvitation(visit.inviter, visit.link.room);
   const url = linkTo(visit.link.room);
   if (matchMedia('(pointer: coarse)').matches && 'share' in navigator) {
     const failure = await navigator
@@ -42,7 +54,7 @@ async function invite(visit: Visit): Promise<void> {
       .catch((error: Error) => error);
     if (!failure || failure.name === 'AbortError') return;
   }
-  const advice = invitationAdvice(visit.link);
+  const advice = invitationAdvice();
   if (await copied(url)) visit.say(`Link copied. ${advice}`);
   else prompt(`Copy this link. ${advice}`, url);
 }
@@ -73,6 +85,9 @@ export function screens(visit: Visit): () => void {
     const { phase, failure } = visit;
     const advice = `Joining “${isolated(link.room)}”. This takes a few seconds.`;
     showState(failure ?? { title: 'Connecting…', advice, canRetry: false });
+    for (const button of each('.invite')) button.hidden = !visit.takesPlainLinks && !visit.inviter;
+    for (const part of each('#welcome .new-room, .room-settings')) part.hidden = !visit.takesPlainLinks;
+    if (!visit.takesPlainLinks) byId('elsewhere').hidden = true;
     setText(byId('back'), failure ? 'Back' : 'Cancel');
     showPhase(phase);
     byId('link-avatar').hidden = !link.avatar;

@@ -1,5 +1,12 @@
-import type { MicrophoneState, RoomErrorReason, VoiceState } from '@kinroom/web-client';
+import {
+  readDismissal,
+  type Dismissal,
+  type MicrophoneState,
+  type RoomErrorReason,
+  type VoiceState,
+} from '@kinroom/web-client';
 import type { WebcamState } from '@kinroom/web-client/webcam';
+import { durationText, timeText } from './durations.ts';
 
 /** Why a visit cannot go on, and what to do about it. */
 export interface Failure {
@@ -7,7 +14,11 @@ export interface Failure {
   advice: string;
   /** The server's or the browser's own words. */
   detail?: string;
+  /** A moderator's own words. */
+  quote?: string;
   canRetry: boolean;
+  /** In place of "Try again", which suggests a fault. */
+  retryLabel?: string;
   /** Whether another room on this server might do. */
   canGoElsewhere?: boolean;
 }
@@ -44,7 +55,7 @@ const BY_REASON: Record<RoomErrorReason, Failure> = {
   },
   token: {
     title: 'This room needs an invitation',
-    advice: 'Ask whoever runs it for a fresh link with a token of your own in it.',
+    advice: 'Ask a moderator, or whoever runs it, for a fresh link.',
     canRetry: false,
   },
   origin: {
@@ -54,14 +65,22 @@ const BY_REASON: Record<RoomErrorReason, Failure> = {
   },
   kicked: {
     title: 'A moderator sent you out',
-    advice: 'You may join again.',
+    advice: 'This is not a ban, so you may join again.',
     canRetry: true,
+    retryLabel: 'Join again',
     canGoElsewhere: true,
   },
   banned: {
     title: 'You are banned from this room',
-    advice: 'Only a moderator can lift the ban early. Other rooms are still open to you.',
+    advice: 'The ban has no end, unless a moderator lifts it.',
     canRetry: false,
+    retryLabel: 'Join again',
+    canGoElsewhere: true,
+  },
+  locked: {
+    title: 'This room is locked',
+    advice: 'A moderator has closed it to newcomers for now. Try again later.',
+    canRetry: true,
     canGoElsewhere: true,
   },
   replaced: {
@@ -84,7 +103,16 @@ const BY_REASON: Record<RoomErrorReason, Failure> = {
 
 export function failureOf({ reason, message }: Error & { reason?: RoomErrorReason }): Failure {
   const other = { title: 'Something went wrong', advice: 'Try again, or reload the page.', canRetry: true };
+  const dismissal = readDismissal({ reason, message });
+  if (dismissal) return { ...BY_REASON[reason!], ...termsOf(dismissal) };
+  if (reason === 'locked') return BY_REASON.locked;
   return { ...((reason && BY_REASON[reason]) ?? other), detail: message };
+}
+
+function termsOf({ reason, seconds }: Dismissal): Partial<Failure> {
+  if (seconds === 0 || seconds === Infinity) return { quote: reason };
+  const advice = `You can come back in ${durationText(seconds)}, at ${timeText(Date.now() + 1000 * seconds)}.`;
+  return { quote: reason, advice, canRetry: true };
 }
 
 export const NO_WEBGL: Failure = {

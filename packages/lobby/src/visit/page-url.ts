@@ -50,16 +50,16 @@ function nameIn(token = ''): string | undefined {
   }
 }
 
-/** A link to a room. It holds no token or setting of the visitor's. */
-export function linkTo(room: string): string {
-  return `${location.origin}${location.pathname}?${new URLSearchParams({ room })}`;
+/** A link to a room. It holds no token or setting of the visitor's own. */
+export function linkTo(room: string, invitation?: string): string {
+  return `${location.origin}${location.pathname}?${new URLSearchParams({ room, ...(invitation && { token: invitation }) })}`;
 }
 
 /** What to tell someone who is about to send the link. */
-export function invitationAdvice({ token }: PageUrl): string {
+export function invitationAdvice(): string {
   if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname))
     return 'It opens only on this computer. For others, start the server with --lan and use the address that it prints.';
-  return `Send it to whoever should come.${token ? ' They will need a token of their own.' : ''}`;
+  return 'Send it to whoever should come.';
 }
 
 /** No server lists its rooms, so one with a name that cannot be guessed is private. */

@@ -1,8 +1,11 @@
 import { joinRoom, type Member, type Room, type RoomErrorReason } from '@kinroom/web-client';
 import { Vector3 } from 'three';
+import { ModeratorTools } from '../moderation/moderator-tools.ts';
 import { idOf } from '../uploads/own-avatars.ts';
 import { keepInside } from '../world/floor-plan.ts';
 import { Chat } from './chat.ts';
+import { isolated, nameOf } from './names.ts';
+import { askWhomServerAdmits, takesPlainLinks, type Admits } from './server-access.ts';
 import { Seating } from './seating.ts';
 import { Spawner } from './spawner.ts';
 import { EMOTES, type Emote } from './emotes.ts';
@@ -13,12 +16,12 @@ import { Visitor } from './visitor.ts';
 /** Metres. Walking farther than this ends an emote. */
 const EMOTE_RADIUS = 0.4;
 const ROOM_CHANGES = ['join', 'leave', 'status', 'appearance', 'connection', 'seat', 'spectators'] as const;
+const MUTED = 'A moderator has muted you. Nobody can hear you or read what you write.';
+const UNMUTED = 'A moderator has unmuted you. Turn your microphone on when you want to talk.';
 
 export type Phase = 'welcome' | 'connecting' | 'present' | 'reconnecting' | 'stopped';
 
-export const nameOf = ({ name }: { name: string }): string => name.trim() || 'Guest';
-/** Keeps right-to-left text from rearranging the sentence around it. */
-export const isolated = (text: string): string => `\u2068${text}\u2069`;
+export { isolated, nameOf };
 
 /** One person's stay: the room, and the actions that the page's menus and the headset's share. None rejects. */
 export class Visit extends Visitor {
@@ -26,16 +29,29 @@ export class Visit extends Visitor {
   readonly seating = new Seating(this);
   /** Each join has its own. */
   chat: Chat | undefined;
+  /** Set while a moderator is in the room. */
+  moderator: ModeratorTools | undefined;
   /** Why the phase is `stopped`. */
   failure: Failure | undefined;
   playing: Emote | undefined;
   /** The code to type into a bridge, while the page waits for one. */
   pairingCode = '';
   showsFigures = false;
+  private admits: Admits | undefined;
   private joining: object | undefined;
   private arrival: Spawner | undefined;
   private emotesPlayed = 0;
   private readonly emotePlace = new Vector3();
+
+  /** Whether a link with no token can work, to this room or to a new one. */
+  get takesPlainLinks(): boolean {
+    return takesPlainLinks(this.admits, this.link);
+  }
+
+  /** The moderator's tools, if they can make an invitation. */
+  get inviter(): ModeratorTools | undefined {
+    return this.admits === 'token' ? this.moderator : undefined;
+  }
 
   get phase(): Phase {
     if (this.failure) return 'stopped';
@@ -51,7 +67,13 @@ export class Visit extends Visitor {
       const { members, spectators, isSpectator } = room;
       if (isSpectator) return `${members.size} here · you are watching`;
       const here = members.size === 0 ? 'Only you here' : `${members.size + 1} here`;
-      return spectators.size > 0 ? `${here} · ${spectators.size} watching` : here;
+      return [
+        here,
+        spectators.size > 0 && `${spectators.size} watching`,
+        this.moderator?.isLocked && 'locked',
+      ]
+        .filter(Boolean)
+        .join(' · ');
     }
     return phase === 'connecting' ? 'Connecting…' : 'Not in the room';
   }
@@ -76,6 +98,12 @@ export class Visit extends Visitor {
     if (room.me.muted) return 'silenced';
     if (room.microphone.state === 'on') return room.microphone.muted ? 'muted' : 'live';
     return room.microphone.state === 'starting' ? 'starting' : 'off';
+  }
+
+  /** Finds out which links and rooms the page may offer. */
+  async learnAccess(): Promise<void> {
+    this.admits = (await askWhomServerAdmits()) ?? this.admits;
+    this.changed();
   }
 
   async join(): Promise<void> {
@@ -123,7 +151,7 @@ export class Visit extends Visitor {
   async toggleMicrophone(): Promise<void> {
     const { room, microphone } = this;
     if (!room || microphone === 'starting') return;
-    if (microphone === 'silenced') return this.say('A moderator has muted you.');
+    if (microphone === 'silenced') return this.say(MUTED);
     room.microphone.muted = microphone === 'live';
     // Its `state` event tells why it could not start.
     if (microphone === 'off') await room.microphone.start().catch(() => {});
@@ -207,10 +235,6 @@ export class Visit extends Visitor {
       if (member === room.me && member.seat && this.world.renderer.xr.isPresenting)
         this.say('To stand up, step away, aim a teleport, or use the menu.');
     });
-    room.on('status', (member) => {
-      // They cannot mute themselves meanwhile, so lifting a moderator's mute must not open their microphone.
-      if (member === room.me && member.muted) room.microphone.muted = true;
-    });
     room.on('appearance', (member) => {
       if (member !== room.me || member.appearance.upload) return;
       // The server takes off an upload that it removes.
@@ -232,11 +256,34 @@ export class Visit extends Visitor {
     if (chosen && !progress)
       this.say(`${isolated(chosen.name)} is not shared yet. Its terms are under Outfit.`);
     else this.say(VOICE_MESSAGES[room.voice.state] ?? '');
+    this.followModeration(room);
+  }
+
+  private followModeration(room: Room): void {
+    let wasMuted = false;
+    const check = (): void => {
+      const { muted, role } = room.me;
+      if (role !== 'moderator') this.moderator = undefined;
+      else
+        this.moderator ??= new ModeratorTools(
+          room,
+          (notice) => this.say(notice),
+          () => this.changed(),
+        );
+      // They cannot mute themselves meanwhile, so lifting a moderator's mute must not open their microphone.
+      if (muted) room.microphone.muted = true;
+      if (muted !== wasMuted) this.say(muted ? MUTED : UNMUTED);
+      wasMuted = muted;
+    };
+    room.on('status', (member) => member === room.me && check());
+    room.on('connection', (state) => state === 'connected' && void this.learnAccess());
+    check();
+    this.changed();
   }
 
   private stop(failure: Failure | undefined): void {
     const { room } = this;
-    this.room = this.chat = this.joining = this.arrival = this.playing = undefined;
+    this.room = this.chat = this.moderator = this.joining = this.arrival = this.playing = undefined;
     this.pairingCode = '';
     this.failure = failure;
     this.applySettings();

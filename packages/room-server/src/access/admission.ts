@@ -16,6 +16,7 @@ import type { AuthRequest, Credentials, ResolvedSettings } from '../config/room-
 import { lacksUploadText } from '../config/room-uploads.ts';
 import { checkStoredBan } from './bans.ts';
 import { credentialsFault, hashedIdentity } from './credentials.ts';
+import { termsOf } from './invitations.ts';
 import { checkJoinRequest } from './join-request.ts';
 import { isLivePass, passHolder } from './rejoin-passes.ts';
 import { readToken } from './tokens.ts';
@@ -31,6 +32,12 @@ export interface Admission extends Required<Credentials> {
   passHolder?: string;
   /** Whether they came from this machine. */
   isExempt?: boolean;
+  /** Whether they are a client in this process. */
+  isLocal?: boolean;
+  /** What a ban of their address would cover, if the server can tell. */
+  clientNetwork?: string;
+  /** When their signed token ends, in milliseconds since 1970. */
+  tokenEndsAt?: number;
 }
 
 export async function admit(
@@ -40,7 +47,9 @@ export async function admit(
 ): Promise<Admission> {
   try {
     const request = checkJoinRequest(options, settings.limits.nameLength);
-    const credentials = await identify(settings, request, context);
+    const claimed = await identify(settings, request, context);
+    const terms = settings.secret === undefined ? undefined : termsOf(context.token!);
+    const credentials = terms?.isInvitation ? guestCredentials(request) : claimed;
     await checkStoredBan(request.room, credentials.identity);
     await checkUpload(settings, request);
     const holder = passHolderOf(settings, request, context);
@@ -48,6 +57,8 @@ export async function admit(
       ...admissionOf(credentials, request),
       ...(holder && { passHolder: holder }),
       ...(context.isExempt && { isExempt: true }),
+      ...(context.clientNetwork && { clientNetwork: context.clientNetwork }),
+      ...(terms && { tokenEndsAt: terms.endsAt }),
     };
   } catch (error) {
     reportRefusal(settings.monitor, error);
@@ -66,7 +77,7 @@ export async function admitLocally(
   if (fault) throw refusal('request', fault);
   await checkStoredBan(request.room, credentials.identity);
   await checkUpload(settings, request);
-  return { ...admissionOf(credentials, request), isExempt: true };
+  return { ...admissionOf(credentials, request), isExempt: true, isLocal: true };
 }
 
 /**
@@ -112,11 +123,12 @@ function guestCredentials({ guestKey, seatKey }: JoinRequest): Credentials {
 
 function passHolderOf(
   { secret, limits }: ResolvedSettings,
-  { seatKey }: JoinRequest,
+  { seatKey, guestKey }: JoinRequest,
   { token }: AuthContext,
 ): string | undefined {
+  // With an invitation, another guest key is another person.
   return secret !== undefined && limits.rejoinSeconds > 0 && token && seatKey
-    ? passHolder(token, seatKey)
+    ? passHolder(guestKey ? `${token} ${guestKey}` : token, seatKey)
     : undefined;
 }
 

@@ -1,71 +1,65 @@
-// Bans live in Colyseus's presence, so that they outlast a room and hold on every process.
+// The index of bans in Colyseus's presence. With it any process refuses a join before a room is found or made. It
+// is all that the first release keeps. A room's `ModerationRecord` has the last word, and fills the index again.
 import { matchMaker } from '@colyseus/core';
-import { withTimeout } from '@kinroom/core';
+import { Refused, dismissalText, withTimeout } from '@kinroom/core';
 import { refusal } from '../colyseus/refusals.ts';
 
-const STORE_TIMEOUT_MS = 2000;
-/** What `inStore` gives when the store fails or does not answer in time. */
-const STORE_FAILED = Symbol('store failed');
+const PRESENCE_TIMEOUT_MS = 2000;
+const UNREACHABLE = 'the server cannot reach its list of bans';
+/** Needed because the local presence keeps a hash as a plain object, where `__proto__` is no key. */
+const PREFIX = 'id:';
 
-const keyOf = (room: string): string => `kinroom:bans:${room}`;
-/** The prefix is needed because the local presence keeps a hash as a plain object, where `__proto__` is no key. */
-const fieldOf = (identity: string): string => `id:${identity}`;
+const endsKey = (room: string): string => `kinroom:bans:${room}`;
+const reasonsKey = (room: string): string => `kinroom:ban-reasons:${room}`;
+
+/** Rejects with `Refused` if the presence fails or does not answer in time. */
+export async function inPresence<T>(work: (presence: typeof matchMaker.presence) => Promise<T>): Promise<T> {
+  try {
+    return await withTimeout(work(matchMaker.presence), PRESENCE_TIMEOUT_MS);
+  } catch (cause) {
+    throw new Refused(UNREACHABLE, { cause });
+  }
+}
+
+/** Throws a refusal unless the ban is over. `endsAt` is in milliseconds since 1970. */
+export function checkBanIsOver(endsAt: number, reason: string | undefined): void {
+  const seconds = (endsAt - Date.now()) / 1000;
+  if (seconds > 0) throw refusal('banned', dismissalText({ seconds, reason }));
+}
 
 /** Rejects with a refusal if the identity is banned, or if that cannot be known. */
 export async function checkStoredBan(room: string, identity: string): Promise<void> {
-  const until = await inStore(() => matchMaker.presence.hget(keyOf(room), fieldOf(identity)));
-  if (until === STORE_FAILED) throw refusal('unavailable', 'the server cannot reach its list of bans');
-  checkBan(Number(until ?? 0));
+  const [endsAt, reason] = await inPresence(async (presence) => {
+    const end = await presence.hget(endsKey(room), PREFIX + identity);
+    return [end, end && (await presence.hget(reasonsKey(room), PREFIX + identity))];
+  }).catch(() => {
+    throw refusal('unavailable', UNREACHABLE);
+  });
+  checkBanIsOver(Number(endsAt ?? 0), reason ?? undefined);
 }
 
-/**
- * One room's bans. Its copy in memory stops those who hold a reservation already, and works while the store is down.
- */
-export class Bans {
-  private readonly room: string;
-  /** By identity: when the ban ends, in milliseconds since 1970. */
-  private readonly ends = new Map<string, number>();
-
-  constructor(room: string) {
-    this.room = room;
-  }
-
-  check(identity: string): void {
-    checkBan(this.ends.get(identity) ?? 0);
-  }
-
-  /** Takes effect at once. Resolves to whether it was stored too. */
-  async add(identity: string, seconds = Infinity): Promise<boolean> {
-    const [now, key, { presence }] = [Date.now(), keyOf(this.room), matchMaker];
-    for (const [other, end] of this.ends) if (end <= now) this.ends.delete(other);
-    const until = now + 1000 * seconds;
-    this.ends.set(identity, until);
-    const result = await inStore(async () => {
-      await presence.hset(key, fieldOf(identity), String(until));
-      for (const [field, end] of Object.entries(await presence.hgetall(key)))
-        if (Number(end) <= now) await presence.hdel(key, field);
-    });
-    return result !== STORE_FAILED;
-  }
-
-  async remove(identity: string): Promise<boolean> {
-    this.ends.delete(identity);
-    return (
-      (await inStore(() => matchMaker.presence.hdel(keyOf(this.room), fieldOf(identity)))) !== STORE_FAILED
-    );
-  }
+/** By identity: when the ban ends. */
+export async function indexedBans(room: string): Promise<Map<string, number>> {
+  const fields = await inPresence((presence) => presence.hgetall(endsKey(room)));
+  return new Map(Object.entries(fields).map(([field, end]) => [field.slice(PREFIX.length), Number(end)]));
 }
 
-function checkBan(until: number): void {
-  const seconds = Math.ceil((until - Date.now()) / 1000);
-  if (seconds > 0)
-    throw refusal('banned', `banned from this room${seconds < Infinity ? ` for another ${seconds} s` : ''}`);
+export async function indexBan(
+  room: string,
+  identity: string,
+  endsAt = Infinity,
+  reason = '',
+): Promise<void> {
+  await inPresence((presence) =>
+    Promise.all([
+      presence.hset(reasonsKey(room), PREFIX + identity, reason),
+      presence.hset(endsKey(room), PREFIX + identity, String(endsAt)),
+    ]),
+  );
 }
 
-async function inStore<T>(work: () => Promise<T>): Promise<T | typeof STORE_FAILED> {
-  try {
-    return await withTimeout(work(), STORE_TIMEOUT_MS);
-  } catch {
-    return STORE_FAILED;
-  }
+export async function unindexBan(room: string, identity: string): Promise<void> {
+  await inPresence((presence) =>
+    Promise.all([endsKey(room), reasonsKey(room)].map((key) => presence.hdel(key, PREFIX + identity))),
+  );
 }

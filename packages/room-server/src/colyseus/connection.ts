@@ -124,6 +124,8 @@ export function terminate(client: Client): void {
 /** Sends a close frame, and takes the client out of the room without waiting for its answer. */
 export function disconnect(room: Room, client: Client, code: number, reason: string): void {
   const socket = socketOf(client);
+  // A close frame cuts a long reason short, such as a moderator's. An error has no such limit.
+  if (shortened(reason) !== reason) client.error(code, reason);
   client.leave(code, reason);
   setTimeout(() => socket.terminate(), CLOSING_MS).unref();
   room.kickClient(client.sessionId, code);

@@ -23,8 +23,14 @@ export type MatchmakingInterceptor = (
 /** The join option that tells a new room, on whichever process, which network asked for it. A client cannot set it. */
 export const NETWORK_OPTION = 'kinroom:network';
 
-/** `isExempt` marks a request from this machine, which is under no limit for its address. */
-export type JoinContext = AuthContext & { isExempt?: boolean };
+/** The network that asked for each room, unless it is exempt. */
+export const openingNetworks = new WeakMap<object, string>();
+
+/**
+ * `isExempt` marks a request from this machine, which is under no limit for its address. `clientNetwork` is what a ban
+ * of its address would cover.
+ */
+export type JoinContext = AuthContext & { isExempt?: boolean; clientNetwork?: string };
 
 /** Does what Colyseus's `/matchmake/METHOD/TARGET` route does with a parsed body. An exempt request has no `network`. */
 export function invokeMatchmaking(
@@ -33,9 +39,14 @@ export function invokeMatchmaking(
   request: IncomingMessage & { body: unknown },
   ip: string,
   network: string | undefined,
+  clientNetwork: string | undefined,
 ): Promise<Reservation> {
   const options = { ...(request.body as object), [NETWORK_OPTION]: network };
-  const context: JoinContext = { ...authContextOf(request, ip), isExempt: network === undefined };
+  const context: JoinContext = {
+    ...authContextOf(request, ip),
+    isExempt: network === undefined,
+    clientNetwork,
+  };
   return matchMaker.controller.invokeMethod(method, target, options, context);
 }
 

@@ -61,6 +61,12 @@ export interface Limits {
   keepDays: number;
   /** Rooms whose state the store keeps. Those that it has already can always save. @default 1000 */
   savedRooms: number;
+  /**
+   * Those of them that one address opened, since the process started, on a server with no secret. It is at most half of
+   * `savedRooms`, and 0 lifts it.
+   * @default 100
+   */
+  addressSavedRooms: number;
   /** The size of each part of a room's saved state: its objects, its data and the app's own. @default 1000 */
   savedKilobytes: number;
   /** Shared objects in one room. @default 1000 */
@@ -102,6 +108,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   storeMegabytes: 5000,
   keepDays: 30,
   savedRooms: 1000,
+  addressSavedRooms: 100,
   savedKilobytes: 1000,
   objects: 1000,
   memberObjects: 256,
@@ -136,6 +143,7 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   storeMegabytes: [1, 10_000_000],
   keepDays: [1, 36_500],
   savedRooms: [0, 1_000_000],
+  addressSavedRooms: [0, 1_000_000],
   savedKilobytes: [1, 100_000],
   objects: [0, 10_000],
   memberObjects: [0, 10_000],

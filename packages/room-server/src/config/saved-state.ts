@@ -17,6 +17,9 @@ export interface SavedPart {
   save(current: () => unknown): Promise<void>;
 }
 
+/** The parts that only moderators and the app's code cause. No quota applies, so strangers cannot crowd them out. */
+export const MODERATION_PARTS = ['moderation', 'leavers'] as const;
+
 /** The saved state of one room, from its opening to its closing. */
 export interface SavedState {
   /** `name` is a fixed word of the caller's, never a user's. */
@@ -26,8 +29,10 @@ export interface SavedState {
 }
 
 export interface SavedStates {
-  /** Rejects if the store cannot be reached. */
-  open(name: string, limits: Limits, monitor: Monitor): Promise<SavedState>;
+  /** Rejects if the store cannot be reached. `opener` is the network whose share of the store a new room takes. */
+  open(name: string, limits: Limits, monitor: Monitor, opener?: string): Promise<SavedState>;
+  /** What the store holds of one part now, whether or not its room is open. */
+  peek(name: string, part: string): Promise<unknown>;
   /** Resolves once no room of this name in this process is still closing. */
   untilClosed(name: string): Promise<void>;
 }

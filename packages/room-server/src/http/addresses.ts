@@ -7,6 +7,10 @@ const inLoopback = proxyAddr.compile('loopback');
 
 export const isLoopback = (address: string | undefined): boolean => inLoopback(address ?? '', 0);
 
+const inPrivate = proxyAddr.compile(['loopback', 'linklocal', 'uniquelocal']);
+
+export const isPrivate = (address: string): boolean => inPrivate(address, 0);
+
 /** What counts as one client: an IPv4 address, or an IPv6 /64, which one household has whole. */
 export function networkOf(text: string): string {
   // Some proxies add the client's port.

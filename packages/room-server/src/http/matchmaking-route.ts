@@ -36,7 +36,14 @@ export function matchmakingRoute(
   async function reserve(request: Request, method: string, target: string): Promise<unknown> {
     const address = guard.addressOf(request);
     const network = guard.isExempt(request) ? undefined : networkOf(address);
-    const reservation = await invokeMatchmaking(method, target, request, address, network);
+    const reservation = await invokeMatchmaking(
+      method,
+      target,
+      request,
+      address,
+      network,
+      guard.clientNetworkOf(request),
+    );
     if (reservation.processId === localProcess.id) {
       if (guard.isLocal(request)) return { ...reservation, publicAddress: undefined, peers: undefined };
     } else if (!guard.isListed(request)) {

@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { RefusalReason } from '@kinroom/core';
 import proxyAddr from 'proxy-addr';
 import type { Monitor } from '../config/monitor.ts';
-import { NetworkRateLimit, isLoopback, networkOf } from './addresses.ts';
+import { NetworkRateLimit, isLoopback, isPrivate, networkOf } from './addresses.ts';
 import type { ServerOptions } from './options.ts';
 
 export interface RequestRefusal {
@@ -13,6 +13,9 @@ export interface RequestRefusal {
 }
 
 const FORWARDING_HEADER = /^(x-forwarded-.*|forwarded|x-real-ip|via)$/;
+
+const isForwarded = ({ headers }: Pick<IncomingMessage, 'headers'>): boolean =>
+  Object.keys(headers).some((name) => FORWARDING_HEADER.test(name));
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
@@ -44,6 +47,14 @@ export class RequestGuard {
 
   addressOf(request: IncomingMessage): string {
     return (this.trusts ? proxyAddr(request, this.trusts) : request.socket.remoteAddress) ?? '';
+  }
+
+  /** The network that a ban of this client's address would cover. Undefined if it may be a proxy's, and so everyone's. */
+  clientNetworkOf(request: IncomingMessage): string | undefined {
+    const address = this.addressOf(request);
+    const network = networkOf(address);
+    const isProxy = this.trusts ? this.trusts(address, 0) : isForwarded(request) && isPrivate(address);
+    return isProxy || network === 'unknown' ? undefined : network;
   }
 
   isLocal({ socket }: IncomingMessage): boolean {
@@ -87,8 +98,7 @@ export class RequestGuard {
     const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
     if (publicMetrics || (metricsToken && given && timingSafeEqual(digest(given), digest(metricsToken))))
       return true;
-    const isForwarded = Object.keys(headers).some((name) => FORWARDING_HEADER.test(name));
-    return !this.trusts && !isForwarded && isLoopback(socket.remoteAddress);
+    return !this.trusts && !isForwarded({ headers }) && isLoopback(socket.remoteAddress);
   }
 
   /** Whether the page came from this server. The scheme is taken from the origin, since a proxy may have ended TLS. */

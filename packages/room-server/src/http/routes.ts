@@ -23,6 +23,8 @@ export interface RouteOptions {
   monitor: Monitor;
   registry: Registry;
   health: () => Health;
+  /** Whom the server admits: anyone, those with a signed token, or whomever the app's own check does. */
+  admits: 'anyone' | 'token' | 'app';
   wardrobe: RequestHandler | undefined;
   faceModel: RequestHandler | undefined;
   uploads: RequestHandler | undefined;
@@ -40,6 +42,7 @@ export function createRoutes({
   monitor,
   registry,
   health,
+  admits,
   wardrobe,
   faceModel,
   uploads,
@@ -67,6 +70,10 @@ export function createRoutes({
     if (guard.isListed(request)) response.set('Access-Control-Allow-Origin', request.headers.origin ?? '*');
     next();
   });
+  app.get(
+    '/matchmake/access',
+    (_, response) => void response.set('Cache-Control', 'no-store').json({ admits }),
+  );
   app.get('/healthz', (_, response) => {
     const status = health();
     response.set('Cache-Control', 'no-store');

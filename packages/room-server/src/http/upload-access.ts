@@ -1,6 +1,7 @@
 import { PROTOCOL_VERSION } from '@kinroom/core';
 import type { Request } from 'express';
 import type { Admission } from '../access/admission.ts';
+import { checkSavedBans } from '../access/moderation-record.ts';
 import { roomOfToken } from '../access/tokens.ts';
 import { readUploadPass } from '../access/upload-passes.ts';
 import { authContextOf } from '../colyseus/matchmaking.ts';
@@ -60,6 +61,7 @@ export class UploadAccess {
     const admission = (await this.Room.onAuth(context.token!, join, context)) as Admission | undefined;
     if (admission?.admittedTo === undefined)
       throw refusal('token', "the app's own check did not admit this client");
+    await checkSavedBans(this.Room.settings, { ...admission, clientNetwork: guard.clientNetworkOf(request) });
     return admission;
   }
 

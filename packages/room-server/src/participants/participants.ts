@@ -59,8 +59,12 @@ export class Participants {
     return participant?.client === client && !participant.isDropped ? participant : undefined;
   }
 
+  all(): Participant[] {
+    return [...this.bySessionId.values()];
+  }
+
   find(matches: (participant: Participant) => boolean): Participant | undefined {
-    return [...this.bySessionId.values()].find(matches);
+    return this.all().find(matches);
   }
 
   add(participant: Participant): void {

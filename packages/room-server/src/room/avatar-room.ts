@@ -9,6 +9,7 @@ import {
   type LocalJoin,
   type Appearance,
   type AppearanceWish,
+  type BanOptions,
   type MicrophoneStatus,
   type Spectator,
   checkedSeat,
@@ -16,8 +17,6 @@ import {
   type SeatOptions,
 } from '@kinroom/core';
 import { admit } from '../access/admission.ts';
-import { isIdentity } from '../access/credentials.ts';
-import type { BanOptions } from '../access/moderation.ts';
 import { checkRoomInternals } from '../colyseus/check-internals.ts';
 import { installHooks } from '../colyseus/hooks.ts';
 import { filterByRoomName } from '../colyseus/one-per-name.ts';
@@ -38,6 +37,7 @@ import { Roster } from '../participants/roster.ts';
 import type { VoiceAudience } from '../participants/voices.ts';
 import type { RoomRuntime } from './room-runtime.ts';
 import { RuntimeHooks } from './runtime-hooks.ts';
+import { identityFor, serverModeration, type ServerModeration } from './server-moderation.ts';
 
 /** Someone in an `AvatarRoom`: a Colyseus client, or its session id. */
 export type Who = Pick<Client, 'sessionId'> | string;
@@ -211,14 +211,14 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   /** Removes a client, who may join again. Returns false if there is no such client, as do `mute` and `block`. */
   kick(who: Who, reason?: string): boolean {
     const participant = this.#participant(who);
-    if (participant) this.#runtime.moderation.kick(participant, reason);
+    if (participant) this.#runtime.moderation.kick([participant], reason);
     return participant !== undefined;
   }
 
-  /** Stops or resumes relaying their voice. It holds for their identity while the room lives. */
+  /** Stops or resumes relaying their voice. It holds for their identity. To wait until it is stored, use `moderation`. */
   mute(who: Who, isMuted = true): boolean {
     const participant = this.#participant(who);
-    if (participant) this.#runtime.moderation.setMuted(participant.identity, isMuted);
+    if (participant) this.#runtime.moderation.setMuted(participant.identity, isMuted).catch(() => {});
     return participant !== undefined;
   }
 
@@ -252,16 +252,22 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
 
   /** Bans an identity, and removes all its clients at once. Resolves when the ban is stored. */
   async ban(who: Who | { identity: string }, options: BanOptions = {}): Promise<void> {
-    const identity =
-      typeof who === 'object' && 'identity' in who ? who.identity : this.#participant(who)?.identity;
-    if (!isIdentity(identity))
-      throw new Error('ban needs a client in the room, its session id, or { identity }');
-    await this.#runtime.moderation.ban(identity, options);
+    await this.#runtime.moderation.ban(identityFor(this.#runtime, 'ban', who), options);
   }
 
   /** Lifts the ban on an identity. Rejects if the list of bans cannot be reached. */
   unban(identity: string): Promise<void> {
     return this.#runtime.moderation.unban(identity);
+  }
+
+  /** Lists bans and who did what, locks the room to newcomers, and makes invitations. */
+  get moderation(): ServerModeration {
+    return serverModeration(this.#runtime);
+  }
+
+  /** @internal A subclass may have a field of this name. */
+  set moderation(value: ServerModeration) {
+    shadowAccessor(this, 'moderation', value);
   }
 
   /** Acts as if `who` had blocked or unblocked `other`. */

@@ -10,7 +10,7 @@ import {
   type Reply,
 } from '@kinroom/core';
 import { isIdentity } from '../access/credentials.ts';
-import type { RoomModeration } from '../access/moderation.ts';
+import type { ModerationTopic } from '../access/moderation-topic.ts';
 import { createUploadPass } from '../access/upload-passes.ts';
 import type { Pairings } from '../bridge/pairings.ts';
 import type { ResolvedSettings } from '../config/room-settings.ts';
@@ -28,7 +28,7 @@ const RESTART_NOTICE_INTERVAL_MS = 250;
 export interface MessageTargets {
   readonly settings: ResolvedSettings;
   readonly participants: Participants;
-  readonly moderation: RoomModeration;
+  readonly moderators: ModerationTopic;
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
   readonly topics: Topics;
@@ -44,7 +44,7 @@ export interface MessageTargets {
 export type BytesHandlers = ReadonlyMap<number, (participant: Participant, bytes: Uint8Array) => void>;
 
 export function handleMessages(room: RosterRoom, runtime: MessageTargets): BytesHandlers {
-  const { participants, moderation, appearances, pairings } = runtime;
+  const { participants, moderators, appearances, pairings } = runtime;
   const { limits } = runtime.settings;
   /** Finds a message's participant, and checks its size: an app's transport may allow more than `messageBytes`. */
   const from =
@@ -154,7 +154,7 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
     Message.bridgeFrame,
     from((participant, bytes: Uint8Array) => pairings.handleFrame(participant, bytes)),
   );
-  onRequestInTurn(Message.moderate, (participant, message) => moderation.handleRequest(participant, message));
+  onRequestInTurn(Message.moderate, (participant, message) => moderators.handleMessage(participant, message));
   on(Message.datagrams, (participant) => runtime.datagramRequests.handle(participant));
   onRequest(Message.topic, (participant, message) => runtime.topics.handle(participant, message));
   if (runtime.settings.uploads)

@@ -1,5 +1,5 @@
 import type { AvatarRoom } from './avatar-room.ts';
-import { NETWORK_OPTION } from '../colyseus/matchmaking.ts';
+import { NETWORK_OPTION, openingNetworks } from '../colyseus/matchmaking.ts';
 import { refusal } from '../colyseus/refusals.ts';
 import type { Limits } from '../config/limits.ts';
 
@@ -64,6 +64,7 @@ export class RoomQuota {
         throw refusal('rate', cause, 'addressRooms');
       }
       this.rooms.set(room, network);
+      if (network !== undefined) openingNetworks.set(room, network);
       this.count(network, 1);
       return onCreate(options);
     };

@@ -12,6 +12,7 @@ import {
 import { admitLocally, checkAdmission } from '../access/admission.ts';
 import { checkCapacity } from '../access/capacity.ts';
 import { checkJoinRequest } from '../access/join-request.ts';
+import { ModerationTopic } from '../access/moderation-topic.ts';
 import { RoomModeration } from '../access/moderation.ts';
 import { RejoinNotices } from '../access/rejoin-notices.ts';
 import { Pairings } from '../bridge/pairings.ts';
@@ -51,6 +52,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   readonly settings: ResolvedSettings;
   readonly participants: Participants;
   readonly moderation: RoomModeration;
+  readonly moderators: ModerationTopic;
   readonly appearances: AppearancePolicy;
   readonly pairings: Pairings;
   readonly topics: Topics;
@@ -108,7 +110,11 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       now: () => this.now(),
       sendRoster: () => room.broadcastPatch(),
     });
-    this.moderation = new RoomModeration(name, this.participants, log, settings.uploads);
+    this.moderation = new RoomModeration(name, this.participants, settings, saved, log);
+    this.moderators = this.topics.offer(
+      'moderation',
+      new ModerationTopic(this.moderation, this.participants, this.topics),
+    );
     this.appearances = new AppearancePolicy(resolveWardrobe(settings), settings.uploads, () =>
       room.broadcastPatch(),
     );
@@ -178,7 +184,7 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     const credentials = checkAdmission(settings, client.auth, request, this.name);
     const { identity, name, role } = credentials;
     const clientKey = clientKeyOf(identity, request);
-    moderation.checkJoin(identity, clientKey);
+    moderation.checkJoin(credentials, clientKey);
     if (!settings.spectators && cameToWatch(request)) throw refusal('request', NO_SPECTATORS);
     if (request.rejoinPass && clientKey && participants.wasKicked(clientKey))
       throw refusal('kicked', 'kicked from the room');

@@ -1,6 +1,7 @@
 import type { Client } from '@colyseus/core';
 import { checkRoomName } from '../access/join-request.ts';
 import type { RoomHooks } from '../colyseus/hooks.ts';
+import { openingNetworks } from '../colyseus/matchmaking.ts';
 import { createOnce } from '../colyseus/one-per-name.ts';
 import { refusal, reportRefusal } from '../colyseus/refusals.ts';
 import { logWithinRate } from '../config/monitor.ts';
@@ -26,7 +27,12 @@ export class RuntimeHooks implements RoomHooks {
     try {
       const name = checkRoomName(options.room, settings.limits.nameLength);
       await createOnce(room, name, async () => {
-        this.runtime = new RoomRuntime(room, name, settings, await this.loadSavedState(name));
+        const runtime = new RoomRuntime(room, name, settings, await this.loadSavedState(name));
+        await runtime.moderation.load().catch((error: unknown) => {
+          runtime.close();
+          throw error;
+        });
+        this.runtime = runtime;
         await appOnCreate();
         if (!(room.state instanceof Roster))
           throw new TypeError("an AvatarRoom's state must extend Roster: make it with Roster.extend({ … })");
@@ -73,9 +79,11 @@ export class RuntimeHooks implements RoomHooks {
   }
 
   private async loadSavedState(name: string): Promise<SavedState> {
-    const { saved, limits, monitor } = this.settings;
+    const { saved, limits, monitor, secret } = this.settings;
+    // With a secret, only the app chooses which rooms there are.
+    const opener = secret === undefined ? openingNetworks.get(this.room) : undefined;
     try {
-      return (await saved?.open(name, limits, monitor)) ?? UNSAVED;
+      return (await saved?.open(name, limits, monitor, opener)) ?? UNSAVED;
     } catch (error) {
       const cause = (error as Error).message;
       logWithinRate(monitor, 'error', 'saved state could not be read', { room: name, cause });

@@ -51,6 +51,19 @@ test('rooms beyond the limit cannot save, those within it still can, and an empt
   expect(await store.list('rooms')).toHaveLength(2);
 });
 
+test('one address gets only its share of the rooms, and what moderators keep takes none', async () => {
+  const { store } = setUp();
+  const [rooms, limits] = [new SavedRooms(store), checkedLimits({ savedRooms: 2 })];
+  const save = async (name, opener, value, part = 'app') =>
+    (await rooms.open(name, limits, SILENT_MONITOR, opener)).part(part).save(() => value);
+  await save('a', 'stranger', 1);
+  await expect(save('b', 'stranger', 1)).rejects.toThrow('from this address: its limit is 1');
+  await save('b', 'stranger', 1, 'moderation');
+  await save('c', 'host', 1);
+  await save('a', 'stranger', undefined);
+  await save('b', 'stranger', 1);
+});
+
 test('a later version is named and never overwritten', async () => {
   const { open, store } = setUp();
   await (await open('pub')).part('app').save(() => 1);

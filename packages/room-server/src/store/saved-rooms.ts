@@ -2,8 +2,13 @@
 import { createHash } from 'node:crypto';
 import { Refused } from '@kinroom/core';
 import type { Limits } from '../config/limits.ts';
-import { logWithinRate, type Monitor } from '../config/monitor.ts';
-import type { SavedPart, SavedState, SavedStates } from '../config/saved-state.ts';
+import { SILENT_MONITOR, logWithinRate, type Monitor } from '../config/monitor.ts';
+import {
+  MODERATION_PARTS,
+  type SavedPart,
+  type SavedState,
+  type SavedStates,
+} from '../config/saved-state.ts';
 import { PartWriter } from './part-writer.ts';
 import { recordBytes } from './records.ts';
 import { StoreFullError, type Store } from './store.ts';
@@ -21,29 +26,41 @@ interface OpenRoom {
   folder: string;
   limits: Limits;
   monitor: Monitor;
-  /** The keys of its records. */
+  opener: string | undefined;
+  /** The keys of its records that count towards `savedRooms`. */
   stored: Set<string>;
 }
 
 const folderOf = (room: string): string => `${ROOMS}/${createHash('sha256').update(room).digest('hex')}`;
+
+const isCounted = (key: string): boolean => !MODERATION_PARTS.some((part) => key.endsWith(`/${part}.json`));
 
 export class SavedRooms implements SavedStates {
   private readonly store: Store;
   /** By name: the rooms that are closing. */
   private readonly closing = new Map<string, Promise<unknown>>();
   private folders: Promise<Set<string>> | undefined;
+  /** By folder: the network that opened each room which this process began to save. */
+  private readonly openers = new Map<string, string>();
   private countedAt = 0;
 
   constructor(store: Store) {
     this.store = store;
   }
 
-  async open(name: string, limits: Limits, monitor: Monitor): Promise<SavedState> {
+  async open(name: string, limits: Limits, monitor: Monitor, opener?: string): Promise<SavedState> {
     await this.untilClosed(name);
     const folder = folderOf(name);
     const found = new Map<string, Found>();
     const files = await this.store.list(folder);
-    const room: OpenRoom = { name, folder, limits, monitor, stored: new Set(files.map(({ key }) => key)) };
+    const room: OpenRoom = {
+      name,
+      folder,
+      limits,
+      monitor,
+      opener,
+      stored: new Set(files.map(({ key }) => key).filter(isCounted)),
+    };
     await Promise.all(files.map(async ({ key }) => found.set(key, await this.read(room, key))));
     const writers = new Map<string, PartWriter>();
     return {
@@ -73,11 +90,18 @@ export class SavedRooms implements SavedStates {
     };
   }
 
+  async peek(name: string, part: string): Promise<unknown> {
+    return (await this.read({ name, monitor: SILENT_MONITOR }, `${folderOf(name)}/${part}.json`)).loaded;
+  }
+
   async untilClosed(name: string): Promise<void> {
     await this.closing.get(name);
   }
 
-  private async read({ name: room, monitor }: OpenRoom, key: string): Promise<Found> {
+  private async read(
+    { name: room, monitor }: Pick<OpenRoom, 'name' | 'monitor'>,
+    key: string,
+  ): Promise<Found> {
     const bytes = await this.store.get(key);
     if (!bytes) return {};
     let problem = 'is damaged';
@@ -96,26 +120,44 @@ export class SavedRooms implements SavedStates {
   }
 
   private async write(
-    { name: room, folder, limits, stored }: OpenRoom,
+    { name: room, folder, limits, opener, stored }: OpenRoom,
     key: string,
     value: unknown,
   ): Promise<void> {
-    const { savedKilobytes, savedRooms } = limits;
+    const { savedKilobytes, savedRooms, addressSavedRooms } = limits;
     if (value === undefined) {
       await this.store.delete(key);
       if (stored.delete(key) && stored.size === 0) (await this.savedFolders()).delete(folder);
       return;
     }
+    const bytes = recordBytes({ format: FORMAT, version: VERSION, room, value });
+    if (!isCounted(key)) return this.store.put(key, bytes);
     if (Buffer.byteLength(JSON.stringify(value)) > 1000 * savedKilobytes)
       throw new Refused(`the state is too large to save: the limit is ${savedKilobytes} kB`);
     if (stored.size === 0) {
       const folders = await this.savedFolders();
       if (!folders.has(folder) && folders.size >= savedRooms)
         throw new Refused(`the server saves the state of no more rooms: its limit is ${savedRooms}`);
+      if (opener !== undefined && addressSavedRooms > 0 && !folders.has(folder)) {
+        const share = Math.min(addressSavedRooms, Math.ceil(savedRooms / 2));
+        if (this.countOpenedBy(opener, folders) >= share)
+          throw new Refused(
+            `the server saves the state of no more rooms opened from this address: its limit is ${share}`,
+          );
+        this.openers.set(folder, opener);
+      }
       folders.add(folder);
     }
-    await this.store.put(key, recordBytes({ format: FORMAT, version: VERSION, room, value }));
+    await this.store.put(key, bytes);
     stored.add(key);
+  }
+
+  private countOpenedBy(opener: string, folders: Set<string>): number {
+    let count = 0;
+    for (const [folder, network] of this.openers)
+      if (!folders.has(folder)) this.openers.delete(folder);
+      else if (network === opener) count++;
+    return count;
   }
 
   private refuse({ name: room, monitor }: OpenRoom, key: string, error: Error): never {
@@ -131,7 +173,10 @@ export class SavedRooms implements SavedStates {
     this.countedAt = performance.now();
     this.folders = this.store
       .list(ROOMS)
-      .then((files) => new Set(files.map(({ key }) => key.slice(0, key.lastIndexOf('/')))));
+      .then(
+        (files) =>
+          new Set(files.flatMap(({ key }) => (isCounted(key) ? key.slice(0, key.lastIndexOf('/')) : []))),
+      );
     this.folders.catch(() => (this.folders = undefined));
     return this.folders;
   }

@@ -80,8 +80,11 @@ export class ColyseusTransport implements Transport {
     room.useSerializer((this.reader = new StateReader(listener)));
     room.onMessage('*', (type, payload: unknown) => listener.handleMessage(type, payload));
     room.onError((_, message) => (lastError = message ?? ''));
-    room.onLeave((code, reason) =>
-      listener.handleClose(new RoomError(reasonOf(code), reason || lastError || `code ${code}`)),
+    // A reason that is too long for the close frame has come whole, as an error.
+    room.onLeave((code, reason = '') =>
+      listener.handleClose(
+        new RoomError(reasonOf(code), (lastError.startsWith(reason) ? lastError : reason) || `code ${code}`),
+      ),
     );
     try {
       await this.connect(how, this.closed.signal);

@@ -1,5 +1,11 @@
 import type { Move, PairingNotice, Side, Spectator } from '@kinroom/core';
-import type { ConnectionState, DataEvent, HandTouch, RoomErrorReason } from '@kinroom/solver-worker';
+import type {
+  ConnectionState,
+  DataEvent,
+  HandTouch,
+  Moderator,
+  RoomErrorReason,
+} from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { SourceEvents } from '../input/sources/sources.ts';
 
@@ -31,6 +37,8 @@ export interface RoomEvents extends SourceEvents {
   move: Move & { preventDefault(): void };
   /** Someone has begun or ceased to watch. The value is `room.spectators`. */
   spectators: ReadonlyMap<number, Spectator>;
+  /** For a moderator, at most twice a second: what `list` gives may have changed. The value is `room.moderation`. */
+  moderation: Moderator<Member>;
   /** The member's `seat` has changed: they have sat down, moved to another, or stood up. It comes for the wearer too. */
   seat: Member;
   /** `room.connection` has changed. */

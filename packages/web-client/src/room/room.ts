@@ -4,6 +4,7 @@ import {
   WearOrder,
   dataOf,
   createModerator,
+  followModeration,
   identityOf,
   type AvatarFile,
   type ConnectionState,
@@ -86,7 +87,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   readonly face: Expressions;
   /** The wearer's privacy switches for microphone, face and gaze. */
   readonly share: Share;
-  /** Kicks, mutes and bans. Its calls reject unless the wearer is a moderator. */
+  /** Kicks, mutes, bans, locks the room and invites. Its calls reject unless the wearer is a moderator. */
   readonly moderation: Moderator<Member>;
   /** The wearer's own key-value data, which others read as `member.data`. */
   readonly data: Data;
@@ -206,10 +207,12 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.body = createOwnBody(tracking.bodyOptions, worker, options.calibration ?? {}, features);
     this.moderation = createModerator(
       (moderation) => worker.ask(() => worker.api.moderate(moderation)),
+      topics,
       (member) =>
         member === roster.local ||
         (roster.remote.get(member.id) ?? roster.spectators.get(member.id)) === member,
     );
+    followModeration(topics, () => emit('moderation', this.moderation));
     topics.handleEvent(joined);
     this.stopPresence = watchPresence({ topics, options }, (isUnworn) =>
       audio.microphone.setUnworn(isUnworn),
