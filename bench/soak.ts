@@ -64,8 +64,13 @@ async function quietRun(server: ServerProcess, monitor: Monitor, settlingMs: num
   return cpuPercent;
 }
 
-/** On stderr, which leaves stdout to the report. */
-async function printProgress({ server, scripted, dataDir }: Soak, monitor: Monitor, sample: MemorySample) {
+/** On stderr, which leaves stdout to the report. Resolves to how many kinds of fault it has printed by now. */
+async function printProgress(
+  { server, scripted, dataDir }: Soak,
+  monitor: Monitor,
+  sample: MemorySample,
+  printedFaults: number,
+): Promise<number> {
   const [{ descriptors }, { members, datagramClients }, { faults }] = await Promise.all([
     server.handles(),
     readMetrics(server.url),
@@ -79,9 +84,12 @@ async function printProgress({ server, scripted, dataDir }: Soak, monitor: Monit
     `${descriptors} descriptors`,
     `${filesIn(dataDir).length} files`,
     `${monitor.stale.size + monitor.missing.size} wrong in the roster`,
-    `faults ${JSON.stringify(faults)}`,
+    `${Object.values(faults).reduce((sum, count) => sum + count, 0)} faults`,
+    `load average ${rounded(loadavg()[0])}`,
   ];
   console.error(`${Math.round(sample.seconds)} s: ${figures.join(', ')}`);
+  for (const fault of Object.keys(faults).slice(printedFaults)) console.error(`  new fault: ${fault}`);
+  return Object.keys(faults).length;
 }
 
 async function soakRun(soak: Soak, monitor: Monitor, seconds: number): Promise<MemorySample[]> {
@@ -90,12 +98,13 @@ async function soakRun(soak: Soak, monitor: Monitor, seconds: number): Promise<M
   const start = performance.now();
   const elapsed = (): number => (performance.now() - start) / 1000;
   const samples: MemorySample[] = [];
+  let printedFaults = 0;
   while (samples.length < count) {
     monitor.countInto(monitor.soak);
     await watchRoster(monitor, (seconds * (samples.length + 1)) / count - elapsed());
     monitor.countInto();
     samples.push({ seconds: elapsed(), ...(await server.memory()) });
-    await printProgress(soak, monitor, samples.at(-1)!);
+    printedFaults = await printProgress(soak, monitor, samples.at(-1)!, printedFaults);
     await sleep(AFTER_COLLECTION_MS);
   }
   return samples;
