@@ -38,7 +38,7 @@ async function round({ agree, done }: BotContext, bots: SoakBot[], turn: number)
     near.bot.members.some(({ identity, tier }) => identity === speaker.name && tier),
   );
   const [heard, overheard] = await packetsHeard(speaker, [near, far]);
-  done.add('voice packets said', PACKETS);
+  done.add('sentences of one second');
   done.add('voice packets heard', heard);
   if (heard < LEAST_HEARD) throw new Error('a listener missed most of a sentence');
   if (overheard > 0) throw new Error('a voice was heard out of range');
