@@ -398,6 +398,22 @@ describe('VMC devices', () => {
     expect([inputs.vmc.drops.size, inputs.update(2300)]).toEqual([0, 0]);
   });
 
+  test('count as frames when only the raw form is sent', () => {
+    const { inputs, vmc } = setUp();
+    for (let frame = 0; frame < 3; frame++) vmc(worn(SERIALS, 0, 'Pos/Local'), 33 * frame);
+    expect(inputs.vmc.frames).toBe(3);
+  });
+
+  test('known only by serial keep their places when one drops out and the person kneels', () => {
+    const { vmc, at } = setUp();
+    for (let ms = 0; ms < 1000; ms += 33) vmc(worn(SERIALS, 0), ms);
+    const [head, , hips, , right] = worn(SERIALS, 0);
+    for (let ms = 1000; ms < 2000; ms += 33)
+      vmc([head, hips, right, device('Tra/Pos', SERIALS[4], -0.1, 0.1, 0.3)], ms);
+    for (let ms = 2000; ms < 3000; ms += 33) vmc(worn(SERIALS, 0), ms);
+    expect(at('leftFoot')[1]).toBeLessThan(0.12);
+  });
+
   test("give way to a model's bones", () => {
     const [both, alone] = [setUp(), setUp()];
     both.vmc([...vmcBones(LEFT_ARM_UP), ...worn(SERIALS, 0)]);

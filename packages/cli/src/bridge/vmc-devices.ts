@@ -31,13 +31,18 @@ export class VmcDevices {
   private readonly sample = new TrackingSample();
   private hasRaw = false;
 
-  /** A sender may give each device twice. The raw form is the person's own size, and the two do not mix. */
-  hold(message: DeviceMessage, now: number): void {
+  /**
+   * Returns whether the message is used. A sender may give each device twice: the raw form is the person's own size,
+   * and the two do not mix.
+   */
+  hold(message: DeviceMessage, now: number): boolean {
     const { devices } = this;
     if (message.isRaw && !this.hasRaw) devices.clear();
     this.hasRaw ||= message.isRaw;
-    if (message.isRaw === this.hasRaw && (devices.size < MOST_DEVICES || devices.has(message.serial)))
-      devices.set(message.serial, { ...message, at: now });
+    const isUsed =
+      message.isRaw === this.hasRaw && (devices.size < MOST_DEVICES || devices.has(message.serial));
+    if (isUsed) devices.set(message.serial, { ...message, at: now });
+    return isUsed;
   }
 
   /** Writes the body's shape and bones. False, with nothing written, without a headset and a hip or foot tracker. */
@@ -50,7 +55,8 @@ export class VmcDevices {
       serials.has(bone) ? devices.get(serials.get(bone)!) : undefined;
     for (const device of devices.values()) {
       const bone = [...serials.values()].includes(device.serial) ? undefined : boneOf(device, head);
-      if (bone !== undefined && !worn(bone)) serials.set(bone, device.serial);
+      // A place is kept through a drop-out, or a knee's tracker could take the foot's for good.
+      if (bone !== undefined && !serials.has(bone)) serials.set(bone, device.serial);
     }
     if (!WORN_BONES.some(worn)) return false;
 

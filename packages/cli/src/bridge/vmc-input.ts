@@ -31,8 +31,8 @@ export class VmcInput extends Input {
       if (message.kind === 'root') this.body.root = message;
       else if (message.kind === 'blend') this.face.hold(message.name, message.weight);
       else if (message.kind === 'device') {
-        this.devices.hold(message, now);
-        if (message.device === 'Hmd' && !message.isRaw && now - this.bodyAt > BODY_QUIET_MS) this.frames++;
+        const isUsed = this.devices.hold(message, now);
+        if (isUsed && message.device === 'Hmd' && now - this.bodyAt > BODY_QUIET_MS) this.frames++;
       } else if (message.kind === 'bone') {
         this.body.bones[message.bone] = message;
         this.bodyAt = now;
