@@ -2,11 +2,13 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DEGREE, Joint, Joints, getGaze, quat, vec3 } from '@kinroom/core';
 import { createServer } from '@kinroom/room-server';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { toY4m } from '../../scripts/video.ts';
 import { startHarness } from '../support/browser.ts';
+import { startLobbyServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
 import { dataPath, describeWithData } from '../support/data.ts';
+import { openHeadset } from '../support/headset.ts';
 import { weightOf } from '../support/sourced-wearer.ts';
 
 const FOLDER = resolve(import.meta.dirname, `../../.cache/test-webcam-${process.pid}`);
@@ -73,6 +75,12 @@ describeWithData('a webcam', () => {
     expect(await failure({}, undefined, 'NotAllowedError')).toMatch(/^denied: .*permission was denied/);
     expect(await failure({}, undefined, 'NotReadableError')).toMatch(/^busy: .*another app/);
     expect(await failure({}, 'no such camera')).toMatch(/^no-device: /);
+    const ended = await page.evaluate(() => {
+      const stream = document.createElement('canvas').captureStream();
+      stream.getTracks()[0].stop();
+      return new Webcam(app.room).start(stream).catch((error) => error.message);
+    });
+    expect(ended).toMatch(/track has ended/);
     expect(asked.join()).not.toMatch(/task|wasm|face-worker/);
     expect(await failure({ model: '/absent.task' })).toMatch(/^no-model: .*absent.task answered 404/);
     expect(await failure({ model: '/index.html' })).toMatch(/^no-model: .*is not a MediaPipe .task file/);
@@ -155,5 +163,36 @@ describeWithData('a webcam', () => {
     expect(asked).toContainEqual(expect.stringMatching(/\.wasm$/));
     expect(asked.filter((request) => !request.startsWith(`GET ${harness.url}/`))).toEqual([]);
     expect(harness.pageErrors).toEqual([]);
+  });
+
+  test('is one button in the lobby, with a preview, and entering VR releases it', async () => {
+    const browser = page.context().browser();
+    await page.close();
+    const server = await startLobbyServer('--face-model', dataPath('webcam/face_landmarker.task'));
+    onTestFinished(() => server.stop());
+    const visitor = await openHeadset(browser, `${server.url}/?name=Ann`);
+    await visitor.draw(false);
+    await visitor.page.route('**', (route) =>
+      route.request().url().startsWith(`${server.url}/`) ? route.continue() : route.abort(),
+    );
+    const shown = async () => [
+      await visitor.page.getAttribute('#webcam', 'aria-pressed'),
+      await visitor.page.isVisible('#webcam-preview video'),
+      await visitor.page.evaluate(() => lobby.visit.room.share.face),
+    ];
+    await visitor.page.waitForSelector('body[data-phase="present"]', { state: 'attached' });
+    expect(await shown()).toEqual(['false', false, false]);
+
+    await visitor.page.click('#webcam');
+    await visitor.page.getByText('Only you see this picture').waitFor({ timeout: 60_000 });
+    expect(await shown()).toEqual(['true', true, true]);
+    const track = await visitor.page.evaluateHandle(
+      () => document.querySelector('#webcam-preview video').srcObject.getTracks()[0],
+    );
+
+    await visitor.enterVr();
+    await expect.poll(() => track.evaluate(({ readyState }) => readyState)).toBe('ended');
+    expect(await shown()).toEqual(['false', false, false]);
+    expect(visitor.errors).toEqual([]);
   });
 });

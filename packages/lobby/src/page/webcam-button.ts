@@ -26,16 +26,15 @@ export function webcamButton(visit: Visit): void {
     if (webcams.has(room)) return webcam;
     webcams.set(room, webcam);
     byId('webcam-picture').replaceChildren(webcam.video);
-    let shared = {};
+    let before: { face: boolean; gaze: boolean } | undefined;
     webcam.on('face', refresh);
     webcam.on('state', (state) => {
       // The button is the consent to share, and only for as long as the camera is on.
-      const { face, gaze } = room.share;
-      if (state === 'starting') shared = { face, gaze };
-      Object.assign(
-        room.share,
-        state === 'starting' ? { face: true, gaze: true } : state === 'on' ? {} : shared,
-      );
+      const { share } = room;
+      const { face, gaze } = share;
+      if (state === 'on') share.face = share.gaze = true;
+      else if (before) Object.assign(share, { face: face && before.face, gaze: gaze && before.gaze });
+      before = state === 'on' ? { face, gaze } : undefined;
       if (room === visit.room) visit.say(WEBCAM_MESSAGES[state] ?? '');
     });
     return webcam;

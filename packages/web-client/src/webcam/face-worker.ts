@@ -3,25 +3,10 @@ import { FACE_CHANNELS } from '@kinroom/core';
 import { FaceLandmarker } from '@mediapipe/tasks-vision';
 import { expose } from 'comlink';
 import type { FaceReading } from './face-reading.ts';
+import { CROPS, FaceSearch } from './face-search.ts';
 
-/**
- * Left, top and size, as shares of the picture. The detector misses a person who stands a few metres off, unless it is
- * given only a part.
- */
-const CROPS = [
-  [0, 0, 1],
-  [0.25, 0, 0.5],
-  [0.25, 0.25, 0.5],
-  [0, 0.1, 0.5],
-  [0.5, 0.1, 0.5],
-];
-/** The crops to try in turn for a face that is lost. */
-const SEARCH = [0, 1, 0, 2, 0, 1, 0, 3, 0, 4];
-const MISSES_BEFORE_SEARCH = 2;
-
+const search = new FaceSearch();
 let landmarker: FaceLandmarker;
-let crop = 0;
-let misses = MISSES_BEFORE_SEARCH;
 let stamp = 0;
 
 const api = {
@@ -40,6 +25,7 @@ const api = {
 
   async read(picture: ImageBitmap, time: number): Promise<FaceReading | undefined> {
     const { width, height } = picture;
+    const { crop } = search;
     const [left, top, size] = CROPS[crop];
     const part =
       size === 1
@@ -52,10 +38,10 @@ const api = {
     const shapes = result.faceBlendshapes.at(0)?.categories;
     const matrix = result.facialTransformationMatrixes.at(0)?.data;
     if (!shapes || !matrix) {
-      if (++misses >= MISSES_BEFORE_SEARCH) crop = SEARCH[(misses - MISSES_BEFORE_SEARCH) % SEARCH.length];
+      search.miss();
       return undefined;
     }
-    misses = 0;
+    if (!search.hit()) return undefined;
     const scores = new Map(shapes.map(({ categoryName, score }) => [categoryName, score]));
     return { weights: FACE_CHANNELS.arkit.map((name) => scores.get(name) ?? 0), matrix, crop };
   },

@@ -18,6 +18,7 @@ import { SourcedWearer, sourceOf, weightOf } from '../../../../tests/support/sou
 import { ArmFollower } from './arm-follower.ts';
 import { FaceFollower } from './face-follower.ts';
 import { PUBLISHED_MODEL, fetchFaceModel } from './face-model.ts';
+import { FaceSearch } from './face-search.ts';
 import { Pacer } from './pacer.ts';
 
 const FRAME_MS = 1000 / 60;
@@ -146,6 +147,23 @@ describe('a face', () => {
     expect(Math.max(...sitter.run(0.1, {}, (pose) => Math.max(...pose.face)))).toBeLessThan(0.03);
     expect(sitter.run(0.2, { isSeen: false }, isTracked).at(-1)).toBe(false);
   });
+});
+
+test.each([
+  ['near face in the whole picture', [0, 1, 2], 0],
+  ['far face in its part of the picture', [3], 3],
+])('a search finds a %s, whenever it comes back', (_, showsIn, wanted) => {
+  const search = new FaceSearch();
+  for (let lostFor = 0; lostFor < 14; lostFor++) {
+    for (let picture = 0; picture < lostFor; picture++) search.miss();
+    const used = new Set();
+    for (let picture = 0; picture < 15; picture++) {
+      const { crop } = search;
+      if (!showsIn.includes(crop)) search.miss();
+      else if (search.hit()) used.add(crop);
+    }
+    expect([...used]).toEqual([wanted]);
+  }
 });
 
 test('pictures are fewer for a slow worker or late frames, and come back', () => {

@@ -35,12 +35,14 @@ interface Run {
   face: FaceFollower;
   arms: ArmFollower[];
   readers: Pick<PictureReader<unknown>, 'update' | 'skip' | 'pacer'>[];
+  /** The camera that `start` opened, unless the stream is the app's own. */
+  camera?: MediaStreamTrack;
   started?: Promise<void>;
 }
 
 /**
  * Tracks the wearer's face, gaze and head with a webcam, as the source `webcam`. It is off until started, and no picture
- * leaves the page.
+ * leaves the page. An XR session stops it.
  * @example
  * ```ts
  * import { Webcam } from 'kinroom/webcam';
@@ -141,7 +143,10 @@ export class Webcam extends Emitter<WebcamEvents> {
     // The camera comes first, so that someone who refuses it downloads nothing.
     const stream = typeof from === 'object' ? from : await openCamera(from, signal);
     signal.throwIfAborted();
-    stream.getVideoTracks()[0].addEventListener('ended', () => this.end('unplugged'), { signal });
+    const [track] = stream.getVideoTracks();
+    if (track.readyState === 'ended') throw new WebcamFailure('unplugged', 'its video track has ended');
+    if (stream !== from) run.camera = track;
+    track.addEventListener('ended', () => this.end('unplugged'), { signal });
     video.srcObject = stream;
     signal.addEventListener('abort', () => (video.srcObject = null));
     const play = (): void => void video.play().catch(() => {});
@@ -188,9 +193,11 @@ export class Webcam extends Emitter<WebcamEvents> {
       points: { head: { position: face.lean, confidence: 1 }, leftHand: arms[0], rightHand: arms[1] },
       supports: (subject: Subject) => subject !== 'body' && face.isTracked,
       update: (time, xrFrame) => {
-        // A headset hides the face, and needs the processor.
+        // A headset hides the face, and its wearer cannot see that the camera is on.
+        if (xrFrame) return this.stop();
         for (const reader of run.readers) {
-          if (xrFrame) reader.skip(time);
+          // The video of a camera that the system has muted keeps its last picture.
+          if (run.camera?.muted) reader.skip(time);
           else reader.update(time, this.video);
         }
         for (const arm of arms) arm.update(time, pose);
