@@ -4,6 +4,8 @@ import {
   ARMS,
   BODY_BONE_COUNT,
   BONE_NAMES,
+  DEFAULT_SHAPE,
+  DEGREE,
   Joint,
   Joints,
   LIMBS,
@@ -17,6 +19,7 @@ import {
 import { solveTracking } from '@kinroom/solver-worker';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { expect, test } from 'vitest';
+import { kneeBend } from '../../bench/body/measures.ts';
 import { Score } from '../../bench/solver/score.ts';
 import { trackingOf } from '../../tools/data/simulated-tracking.ts';
 import { readXrBody } from '../../packages/web-client/src/input/xr/xr-body.ts';
@@ -29,17 +32,25 @@ import { Rehearsal, engine, largestStep, soleHeight } from '../support/person.ts
 const take = (name) => readTakeAtWrists(listTakes().find(({ file }) => file.includes(name)));
 
 describeWithData('the solver on real input', () => {
-  test("solves every recording with no non-finite value, and no pop beyond the input's own", () => {
+  test("solves every recording with no non-finite value, no pop beyond the input's own, and straight legs when upright", () => {
     const recordings = readTraces();
     expect(recordings.length).toBe(15);
     for (const { name, frames } of recordings) {
       const motion = solveTracking({ frames }, { engine });
       const [pose, joints] = [new Pose(), [new Joints(), new Joints()]];
+      // One recording has its origin at the head.
+      const floor = frames[0].head?.[1] < 0.05 ? frames[0].head[1] - DEFAULT_SHAPE.eyeHeight : 0;
       const found = {};
       let [worst, finite] = [{ excess: 0 }, true];
+      let [upright, bent, lowest] = [0, 0, 0];
       frames.forEach((frame, at) => {
         finite &&= allFinite(motion.frame(at, pose).data);
         const [now, before] = [joints[at % 2].update(pose), joints[(at + 1) % 2]];
+        for (const { lower } of LIMBS.slice(2)) lowest = Math.min(lowest, now.positions[lower][1] - floor);
+        if (now.positions[Joint.hips][1] - floor > pose.shape.rest[Joint.hips][1] - 0.01) {
+          upright++;
+          bent += Number(LIMBS.slice(2).every((leg) => kneeBend(now, leg) > 20 * DEGREE));
+        }
         if (at === 0 || !frames[at - 1].head) return;
         const moves = ['head', 'leftWrist', 'rightWrist'].map((key) => {
           if (!frame[key]) return 0;
@@ -68,6 +79,8 @@ describeWithData('the solver on real input', () => {
         }
       });
       expect.soft({ name, finite, ...worst }).toEqual({ name, finite: true, excess: 0 });
+      expect.soft(lowest, `${name}: the lowest knee`).toBeGreaterThan(-0.01);
+      expect.soft(bent, `${name}: upright frames with both knees bent`).toBeLessThanOrEqual(0.15 * upright);
     }
   });
 

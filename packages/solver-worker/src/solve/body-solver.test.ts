@@ -166,10 +166,16 @@ describe.each([
     const stillShare = toe.slice(1).filter((z, i) => Math.abs(z - toe[i]) * 72 < 0.1).length / toe.length;
     expect(stillShare).toBeGreaterThan(0.35);
     expect(Math.max(...frames.map((frame) => soleHeight(frame)))).toBeGreaterThan(0.03);
-    expect(travel(frames, 'hips')).toBeLessThan(0.01);
+    expect(
+      Math.max(...frames.map((frame) => vec3.flatDistance(frame.at('hips'), before.at('hips')))),
+    ).toBeLessThan(0.02);
+    expect(
+      Math.max(...frames.map((frame) => vec3.distance(frame.at('leftHand'), standing().left))),
+    ).toBeLessThan(1e-6);
     const after = rehearsal.run(3, () => standing());
     expect(largestStep([before, ...frames, ...after], 'leftToes') * 72).toBeLessThan(5.5);
     expect(travel(after.slice(-72), 'leftToes')).toBeLessThan(0.002);
+    expect(vec3.distance(after.at(-1).eyes, standing().head)).toBeLessThan(1e-6);
   });
 
   test.each([

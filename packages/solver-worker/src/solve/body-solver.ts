@@ -25,6 +25,8 @@ import { GroundMotion } from './ground-motion.ts';
 import { BodyEstimate, TRUNK_BONES } from './prior/body-estimate.ts';
 import { Leg } from './ik/legs.ts';
 import { Stance } from './ik/stance.ts';
+import { findSupport } from './ik/support.ts';
+import { WeightShift } from './prior/weight-shift.ts';
 import { limitTrunk } from './ik/limits.ts';
 import { placeHead } from './ik/reach.ts';
 import { SolverSpace } from './solver-space.ts';
@@ -80,6 +82,7 @@ export class BodySolver {
   private readonly arms = [new Arm(0), new Arm(1)];
   private readonly legs = [new Leg(0), new Leg(1)];
   private readonly stance = new Stance();
+  private readonly weightShift = new WeightShift();
   private readonly footGround = new FootGround();
   private lastTime = NaN;
   private platform = 0;
@@ -133,7 +136,9 @@ export class BodySolver {
     const learnedShare = this.estimateBody(seconds);
     limitTrunk(estimate, input.head.rotation);
     this.stance.update(estimate, input, pose, seconds);
-    this.gait.moveTrunk(estimate, input);
+    const standing = this.stance.upright * (1 - this.gait.weight);
+    this.weightShift.update(estimate, input.head, standing * (1 - tracked.legShare), seconds);
+    this.gait.moveTrunk(estimate, input, 1 - tracked.legShare);
     tracked.overrideTrunk(estimate);
     tracked.reachHips(estimate, pose, input.head);
     vec3.unrotate(leaning, space.origin.rotation, sample.lean)[1] =
@@ -149,6 +154,8 @@ export class BodySolver {
 
     // The legs take no steps when the player rig moves someone who is seated (as in a wheelchair) or riding.
     const ground = calibration.seated || sample.riding ? STILL_GROUND : this.ground;
+    if (learnedShare > 0) findSupport(estimate, this.stance.upright, pose, joints);
+    this.weightShift.freeLeg(estimate, pose.shape);
     this.gait.update(estimate, learnedShare, joints, pose.shape, ground, seconds, calibration.seated);
     this.footGround.update(sample, space.origin, seconds);
     for (let side = 0; side < 2; side++) this.footGround.place(estimate.feet[side], side, pose.shape);
@@ -211,8 +218,10 @@ export class BodySolver {
     this.gait.swingArm(arm.swing, side, estimate, pose.shape);
     arm.finish(input, sample.hands[side], estimate, seconds, pose, joints);
     const { kind } = input.wrists[side];
-    if (kind !== TrackerKind.lost && kind !== TrackerKind.poseSource && kind !== TrackerKind.target)
-      this.calibration.observeReach(side, arm.reach, input, seconds);
+    const isMeasured =
+      kind !== TrackerKind.lost && kind !== TrackerKind.poseSource && kind !== TrackerKind.target;
+    // A walk by the player rig lowers the shoulders from where they really are.
+    if (isMeasured && this.gait.weight === 0) this.calibration.observeReach(side, arm.reach, input, seconds);
     this.legs[side].finish(estimate, this.footGround.heights, seconds, pose, joints);
   }
 }

@@ -36,7 +36,7 @@ export function keepClear(
     middleJoint(middle, joints.positions[upper], target, lengths, vec3.normalize(pole, pole));
     const sunk = Math.max(0, floor + LIMB_RADIUS - middle[1]);
     let depth = 0;
-    for (let along = 0; along < 0.6 && index < 2; along += 0.5)
+    for (let along = 0; along < 0.7 && index < 2; along += 0.3)
       depth += depthInTrunk(vec3.lerp(point, middle, target, along), pose, joints);
     if (sunk + depth === 0) break;
     vec3.addScaled(pole, pole, vec3.rotate(point, joints.rotations[Joint.chest], axis), depth)[1] += 4 * sunk;

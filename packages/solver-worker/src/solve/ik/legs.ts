@@ -13,7 +13,7 @@ import {
   type Vec3,
 } from '@kinroom/core';
 import type { BodyEstimate } from '../prior/body-estimate.ts';
-import { keepAbove, keepClear } from './clearance.ts';
+import { LIMB_RADIUS, keepAbove, keepClear } from './clearance.ts';
 import { bendLimb, limbLength, softened } from './limb-ik.ts';
 import { Swivel, limitTurn } from './limits.ts';
 
@@ -64,6 +64,10 @@ export class Leg {
     quat.multiply(rotation, goal.rotation, rotation);
     vec3.subtract(ankle, ball, vec3.rotate(vector, rotation, toToes));
     bendLimb(pose, joints, limb, withinReach(ankle, hip, pose, limb), knee);
+    // A knee that points straight down has no side to swivel to, and opening a folded leg can sink its ankle.
+    keepAbove(limb.upper, floors[side] + LIMB_RADIUS / 2, pose, joints);
+    keepAbove(limb.lower, floors[side], pose, joints);
+    joints.update(pose, limb.end, limb.end + 1);
     joints.orient(
       pose,
       limb.end,

@@ -23,6 +23,8 @@ const turn = quat.create();
  * the floor.
  */
 export class Stance {
+  /** From 0 to 1: how surely the person is upright, and no faster than a slow walk. */
+  upright = 0;
   private readonly lastHead = new Placement();
   private readonly velocity = vec3.create();
   private readonly held = vec3.create();
@@ -44,6 +46,9 @@ export class Stance {
     if (seconds > 0)
       vec3.lerp(velocity, velocity, vec3.scale(vector, vector, 1 / seconds), easeAmount(seconds, 0.2));
     const stillness = smoothstep(0.6, 0.25, vec3.length(velocity) / leg);
+    this.upright =
+      smoothstep(1.3, 0.8, vec3.length(velocity) / leg) *
+      smoothstep(0.16, 0.08, (pose.shape.rest[Joint.head][1] - head.position[1]) / leg);
     const ownMove = Math.max(0, moved - NECK_LEVER * quat.angle(head.rotation, lastHead.rotation));
     const follows = easeAmount(ownMove, FOLLOW_METRES * stillness + 1e-6);
     vec3.lerp(

@@ -35,6 +35,12 @@ export class TrackedBody {
   /** By bone: the joint's placement in the space of its strapped tracker, once that has been measured. */
   private readonly mounts: (Placement | undefined)[] = [];
 
+  /** From 0 to 1 as trackers take over the hips or a foot. */
+  get legShare(): number {
+    const { weights } = this;
+    return Math.max(weights[Joint.hips], weights[Joint.leftFoot], weights[Joint.rightFoot]);
+  }
+
   /** Learns anew how the strapped trackers are worn. */
   remount(): void {
     this.mounts.length = 0;

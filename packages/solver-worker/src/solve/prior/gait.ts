@@ -1,6 +1,5 @@
 import { Joint, clamp, quat, smoothstep, vec3, type Joints, type Shape, type Vec3 } from '@kinroom/core';
 import type { BodyInput } from '../body-input.ts';
-import { TrackerKind } from '../sample.ts';
 import type { GroundMotion } from '../ground-motion.ts';
 import type { BodyEstimate } from './body-estimate.ts';
 import { HIPS_TWIST, Stepper } from './stepper.ts';
@@ -24,7 +23,7 @@ const turn = quat.create();
 export class Gait {
   private readonly stepper = new Stepper();
   /** From 0 to 1 as the player rig's motion takes over the legs. */
-  private weight = 0;
+  weight = 0;
   private stillFor = Infinity;
 
   reset(): void {
@@ -33,18 +32,20 @@ export class Gait {
     this.stillFor = Infinity;
   }
 
-  /** Turns the hips with the last frame's stride, and lowers a camera's head with it. */
-  moveTrunk({ rotations }: BodyEstimate, { eyes, head, shape }: BodyInput): void {
-    const { stepper, weight } = this;
-    stepper.canDip = eyes.kind === TrackerKind.camera && weight > 0;
-    head.position[1] -= weight * stepper.stride.dip * shape.rest[Joint.leftUpperLeg][1];
-    for (let bone = 0; bone < Joint.upperChest; bone++) {
-      quat.fromAxisAngle(
-        turn,
-        vec3.Y,
-        weight * HIPS_TWIST * stepper.stride.twist * (1 - bone / Joint.upperChest),
-      );
-      quat.multiply(rotations[bone], turn, rotations[bone]);
+  /** Turns, leans and lowers the trunk and the head with the last frame's stride, by `amount` from 0 to 1. */
+  moveTrunk({ rotations }: BodyEstimate, { head, shape }: BodyInput, amount: number): void {
+    const { stepper } = this;
+    const { dip, twist, lean } = stepper.stride;
+    const weight = amount * this.weight;
+    stepper.stride.canDip = weight > 0;
+    head.position[1] -= weight * dip * shape.rest[Joint.leftUpperLeg][1];
+    stepper.hipsSwing = weight * stepper.stride.swing;
+    for (let bone = 0; bone <= Joint.upperChest; bone++) {
+      const low = 1 - bone / Joint.upperChest;
+      // The chest swings against the hips.
+      const yaw = weight * HIPS_TWIST * twist * low + stepper.hipsSwing * (1.5 * low - 0.5);
+      quat.multiply(rotations[bone], rotations[bone], quat.fromAxisAngle(turn, vec3.X, weight * lean));
+      quat.multiply(rotations[bone], quat.fromAxisAngle(turn, vec3.Y, yaw), rotations[bone]);
     }
   }
 

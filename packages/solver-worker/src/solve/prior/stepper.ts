@@ -28,6 +28,9 @@ const OVERSTRETCHED = 0.62;
 const STANCE_AHEAD = 0.38;
 /** The hips' share of the feet's twist toward the line of travel. */
 export const HIPS_TWIST = 0.6;
+/** A heel lands with the toes this far up, and the foot is flat this much later. */
+const HEEL_STRIKE = 16 * DEGREE;
+const ROLL_SECONDS = 0.12;
 /** Metres. */
 const SETTLED = 0.03;
 
@@ -39,6 +42,7 @@ class Foot {
   homeHeading = 0;
   /** Progress through a step, from 0 to 1. It is 1 while planted. */
   progress = 1;
+  plantedFor = Infinity;
   /** Whether `home` is in a given stance. A foot in the air finishes its step first. */
   takesStance = false;
 }
@@ -60,8 +64,8 @@ export class Stepper {
   /** Only its legs count. */
   readonly estimate = new BodyEstimate();
   readonly stride = new Stride();
-  /** Whether the head may sink with each step, as a camera's may and a headset's may not. */
-  canDip = false;
+  /** Radians that the hips have been turned with the stride. The feet do not follow that. */
+  hipsSwing = 0;
   private lastLifted: Foot | undefined;
   private readonly feet = [new Foot(), new Foot()];
   private readonly lastCentre = vec3.create();
@@ -90,7 +94,8 @@ export class Stepper {
   ): BodyEstimate {
     const { feet, velocity, estimate, stride } = this;
     const leg = shape.rest[Joint.leftUpperLeg][1] || 1;
-    const heading = quat.heading(joints.rotations[Joint.hips]) + (1 - HIPS_TWIST) * stride.twist;
+    const heading =
+      quat.heading(joints.rotations[Joint.hips]) - this.hipsSwing + (1 - HIPS_TWIST) * stride.twist;
     // Balance keeps the feet under the middle of the trunk, so the hips go back in a crouch.
     vec3.lerp(centre, joints.positions[Joint.hips], joints.positions[Joint.neck], 0.45)[1] = 0;
     const ahead = seated ? vec3.length(shape.offsets[Joint.leftLowerLeg]) : 0;
@@ -115,22 +120,29 @@ export class Stepper {
     }
     vec3.copy(this.lastCentre, centre);
 
-    stride.update(vec3.scale(offset, velocity, 1 / leg), heading - stride.twist, this.canDip, seconds);
+    const lead = vec3.unrotate(offset, facing, vec3.subtract(offset, feet[0].place, feet[1].place))[2] / leg;
+    stride.update(vec3.scale(offset, velocity, 1 / leg), heading - stride.twist, lead, seconds);
     const first = this.stepUrgency(feet[0], leg) > this.stepUrgency(feet[1], leg) ? 0 : 1;
     this.maybeLift(feet[first], feet[1 - first], leg);
     this.maybeLift(feet[1 - first], feet[first], leg);
     for (let side = 0; side < 2; side++) {
       const foot = feet[side];
+      foot.plantedFor = foot.progress < 1 ? 0 : foot.plantedFor + seconds;
       if (foot.progress < 1) this.swing(foot, seconds);
       const { position, rotation } = estimate.feet[side];
       const { toes } = LEGS[side];
       const rise = early(foot.progress);
       const fall = early(1 - foot.progress);
-      // The foot pitches about its toes: heel up as it leaves, and toes up before it lands.
+      // The heel leaves first and lands first. In a walk backwards, the toes land first.
+      const landing = smoothstep(0.55, 0.95, foot.progress) * smoothstep(ROLL_SECONDS, 0, foot.plantedFor);
+      const pitch =
+        stride.moving *
+        ((38 + 22 * stride.forwards) * DEGREE * rise - HEEL_STRIKE * stride.forwards * landing);
       quat.fromAxisAngle(rotation, vec3.Y, foot.heading);
       vec3.transform(position, foot.place, rotation, shape.offsets[toes])[1] =
-        shape.rest[toes][1] + leg * (lerp(0.025, 0.26, stride.running) * rise + 0.025 * fall);
-      quat.fromYawPitchRoll(rotation, foot.heading, stride.moving * (65 * rise - 25 * fall) * DEGREE, 0);
+        shape.rest[toes][1] +
+        leg * (lerp(0.025, 0.26, stride.running) * rise + 0.02 * fall - 0.19 * Math.min(0, pitch));
+      quat.fromYawPitchRoll(rotation, foot.heading, pitch, 0);
       vec3.subtract(position, position, vec3.rotate(offset, rotation, shape.offsets[toes]));
       vec3.set(estimate.poles[2 + side], Math.sin(foot.heading), 0.35, Math.cos(foot.heading));
     }
