@@ -236,7 +236,7 @@ test(
       expect(await faintText(page)).toEqual([]);
     }
     expect(await page.textContent('#room-upload')).toContain('--data');
-    // A double click only asks. After a reload, the leaver can be banned from a row that stays under the pointer.
+    // A double click only asks. The leaver can be banned from a row that stays under the pointer.
     const ban = page.getByRole('button', { name: /^Ban .*First/ });
     const dialog = page.getByRole('dialog');
     await page.getByRole('button', { name: /^Send out/ }).dblclick();
@@ -248,9 +248,6 @@ test(
       reason: 'kicked',
       message: expect.stringContaining(': <b>wasd</b>'),
     });
-    await page.reload();
-    await phaseOf(page).toBe('present');
-    await page.tap('[aria-controls=people]');
     await page.getByRole('button', { name: 'Left' }).tap();
     await ban.hover();
     const place = await ban.boundingBox();

@@ -2,13 +2,14 @@ import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { matchMaker } from '@colyseus/core';
-import { Bot, readDismissal } from '@kinroom/cli';
+import { Bot, deleteAvatar, readDismissal } from '@kinroom/cli';
 import { Message } from '@kinroom/core';
 import { createServer, createToken } from '@kinroom/room-server';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { FolderStore } from '../../packages/room-server/src/store/folder-store.ts';
 import { StoreFullError } from '../../packages/room-server/src/store/store.ts';
 import { SOON, joinBare, recordingMonitor } from '../support/bare-client.ts';
+import { storedAvatar } from '../support/uploads.ts';
 
 const secret = 'a secret that is long enough for anyone';
 const monitor = recordingMonitor();
@@ -94,6 +95,7 @@ test('a leaver and an observer can be banned, and the lists outlast the room', a
   await mo.moderation.ban((await mo.moderation.list()).observers[0]);
   expect((await bridge.closed).code).toBe(4403);
   await mo.moderation.mute('bo');
+  await (await roomOf('lists')).ban({ identity: 'eye' }, { reason: new Error('no text') });
   await expect(mo.moderation.ban('mo elsewhere')).rejects.toThrow('have not left it lately');
   await expect(mo.moderation.ban('mo')).rejects.toThrow('to a moderator');
   await expect(mo.moderation.ban('bo', { reason: 'x'.repeat(201) })).rejects.toThrow('at most 200');
@@ -109,7 +111,7 @@ test('a leaver and an observer can be banned, and the lists outlast the room', a
     ['eye', 'ann'],
     ['bo'],
     ['bo'],
-    ['bo', 'eye', 'ann'],
+    ['eye', 'bo', 'eye', 'ann'],
   ]);
   expect(monitor.lines).toContainEqual(
     expect.objectContaining({ event: 'banned', identity: 'ann', by: 'mo', seconds: 600 }),
@@ -191,6 +193,10 @@ test("an invitation admits members with identities of their own, to one room, wi
   await moderation.ban(one.identity);
   await expect(guest('one')).rejects.toMatchObject({ reason: 'banned' });
   await guest('two');
+  const upload = `upload:${storedAvatar().id}`;
+  await expect(deleteAvatar(upload, { url, token, guestKey: 'one' })).rejects.toMatchObject({
+    reason: 'banned',
+  });
   await expect(guest('two', 'elsewhere')).rejects.toThrow('another room');
   await expect(moderation.invite({ seconds: 1e9 })).rejects.toThrow('at most 604800');
   expect(await (await fetch(`${url}/matchmake/access`)).json()).toEqual({ admits: 'token' });

@@ -134,7 +134,7 @@ export class ModeratorPages {
             across(
               ...BAN_SECONDS.map((seconds) => ({
                 ...this.button(lengthText(seconds), () => set({ seconds }), seconds === question.seconds),
-                size: 28,
+                size: 26,
               })),
             ),
             across(this.button(address.label, address.press!, address.isChosen)),

@@ -73,7 +73,7 @@ export class ModeratorViews {
       this.tabs.append(button(view, () => ((this.view = view), onSwitch())));
     this.panel.querySelector('.close')!.before(this.lock);
     this.panel.querySelector('.scroll')!.before(this.tabs);
-    byId('people-list').before(this.fault);
+    this.panel.append(this.fault);
     byId('people-list').after(this.empty);
   }
 

@@ -67,13 +67,8 @@ export class Visit extends Visitor {
       const { members, spectators, isSpectator } = room;
       if (isSpectator) return `${members.size} here · you are watching`;
       const here = members.size === 0 ? 'Only you here' : `${members.size + 1} here`;
-      return [
-        here,
-        spectators.size > 0 && `${spectators.size} watching`,
-        this.moderator?.isLocked && 'locked',
-      ]
-        .filter(Boolean)
-        .join(' · ');
+      if (this.moderator?.isLocked) return `${here} · locked`;
+      return spectators.size > 0 ? `${here} · ${spectators.size} watching` : here;
     }
     return phase === 'connecting' ? 'Connecting…' : 'Not in the room';
   }
@@ -241,8 +236,8 @@ export class Visit extends Visitor {
       const upload = this.avatars.all.find(({ reference }) => reference === this.settings.wornUpload);
       if (upload) void this.avatars.forgetIfGone(upload);
     });
-    room.microphone.on('state', (state) => this.say(MICROPHONE_MESSAGES[state] ?? ''));
-    room.voice.on('state', (state) => this.say(VOICE_MESSAGES[state] ?? ''));
+    room.microphone.on('state', (state) => this.sayState(MICROPHONE_MESSAGES[state]));
+    room.voice.on('state', (state) => this.sayState(VOICE_MESSAGES[state]));
     room.on('bridge', ({ state, cause }) => {
       if (state !== 'waiting') this.pairingCode = '';
       this.say(state === 'paired' ? 'The bridge is paired.' : cause ? `The pairing ended: ${cause}.` : '');
@@ -257,6 +252,12 @@ export class Visit extends Visitor {
       this.say(`${isolated(chosen.name)} is not shared yet. Its terms are under Outfit.`);
     else this.say(VOICE_MESSAGES[room.voice.state] ?? '');
     this.followModeration(room);
+  }
+
+  /** A state that needs no words clears the last one's, but not the news of a mute. */
+  private sayState(message: string | undefined): void {
+    if (message === undefined && [MUTED, UNMUTED].includes(this.notice)) this.changed();
+    else this.say(message ?? '');
   }
 
   private followModeration(room: Room): void {

@@ -1,4 +1,5 @@
 import {
+  MAX_REASON_LENGTH,
   Refused,
   UPLOAD_ID,
   dismissalText,
@@ -214,7 +215,7 @@ export class RoomModeration {
       this.participants.expel(participant, 'banned', cause);
     await Promise.all([
       this.save('the ban holds'),
-      indexBan(this.room, identity, endsAt, reason).catch(() => {}),
+      indexBan(this.room, identity, endsAt, entry.reason).catch(() => {}),
     ]);
   }
 
@@ -295,7 +296,13 @@ export class RoomModeration {
   ): ModerationEntry {
     const name = this.nameOf(identity) ?? '';
     const moderator = by && { identity: by.identity, name: by.credentials.name };
-    const entry = { action, at: Date.now(), by: moderator, identity, name, ...details };
+    // The app's code may give anything, and a record that holds other than text would not open again.
+    const reason = details.reason
+      ? Array.from(String(details.reason as unknown))
+          .slice(0, MAX_REASON_LENGTH)
+          .join('')
+      : undefined;
+    const entry = { action, at: Date.now(), by: moderator, identity, name, ...details, reason };
     this.record.note(entry);
     this.changes++;
     this.log('info', EVENTS[action], {

@@ -51,11 +51,16 @@ export class UploadAccess {
     if (pass) return readUploadPass(pass);
     const query = queryOf(request);
     const context = authContextOf(request, guard.addressOf(request));
+    const guest = authorizationOf(request, 'Guest');
+    // A guest's invitation follows their key.
+    const [, key, invitation] = /^(.+) (\S+)$/s.exec(guest ?? '') ?? [];
+    const isInvited = roomOfToken(invitation) !== undefined;
+    if (isInvited) context.token = invitation;
     const join = {
       protocol: PROTOCOL_VERSION,
       room: query.get('room') ?? roomOfToken(context.token) ?? DEFAULT_ROOM,
       name: query.get('name'),
-      guestKey: authorizationOf(request, 'Guest'),
+      guestKey: isInvited ? key : guest,
     };
     // By the room's own `onAuth`, to which an app may have added checks.
     const admission = (await this.Room.onAuth(context.token!, join, context)) as Admission | undefined;

@@ -30,9 +30,21 @@ export async function identified(
   if (name) url.searchParams.set('name', name);
   const headers: Record<string, string> = {};
   const bearer = typeof token === 'function' ? await token() : token;
-  if (bearer) headers.authorization = `Bearer ${bearer}`;
-  else if (guestKey) headers.authorization = `Guest ${encodeURIComponent(guestKey)}`;
+  const guest = guestKey && `Guest ${encodeURIComponent(guestKey)}`;
+  if (bearer)
+    headers.authorization = guest && isInvitation(bearer) ? `${guest} ${bearer}` : `Bearer ${bearer}`;
+  else if (guest) headers.authorization = guest;
   return { url, headers };
+}
+
+/** Its holder's identity comes from their guest key. */
+function isInvitation(token: string): boolean {
+  try {
+    const claims = atob(token.split('.')[1].replaceAll('-', '+').replaceAll('_', '/'));
+    return (JSON.parse(claims) as { guests?: unknown }).guests === true;
+  } catch {
+    return false;
+  }
 }
 
 /** For a request with no body. Rejects with a `RoomError` unless it succeeds. */
