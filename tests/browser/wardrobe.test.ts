@@ -93,7 +93,11 @@ test('serve hosts a packed wardrobe, and allows avatars from the origins given',
   onTestFinished(() => server.stop());
 
   const { session } = await joinAs(server.url.replace('http', 'ws'), 'r', 'ann');
-  expect(session.appearances.wardrobe).toEqual({ url: `${server.url}/wardrobe/wardrobe.json`, origins });
+  expect(session.appearances.wardrobe).toEqual({
+    url: `${server.url}/wardrobe/wardrobe.json`,
+    version: expect.any(String),
+    origins,
+  });
   expect(session.appearances.local.parts).toEqual({ body: 'base' });
   const wardrobe = await Wardrobe.load(session.appearances.wardrobe.url, { origins });
   expect((await wardrobe.part('base')).levels).toHaveLength(3);

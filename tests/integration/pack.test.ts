@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
 import { NodeIO } from '@gltf-transform/core';
@@ -41,6 +41,13 @@ async function folderWith(files, description) {
   if (description) writeFileSync(join(folder, 'pack.json'), JSON.stringify(description));
   return folder;
 }
+
+test('a part of 300 MB is left out as too large', async () => {
+  const folder = await folderWith({ 'body.glb': BODY, 'hat.glb': [{ bones: ['Head'] }] });
+  truncateSync(join(folder, 'hat.glb'), 300 << 20);
+  const cause = 'the file is too large: it has 300 MB of data, and the limit is 256 MB';
+  expect((await packed(folder)).report.misfits).toEqual([{ file: join(folder, 'hat.glb'), cause }]);
+});
 
 test('parts that were saved in mid-jump are packed as the standing ones are', async () => {
   const files = { 'hat.glb': [{ bones: ['Head'] }], 'shoes.glb': [{ bones: ['Foot.L', 'Foot.R'] }] };

@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { Joints } from '@kinroom/core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { savePhoto, startHarness } from '../support/browser.ts';
-import { startServer } from '../support/cli.ts';
+import { kinroom as runKinroom, scratchFolder, startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
+import { writeGarment } from '../support/garments.ts';
 import { readMetrics } from '../support/host.ts';
 import { startProxy } from '../support/proxy.ts';
 import { standingAt } from '../support/poses.ts';
@@ -165,6 +167,57 @@ test('a wardrobe that fails shows in the console of an app with no listener, and
   );
   await page.waitForFunction(() => Math.abs(app.drawnJoint(app.member('ann'), 'hips').x - 1) < 0.01);
   expect(harness.pageErrors.splice(0)).toEqual([expect.stringMatching(/the wardrobe did not load.*503/)]);
+});
+
+test('a page that stays through a restart takes up the new wardrobe and origins', async () => {
+  const folder = scratchFolder();
+  await writeGarment(join(folder, 'base.glb'), [{ bones: ['Head', 'Chest', 'Shin.L', 'Shin.R'] }]);
+  const [before] = await Promise.all([
+    startServer(),
+    runKinroom('pack', folder, '--out', join(folder, 'out')),
+  ]);
+  onTestFinished(() => before.stop('SIGKILL'));
+  const ann = await joinAs(before.url, 'restart', 'ann');
+  const page = await joinedPage('restart', { url: before.url });
+  await page.waitForFunction(() => app.member('ann').object.worn.length > 1);
+  await page.evaluate(() => void app.room.on('wardrobe', (wardrobe) => (app.changed = wardrobe)));
+
+  await before.stop('SIGKILL');
+  const origins = ['https://a.example'];
+  const flags = [
+    '--port',
+    new URL(before.url).port,
+    '--wardrobe',
+    join(folder, 'out'),
+    '--avatar-origin',
+    ...origins,
+  ];
+  const after = await startServer(...flags);
+  onTestFinished(() => after.stop('SIGKILL'));
+  await expect.poll(() => ann.events, { timeout: 20_000 }).toContain('rejoined');
+  ann.send(standingAt(1));
+  await page.waitForFunction(
+    () =>
+      app.changed &&
+      [app.room.me, app.member('ann')].every((member) => member?.shownAs === 'outfit' && member.hasPose),
+  );
+  await page.waitForFunction(() => Math.abs(app.drawnJoint(app.member('ann'), 'hips').x - 1) < 0.01);
+  expect(
+    await page.evaluate(() => ({
+      isCurrent: app.room.wardrobe === app.changed,
+      origins: app.changed.origins,
+      worn: [app.room.me, app.member('ann')].map(({ appearance, object }) => [
+        appearance.parts,
+        object.worn.length,
+      ]),
+      errors: app.events.filter((event) => event.startsWith('error')),
+    })),
+  ).toEqual({ isCurrent: true, origins, worn: Array(2).fill([{ body: 'base' }, 1]), errors: [] });
+  savePhoto('new-wardrobe.png', await page.evaluate(() => app.photo([0.5, 1.2, 4], [0.5, 0.9, 0])));
+  // The browser logs each try while the server is away.
+  expect(harness.pageErrors.splice(0).filter((error) => !/ERR_CONNECTION|status of 5/.test(error))).toEqual(
+    [],
+  );
 });
 
 test('a lost server gives a state and an error, and the wearer keeps their body', async () => {

@@ -1,7 +1,8 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readKin, writeKin } from '@kinroom/core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { KinWriter, NEAR, Pose, readKin, writeKin } from '@kinroom/core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { kinroom, scratchFolder, startRecording, startServer } from '../support/cli.ts';
 import { joinAs } from '../support/clients.ts';
 import { standingAt, wavingMotion } from '../support/poses.ts';
@@ -38,6 +39,47 @@ test('record keeps every name inside its folder and apart from the others', asyn
   expect(new Set(files.map((file) => readKin(readFileSync(join(folder, file))).motion.name))).toEqual(
     new Set(names),
   );
+});
+
+test('record loses nothing that it has written to a closed terminal, a kill or a full disk', async () => {
+  const [closed, killed, full] = ['closed', 'killed', 'full'].map((name) => join(scratchFolder(), name));
+  const [ann, motion] = [await joinAs(server.url, 'lasting', 'ann'), wavingMotion()];
+  let tick = 0;
+  const moving = setInterval(() => ann.send(motion.frame(tick++ % motion.length, new Pose())), NEAR.frameMs);
+  onTestFinished(() => clearInterval(moving));
+  const read = (folder) => readKin(readFileSync(join(folder, 'ann.kin')));
+
+  // A limit on the size of files, in blocks of 512 bytes, fails a write part of the way as a full disk does.
+  const blocks = Math.ceil((new KinWriter('ann', NEAR).bytes().length + 2500) / 512);
+  const command = [
+    process.execPath,
+    'scripts/kinroom.ts',
+    'record',
+    full,
+    '--url',
+    server.url,
+    '--room',
+    'lasting',
+    '--seconds',
+    '50',
+  ];
+  const filling = new Promise((resolve) =>
+    execFile('sh', ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', ...command], (error, stdout, stderr) =>
+      resolve({ code: error?.code, stdout, stderr }),
+    ),
+  );
+  const stopWith = async (folder, signal) => {
+    const { child, done } = await startRecording(folder, 'lasting', server.url);
+    await expect.poll(() => read(folder).motion.length, { timeout: 20_000 }).toBeGreaterThan(10);
+    const { length } = read(folder).motion;
+    child.kill(signal);
+    const { code } = await done;
+    expect(read(folder).motion.length).toBeGreaterThanOrEqual(length);
+    return code;
+  };
+  expect(await Promise.all([stopWith(closed, 'SIGHUP'), stopWith(killed, 'SIGKILL')])).toEqual([0, null]);
+  expectFailure(await filling, 'ann.kin: the system allows no larger file; the files hold what came before');
+  expect([read(closed).warning, read(full).warning]).toEqual([undefined, undefined]);
 });
 
 test('loadtest reports moving bots as one JSON object', async () => {
@@ -107,6 +149,7 @@ test.each([
   [['convert', 'a.bvh', 'b.txt'], 'must end in .kin'],
   [['serve', '--prot', '1'], 'no option --prot'],
   [['record', 'dir', '--url', 'x', '--room', 'r', '--seconds', 'soon'], '--seconds must be a number'],
+  [['record', 'package.json/takes', '--url', 'x', '--room', 'r', '--seconds', '1'], 'not a folder'],
   [['record', 'dir', '--url', 'x', '--room', 'r', '--seconds', '1'], 'URL must look like'],
 ])('%j fails with one line', async (args, cause) => {
   expectFailure(await kinroom(...args), cause);

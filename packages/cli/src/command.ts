@@ -33,6 +33,8 @@ export interface Command {
   /** The names of its positional arguments, all required. A last one that ends in `...` may repeat. */
   operands?: readonly string[];
   flags: Record<string, Flag>;
+  /** Whether it must keep pace with a room. Its output is then given up, rather than waited for at its end. */
+  isLive?: boolean;
   run(args: Args): Promise<void>;
 }
 

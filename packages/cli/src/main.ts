@@ -17,6 +17,9 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   loadtest: async () => (await import('./commands/loadtest.ts')).loadtest,
 };
 
+/** How long a live command waits at its end for its output to be read. */
+const FLUSH_MS = 1000;
+
 const asksForHelp = (word: string): boolean => word === '--help' || word === '-h';
 
 async function overview(): Promise<string> {
@@ -31,8 +34,12 @@ async function main([name = '', ...argv]: string[]): Promise<void> {
     throw new Error(`${problem}; the commands are ${Object.keys(COMMANDS).join(', ')}`);
   }
   const command = await COMMANDS[name]();
-  if (argv.some(asksForHelp)) console.log(helpFor(name, command));
-  else await command.run(new Args(command, argv));
+  if (argv.some(asksForHelp)) return console.log(helpFor(name, command));
+  try {
+    await command.run(new Args(command, argv));
+  } finally {
+    if (command.isLive) setTimeout(() => process.exit(), FLUSH_MS);
+  }
 }
 
 try {

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { OutputQueue } from '@kinroom/room-server/output-queue';
 
 /** Makes text safe for one line of a terminal. Names and file contents may hold line breaks and escape codes. */
 export function oneLine(text: string): string {
@@ -12,6 +13,13 @@ export function warn(text: string): void {
 /** Says what was guessed, where nothing is wrong. */
 export function note(text: string): void {
   console.error(`kinroom: note: ${oneLine(text)}`);
+}
+
+/** From now on, a paused terminal or a pipe that nobody reads does not hold the process up. */
+export function queueOutput(...streams: (typeof process.stdout | typeof process.stderr)[]): void {
+  const noticeOf = (count: number): string =>
+    `kinroom: warning: ${count} lines were dropped while nothing read them\n`;
+  for (const stream of streams) new OutputQueue(stream, noticeOf).takeOver(stream);
 }
 
 /** Asks on the terminal. Any answer but yes, or the end of the input, is no. */
@@ -28,14 +36,15 @@ export async function confirm(question: string): Promise<boolean> {
 /** One Ctrl-C can arrive twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 1000;
 
-/** Aborts on Ctrl-C or SIGTERM. A later signal ends the process at once. */
-export function interruption(): AbortSignal {
+/** Aborts on Ctrl-C, SIGTERM or any of `others`. A later signal ends the process at once. */
+export function interruption(...others: NodeJS.Signals[]): AbortSignal {
+  const signals = ['SIGINT', 'SIGTERM', ...others];
   const controller = new AbortController();
   const abort = (): void => {
-    setTimeout(() => process.off('SIGINT', abort).off('SIGTERM', abort), ECHO_MS).unref();
+    setTimeout(() => signals.forEach((signal) => process.off(signal, abort)), ECHO_MS).unref();
     controller.abort();
   };
-  process.on('SIGINT', abort).on('SIGTERM', abort);
+  for (const signal of signals) process.on(signal, abort);
   return controller.signal;
 }
 

@@ -77,6 +77,7 @@ export * from './protocol/seats.ts';
 export * from './protocol/topics.ts';
 export * from './protocol/data.ts';
 export * from './util/json-values.ts';
+export * from './util/match-count.ts';
 export * from './util/nesting.ts';
 export * from './protocol/moderation.ts';
 export * from './protocol/moves.ts';

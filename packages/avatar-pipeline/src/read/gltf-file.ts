@@ -9,30 +9,45 @@ import {
   type JSONDocument,
 } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
+import { matchesMoreThan } from '@kinroom/core';
 
+const MEGABYTE = 2 ** 20;
 const GIGABYTE = 2 ** 30;
 const MAX_GIGABYTES = 2;
+/** Far more than any avatar or clip has. Each may be two bytes in the file, and is dozens in memory. */
+const MAX_JSON_VALUES = 10_000_000;
 const GLB_HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
 const JSON_CHUNK = 0x4e4f534a;
 const BINARY_CHUNK = 0x004e4942;
 
+class TooLarge extends Error {}
+
 /**
  * Reads a binary or JSON glTF file, whatever it is called. `json` keeps the extensions that `document` drops.
- * `contents` are the file's, if they have been read already.
+ * `contents` are the file's, if they have been read already. `maxMegabytes` is for it and the files that it names.
  */
 export async function readGltf(
   path: string,
   contents?: Buffer<ArrayBuffer>,
+  maxMegabytes = Infinity,
 ): Promise<{ document: Document; json: GLTF.IGLTF }> {
-  const bytes = contents ?? (await readBytes(path));
+  let megabytes = 0;
+  const count = (size: number): void => {
+    megabytes += size / MEGABYTE;
+    if (megabytes > maxMegabytes)
+      throw new TooLarge(
+        `the file is too large: it has ${Math.ceil(megabytes)} MB of data, and the limit is ${maxMegabytes} MB`,
+      );
+  };
+  const bytes = contents ?? (await readBytes(path, count));
   if (bytes.length === 0) throw new Error('the file is empty');
   if (/^(Kaydara FBX|; FBX)/.test(bytes.toString('latin1', 0, 16)) || /\.fbx$/i.test(path)) {
     throw new Error('FBX files cannot be read; export the avatar as glTF or VRM');
   }
   return parseGltf(bytes, async (uri) => {
     if (/^([a-z][a-z\d+.-]+:|\/\/)/i.test(uri)) throw new Error('it is a URL, which is not fetched');
-    return new Uint8Array(await readBytes(resolve(dirname(path), decodeURIComponent(uri))));
+    return new Uint8Array(await readBytes(resolve(dirname(path), decodeURIComponent(uri)), count));
   });
 }
 
@@ -67,11 +82,12 @@ export async function parseGltf(
   }
 }
 
-async function readBytes(path: string): Promise<Buffer<ArrayBuffer>> {
+async function readBytes(path: string, checkSize: (bytes: number) => void): Promise<Buffer<ArrayBuffer>> {
   const info = await stat(path).catch((cause: NodeJS.ErrnoException) => {
     throw cause.code === 'ENOENT' ? new Error('no such file', { cause }) : cause;
   });
   if (!info.isFile()) throw new Error('not a file');
+  checkSize(info.size);
   if (info.size >= GIGABYTE * MAX_GIGABYTES)
     throw new Error(`the file is too large: the limit is ${MAX_GIGABYTES} GB`);
   return readFile(path);
@@ -115,11 +131,13 @@ export function joinGlb(json: GLTF.IGLTF, binary: Uint8Array): Uint8Array {
 }
 
 function parseJson(bytes: Uint8Array): GLTF.IGLTF {
-  const text = new TextDecoder().decode(bytes).replaceAll('\0', '');
-  if (!/^\s*\{/.test(text)) throw new Error('not a glTF or VRM file');
+  const text = new TextDecoder().decode(bytes);
+  if (text[text.search(/[^\s\0]/)] !== '{') throw new Error('not a glTF or VRM file');
+  if (matchesMoreThan(text, /[,[{\0]/g, MAX_JSON_VALUES))
+    throw new Error('the file is too large: its JSON has over 10 million values');
   let json: Partial<GLTF.IGLTF>;
   try {
-    json = JSON.parse(text) as Partial<GLTF.IGLTF>;
+    json = JSON.parse(text.replaceAll('\0', '')) as Partial<GLTF.IGLTF>;
   } catch (cause) {
     throw new Error('its JSON is truncated or damaged', { cause });
   }
@@ -136,6 +154,7 @@ async function loadResources({ json, resources }: JSONDocument, loadUri: LoadUri
     try {
       return await loadUri(uri);
     } catch (cause) {
+      if (cause instanceof TooLarge) throw cause;
       throw new Error(`its buffer ${uri} is missing: ${(cause as Error).message}`, { cause });
     }
   };
@@ -147,7 +166,11 @@ async function loadResources({ json, resources }: JSONDocument, loadUri: LoadUri
   }
   for (const { uri } of json.images ?? []) {
     // An avatar moves as well without its textures.
-    if (uri && !uri.startsWith('data:')) resources[uri] = await load(uri).catch(() => new Uint8Array());
+    if (uri && !uri.startsWith('data:'))
+      resources[uri] = await load(uri).catch((error: unknown) => {
+        if (error instanceof TooLarge) throw error;
+        return new Uint8Array();
+      });
   }
 }
 

@@ -142,6 +142,18 @@ test('KHR_meshopt_compression is read, in the newer bitstream too', async () => 
   expect(read.getRoot().listAccessors()[0].getArray()).toEqual(values);
 });
 
+test('a limit on size counts buffers and textures, and JSON may not be endless', async () => {
+  truncateSync(write('side.bin', ''), 300 << 20);
+  const asset = { version: '2.0' };
+  for (const list of ['buffers', 'images'])
+    await expect(
+      readAvatar(write('sides.gltf', { asset, [list]: [{ uri: 'side.bin' }] }), { maxMegabytes: 256 }),
+    ).rejects.toThrow('too large: it has 301 MB of data, and the limit is 256 MB');
+  await expect(readAvatar(write('endless.gltf', `{"extras":${'['.repeat(10_000_001)}`))).rejects.toThrow(
+    'over 10 million values',
+  );
+});
+
 test('a file of 3 GB is too large', async () => {
   const path = write('huge.glb', 'glTF');
   truncateSync(path, 3e9);

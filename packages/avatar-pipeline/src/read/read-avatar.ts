@@ -34,12 +34,14 @@ export interface OpenAvatar extends AvatarFile {
 interface ReadOptions {
   /** The rig also has the nodes that are in no scene, which a clip may still move. */
   allNodes?: boolean;
+  /** For the file and those that it names. */
+  maxMegabytes?: number;
 }
 
 /** Reads a .glb, .gltf or .vrm. Any failure is one line that starts with the path. */
 export async function readAvatar(path: string, options?: ReadOptions): Promise<AvatarFile> {
   try {
-    const { document, json } = await readGltf(path);
+    const { document, json } = await readGltf(path, undefined, options?.maxMegabytes);
     nameMorphs(document, json);
     return describeAvatar(document, json, options);
   } catch (cause) {

@@ -13,7 +13,7 @@ import { VmcInput } from '../bridge/vmc-input.ts';
 import type { Args, Command } from '../command.ts';
 import { HEAD_GAIN_FLAG, headGainOf } from '../motion-files.ts';
 import { RECONNECT_FLAG, ROOM_FLAGS, reconnectSeconds } from '../shared-flags.ts';
-import { interruption } from '../terminal.ts';
+import { interruption, queueOutput } from '../terminal.ts';
 
 const DEFAULT_PORTS = { 'live-link': 11_111, vmc: 39_539 };
 const DEFAULT_NAME = 'Performer';
@@ -48,7 +48,9 @@ export const bridge: Command = {
       help: 'seconds to keep trying after the connection drops; no end by default',
     },
   },
+  isLive: true,
   async run(args) {
+    queueOutput(process.stdout, process.stderr);
     for (const flag of ['name', 'avatar'])
       if (args.has('pair') && args.has(flag)) throw new Error(`--${flag} is for a member, not for --pair`);
     const avatar = args.text('avatar');

@@ -1,19 +1,20 @@
-import { mkdir, readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir } from 'node:fs/promises';
 import { Tier, sharedNow } from '@kinroom/core';
 import { openSession, type RemoteMember } from '@kinroom/solver-worker';
 import { useDatagrams } from '../bots/datagrams.ts';
 import type { Command } from '../command.ts';
-import { about, safeFileStem, writeWhole } from '../files.ts';
-import { Recorder } from '../recorder.ts';
+import { about } from '../files.ts';
+import { Recorder } from '../recording/recorder.ts';
+import { RecordingFolder, checkWritable } from '../recording/recording-folder.ts';
 import { NO_DATAGRAMS_FLAG, RECONNECT_FLAG, ROOM_FLAGS, reconnectSeconds } from '../shared-flags.ts';
-import { interruption, oneLine, pause, warn } from '../terminal.ts';
+import { interruption, oneLine, pause, queueOutput, warn } from '../terminal.ts';
 
 const MAX_SECONDS = 86_400;
+const WRITE_INTERVAL_MS = 1000;
 
 export const record: Command = {
   summary:
-    'Listens to a room unseen, and writes DIR/<name>.kin for each member heard. Ctrl-C stops early and saves.',
+    'Listens to a room unseen, and writes DIR/<name>.kin for each member heard, as it goes. Ctrl-C stops early.',
   operands: ['DIR'],
   flags: {
     ...ROOM_FLAGS,
@@ -21,9 +22,13 @@ export const record: Command = {
     reconnect: RECONNECT_FLAG,
     'no-datagrams': NO_DATAGRAMS_FLAG,
   },
+  isLive: true,
   async run(args) {
+    queueOutput(process.stdout, process.stderr);
     const [folder] = args.operands;
     const seconds = args.positive('seconds', MAX_SECONDS)!;
+    await about(folder, () => checkWritable(folder));
+    const files = new RecordingFolder(folder);
     const recorders = new Map<RemoteMember, Recorder>();
     const unpinned = new Set<RemoteMember>();
     const session = await openSession({
@@ -37,44 +42,56 @@ export const record: Command = {
     });
     if (!args.has('no-datagrams')) useDatagrams(session);
     const start = sharedNow();
-    session.onFrame = (member, entry) => {
+    session.onFrame = (member, entry, pose) => {
       const { books, clock } = session.connection;
-      if (entry.tier !== Tier.near) return void unpinned.add(member);
-      if (!recorders.has(member)) recorders.set(member, new Recorder(member.name, books[Tier.near]));
-      recorders.get(member)!.add(entry, clock.fromLocal(start));
+      if (entry.tier !== Tier.near) {
+        if (!recorders.has(member)) unpinned.add(member);
+        return;
+      }
+      const earliest = clock.fromLocal(start);
+      if (recorders.get(member)?.add(entry, pose, earliest)) return;
+      const recorder = new Recorder(member.name, books[Tier.near]);
+      recorder.add(entry, pose, earliest);
+      recorders.set(member, recorder);
+      unpinned.delete(member);
+      files.add(recorder);
     };
+    const writeSoFar = (): Promise<void> => {
+      for (const member of recorders.keys())
+        if (session.members.get(member.id) !== member) recorders.delete(member);
+      return files.write((recorder) => ![...recorders.values()].includes(recorder));
+    };
+    // A terminal that is closed sends SIGHUP.
+    const stop = AbortSignal.any([interruption('SIGHUP'), session.lost]);
     let loss: string | undefined;
+    let failure: Error | undefined;
     try {
       await about(folder, () => mkdir(folder, { recursive: true }));
-      await pause(seconds * 1000, AbortSignal.any([interruption(), session.lost]));
+      const end = start + 1000 * seconds;
+      while (!stop.aborted && sharedNow() < end) {
+        await writeSoFar();
+        await pause(Math.min(WRITE_INTERVAL_MS, end - sharedNow()), stop);
+      }
       if (session.lost.aborted) loss = (session.lost.reason as Error).message;
       else if (session.connection.state === 'reconnecting') loss = 'the connection to the room was lost';
-    } finally {
-      await session.close();
+    } catch (error) {
+      failure = error as Error;
     }
+    session.onFrame = undefined;
+    await Promise.all([
+      files.write(() => true).catch((error: Error) => (failure ??= error)),
+      session.close(),
+    ]);
 
-    if (loss && recorders.size === 0) throw new Error(loss);
-    await save(folder, recorders.values());
+    const isEmpty = files.paths.length === 0;
+    if (failure) throw isEmpty ? failure : new Error(`${failure.message}; the files hold what came before`);
+    if (loss && isEmpty) throw new Error(loss);
+    for (const path of files.paths) console.log(oneLine(path));
     if (loss) warn(`${loss}; the recording ends there`);
-    const missed = [...unpinned].filter((member) => !recorders.has(member)).length;
-    if (missed > 0)
+    if (unpinned.size > 0)
       warn(
-        `${missed} members were left out: the room sends at most ${session.connection.limits.pins} at near quality`,
+        `${unpinned.size} members were left out: the room sends at most ${session.connection.limits.pins} at near quality`,
       );
-    if (recorders.size === 0) warn('nobody was heard');
+    if (isEmpty) warn('nobody was heard');
   },
 };
-
-/** Writes each recording to a file. Nothing is overwritten: a name that is taken, in any letter case, gets a number. */
-async function save(folder: string, recorders: Iterable<Recorder>): Promise<void> {
-  const taken = new Set((await readdir(folder)).map((file) => file.toLowerCase()));
-  for (const recorder of recorders) {
-    const stem = safeFileStem(recorder.name);
-    let file = `${stem}.kin`;
-    for (let copy = 2; taken.has(file.toLowerCase()); copy++) file = `${stem}-${copy}.kin`;
-    taken.add(file.toLowerCase());
-    const path = join(folder, file);
-    await about(path, () => writeWhole(path, recorder.bytes()));
-    console.log(oneLine(path));
-  }
-}

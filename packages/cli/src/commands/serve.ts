@@ -8,7 +8,7 @@ import {
   type RoomServer,
   type ServerOptions,
 } from '@kinroom/room-server';
-import { OptionError, createLog, writeToStderr } from '@kinroom/room-server/settings';
+import { OptionError, createLog, stderrQueue, writeToStderr } from '@kinroom/room-server/settings';
 import { hostBots } from '../bots/host-bots.ts';
 import type { Args, Command } from '../command.ts';
 import { openLan } from '../serving/lan.ts';
@@ -19,7 +19,7 @@ import {
   sourceOf,
   unknownVariables,
 } from '../serving/settings.ts';
-import { interruption } from '../terminal.ts';
+import { interruption, queueOutput } from '../terminal.ts';
 
 const LISTEN_CAUSES: Record<string, string> = {
   EADDRINUSE: 'the port is in use; choose another with --port',
@@ -32,7 +32,6 @@ const BOT_ROOM = 'lobby';
 const BOT_TOKEN_SECONDS = 365 * 86_400;
 /** RFC 7518 asks for this many bytes of key for HS256. */
 const SOUND_SECRET_BYTES = 32;
-const EXIT_MS = 1000;
 /** One signal can arrive twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 300;
 
@@ -95,7 +94,10 @@ function endOnNextSignal(): void {
 export const serve: Command = {
   summary: 'Hosts rooms, the lobby at /, /healthz and /metrics on one port, until Ctrl-C or SIGTERM.',
   flags: SERVE_FLAGS,
+  isLive: true,
   async run(args) {
+    queueOutput(process.stdout);
+    stderrQueue().takeOver(process.stderr);
     const options = readOptions(args);
     const bots = args.whole('bots', 0, 50) ?? 0;
     const drainSeconds = args.whole('drain-seconds', 0, 86_400) ?? DEFAULT_DRAIN_SECONDS;
@@ -120,8 +122,6 @@ export const serve: Command = {
     const stop = interruption();
     const url = await listen(server, args, lan?.host ?? args.text('host') ?? '127.0.0.1');
     const dismissBots = bots > 0 ? await inviteBots(server, url, bots, options) : undefined;
-    // Rooms outlive whatever was reading the log.
-    process.stderr.on('error', () => {});
     console.log((await lan?.invitation(url)) ?? `kinroom is serving at ${url}`);
     held.forEach(writeToStderr);
     held = undefined;
@@ -130,7 +130,5 @@ export const serve: Command = {
     endOnNextSignal();
     await Promise.all([dismissBots?.(), server.drain(drainSeconds)]);
     log.write('info', 'stopped');
-    // A log that nobody reads would never be flushed.
-    setTimeout(() => process.exit(), EXIT_MS).unref();
   },
 };

@@ -1,6 +1,7 @@
 import type { Node } from '@gltf-transform/core';
 import { readAvatar, type AvatarFile } from '@kinroom/avatar-pipeline/read';
 import { RigError, bindRig, type Mapping, type RigProfile } from '@kinroom/core';
+import { MAX_INPUT_MEGABYTES } from './limits.ts';
 import { regionOfBone, type Region } from './slots.ts';
 
 /** One input file. */
@@ -15,7 +16,7 @@ export interface InputFile extends AvatarFile {
 }
 
 export async function readInputFile(path: string, profile?: RigProfile): Promise<InputFile> {
-  const file = await readAvatar(path);
+  const file = await readAvatar(path, { maxMegabytes: MAX_INPUT_MEGABYTES });
   // The skeleton's file may be written with no skin, and then nothing in it would tell the bind pose.
   file.rig.nodes.forEach(({ saved, position: p, rotation: q }, node) => {
     if (saved) file.nodes[node].setTranslation([p[0], p[1], p[2]]).setRotation([q[0], q[1], q[2], q[3]]);

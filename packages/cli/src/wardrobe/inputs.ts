@@ -4,6 +4,7 @@ import { MANIFEST_FILE, readDescription, type Description } from '@kinroom/core'
 import { about, decodeText, readBytes } from '../files.ts';
 
 export const DESCRIPTION_FILE = 'pack.json';
+const MAX_DESCRIPTION_BYTES = 4e6;
 /** FBX is listed so that the report says why it is left out. */
 const MODEL_FILE = /\.(glb|gltf|vrm|fbx)$/i;
 
@@ -48,7 +49,12 @@ export async function findDescription(inputs: readonly string[], given?: string)
   const file = path;
   return file === undefined
     ? {}
-    : about(file, async () => readDescription(decodeText(await readBytes(file))));
+    : about(file, async () => {
+        const bytes = await readBytes(file);
+        if (bytes.length > MAX_DESCRIPTION_BYTES)
+          throw new Error('the description is too large: it is over 4 MB');
+        return readDescription(decodeText(bytes));
+      });
 }
 
 export const stemOf = (path: string): string => basename(path, extname(path));

@@ -3,11 +3,14 @@ import type { Document } from '@gltf-transform/core';
 /** For one part. A crowd multiplies its triangles, and every client holds its textures and morphs. */
 export const PART_LIMITS = { triangles: 32_000, texturePixels: 2048, morphMegabytes: 32 };
 
+/** For one input, which may hold many parts, with its buffers and textures. */
+export const MAX_INPUT_MEGABYTES = 256;
+
 /** A position and a normal, each as four floats. */
 const BYTES_PER_MORPHED_VERTEX = 32;
 
 /** Throws, stating the limit. */
-function expectWithin(figure: number, limit: number, unit: string): void {
+export function expectWithin(figure: number, limit: number, unit: string): void {
   if (figure > limit) throw new Error(`it has ${Math.ceil(figure)} ${unit}, and the limit is ${limit}`);
 }
 

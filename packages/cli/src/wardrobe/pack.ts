@@ -13,7 +13,7 @@ import { AVATAR_LIMITS, checkWholeAvatar, createPartChecker } from '@kinroom/web
 import { about, safeFileStem } from '../files.ts';
 import { trianglesOf } from './detail.ts';
 import { matchesFile, stemOf } from './inputs.ts';
-import { checkPartLimits, checkTextures } from './limits.ts';
+import { checkPartLimits, checkTextures, expectWithin } from './limits.ts';
 import { extractPart, withoutTextures, writePart, writeSkeleton } from './part-file.ts';
 import { planParts, ruleFits, slugOf, type PlannedPart } from './plan.ts';
 import { misfitText, type Misfit, type PackReport } from './report.ts';
@@ -193,6 +193,8 @@ async function addParts(
           ...(lacks.length > 0 && { lacks }),
         });
       const { bytes, levels } = await writePart(cut);
+      // Pages load a part as they do a whole avatar.
+      expectWithin(bytes.length / 1e6, AVATAR_LIMITS.bytes / 1e6, 'MB once it is packed');
       const file = `parts/${safeFileStem(id)}.glb`;
       files.set(file, bytes);
       manifest.parts.push({ id, slot, label, file, levels, tint, hides, attach });

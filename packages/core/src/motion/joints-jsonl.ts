@@ -50,7 +50,7 @@ export function* writeJoints(motion: Motion, locate?: JointLocator): Generator<s
 /** Reads the text of a .joints.jsonl file. Throws `MotionFileError`, naming the line at fault. */
 export function readJoints(text: string): JointsFrame[] {
   let before: number | undefined;
-  return parseJsonLines(text).map((line) => {
+  return Array.from(parseJsonLines(text), (line) => {
     const { joints, face } = line.fields;
     before = timeOf(line, before);
     if (!isObject(joints) || !Object.values(joints).every((position) => isNumbers(position, 3))) {

@@ -2,6 +2,7 @@ import { isObject } from '../util/is-object.ts';
 import { MotionFileError, contentLines, quoted } from './text.ts';
 
 const LONGEST_GAP_SECONDS = 3600;
+const MAX_LINE_LENGTH = 1_000_000;
 
 export interface JsonLine {
   number: number;
@@ -17,9 +18,11 @@ export function lowerCased(fields: Record<string, unknown>): Record<string, unkn
   return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.trim().toLowerCase(), value]));
 }
 
-/** One object a line, with lower-case field names. */
-export function parseJsonLines(text: string): JsonLine[] {
-  return contentLines(text).map(({ number, text: line }) => {
+/** One object a line, with lower-case field names. Each is parsed when asked for, as it may be far larger than its text. */
+export function* parseJsonLines(text: string): Generator<JsonLine> {
+  for (const { number, text: line } of contentLines(text)) {
+    if (line.length > MAX_LINE_LENGTH)
+      throw new MotionFileError('the file is too large: this line is over a million characters', number);
     let value: unknown;
     try {
       value = JSON.parse(line);
@@ -27,8 +30,8 @@ export function parseJsonLines(text: string): JsonLine[] {
       throw new MotionFileError(`this is not valid JSON: ${quoted(line)}`, number);
     }
     if (!isObject(value)) throw new MotionFileError(`expected a JSON object, found ${quoted(line)}`, number);
-    return { number, fields: lowerCased(value) };
-  });
+    yield { number, fields: lowerCased(value) };
+  }
 }
 
 /** A line's `t`, which may not fall below the one before. */

@@ -10,7 +10,9 @@ import { ByteReader, ByteWriter } from '../codec/bytes.ts';
 import { Motion, type MotionFile } from './motion.ts';
 import { MotionFileError, checkFileSize } from './text.ts';
 
-const MAX_FRAMES = 1_000_000;
+/** @internal */
+export const MAX_KIN_FRAMES = 1_000_000;
+const MAX_HEADER_BYTES = 1_000_000;
 /** Version 2 adds scalings. A file with none is written as version 1, which every release reads. */
 const KIN_VERSION = { plain: 1, scaled: 2 } as const;
 
@@ -30,6 +32,7 @@ interface Header {
 
 export class KinWriter {
   private readonly out = new ByteWriter();
+  private version: number = KIN_VERSION.plain;
 
   constructor(name: string, book: Codebook) {
     // Escaped to ASCII, so that reading needs no text decoder.
@@ -44,7 +47,7 @@ export class KinWriter {
   frame({ isKeyframe, bytes, scaling }: Frame): void {
     if (scaling) {
       writeScaling(this.out.whole(Record.keyframe).whole(0), scaling);
-      this.out.buffer[MAGIC.length] = KIN_VERSION.scaled;
+      this.version = KIN_VERSION.scaled;
     }
     if (isKeyframe) this.out.whole(Record.keyframe).whole(bytes.length);
     else this.out.whole(Record.frame + bytes.length);
@@ -57,7 +60,19 @@ export class KinWriter {
   }
 
   bytes(): Uint8Array {
+    this.out.buffer[MAGIC.length] = this.version;
     return this.out.view();
+  }
+
+  /**
+   * In place of `bytes`, for a file that is written as it grows: what to add to it since the last call, and what its
+   * first bytes must now be.
+   * @internal
+   */
+  take(): { start: Uint8Array; added: Uint8Array } {
+    const added = this.out.view().slice();
+    this.out.clear();
+    return { start: Uint8Array.of(...MAGIC, this.version), added };
   }
 }
 
@@ -129,7 +144,7 @@ export function readKin(bytes: Uint8Array): MotionFile {
 function checkFrameCount(reader: ByteReader): void {
   readHeader(reader);
   for (let frames = 0; !reader.done && readRecord(reader) !== 'cut short';) {
-    if (++frames > MAX_FRAMES)
+    if (++frames > MAX_KIN_FRAMES)
       throw new MotionFileError('the file is too large: it has over a million frames');
   }
 }
@@ -145,7 +160,9 @@ function readHeader(reader: ByteReader): { name: string; book: Codebook } {
         `this is .kin version ${version}, and this kinroom reads versions ${KIN_VERSION.plain} and ${KIN_VERSION.scaled}`,
       );
     }
-    const json = Array.from(reader.bytes(reader.whole()), (code) => String.fromCharCode(code)).join('');
+    const length = reader.whole();
+    if (length > MAX_HEADER_BYTES) throw new MotionFileError('the header is damaged: it is over 1 MB');
+    const json = Array.from(reader.bytes(length), (code) => String.fromCharCode(code)).join('');
     const header = JSON.parse(json) as Partial<Header> | null;
     return { name: String(header?.name ?? ''), book: new Codebook(header?.tables as StreamTables) };
   } catch (error) {

@@ -47,7 +47,10 @@ export function readLiveLinkCsv(
     throw new MotionFileError(`there are two columns ${quoted(header.cells[twice])}`, header.line);
 
   const columnOf = (name: string): number => names.indexOf(plain(name));
-  const isEmpty = (name: string): boolean => !rows.some(({ cells }) => cells[columnOf(name)]);
+  const isEmpty = (name: string): boolean => {
+    const column = columnOf(name);
+    return !rows.some(({ cells }) => cells[column]);
+  };
   // A tool that has no use for a column may leave it empty.
   const columns = LIVE_LINK_CHANNELS.map((name) => (swapMouth && SIDEWAYS[name]) || name).map((name) =>
     isEmpty(name) ? -1 : columnOf(name),

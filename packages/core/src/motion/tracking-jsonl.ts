@@ -38,11 +38,15 @@ const REQUIRED_AT_REST = [
 
 /** Reads the text of a .tracking.jsonl file. Throws `MotionFileError`, naming the line at fault. */
 export function readTracking(text: string): Tracking {
-  const lines = parseJsonLines(text);
-  const shape = lines[0] && 'rest' in lines[0].fields ? readRest(lines.shift()!) : undefined;
+  let shape: Shape | undefined;
   const frames: TrackingFrame[] = [];
-  for (const line of lines) {
-    if ('rest' in line.fields) throw new MotionFileError('"rest" may only be on the first line', line.number);
+  for (const line of parseJsonLines(text)) {
+    if ('rest' in line.fields) {
+      if (shape || frames.length > 0)
+        throw new MotionFileError('"rest" may only be on the first line', line.number);
+      shape = readRest(line);
+      continue;
+    }
     const t = timeOf(line, frames.at(-1)?.t);
     if (!('head' in line.fields))
       throw new MotionFileError('"head" is missing; write null while it is lost', line.number);

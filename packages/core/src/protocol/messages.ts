@@ -165,6 +165,8 @@ export interface RejoinNotice {
 export interface RoomWardrobe {
   /** The manifest's URL, relative to the server's. Absent for the built-in wardrobe. */
   url?: string;
+  /** Changes when the wardrobe at `url` does. An earlier server sends none. */
+  version?: string;
   /** Where whole avatars may be worn from by URL. */
   origins: string[];
 }

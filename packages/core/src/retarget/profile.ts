@@ -122,6 +122,7 @@ export function checkProfile(value: unknown, check = profileFields): void {
 
 /** Reads a profile from its JSON text. Throws `RigError`, naming the field at fault. */
 export function readProfile(json: string): RigProfile {
+  if (json.length > 4e6) throw new RigError('the profile is too large: it is over 4 MB');
   let value: unknown;
   try {
     value = JSON.parse(json.trim());

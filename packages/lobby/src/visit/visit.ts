@@ -127,6 +127,8 @@ export class Visit extends Visitor {
       else if (upload && refusal) await this.avatars.explain(upload, refusal);
     } catch (error) {
       if (this.joining === joining) this.stop(failureOf(error as Error));
+      // The outfit may be from a wardrobe that the server had before a restart.
+      if ((error as { reason?: RoomErrorReason }).reason === 'request') void this.reopenWardrobe();
     }
   }
 
@@ -236,6 +238,12 @@ export class Visit extends Visitor {
       const upload = this.avatars.all.find(({ reference }) => reference === this.settings.wornUpload);
       if (upload) void this.avatars.forgetIfGone(upload);
     });
+    let { wardrobe } = room;
+    room.on('wardrobe', (loaded) => {
+      if (wardrobe && JSON.stringify(wardrobe.manifest) !== JSON.stringify(loaded.manifest))
+        void this.followWardrobe(room);
+      wardrobe = loaded;
+    });
     room.microphone.on('state', (state) => this.sayState(MICROPHONE_MESSAGES[state]));
     room.voice.on('state', (state) => this.sayState(VOICE_MESSAGES[state]));
     room.on('bridge', ({ state, cause }) => {
@@ -280,6 +288,14 @@ export class Visit extends Visitor {
     room.on('connection', (state) => state === 'connected' && void this.learnAccess());
     check();
     this.changed();
+  }
+
+  private async followWardrobe(room: Room): Promise<void> {
+    await this.reopenWardrobe();
+    if (this.room !== room) return;
+    const { parts, tints, build, avatar } = room.me.appearance;
+    this.worn = { parts, tints, build, avatar };
+    this.say('The server has a new wardrobe, so your outfit may have changed.');
   }
 
   private stop(failure: Failure | undefined): void {

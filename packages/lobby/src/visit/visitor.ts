@@ -219,6 +219,12 @@ export class Visitor {
       .then(() => this.changed()));
   }
 
+  /** For when the server's wardrobe may have changed. */
+  protected reopenWardrobe(): Promise<void> {
+    this.opening = undefined;
+    return this.openWardrobe();
+  }
+
   private async wearUpload(reference: string | undefined): Promise<void> {
     const { room } = this;
     await room?.wear(reference ? { upload: idOf(reference) } : { upload: null, avatar: this.worn?.avatar });

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   DEFAULT_MANIFEST,
   DEFAULT_MAX_HEIGHT,
@@ -103,6 +104,8 @@ export interface HostedWardrobe {
   manifest: Manifest | string;
   /** Where clients fetch that: absolute, or from the server's own URL. */
   url: string;
+  /** @internal The sizes of its files, by which a change shows that leaves the manifest as it was. */
+  fileSizes?: number[];
 }
 
 /** A room's settings, checked and with the defaults filled in. */
@@ -185,10 +188,15 @@ export function resolveWardrobe({ wardrobe, avatarOrigins, uploads }: ResolvedSe
   const manifest = wardrobe
     ? withFallbackParts(readManifest(wardrobe.manifest), DEFAULT_MANIFEST)
     : DEFAULT_MANIFEST;
+  const versionOf = ({ fileSizes }: HostedWardrobe): string =>
+    hash('sha256', JSON.stringify([manifest, fileSizes]), 'base64url').slice(0, 12);
   return {
     manifest,
     offer: {
-      wardrobe: { ...(wardrobe && { url: wardrobe.url }), origins: avatarOrigins.map(readOrigin) },
+      wardrobe: {
+        ...(wardrobe && { url: wardrobe.url, version: versionOf(wardrobe) }),
+        origins: avatarOrigins.map(readOrigin),
+      },
       choices: choicesOf(manifest, uploads !== undefined),
     },
   };

@@ -1,17 +1,29 @@
+import { hostname } from 'node:os';
 import { format } from 'node:util';
 import { pino } from 'pino';
 import type { LogLevel, Monitor } from '../config/monitor.ts';
+import { OutputQueue } from './output-queue.ts';
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
 const WINDOW_MS = 10_000;
 const LINES_PER_EVENT = 30;
 const MAX_FIELD_LENGTH = 2000;
-const MAX_UNWRITTEN_BYTES = 1 << 20;
 
-/** Writes a line, or drops it while stderr is backed up, so that a stalled reader cannot use up memory. */
+let stderr: OutputQueue | undefined;
+
+/** The process's one queue for stderr. */
+export function stderrQueue(): OutputQueue {
+  return (stderr ??= new OutputQueue(process.stderr, (count) => {
+    const base = { level: 'warn', time: new Date().toISOString(), pid: process.pid, hostname: hostname() };
+    return `${JSON.stringify({ ...base, count, msg: 'lines dropped while nothing read the log' })}\n`;
+  }));
+}
+
+export const droppedLogLines = (): number => stderr?.dropped ?? 0;
+
 export function writeToStderr(line: string): void {
-  if (process.stderr.writableLength < MAX_UNWRITTEN_BYTES) process.stderr.write(line);
+  stderrQueue().write(line);
 }
 
 export interface JsonLog {

@@ -1,6 +1,7 @@
 import { REFUSAL_CODES } from '@kinroom/core';
 import { Counter, Gauge, Histogram, Registry, collectDefaultMetrics } from 'prom-client';
 import type { Monitor } from '../config/monitor.ts';
+import { droppedLogLines } from './log.ts';
 
 const TICK_BUCKETS = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.033, 0.066, 0.133, 0.5];
 const CAPACITY_LIMITS = ['members', 'identityClients', 'rooms', 'addressRooms'];
@@ -46,6 +47,7 @@ export function createMetrics(readings: MetricReadings): Omit<Monitor, 'log'> & 
   watch('datagram_loss_ratio', "The mean of clients' shares of datagrams lost.", () =>
     readings.datagramLosses().reduce((sum, loss, _, all) => sum + loss / all.length, 0),
   );
+  watch('dropped_log_lines', 'Lines dropped so far while nothing read stderr.', droppedLogLines);
   if (readings.redis) watch('redis_connected', '1 while Redis answers.', () => Number(readings.redis?.()));
   const members = new Gauge(named('members', 'Members of rooms, with those who are away.'));
   const received = new Counter(named('received_bytes_total', 'Bytes that rooms took from clients.'));

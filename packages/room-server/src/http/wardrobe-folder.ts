@@ -20,9 +20,10 @@ export function openWardrobeFolder(folder: string): { wardrobe: HostedWardrobe; 
   const absent = filesOf(manifest).find((file) => !isFile(join(folder, file)));
   if (absent) throw new Error(`${path}: it names the file ${absent}, which is missing or empty`);
 
+  const fileSizes = filesOf(manifest).map((file) => statSync(join(folder, file)).size);
   const files = express.static(resolve(folder), { index: false, redirect: false });
   return {
-    wardrobe: { manifest, url: `.${WARDROBE_PATH}/${MANIFEST_FILE}` },
+    wardrobe: { manifest, url: `.${WARDROBE_PATH}/${MANIFEST_FILE}`, fileSizes },
     serve(request, response, next) {
       response.set('Access-Control-Allow-Origin', '*');
       // Clients must see the manifest that rooms check against, even if the file has changed since.

@@ -2,6 +2,7 @@
 import type {
   Appearance,
   PairingNotice,
+  RoomWardrobe,
   RosterEntry,
   TopicMessage,
   TopicSnapshots,
@@ -59,6 +60,8 @@ export type SessionEvent =
   | { type: 'state'; state: StateBytes }
   | { type: 'pairing'; notice: PairingNotice }
   | { type: 'reconnecting' }
+  /** A fresh join has found another wardrobe, or other origins. It comes before that join's members. */
+  | { type: 'wardrobe'; wardrobe: RoomWardrobe }
   /** Unless it `isResumed`, the client has new ids. */
   | { type: 'reconnected'; isResumed: boolean; appearance: Appearance; limits: Welcome['limits'] }
   /** The connection has ended by itself, for good. */

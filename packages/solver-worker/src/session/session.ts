@@ -159,7 +159,8 @@ export class Session implements ConnectionOwner {
 
   handleLink(link: Link, previous: Link | undefined): void {
     const isResumed = previous?.transport.sessionId === link.transport.sessionId;
-    this.appearances.begin(link);
+    if (this.appearances.begin(link, isResumed) && previous)
+      this.events.push({ type: 'wardrobe', wardrobe: this.appearances.wardrobe });
     this.pins.begin(link);
     // Before bundles start, so that none comes from someone who was blocked meanwhile.
     this.blocks.begin(link);

@@ -9,6 +9,8 @@ import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 export class AvatarLoader {
   /** Undefined until the room's wardrobe has loaded. */
   wardrobe: Wardrobe | undefined;
+  /** Resolves when a wardrobe that is to replace it has come, or has failed to. */
+  newWardrobe: Promise<void> | undefined;
   /** What shows while no outfit can. It is skinned to the crowd's skeleton. */
   mannequin: CrowdPart;
   private readonly context: RenderContext;
@@ -25,6 +27,7 @@ export class AvatarLoader {
 
   /** The outfit's parts, for the crowd to draw. With no wardrobe, the mannequin. */
   async loadParts(appearance: Appearance): Promise<readonly CrowdPart[]> {
+    if (this.newWardrobe) await this.newWardrobe;
     const { wardrobe } = this;
     if (!wardrobe) return [this.mannequin];
     const entries = visibleParts(wardrobe.manifest, appearance);

@@ -95,6 +95,11 @@ export class AvatarManager {
     for (const avatar of this.avatars) avatar.setMaxHeight(metres);
   }
 
+  /** Loads no avatar until then, as the old wardrobe may lack what people now wear. */
+  waitForWardrobe(arrival: Promise<void>): void {
+    this.loader.newWardrobe = arrival;
+  }
+
   /** Dresses everyone from a wardrobe that came after the join. It brings its own skeleton. */
   setWardrobe(wardrobe: Wardrobe): void {
     const skeleton = roomSkeleton(wardrobe);

@@ -112,7 +112,7 @@ export class MemberAvatar implements Drawing, UploadHost {
     this.setParts([this.services.loader.mannequin]);
     this.failedWhole = undefined;
     this.cancelFigureLoad();
-    this.show();
+    this.setFigure(undefined);
     this.assignRow();
     void this.refresh();
   }

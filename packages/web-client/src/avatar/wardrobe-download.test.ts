@@ -10,7 +10,7 @@ function start() {
   const download = new WardrobeDownload(
     () => new Promise((resolve, reject) => seen.attempts.push({ resolve, reject })),
     (message) => seen.reports.push(message),
-  );
+  ).start({ origins: [] });
   download.onLoad = (wardrobe) => seen.loaded.push(wardrobe);
   void download.firstAttempt.then(() => (seen.mayJoin = true));
   return Object.assign(seen, { download, wardrobe: { dispose: vi.fn() } });
@@ -55,6 +55,21 @@ test('a wardrobe that comes after leaving is disposed of', async () => {
   await vi.advanceTimersByTimeAsync(0);
   expect(seen.wardrobe.dispose).toHaveBeenCalledOnce();
   expect([seen.loaded, seen.download.wardrobe]).toEqual([[], undefined]);
+});
+
+test('another wardrobe takes the place of one that has come or is on its way, and all are freed at the end', async () => {
+  const seen = start();
+  const [first, overtaken, last] = [0, 1, 2].map(() => ({ dispose: vi.fn() }));
+  seen.attempts[0].resolve(first);
+  await vi.advanceTimersByTimeAsync(0);
+  seen.download.start({ origins: ['a'] }).start({ origins: ['b'] });
+  seen.attempts[2].resolve(last);
+  seen.attempts[1].resolve(overtaken);
+  await vi.advanceTimersByTimeAsync(0);
+  expect([seen.loaded, seen.download.wardrobe]).toEqual([[first, last], last]);
+  expect(first.dispose).not.toHaveBeenCalled();
+  seen.download.dispose();
+  for (const { dispose } of [first, overtaken, last]) expect(dispose).toHaveBeenCalledOnce();
 });
 
 test.each(['before', 'after'])('leaving %s a failure ends the retries', async (when) => {

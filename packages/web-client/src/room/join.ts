@@ -86,19 +86,19 @@ export async function joinRoom<State = unknown>(options: JoinOptions): Promise<R
 async function prepareRoom<State>(
   options: JoinOptions,
   worker: WorkerClient,
-  { wardrobe: { url, origins }, hasAppState, topics }: Admitted,
+  { wardrobe: offer, hasAppState, topics }: Admitted,
   backendLoad: Promise<Backend>,
 ): Promise<Room<State>> {
   const appState = new AppState();
   const wardrobe = new WardrobeDownload(
-    () => Wardrobe.load(url, { renderer: options.renderer, origins }),
+    ({ url, origins }) => Wardrobe.load(url, { renderer: options.renderer, origins }),
     // In a task of its own, so that the app has had its turn to listen. A join that fails has its own error.
     (cause) =>
       void starting.then(
         (room) => setTimeout(() => room.handleEvent({ type: 'error', cause })),
         () => {},
       ),
-  );
+  ).start(offer);
   const starting: Promise<Room<State>> = Promise.all([
     backendLoad,
     wardrobe.firstAttempt,

@@ -2,6 +2,7 @@ import { isSameAppearance, withTimeout } from '@kinroom/core';
 import { RoomError, type ConnectionState, type JoinedEvent, type WorkerEvent } from '@kinroom/solver-worker';
 import type { Voice } from '../audio/voice/voice.ts';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
+import type { WardrobeDownload } from '../avatar/wardrobe-download.ts';
 import type { RoomSpace } from '../input/room-space.ts';
 import type { RoomBridge } from './room-bridge.ts';
 import type { FrameLoop } from './frame-loop.ts';
@@ -14,6 +15,7 @@ const LEAVE_TIMEOUT_MS = 2000;
 interface Targets {
   worker: WorkerClient;
   avatars: AvatarManager;
+  wardrobe: WardrobeDownload;
   space: RoomSpace;
   roster: Members;
   loop: FrameLoop;
@@ -63,6 +65,8 @@ export class RoomConnection {
         return voice.engine?.play(event.id, event.port);
       case 'reconnecting':
         return this.change('reconnecting');
+      case 'wardrobe':
+        return avatars.waitForWardrobe(this.targets.wardrobe.start(event.wardrobe).firstAttempt);
       case 'reconnected':
         Object.assign(this.limits, event.limits);
         voice.setOffered(event.limits.voices > 0);

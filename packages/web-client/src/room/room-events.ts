@@ -8,6 +8,7 @@ import type {
 } from '@kinroom/solver-worker';
 import type { Member } from '../avatar/member.ts';
 import type { SourceEvents } from '../input/sources/sources.ts';
+import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 
 /**
  * The events of `room.on`, each with the value that its listener gets.
@@ -43,6 +44,8 @@ export interface RoomEvents extends SourceEvents {
   seat: Member;
   /** `room.connection` has changed. */
   connection: ConnectionState;
+  /** `room.wardrobe` has loaded late, or is another after a restart of the server. Everyone is dressed anew. */
+  wardrobe: Wardrobe;
   /** `room.bridge.state` has changed. */
   bridge: PairingNotice;
   /**

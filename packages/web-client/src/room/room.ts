@@ -187,6 +187,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.roomConnection = new RoomConnection(limits, {
       worker,
       avatars,
+      wardrobe,
       space: tracking.space,
       roster,
       loop,
@@ -196,7 +197,10 @@ export class Room<State = unknown> extends AppChannel<State> {
     });
     this.access = options;
     this.wardrobeDownload = wardrobe;
-    wardrobe.onLoad = (loaded) => avatars.setWardrobe(loaded);
+    wardrobe.onLoad = (loaded) => {
+      avatars.setWardrobe(loaded);
+      emit('wardrobe', loaded);
+    };
     this.blocked = [...new Set(options.blocks)];
     this.sources = tracking.mixer.sources;
     this.face = tracking.mixer.expressions;
@@ -228,7 +232,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     return this.roomConnection.state;
   }
 
-  /** What there is to wear. It is undefined until it has loaded, and everyone is a mannequin till then. */
+  /** What there is to wear. It is undefined until it has loaded, and everyone is a mannequin till then. A reconnection may change it. */
   get wardrobe(): Wardrobe | undefined {
     return this.avatars.wardrobe;
   }

@@ -22,13 +22,17 @@ export class Appearances {
   private choices: Choices = [];
   private readonly cache = new WeakMap<RosterEntry, { text: string; appearance: Appearance }>();
 
-  begin({ welcome, url }: Link): void {
+  /** Returns whether the wardrobe is another. A resumed link is to the same room, whichever process it asked. */
+  begin({ welcome, url }: Link, isResumed: boolean): boolean {
+    const before = JSON.stringify(this.wardrobe);
     const { wardrobe = this.wardrobe, appearance = this.local, choices = [] } = welcome;
     const base = new URL(url.replace(/^ws/i, 'http'));
     base.pathname = base.pathname.replace(/\/?$/, '/');
-    this.wardrobe = { ...wardrobe, ...(wardrobe.url && { url: new URL(wardrobe.url, base).href }) };
+    if (!isResumed)
+      this.wardrobe = { ...wardrobe, ...(wardrobe.url && { url: new URL(wardrobe.url, base).href }) };
     this.local = appearance;
     this.choices = choices;
+    return JSON.stringify(this.wardrobe) !== before;
   }
 
   /** What to ask for in a fresh join, where a colour that only the server may give would be refused. */
