@@ -77,15 +77,16 @@ test.each([
   expect(gait.slowerToeCmPerSecond).toBeLessThan(6);
 });
 
-test("the wearer's own view of a walk by thumbstick has the same legs as others see", () => {
+test("a walk by thumbstick leaves the wearer's own head and hips where they were", () => {
   const rehearsal = new Rehearsal({ rate: 30 });
   const latch = new LateLatch();
-  const walk = (_, { rigOnGround }) => ((rigOnGround.position[2] -= 1.4 / 30), standing());
+  const before = rehearsal.run(2, () => standing()).at(-1);
+  const walk = (_, { rigOnGround }) => ((rigOnGround.position[2] -= 2.4 / 30), standing());
   for (let frame = 0; frame < 60; frame++) {
-    const [{ pose, at }] = rehearsal.run(1 / 30, walk);
+    const [{ pose }] = rehearsal.run(1 / 30, walk);
     const { positions } = new Joints().update(latch.apply(pose, rehearsal.sample, rehearsal.sample));
-    for (const joint of ['hips', 'leftFoot'])
-      expect(vec3.distance(positions[Joint[joint]], at(joint))).toBeLessThan(0.001);
+    for (const joint of ['hips', 'head'])
+      expect(vec3.distance(positions[Joint[joint]], before.at(joint))).toBeLessThan(0.004);
   }
 });
 

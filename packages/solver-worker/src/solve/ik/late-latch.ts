@@ -44,9 +44,15 @@ export class LateLatch {
     now.fit(pose.shape);
     if (now.eyes.kind === TrackerKind.lost) return pose;
 
-    // A walking body dips under its camera or headset.
-    earlier.fit(pose.shape);
-    now.head.position[1] -= clamp(earlier.head.position[1] - joints.positions[Joint.head][1], 0, DEEPEST_DIP);
+    if (now.eyes.kind === TrackerKind.camera) {
+      // A walking body dips under its camera. In a headset the wearer's own body stays with their view.
+      earlier.fit(pose.shape);
+      now.head.position[1] -= clamp(
+        earlier.head.position[1] - joints.positions[Joint.head][1],
+        0,
+        DEEPEST_DIP,
+      );
+    }
     // The hips would follow the head off the seat.
     if (pose.seated > 0) vec3.copy(now.head.position, joints.positions[Joint.head]);
     vec3.subtract(moved, now.head.position, joints.positions[Joint.head]);

@@ -1,5 +1,6 @@
 import { Joint, clamp, quat, smoothstep, vec3, type Joints, type Shape, type Vec3 } from '@kinroom/core';
 import type { BodyInput } from '../body-input.ts';
+import { TrackerKind } from '../sample.ts';
 import type { GroundMotion } from '../ground-motion.ts';
 import type { BodyEstimate } from './body-estimate.ts';
 import { HIPS_TWIST, Stepper } from './stepper.ts';
@@ -33,9 +34,11 @@ export class Gait {
   }
 
   /** Turns, leans and lowers the trunk and the head with the last frame's stride, by `amount` from 0 to 1. */
-  moveTrunk({ rotations }: BodyEstimate, { head, shape }: BodyInput, amount: number): void {
+  moveTrunk({ rotations }: BodyEstimate, { eyes, head, shape }: BodyInput, amount: number): void {
     const { stepper } = this;
-    const { dip, twist, lean } = stepper.stride;
+    const { dip, twist } = stepper.stride;
+    // In a headset, the trunk leans only as the wearer's does.
+    const lean = eyes.kind === TrackerKind.camera ? stepper.stride.lean : 0;
     const weight = amount * this.weight;
     stepper.stride.canDip = weight > 0;
     head.position[1] -= weight * dip * shape.rest[Joint.leftUpperLeg][1];
