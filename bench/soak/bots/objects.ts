@@ -44,11 +44,17 @@ async function round(context: BotContext, [maker, rival, catcher]: SoakBot[], tu
 
   await ballOf(catcher).grab();
   await heldBy('not all agree who picked an object up', catcher);
-  const isBack = await catcher.goOut(turn, () => heldBy('an object stayed with a holder who had gone'));
+  const { id: memberId } = catcher.bot;
+  await catcher.goOut(turn, () => heldBy('an object stayed with a holder who had gone'));
   await heldBy('an object is held after its holder went out');
   done.add('holders who went out');
 
-  if (isBack) await catcher.bot.objects.get(ownId)!.remove();
+  // One who came back after the grace is a new member, and their keepsake has rightly gone.
+  if (catcher.bot.id === memberId) {
+    const keepsake = catcher.bot.objects.get(ownId);
+    if (!keepsake) throw new Error("an object did not last through its maker's drop");
+    await keepsake.remove();
+  }
   await ballOf(maker).remove();
   await agree(
     'an object outlasted its removal or its maker',

@@ -5,8 +5,9 @@ import { until, type SoakBot } from './soak-bot.ts';
 
 const SAMPLE_RATE = 48_000;
 const PACKETS = 50;
-/** A room drops voice that is late, so a busy machine loses some. The report has the count. */
+/** Late voice is dropped, so a process that the machine holds up loses some. The report has the counts. */
 const LEAST_HEARD = PACKETS / 2;
+const MOST_TRIES = 3;
 /** For packets on their way to arrive. */
 const TAIL_MS = 300;
 const SOUND = {
@@ -37,11 +38,15 @@ async function round({ agree, done }: BotContext, bots: SoakBot[], turn: number)
   await until('a listener got no pose of the speaker', () =>
     near.bot.members.some(({ identity, tier }) => identity === speaker.name && tier),
   );
-  const [heard, overheard] = await packetsHeard(speaker, [near, far]);
-  done.add('sentences of one second');
-  done.add('voice packets heard', heard);
-  if (heard < LEAST_HEARD) throw new Error('a listener missed most of a sentence');
-  if (overheard > 0) throw new Error('a voice was heard out of range');
+  for (let tries = 1; ; tries++) {
+    const [heard, overheard] = await packetsHeard(speaker, [near, far]);
+    done.add('sentences of one second');
+    done.add('voice packets heard', heard);
+    if (overheard > 0) throw new Error('a voice was heard out of range');
+    if (heard >= LEAST_HEARD) break;
+    done.add('sentences mostly missed');
+    if (tries === MOST_TRIES) throw new Error(`a listener missed most of ${MOST_TRIES} sentences in a row`);
+  }
 
   if (turn % 4 === 1) {
     await near.bot.block(speaker.name);
