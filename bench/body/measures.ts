@@ -3,6 +3,8 @@ import { RATE, type Wearer } from './wearer.ts';
 
 /** Shoulders, elbows, hip joints, knees and ankles: the untracked joints that every skeleton puts in the same place. */
 const TEN_JOINTS = [...LIMBS.flatMap(({ upper, lower }) => [upper, lower]), ...LEGS.map(({ end }) => end)];
+/** The six of them that hip and foot trackers can tell anything about. */
+const LEG_JOINTS = LEGS.flatMap(({ upper, lower, end }) => [upper, lower, end]);
 /** Metres a second over the ground, below which a real toe is planted. */
 const PLANTED_SPEED = 0.1;
 /** A real knee that is bent less than this is at ease. */
@@ -25,6 +27,7 @@ export class Mean {
 /** Mean distances from the true joints. */
 export class JointErrors {
   private readonly ten = new Mean();
+  private readonly legs = new Mean();
   private readonly all = new Mean();
 
   add({ truth, solved }: Wearer): void {
@@ -32,11 +35,16 @@ export class JointErrors {
       const metres = vec3.distance(truth.positions[joint], solved.positions[joint]);
       this.all.add(metres);
       if (TEN_JOINTS.includes(joint)) this.ten.add(metres);
+      if (LEG_JOINTS.includes(joint)) this.legs.add(metres);
     }
   }
 
   report(): Record<string, number> {
-    return { tenJointsCm: this.ten.times(100), allJointsCm: this.all.times(100) };
+    return {
+      tenJointsCm: this.ten.times(100),
+      legJointsCm: this.legs.times(100),
+      allJointsCm: this.all.times(100),
+    };
   }
 }
 

@@ -17,7 +17,13 @@ import {
 } from '@kinroom/core';
 import { randomWristBend } from '../data/wrist-bend.ts';
 import { supportHeight, type Clip } from './clip.ts';
-import { applyPosture, holdingControllers, randomPosture, type PostureName } from './postures.ts';
+import {
+  applyPosture,
+  holdingControllers,
+  randomPosture,
+  restingHands,
+  type PostureName,
+} from './postures.ts';
 import type { Random } from './random.ts';
 
 /** `still` is one standing frame of the clip, in which only the head and arms move. */
@@ -36,7 +42,6 @@ export interface AugmentedMotion {
 type Change = (pose: Pose, seconds: number) => void;
 
 const LONGEST_SECONDS = 6;
-const CHILD_SHARE = 0.08;
 
 const joints = new Joints();
 const other = new Pose();
@@ -44,7 +49,7 @@ const turn = quat.create();
 const point = vec3.create();
 
 /** Partly the performer's build and partly the default one, at any height, with each limb's length varied. */
-function variedShape(own: Shape, random: Random): Shape {
+function variedShape(own: Shape, eyeHeight: number, random: Random): Shape {
   const standard = DEFAULT_SHAPE.scaled(own.rest[Joint.head][1] / DEFAULT_SHAPE.rest[Joint.head][1]);
   const likeness = random.chance(0.5) ? 0 : Math.min(1, random.between(0.3, 1.6));
   const [trunk, arms, legs, width] = [0.04, 0.04, 0.03, 0.07].map(
@@ -60,7 +65,6 @@ function variedShape(own: Shape, random: Random): Shape {
   const ankle = lerp(own.rest[Joint.leftFoot][1], standard.rest[Joint.leftFoot][1], likeness);
   data[1] += ankle - new Shape(data).rest[Joint.leftFoot][1];
   const shape = new Shape(data);
-  const eyeHeight = random.chance(CHILD_SHARE) ? random.between(1.05, 1.4) : 1.6 + random.spread(0.08);
   return shape.scaled(eyeHeight / shape.eyeHeight);
 }
 
@@ -109,8 +113,10 @@ function lookingAround(random: Random): Change {
 }
 
 /** Holds the posture, or gets into or out of it. */
-function takingPosture(name: PostureName, random: Random): Change {
-  const posture = randomPosture(name, random);
+function takingPosture(name: PostureName, shape: Shape, random: Random): Change {
+  const posture = randomPosture(name, shape, random);
+  const hasLap = name === 'on a chair' || name === 'cross-legged' || name === 'on the heels';
+  const restHands = hasLap && random.chance(0.5) ? restingHands(name === 'on a chair', random) : undefined;
   const way =
     name === 'lying' || name === 'legs out' ? 'holds' : random.choose({ holds: 60, down: 28, up: 12 });
   const from = way === 'down' ? random.between(0, 1.2) : random.between(2, 4);
@@ -120,7 +126,9 @@ function takingPosture(name: PostureName, random: Random): Change {
   return (pose, seconds) => {
     const progress = way === 'holds' ? 0 : smoothstep(from, to, seconds);
     posture.chestPitch = chestPitch + lean(seconds);
-    applyPosture(pose, posture, way === 'down' ? progress : 1 - progress);
+    const amount = way === 'down' ? progress : 1 - progress;
+    applyPosture(pose, posture, amount);
+    restHands?.(pose, amount);
   };
 }
 
@@ -128,13 +136,14 @@ function takingPosture(name: PostureName, random: Random): Change {
 export function augment(
   clip: Clip,
   stance: Stance,
+  eyeHeight: number,
   gestures: readonly Clip[],
   random: Random,
 ): AugmentedMotion {
   const { capture } = clip;
   const isCaptured = stance === 'as captured';
   const own = capture.shape;
-  const shape = variedShape(own, random);
+  const shape = variedShape(own, eyeHeight, random);
   const legLength = ({ rest }: Shape): number => rest[Joint.leftUpperLeg][1] - rest[Joint.leftFoot][1];
   const stride = legLength(shape) / legLength(own);
   const speed = isCaptured ? Math.exp(random.spread(0.13)) : stance === 'still' ? 0 : random.between(0, 0.9);
@@ -147,7 +156,7 @@ export function augment(
   const look = random.chance(isCaptured ? 0.2 : stance === 'still' ? 0.9 : 0.6)
     ? lookingAround(random)
     : undefined;
-  const takePosture = isCaptured || stance === 'still' ? undefined : takingPosture(stance, random);
+  const takePosture = isCaptured || stance === 'still' ? undefined : takingPosture(stance, shape, random);
   const isMirrored = random.chance(0.5);
   const shown = isMirrored ? mirroredShape(shape) : shape;
 

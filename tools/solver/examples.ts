@@ -49,8 +49,9 @@ export const COLUMNS = {
   // How much the row counts, and whether the hips must be still.
   weight: 1,
   still: 1,
-  // The truth.
+  // What is tracked a little later, and the truth then.
   laterHead: 3,
+  trackedAnkles: 3 * LEGS.length,
   positions: 3 * BODY_BONE_COUNT,
   axes: 6 * TURNED_BONES.length,
   poles: 3 * LIMBS.length,
@@ -75,12 +76,12 @@ function chooseStart(motion: AugmentedMotion, random: Random): Start {
   const height = motion.poseAt(0, pose).hips[1] / motion.shape.rest[Joint.hips][1];
   if (height > 0.8)
     return random.choose({ nothing: 20, 'earlier motion': 28, 'seen standing': 20, height: 5, shape: 27 });
-  const seated = height > 0.5 && (motion.stance === 'on a chair' || motion.stance === 'as captured') ? 28 : 0;
+  const seated = height > 0.5 && (motion.stance === 'on a chair' || motion.stance === 'as captured') ? 16 : 0;
   return random.choose({
-    nothing: 6,
-    'earlier motion': 8,
-    'seen standing': 30,
-    height: 10,
+    nothing: seated ? 24 : 8,
+    'earlier motion': 10,
+    'seen standing': 26,
+    height: 6,
     seated,
     shape: 22,
   });
@@ -164,6 +165,7 @@ export function exampleRows(motion: AugmentedMotion, random: Random): Float32Arr
     const { positions, rotations } = joints;
     vec3.rotate(vector, rotations[Joint.head], believed.eyes);
     addPlace(vec3.subtract(vector, sample.head.position, vector));
+    for (const { end } of LEGS) addPlace(sample.body[end].position);
     for (let joint = 0; joint < BODY_BONE_COUNT; joint++) addPlace(positions[joint]);
     for (const bone of TURNED_BONES) {
       addVector(vec3.rotate(vector, rotations[bone], vec3.X));

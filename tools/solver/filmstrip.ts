@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Motion, Pose, seededRandom, type TrackingFrame } from '@kinroom/core';
+import { DEFAULT_SHAPE, Motion, Pose, seededRandom, type TrackingFrame } from '@kinroom/core';
 import { createServer } from '@kinroom/room-server';
 import { createEngine, loadWeights, parseWeights, solveTracking } from '@kinroom/solver-worker';
 import { build } from 'vite';
@@ -71,7 +71,7 @@ const groups = {
     });
   }),
   postures: POSTURES.flatMap((name) => {
-    const motion = augment(clips[0], name, [clips[0]], random);
+    const motion = augment(clips[0], name, DEFAULT_SHAPE.eyeHeight, [clips[0]], random);
     return comparedStrips(name, motion.seconds, (time) => motion.poseAt(time, pose), motion.shape.height);
   }),
   recordings: readTraces().flatMap(({ name, frames }) => solvedStrips(name, frames)),

@@ -2,6 +2,7 @@
 import {
   ARMS,
   BODY_BONE_COUNT,
+  DEFAULT_SHAPE,
   DEGREE,
   Joint,
   Joints,
@@ -51,7 +52,7 @@ export class Headset {
   private readonly trackers: { bone: number; mount: Placement; lost: Span }[];
   private readonly seatError: Vec3 | undefined;
 
-  constructor({ stance }: AugmentedMotion, isShapeGiven: boolean, random: Random) {
+  constructor({ stance, shape }: AugmentedMotion, isShapeGiven: boolean, random: Random) {
     this.random = random;
     const sometimes = (chance: number): Span => {
       const from = random.between(-1, 6);
@@ -75,13 +76,16 @@ export class Headset {
     const needsFeet = stance === 'kneeling' || stance === 'legs out';
     const set = needsFeet
       ? 'hipsAndFeet'
-      : random.choose({ none: 76, hips: 3, feet: 2, hipsAndFeet: 13, upperBody: 5, wholeBody: 1 });
-    const isStrapped = TRACKED_BONES[set].length <= 3 && random.chance(0.7);
+      : random.choose({ none: 73, hips: 3, feet: 1.5, hipsAndFeet: 17, upperBody: 4.5, wholeBody: 1 });
+    const isStrapped = TRACKED_BONES[set].length <= 3 && random.chance(0.8);
+    // A strapped tracker stands for the joint of the body that was shown when it came on, and not for the true one.
+    const shown = isShapeGiven ? shape : DEFAULT_SHAPE.scaled(shape.eyeHeight / DEFAULT_SHAPE.eyeHeight);
     const bodyLost = sometimes(0.15);
     this.trackers = TRACKED_BONES[set].map((bone) => {
       const mount = new Placement();
       if (!isStrapped) return { bone, mount, lost: bodyLost };
-      vec3.copy(mount.position, random.offset(0.02));
+      vec3.subtract(mount.position, shown.rest[bone], shape.rest[bone]);
+      vec3.add(mount.position, mount.position, random.offset(0.015));
       quat.copy(mount.rotation, random.turn(5 * DEGREE));
       return { bone, mount, lost: sometimes(0.1) };
     });

@@ -147,8 +147,8 @@ def finish(outputs: Tensor, row: dict[str, Tensor]) -> dict[str, Tensor]:
     held_toes = torch.stack([toe_x, torch.lerp(row["plantedHeight"], free_toes[1], freedom), toe_z])
 
     free_wrists = head + wrists * scale
-    true_ends = pick(vectors_of(row["positions"]), [9, 13, 16, 20])
-    ends = torch.lerp(torch.cat([free_wrists, held_toes - to_toes], 1), true_ends, row["tracked"])
+    tracked_ends = torch.cat([pick(vectors_of(row["positions"]), [9, 13]), vectors_of(row["trackedAnkles"])], 1)
+    ends = torch.lerp(torch.cat([free_wrists, held_toes - to_toes], 1), tracked_ends, row["tracked"])
     upper, lower = row["lengths"].split(4)
     middles = middle_joint(roots, ends, upper, lower, poles)
     joints = torch.cat([*trunk, shoulders, roots, middles, ends, ends[:, 2:] + to_toes], 1)

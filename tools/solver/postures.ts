@@ -42,7 +42,7 @@ function leg(ankle: number[], knee: number[], [yaw, pitch, roll = 0]: number[]):
   return { ankle: vec3.from(ankle), knee: vec3.from(knee), foot };
 }
 
-export function randomPosture(name: PostureName, random: Random): Posture {
+export function randomPosture(name: PostureName, shape: Shape, random: Random): Posture {
   const between = random.between.bind(random);
   const posture = (
     height: number,
@@ -57,8 +57,10 @@ export function randomPosture(name: PostureName, random: Random): Posture {
   });
   const apart = between(0.07, 0.2);
   if (name === 'on a chair') {
-    const [ahead, lean] = [between(0.3, 0.52), between(-16, 22)];
-    return posture(between(0.47, 0.62), lean / 2 - between(5, 22), lean, () =>
+    const [ahead, lean] = [between(0.24, 0.52), between(-16, 22)];
+    // People set a chair to their size only in part.
+    const height = Math.min(0.66, between(0.48, 0.64) / Math.sqrt(sizeOf(shape)));
+    return posture(height, lean / 2 - between(5, 22), lean, () =>
       leg([apart, 0, ahead + random.spread(0.04)], [1.5 * apart - 0.05, 0.6, 1], [between(0, 18), 0]),
     );
   }
@@ -136,8 +138,15 @@ export function applyPosture(pose: Pose, posture: Posture, amount: number): void
   });
 }
 
-/** Arms that hold controllers before the body, as people in a headset mostly do and people in a capture seldom. */
-export function holdingControllers(shape: Shape, random: Random): (pose: Pose, seconds: number) => void {
+/**
+ * Arms that hold controllers before the body, as people in a headset mostly do and people in a capture seldom.
+ * `lift` swings the whole arms forward, in degrees.
+ */
+export function holdingControllers(
+  shape: Shape,
+  random: Random,
+  lift = 0,
+): (pose: Pose, seconds: number) => void {
   const size = sizeOf(shape);
   const keys = [0, 1].map(() => {
     const pose = new Pose(shape);
@@ -145,7 +154,7 @@ export function holdingControllers(shape: Shape, random: Random): (pose: Pose, s
     const raised = random.between(25, 110);
     ARMS.forEach(({ upper, lower, end, sign }, side) => {
       // From the shoulder: the upper arm hangs, and the forearm is raised from there.
-      const [forward, bend] = [random.spread(11) + raised / 12, raised + random.spread(12)].map(
+      const [forward, bend] = [random.spread(11) + raised / 12 + lift, raised + random.spread(12)].map(
         (d) => d * DEGREE,
       );
       const [arm, forearm] = [shape.lengths[lower], shape.lengths[end]];
@@ -164,6 +173,32 @@ export function holdingControllers(shape: Shape, random: Random): (pose: Pose, s
     for (const { upper, end } of ARMS) {
       for (let bone = upper; bone <= end; bone++)
         quat.nlerp(pose.rotations[bone], keys[0].rotations[bone], keys[1].rotations[bone], amount);
+    }
+  };
+}
+
+/** Lays one hand or both on the thighs or on a table. `amount` goes from 0 for the pose's own arms to 1. */
+export function restingHands(mayHaveTable: boolean, random: Random): (pose: Pose, amount: number) => void {
+  const table = mayHaveTable && random.chance(0.4) ? random.between(0.76, 0.86) : undefined;
+  const [forward, inward] = [random.between(0.15, 0.85), random.between(-0.05, 0.07)];
+  const sides = random.pick([[0], [1], [0, 1], [0, 1], [0, 1], [0, 1]]).map((side) => ({
+    side,
+    forward: forward + random.spread(0.08),
+    out: random.between(0.3, 1),
+  }));
+  const own = new Pose();
+  return (pose, amount) => {
+    own.copy(pose);
+    const { positions } = joints.update(pose, 0, BODY_BONE_COUNT);
+    for (const { side, forward: share, out } of sides) {
+      const { upper, lower, sign } = ARMS[side];
+      vec3.lerp(ankle, positions[LEGS[side].upper], positions[LEGS[side].lower], share);
+      ankle[0] -= sign * inward;
+      ankle[1] = table ?? ankle[1] + 0.11 * sizeOf(pose.shape);
+      if (table) ankle[2] = positions[upper][2] + 0.18 + 0.25 * share;
+      bendLimb(pose, joints, LIMBS[side], ankle, vec3.set(knee, sign * out, -0.5, -0.7));
+      for (const bone of [upper, lower])
+        quat.nlerp(pose.rotations[bone], own.rotations[bone], pose.rotations[bone], amount);
     }
   };
 }

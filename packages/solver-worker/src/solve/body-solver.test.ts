@@ -283,6 +283,16 @@ describe.each([
     expect(vec3.distance(shift('leftFoot'), [0, 0.25, -0.3])).toBeLessThan(0.005);
     expect(vec3.distance(shift('hips'), [0.07, -0.04, 0])).toBeLessThan(0.015);
   });
+
+  test('takes the stance from foot trackers that come on while one foot is ahead', () => {
+    const { rehearsal } = settled();
+    const { body } = rehearsal.sample;
+    body[Joint.leftFoot].set(placed([-0.2, 0.1, -0.1], 70, 20, 45), TrackerKind.strapped);
+    body[Joint.rightFoot].set(placed([0.2, 0.1, 0.15], -30, 50, 0), TrackerKind.strapped);
+    const { at } = rehearsal.run(1, () => standing({ drop: 0.03 })).at(-1);
+    const gap = vec3.subtract(vec3.create(), at('rightFoot'), at('leftFoot'));
+    expect(vec3.distance(gap, [0.4, 0, 0.25])).toBeLessThan(0.05);
+  });
 });
 
 test('the result is the same at any frame rate', () => {

@@ -12,6 +12,7 @@ import {
 } from '@kinroom/core';
 import { Calibration } from './calibration/calibration.ts';
 import type { BodySettings } from './calibration/settings.ts';
+import { spaceFeetAsWorn } from './calibration/worn-feet.ts';
 import type { Engine } from './prior/engine.ts';
 import { trackersOf } from './prior/features.ts';
 import { LearnedPrior } from './prior/learned-prior.ts';
@@ -131,6 +132,7 @@ export class BodySolver {
     pose.shape = this.knownShape ?? calibration.shape;
     input.fit(pose.shape);
     this.followRig(sample, recentred, seconds);
+    spaceFeetAsWorn(joints, input);
     tracked.update(input, isFirst ? undefined : joints, seconds);
 
     const learnedShare = this.estimateBody(seconds);

@@ -217,3 +217,43 @@ test('a large correction comes in small steps, and within two seconds', () => {
   expect(Math.max(...sizes.slice(1).map((size, i) => size - sizes[i]))).toBeLessThan(0.013);
   expect(sizes.at(-1)).toBeCloseTo(1, 1);
 });
+
+/** Wrists that lie along `pitch` degrees of slope, placed from the eyes of a default body, at any size and eye height. */
+function resting(eyes, size, [out, down, ahead], pitch) {
+  const wrist = (sign) =>
+    placed([sign * out * size, eyes - down * size, -ahead * size], 0, pitch, -sign * 45);
+  return { head: placed([0, eyes, 0]), left: wrist(-1), right: wrist(1) };
+}
+
+test.each([
+  ['an adult with their hands in their lap', true, resting(1.2, 1, [0.14, 0.58, 0.17], -20)],
+  ['a tall adult at a table', true, resting(1.35, 1.08, [0.18, 0.49, 0.25], 0)],
+  ['a child whose arms hang', false, resting(1.2, 0.755, [0.21, 0.72, -0.07], -85)],
+  ['a child who holds controllers low', false, resting(1.2, 0.755, [0.2, 0.64, 0.08], -45)],
+  ['a short adult who holds controllers up', false, resting(1.38, 0.87, [0.18, 0.42, 0.2], 15)],
+])('%s is taken as seated: %s', (_, seated, person) => {
+  const rehearsal = new Rehearsal({ rate: 30, engine: undefined });
+  rehearsal.run(3, () => person);
+  expect(rehearsal.solver.calibration.seated).toBe(seated);
+});
+
+test('a child who gets up from the floor stands at their own size', () => {
+  const rehearsal = new Rehearsal({ rate: 30 });
+  rehearsal.run(10, () => standing({ size: 0.75, drop: 0.5 }));
+  expectStanding(
+    rehearsal.run(5, (t) => standing({ size: 0.75, drop: 0.5 * smoothstep(1, 0, t) })).at(-1),
+    0.75,
+  );
+});
+
+test("a child's bare hands outweigh a doubtful posture", () => {
+  const [withControllers, withHands] = [TrackerKind.controller, TrackerKind.hand].map((kind) => {
+    const rehearsal = new Rehearsal({ rate: 30, engine: undefined });
+    const { data } = DEFAULT_SHAPE.scaled(0.75);
+    for (const { offsets } of rehearsal.sample.hands)
+      offsets.set(data.subarray(3 * Joint.leftThumbMetacarpal, 3 * Joint.rightThumbMetacarpal));
+    rehearsal.run(1, () => ({ ...standing({ size: 0.9, drop: 0.23 }), kind }));
+    return rehearsal.solver.calibration.seated;
+  });
+  expect([withControllers, withHands]).toEqual([true, false]);
+});

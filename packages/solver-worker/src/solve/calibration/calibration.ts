@@ -1,21 +1,11 @@
-import {
-  ARMS,
-  DEFAULT_SHAPE,
-  HEIGHT_PER_EYE_HEIGHT,
-  Joint,
-  Shape,
-  clamp,
-  smoothstep,
-  vec3,
-} from '@kinroom/core';
+import { ARMS, DEFAULT_SHAPE, HEIGHT_PER_EYE_HEIGHT, Joint, Shape, clamp, vec3 } from '@kinroom/core';
 import { TrackerKind, type TrackingSample } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
-import { sizeByArm } from './arm-size.ts';
 import { BodyMeasure } from './body-measure.ts';
 import { HandMeasure } from './hand-measure.ts';
 import { HeightEstimate } from './height-estimate.ts';
-import { LengthHistogram } from './length-histogram.ts';
 import { ReachEstimate } from './reach-estimate.ts';
+import { SeatedGuess } from './seated-guess.ts';
 import {
   CALIBRATION_VERSION,
   checkedSettings,
@@ -33,9 +23,15 @@ const SEATED_SHARE = 0.755;
 const HIGHEST_SEATED_EYES = 1.42;
 /** Someone whose arms or hands are this many times too large for their eye height is taken to be seated. */
 const TOO_LONG_TO_STAND = 1.2;
-/** The same for the size that the arms' posture suggests. It must be an adult's, and counts only until they walk. */
-const TOO_LARGE_TO_STAND = 1.15;
-const SMALLEST_ADULT = 0.88;
+/** Log odds that the guess must pass, either way, to change the posture. */
+const FIRM_GUESS = 0.3;
+/** Bare hands add these log odds for each unit by which their scale over the eyes' passes this, halfway to a seat's. */
+const HAND_LOG_ODDS = 20;
+const DOUBTFUL_HANDS = 1.14;
+/** Scales against the default body. */
+const SMALLEST_ADULT_HAND = 0.82;
+const LARGEST_GUESS = 1.2;
+/** The guess counts only until they have gone this far. */
 const WALKED_METRES = 0.6;
 /** A full reach over the arm's length. It is above 1 because the shoulder comes forward too. */
 const REACH_PER_ARM = 1.03;
@@ -53,7 +49,9 @@ export class Calibration {
   private current: BodySettings = {};
   private readonly height = new HeightEstimate();
   private readonly reaches = [new ReachEstimate(), new ReachEstimate()];
-  private readonly armSizes = new LengthHistogram(30);
+  private readonly guess = new SeatedGuess();
+  /** The eye height that the guess is about. */
+  private guessedAt = 0;
   /** Where the eyes were first seen. */
   private readonly start = vec3.create();
   private hasWalked = false;
@@ -84,7 +82,8 @@ export class Calibration {
     this.height.clear();
     for (const { histogram } of this.reaches) histogram.clear();
     this.hands = [new HandMeasure(), new HandMeasure()];
-    this.armSizes.clear();
+    this.guess.clear();
+    this.guessedAt = 0;
     this.hasWalked = this.looksSeated = false;
     this.body.clear();
     this.snapsToEstimate = true;
@@ -122,15 +121,15 @@ export class Calibration {
       this.reaches[side].observe(metres, wrists[side].position, eyes.position, seconds);
   }
 
-  private observePosture({ eyes, wrists }: BodyInput, seconds: number): void {
-    if (this.snapsToEstimate) vec3.copy(this.start, eyes.position);
-    this.hasWalked ||= vec3.flatDistance(eyes.position, this.start) > WALKED_METRES;
-    for (let side = 0; side < 2; side++) {
-      const { kind } = wrists[side];
-      if (kind === TrackerKind.lost || kind > TrackerKind.hand || this.reaches[side].isPutDown) continue;
-      const size = sizeByArm(eyes, wrists[side], side);
-      if (size > 0.4 && size < 1.5) this.armSizes.add(size, seconds || 1e-3);
-    }
+  private observePosture(input: BodyInput, seconds: number): void {
+    const { position } = input.eyes;
+    const { current } = this.height;
+    if (this.snapsToEstimate) vec3.copy(this.start, position);
+    this.hasWalked ||= vec3.flatDistance(position, this.start) > WALKED_METRES;
+    // A child who crouches would look seated.
+    if (current > HIGHEST_SEATED_EYES || current < 0.88 * this.guessedAt) return;
+    for (let side = 0; side < 2; side++)
+      if (!this.reaches[side].isPutDown) this.guess.observe(input, side, current, seconds);
   }
 
   observe(input: BodyInput, sample: TrackingSample, seconds: number): void {
@@ -180,21 +179,19 @@ export class Calibration {
     const byEyes = eyes / STANDARD_EYES;
     const byReach = Math.min(this.reaches[0].held(0), this.reaches[1].held(0)) / REACH_PER_ARM / STANDARD_ARM;
     const told = height && height / HEIGHT_PER_EYE_HEIGHT / STANDARD_EYES;
-    const byLimbs = told ?? Math.max(byReach, 0.95 * this.hands[0].size, 0.95 * this.hands[1].size);
+    const byHands = Math.max(this.hands[0].size, this.hands[1].size);
+    const byLimbs = told ?? Math.max(byReach, 0.95 * byHands);
     const isLow = eyes > 0 && eyes < HIGHEST_SEATED_EYES;
-    const { armSizes } = this;
-    const byPosture = armSizes.heldFor(armSizes.total / 2);
-    // A guess that has lasted is not given up lightly.
-    const margin = this.looksSeated ? 0.06 : 0;
-    // Few seats leave the eyes this high, and many short adults stand there.
-    const tooLarge = TOO_LARGE_TO_STAND + smoothstep(1.3, HIGHEST_SEATED_EYES, eyes);
-    const looksSeated =
-      isLow &&
-      (byLimbs > byEyes * (TOO_LONG_TO_STAND - margin) ||
-        (!told &&
-          !this.hasWalked &&
-          byPosture >
-            Math.max(SMALLEST_ADULT, byEyes * tooLarge) * (1 - margin * Math.min(2, armSizes.total))));
+    const { guess } = this;
+    // What was seen on the floor says nothing of someone who has got up from it.
+    if (this.guessedAt > 0 && eyes > 1.15 * this.guessedAt) guess.clear();
+    this.guessedAt = eyes;
+    const wasSeated = this.looksSeated;
+    const hasSmallHands = byHands > 0 && byHands < SMALLEST_ADULT_HAND;
+    const logOdds = guess.logOdds + (byHands && HAND_LOG_ODDS * (byHands / byEyes - DOUBTFUL_HANDS));
+    const looksAdult = !told && !hasSmallHands && logOdds > (wasSeated ? -FIRM_GUESS : FIRM_GUESS);
+    const hasLongLimbs = byLimbs > byEyes * (TOO_LONG_TO_STAND - (wasSeated ? 0.06 : 0));
+    const looksSeated = isLow && (hasLongLimbs || (looksAdult && !this.hasWalked));
     // Someone who gets up stands at once, and keeps their size until their height is known.
     const isUp =
       this.height.current > (0.93 * eyes) / SEATED_SHARE && this.height.current > 0.93 * this.shape.eyeHeight;
@@ -205,10 +202,10 @@ export class Calibration {
     const wasSeenStanding = !isLow || this.height.current < 0.85 * eyes;
     if (!(seated ?? looksSeated) || (seated && wasSeenStanding)) return byEyes;
     const bySeat = byEyes / SEATED_SHARE;
-    // Seats differ, and the floor is one too. So take the middle of what the seat, the arms and most adults suggest.
-    return seated
-      ? bySeat
-      : clamp(Math.max(byLimbs, byPosture), Math.min(bySeat, 1), Math.max((bySeat + 1) / 2, 1));
+    if (seated) return bySeat;
+    return looksAdult
+      ? clamp(guess.size, 1.1 * byEyes, LARGEST_GUESS)
+      : Math.max(byLimbs, Math.min(bySeat, 1));
   }
 
   /** A reach shows that arms are long at once, but that they are short only after a while. */

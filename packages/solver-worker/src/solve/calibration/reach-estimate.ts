@@ -8,6 +8,8 @@ import { LengthHistogram } from './length-histogram.ts';
 const LONGEST_REACH = 0.85;
 const STILL_WRIST_METRES_A_SECOND = 0.003;
 const MOVING_HEAD_METRES_A_SECOND = 0.01;
+/** A faster one has been found again by the cameras, and not picked up. */
+const FASTEST_WRIST_METRES_A_SECOND = 15;
 
 /** How far one wrist gets from its shoulder. */
 export class ReachEstimate {
@@ -17,9 +19,12 @@ export class ReachEstimate {
   isPutDown = false;
 
   observe(metres: number, wrist: Vec3, head: Vec3, seconds: number): void {
-    this.isPutDown =
-      vec3.distance(wrist, this.lastWrist) < STILL_WRIST_METRES_A_SECOND * seconds &&
-      (this.isPutDown || vec3.distance(head, this.lastHead) > MOVING_HEAD_METRES_A_SECOND * seconds);
+    const moved = vec3.distance(wrist, this.lastWrist);
+    if (moved < FASTEST_WRIST_METRES_A_SECOND * seconds) {
+      this.isPutDown =
+        moved < STILL_WRIST_METRES_A_SECOND * seconds &&
+        (this.isPutDown || vec3.distance(head, this.lastHead) > MOVING_HEAD_METRES_A_SECOND * seconds);
+    }
     vec3.copy(this.lastWrist, wrist);
     vec3.copy(this.lastHead, head);
     if (metres < LONGEST_REACH && !this.isPutDown) this.histogram.add(metres, seconds);
