@@ -1,11 +1,11 @@
 // 100 moving avatars in Chromium: kinroom's crowd, beside stock three.js. `--frames N` sets how many frames of each
-// path are timed, and naming baselines runs only those beside kinroom. It leaves their pictures in artifacts/crowd.
+// path are timed, and naming paths runs only those beside kinroom. It leaves their pictures in artifacts/crowd.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { rounded } from '@kinroom/core';
 import { build, preview } from 'vite';
-import { launchChromium } from '../scripts/chromium.ts';
+import { WEBGPU_FLAGS, launchChromium } from '../scripts/chromium.ts';
 import { AVATARS } from './crowd/people.ts';
 import type { PathResult, Size } from './crowd/timed-scene.ts';
 import { ISOLATION } from './load/site.ts';
@@ -17,7 +17,9 @@ const BASELINES: Record<string, { isMatched: boolean; isMerged: boolean }> = {
   stock: { isMatched: false, isMerged: false },
   merged: { isMatched: false, isMerged: true },
 };
-const PATHS = ['kinroom', ...Object.keys(BASELINES)];
+/** The crowd with `WebGPURenderer`, on each of its back ends. */
+const NODE_PATHS = { webgpu: { forceWebGL: false }, forceWebGL: { forceWebGL: true } };
+const PATHS = ['kinroom', ...Object.keys(NODE_PATHS), ...Object.keys(BASELINES)];
 const FULL: Size = { avatars: AVATARS, joiners: 20, frames: 36, warmUpFrames: 300, heapFrames: 1000 };
 const QUICK: Size = { avatars: 18, joiners: 2, frames: 2, warmUpFrames: 15, heapFrames: 5 };
 const PICTURES = resolve(import.meta.dirname, '../artifacts/crowd');
@@ -47,7 +49,11 @@ export default async function crowd(args: string[], isQuick: boolean): Promise<o
   } as const;
   await build(config);
   const server = await preview(config);
-  const browser = await launchChromium('--js-flags=--expose-gc', '--enable-precise-memory-info');
+  const browser = await launchChromium(
+    '--js-flags=--expose-gc',
+    '--enable-precise-memory-info',
+    ...WEBGPU_FLAGS,
+  );
   const size = JSON.stringify({ ...usual, frames });
   const run = async (path: string, call: string): Promise<PathResult> => {
     const page = await browser.newPage();
@@ -62,8 +68,12 @@ export default async function crowd(args: string[], isQuick: boolean): Promise<o
     mkdirSync(PICTURES, { recursive: true });
     const { report: kinroom, levels } = await run('kinroom', `paths.kinroom(${size})`);
     const reports: Record<string, object> = { kinroom };
+    const isWanted = (path: string): boolean => positionals.length === 0 || positionals.includes(path);
+    for (const [path, options] of Object.entries(NODE_PATHS))
+      if (isWanted(path))
+        reports[path] = (await run(path, `paths.kinroom(${size}, ${JSON.stringify(options)})`)).report;
     for (const [path, { isMatched, isMerged }] of Object.entries(BASELINES)) {
-      if (positionals.length > 0 && !positionals.includes(path)) continue;
+      if (!isWanted(path)) continue;
       const options = JSON.stringify({ isMerged, levels: isMatched ? levels : undefined });
       const { report } = await run(path, `paths.stock(${size}, ${options})`);
       reports[path] = {

@@ -11,6 +11,14 @@ export const CHROMIUM: Program = {
   otherwise: { command: 'playwright-core install chromium' },
 };
 
+/** WebGPU in software. With fewer of these there is no adapter, or the canvas reads back blank. */
+export const WEBGPU_FLAGS = [
+  '--enable-unsafe-webgpu',
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
+  '--use-webgpu-adapter=swiftshader',
+];
+
 /** Headless, with WebGL in software. */
 export function launchChromium(...args: string[]): Promise<Browser> {
   // The shell takes half the time of the whole browser, but cannot ask for a microphone.

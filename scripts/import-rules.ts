@@ -148,7 +148,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     parts: ['model', 'avatar', 'objects', 'room'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
     objects: ['input', 'render', 'avatar'],
-    room: ['worker', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'objects', 'sharing'],
+    room: ['worker', 'model', 'input', 'wardrobe', 'render', 'avatar', 'audio', 'objects', 'sharing'],
   },
 };
 

@@ -34,7 +34,7 @@ export async function stock(people: Person[], size: Size, levels?: number[]): Pr
   };
   const report = await timed.measure(size, async () => {
     const ms = timed.time(update);
-    timed.finish();
+    await timed.finish();
     return ms;
   });
   return { report: { ...report, gpuMB: Math.round(gpuBytes() / 1e6) }, picture: timed.close() };

@@ -4,6 +4,7 @@ import type { CrowdAvatar } from '../../packages/web-client/src/render/crowd/cro
 import { DEFAULT_CROWD_BUDGET } from '../../packages/web-client/src/render/crowd/levels.ts';
 import { appearanceOf } from './people.ts';
 import { stock } from './stock.ts';
+import { TimedNodeScene } from './timed-node-scene.ts';
 import { TimedRoom } from './timed-room.ts';
 import { TimedScene, type PathResult, type Size } from './timed-scene.ts';
 
@@ -17,9 +18,9 @@ function heapBytes(): number {
 }
 
 /** The real `joinRoom` and `room.update`, with the wearer's own body on top of the others. */
-async function kinroom(size: Size): Promise<PathResult> {
+async function kinroom(size: Size, nodes?: { forceWebGL: boolean }): Promise<PathResult> {
   const { avatars, joiners, warmUpFrames, heapFrames } = size;
-  const timed = new TimedScene();
+  const timed = nodes ? await TimedNodeScene.create(nodes.forceWebGL) : new TimedScene();
   const timedRoom = await TimedRoom.join(timed);
   const { room, api, frame } = timedRoom;
   const outfits = Array.from({ length: avatars }, (_, person) => appearanceOf(person));
@@ -39,7 +40,7 @@ async function kinroom(size: Size): Promise<PathResult> {
   const report = await timed.measure(size, frame, () => api.takeTimes());
   const { decodeMs, poseMs } = await api.takeTimes();
   const levels = Array.from(room.members.values(), (member) => partsOf(member).map(({ level }) => level));
-  const picture = timed.renderer.domElement.toDataURL();
+  const picture = timed.picture();
   await timed.dryRun(heapFrames, frame);
   const heap = heapBytes();
   await timed.dryRun(heapFrames, frame);

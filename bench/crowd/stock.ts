@@ -78,7 +78,7 @@ export async function stock(size: Size, options: StockOptions): Promise<PathResu
   };
   const report = await timed.measure(size, async () => {
     const ms = timed.time(update);
-    timed.finish();
+    await timed.finish();
     return ms;
   });
   return { report: { ...report, totalMs: report.meanMs }, picture: timed.close() };

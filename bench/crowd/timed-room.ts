@@ -1,4 +1,4 @@
-import { joinRoom, type Room } from '@kinroom/web-client';
+import { joinRoom, type Renderer, type Room } from '@kinroom/web-client';
 import { wrap, type Remote } from 'comlink';
 import { FRAME_MS } from './people.ts';
 import type { TimedScene } from './timed-scene.ts';
@@ -10,17 +10,17 @@ export class TimedRoom {
   api!: Remote<BenchWorker>;
   /** Of the last frame: from its start until the worker's answer, and so with any other task that ran meanwhile. */
   wallMs = 0;
-  private readonly timed: TimedScene;
+  private readonly timed: TimedScene<Renderer>;
   private time = performance.now();
   /** The time that the page spends on the worker's messages, which lies outside `room.update`. */
   private answersMs = 0;
 
-  private constructor(timed: TimedScene) {
+  private constructor(timed: TimedScene<Renderer>) {
     this.timed = timed;
   }
 
   /** Uploaded avatars are fetched from `url`. */
-  static async join(timed: TimedScene, url = 'http://memory'): Promise<TimedRoom> {
+  static async join(timed: TimedScene<Renderer>, url = 'http://memory'): Promise<TimedRoom> {
     const { renderer, scene, camera } = timed;
     const made = new TimedRoom(timed);
     made.api = wrap<BenchWorker>(made.lendWorker());
@@ -39,7 +39,7 @@ export class TimedRoom {
     // Answers come in order, so the frame's has come by then.
     await this.api.ping();
     this.wallMs = performance.now() - start;
-    this.timed.finish();
+    await this.timed.finish();
     return ms + this.answersMs;
   };
 

@@ -62,8 +62,13 @@ export function importMapPage(
   return { path: `/${name}/`, isThree: (path) => path.startsWith('/node_modules/three/') };
 }
 
-/** Vite's defaults, but that three.js gets a file of its own, so that it can be counted apart. */
-export async function vitePage(project: string, name: string, script: string): Promise<Page> {
+/** Vite's defaults, but that three.js's core and `WebGLRenderer` get a file of their own, so that they can be counted apart. */
+export async function vitePage(
+  project: string,
+  name: string,
+  script: string,
+  isThreeApart = true,
+): Promise<Page> {
   const isOfThree = (id: string): boolean => /node_modules[\\/]three[\\/]/.test(id);
   const result = await build({
     configFile: false,
@@ -72,7 +77,13 @@ export async function vitePage(project: string, name: string, script: string): P
     logLevel: 'error',
     build: {
       rolldownOptions: {
-        output: { codeSplitting: { groups: [{ name: 'three', test: /three[\\/]build/ }] } },
+        output: !isThreeApart
+          ? {}
+          : {
+              codeSplitting: {
+                groups: [{ name: 'three', test: /three[\\/]build[\\/]three\.(core|module)\.js/ }],
+              },
+            },
       },
     },
   });

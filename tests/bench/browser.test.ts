@@ -9,6 +9,13 @@ test("crowd counts the worker, and gives the matched baselines the crowd's level
   expect(kinroom).toMatchObject({ meanMs: positive, workerMs: positive, drawCalls: positive });
   expect(kinroom.totalMs).toBeCloseTo(kinroom.meanMs + kinroom.workerMs, 2);
   expect(kinroom.drawCalls).toBeLessThanOrEqual(kinroom.drawCallBudget);
+  // WebGPURenderer converts its picture's colours with one more triangle.
+  for (const nodes of [report.webgpu, report.forceWebGL])
+    expect(nodes).toMatchObject({
+      meanMs: positive,
+      drawCalls: kinroom.drawCalls + 1,
+      triangles: expect.closeTo(kinroom.triangles, -4),
+    });
   // The crowd also draws the wearer, in an outfit of at most 10,000 triangles.
   expect(kinroom.triangles - matched.triangles).toSatisfy((more) => more >= 0 && more <= 10_000);
   expect(matched.triangles).toBeLessThan(stock.triangles);

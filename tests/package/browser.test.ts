@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Bot } from '@kinroom/cli';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
@@ -66,6 +66,9 @@ async function expectOptionalParts(page) {
   await expect.poll(parts, SOON).toEqual(['on', 'on', true]);
 }
 
+const servedWith = (text) =>
+  [...site.served.keys()].filter((path) => readFileSync(join(app, path), 'utf8').includes(text));
+
 /** The lobby's bot may sit down, which fetches the code for seats, so this one has a room of its own. */
 async function expectSmall(built) {
   const bot = await Bot.join({ url: server.url, room: 'walking' });
@@ -75,6 +78,7 @@ async function expectSmall(built) {
   const page = await expectWorking(`${site.url}${built.path}?url=${server.url}&room=walking`);
   const scripts = clientScripts(site.served, built);
   expect(scripts.map(([path]) => path)).toContainEqual(expect.stringMatching(/\/worker[\w-]*\.js$/));
+  expect(servedWith('isWebGPUBackend')).toEqual([]);
   expect(sumOf(scripts)).toBeLessThanOrEqual(MAX_CLIENT_BYTES);
   return page;
 }
@@ -87,6 +91,14 @@ test('a Vite build is within 190 kB, and loads the rest on use', async () => {
 
 test('by import map it is within 190 kB', async () => {
   await expectSmall(importMapPage(app, 'mapped', { entry: 'join.js' }));
+});
+
+test('a Vite build on WebGPURenderer fetches no GLSL, and no WebGLRenderer', async () => {
+  const script = SMALLEST_APP.replace("WebGLRenderer } from 'three'", "WebGPURenderer } from 'three/webgpu'");
+  const { path } = await vitePage(app, 'nodes', script.replace('WebGLRenderer', 'WebGPURenderer'), false);
+  site.served.clear();
+  await expectWorking(`${site.url}${path}?url=${server.url}`);
+  expect(['sampler2D crowdPalette', 'THREE.WebGLProgram'].flatMap(servedWith)).toEqual([]);
 });
 
 test("Vite's dev server pre-bundles it, with no configuration", async () => {

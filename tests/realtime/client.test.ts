@@ -144,13 +144,6 @@ test.each([
   await expect.poll(() => page.workers().length).toBe(0);
 });
 
-test('joinRoom refuses a WebGPURenderer by name', async () => {
-  const page = await harness.open();
-  await expect(
-    page.evaluate(() => app.join({ room: 'd', renderer: { isWebGPURenderer: true } })),
-  ).rejects.toThrow(/cannot draw with a WebGPURenderer/);
-});
-
 test('a wardrobe that fails shows in the console of an app with no listener, and dresses everyone when it comes', async () => {
   const ann = await joinAs(harness.url, 'late', 'ann');
   ann.send(standingAt(1));

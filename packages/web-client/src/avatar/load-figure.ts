@@ -2,6 +2,7 @@ import type { Appearance } from '@kinroom/core';
 import type { RenderContext } from '../render/backend.ts';
 import { FigureLook } from '../render/figure/figure-look.ts';
 import { Figure } from '../render/figure/figure.ts';
+import { loadFigureBackend } from '../render/figure/load-backend.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
 
 /** A member's figure, with its shaders compiled. `server` is where their upload is, if they wear one. */
@@ -23,7 +24,7 @@ export async function loadFigure(
       : url
         ? Figure.whole(url, options)
         : Figure.dressed(wardrobe, appearance);
-  const [figure, backend] = await Promise.all([loading, import('../render/webgl/figures.ts')]);
+  const [figure, backend] = await Promise.all([loading, loadFigureBackend(context.renderer)]);
   figure.look = new FigureLook(figure, backend);
   if (!signal.aborted) await context.backend.compile(figure, context);
   return figure;

@@ -1,6 +1,7 @@
 import { BODY_BONE_COUNT, Joint, Joints, LEGS, clamp, vec3, type Pose } from '@kinroom/core';
 import { Placement, TrackerKind, TrackingSample } from '@kinroom/solver-worker';
-import type { Camera, Object3D, WebGLRenderer } from 'three';
+import type { Camera, Object3D } from 'three';
+import type { Renderer } from '../model/renderer.ts';
 import { SourceMixer } from './sources/source-mixer.ts';
 import type { SourcePreset } from './sources/preset.ts';
 import type { ShareOptions } from './sources/share.ts';
@@ -15,7 +16,7 @@ import type { XrReader } from './xr/xr-reader.ts';
 
 export interface TrackingOptions {
   /** Your renderer. Tracking is read from its XR session, and mouse input from its canvas. */
-  renderer: WebGLRenderer;
+  renderer: Renderer;
   /** The camera that you render with. Outside XR it stands for the wearer's head. */
   camera: Camera;
   /** What the app moves to move the player. Its origin is on the floor. @default the camera's parent */
@@ -54,7 +55,7 @@ export class Tracking {
   hasBody = false;
   /** Its owner sets it, as a page that cannot enter XR does not download it. */
   xr: XrReader | undefined;
-  private readonly renderer: WebGLRenderer;
+  private readonly renderer: Renderer;
   readonly playerRig: Object3D | undefined;
   /** What the camera and the trackers are relative to: the player rig, or else any parent of the camera. */
   private readonly origin: Object3D | undefined;

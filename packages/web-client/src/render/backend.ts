@@ -1,6 +1,6 @@
 // All that differs between three.js's renderers is in two back ends, `webgl/` and `tsl/`. A page downloads one of them.
 // Uploads and figures load on use, so each has its share of a back end in a `backend.ts` of its own.
-import type { Camera, Material, Object3D, Texture } from 'three';
+import type { BufferGeometry, Camera, Material, Object3D, Texture } from 'three';
 import type { Renderer } from '../model/renderer.ts';
 import type { CrowdUniforms, DrawMaterials } from './crowd/draw-materials.ts';
 
@@ -20,9 +20,10 @@ export interface Backend {
     morphs: Texture | undefined,
     canFade: boolean,
   ): DrawMaterials;
+  /** Changes how a new batch's attributes are stored, where the renderer needs that. */
+  fitGeometry?(geometry: BufferGeometry): void;
   /**
-   * Compiles an object's shaders while frames go on, so that showing it stalls none. It ends quietly if the materials
-   * are disposed of or the context is lost meanwhile.
+   * Compiles an object's shaders while frames go on, so that showing it stalls none.
    */
   compile(object: Object3D, context: RenderContext): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { XrEvents } from '../model/renderer.ts';
 import type { FeatureContext } from './feature.ts';
 
 /**
@@ -9,6 +10,7 @@ export function watchPresence(
   setUnworn: (isUnworn: boolean) => void,
 ): () => void {
   const { xr } = options.renderer;
+  const events: XrEvents = xr;
   const watching = new AbortController();
   let told = false;
   const check = (): void => {
@@ -21,12 +23,12 @@ export function watchPresence(
     if (isHidden !== told) topics.send('presence', (told = isHidden)).catch(() => {});
   };
   document.addEventListener('visibilitychange', check, { signal: watching.signal });
-  xr.addEventListener('sessionstart', check);
-  xr.addEventListener('sessionend', check);
+  events.addEventListener('sessionstart', check);
+  events.addEventListener('sessionend', check);
   topics.follow('presence', { reset: (isHidden) => ((told = !!isHidden), check()), handle() {} });
   return () => {
     watching.abort();
-    xr.removeEventListener('sessionstart', check);
-    xr.removeEventListener('sessionend', check);
+    events.removeEventListener('sessionstart', check);
+    events.removeEventListener('sessionend', check);
   };
 }

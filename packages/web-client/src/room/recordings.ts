@@ -94,7 +94,7 @@ export class Recordings {
     if (!Number.isFinite(heading ?? 0)) throw new TypeError("a replay's heading must be a number of radians");
     const { Replay, figureFor, motionOf } = await import('./replay.ts');
     const motion = await motionOf(take);
-    const figure = await figureFor(wardrobe, avatar, roster.local.appearance, url);
+    const figure = await figureFor(wardrobe, avatar, roster.local.appearance, url, context);
     if (!this.isDisposed) await context.backend.compile(figure, context);
     if (this.isDisposed) {
       figure.dispose();

@@ -1,6 +1,7 @@
 import { Pose, checkAppearance, type Appearance, type AppearanceWish, type Motion } from '@kinroom/core';
 import { IdleFace } from '@kinroom/solver-worker';
 import type { Vector3Like } from 'three';
+import type { RenderContext } from '../render/backend.ts';
 import { Figure } from '../render/figure/figure.ts';
 import { Recentring } from '../input/sources/body-mixer.ts';
 import type { Wardrobe } from '../wardrobe/wardrobe.ts';
@@ -71,8 +72,9 @@ export function figureFor(
   wish: AppearanceWish | undefined,
   current: Appearance,
   server: string,
+  { renderer }: RenderContext,
 ): Promise<Figure> {
   const appearance = checkAppearance(wardrobe.manifest, wish, { current, uploads: true });
   const { upload, mode } = appearance;
-  return upload ? Figure.uploaded(server, upload, { mode }) : Figure.dressed(wardrobe, appearance);
+  return upload ? Figure.uploaded(server, upload, { mode, renderer }) : Figure.dressed(wardrobe, appearance);
 }

@@ -1,4 +1,4 @@
-import type { WebGLRenderer } from 'three';
+import type { Renderer, XrEvents } from '../model/renderer.ts';
 
 const MODES = ['immersive-vr', 'immersive-ar'] as const;
 
@@ -6,9 +6,10 @@ const MODES = ['immersive-vr', 'immersive-ar'] as const;
  * Calls `prepare` as soon as a session is known to be possible, which is well before one starts. It calls it again at
  * the start of each, as a polyfill may come later. Returns a function that stops it.
  */
-export function whenXrIsPossible({ xr }: WebGLRenderer, prepare: () => void): () => void {
+export function whenXrIsPossible({ xr }: Renderer, prepare: () => void): () => void {
+  const events: XrEvents = xr;
   if (xr.isPresenting) prepare();
-  xr.addEventListener('sessionstart', prepare);
+  events.addEventListener('sessionstart', prepare);
   for (const mode of MODES) {
     // It rejects where a permissions policy forbids XR.
     navigator.xr?.isSessionSupported(mode).then(
@@ -16,5 +17,5 @@ export function whenXrIsPossible({ xr }: WebGLRenderer, prepare: () => void): ()
       () => {},
     );
   }
-  return () => xr.removeEventListener('sessionstart', prepare);
+  return () => events.removeEventListener('sessionstart', prepare);
 }

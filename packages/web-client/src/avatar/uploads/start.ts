@@ -1,5 +1,6 @@
 // All that draws uploaded avatars is behind this file, which loads when the first is worn.
 import { wrap } from 'comlink';
+import { usesNodes } from '../../model/renderer.ts';
 import { decoderUrl } from '../../render/uploads/decode/decoder-url.ts';
 import type { Decoder } from '../../render/uploads/decode/decoder.ts';
 import { uploadScriptUrl } from '../../worker/upload-script-url.ts';
@@ -8,11 +9,13 @@ import type { UploadServices, Uploads } from '../worn-upload.ts';
 import { RoomUploads } from './room-uploads.ts';
 
 export async function startUploads(services: UploadServices): Promise<Uploads> {
-  const { worker } = services;
+  const { worker, context } = services;
   const decoder = new DecoderClient();
   try {
     const [backend] = await Promise.all([
-      import('../../render/webgl/uploads.ts'),
+      usesNodes(context.renderer)
+        ? import('../../render/tsl/uploads.ts')
+        : import('../../render/webgl/uploads.ts'),
       worker.ask(() => worker.api.loadScript(uploadScriptUrl)),
     ]);
     return new RoomUploads(services, backend, decoder, () => decoder.stop());

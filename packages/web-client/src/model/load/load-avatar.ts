@@ -1,6 +1,6 @@
 import { LoaderUtils, LoadingManager, type AnimationClip, type Object3D } from 'three';
 import type { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import type { Renderer } from '../renderer.ts';
+import { usesNodes, type Renderer } from '../renderer.ts';
 import type { AvatarLimits } from './avatar-limits.ts';
 import { adoptGltf } from './adopt-gltf.ts';
 import { readGltfHeader } from './gltf-header.ts';
@@ -13,7 +13,7 @@ export type AvatarSource = string | URL | ArrayBuffer | File | readonly File[];
 
 /** The options of `loadAvatar`. */
 export interface LoadAvatarOptions {
-  /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. */
+  /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. A VRM's toon materials need it if it is a `WebGPURenderer`. */
   renderer?: Renderer;
   /** Gives a VRM its toon materials, expressions and spring bones, by loading @pixiv/three-vrm. @default false */
   vrm?: boolean;
@@ -90,11 +90,19 @@ export async function loadAvatar(
       loader.register((parser) => ({ name: 'limits', beforeRoot: () => checkImages(parser, limits) }));
     }
     if (options.vrm && extensionsUsed.some((name) => name === 'VRM' || name === 'VRMC_vrm')) {
-      const { VRMLoaderPlugin, VRMRequiredHumanBoneName } = await loadVrmLibrary();
+      const { renderer } = options;
+      const [{ VRMLoaderPlugin, MToonMaterialLoaderPlugin, VRMRequiredHumanBoneName }, nodes] =
+        await Promise.all([
+          loadVrmLibrary(),
+          renderer && usesNodes(renderer) ? import('./toon-node-material.ts') : undefined,
+        ]);
       loader.register((parser) => {
         const absent = addStandInBones(parser.json, Object.values(VRMRequiredHumanBoneName));
         if (absent.length > 0) warnings.add(`its VRM data names no node for ${absent.join(', ')}`);
-        return new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false });
+        const mtoonMaterialPlugin = new MToonMaterialLoaderPlugin(parser, {
+          materialType: nodes?.ToonNodeMaterial,
+        });
+        return new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false, mtoonMaterialPlugin });
       });
     }
     const gltf = await loader.parseAsync(bytes, base).catch((cause: unknown) => {
@@ -154,6 +162,7 @@ async function addDecoders(
   }
   if (extensions.includes('KHR_texture_basisu')) {
     const ktx2 = new (await import('three/addons/loaders/KTX2Loader.js')).KTX2Loader();
+    if (renderer && usesNodes(renderer)) await renderer.init();
     const noCompression = { extensions: { has: () => false } } as unknown as Renderer;
     loader.setKTX2Loader(ktx2.detectSupport(renderer ?? noCompression));
     cleanUps.push(() => ktx2.dispose());

@@ -116,7 +116,14 @@ export interface VrmSprings {
 }
 
 export interface VrmLibrary {
-  VRMLoaderPlugin: new (parser: GLTFParser, options: { autoUpdateHumanBones: boolean }) => GLTFLoaderPlugin;
+  VRMLoaderPlugin: new (
+    parser: GLTFParser,
+    options: { autoUpdateHumanBones: boolean; mtoonMaterialPlugin?: GLTFLoaderPlugin },
+  ) => GLTFLoaderPlugin;
+  MToonMaterialLoaderPlugin: new (
+    parser: GLTFParser,
+    options: { materialType?: new () => Material },
+  ) => GLTFLoaderPlugin;
   VRMRequiredHumanBoneName: Record<string, string>;
   VRMSpringBoneCollider: new (shape: object) => VrmCollider;
   VRMSpringBoneColliderShapeCapsule: new (ends: { offset: Vector3; tail: Vector3 }) => object;

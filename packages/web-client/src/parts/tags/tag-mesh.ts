@@ -6,7 +6,7 @@ import {
   Vector3,
   type Texture,
 } from 'three';
-import type { Renderer } from '../../model/renderer.ts';
+import { usesNodes, type Renderer } from '../../model/renderer.ts';
 import { ShadedMesh } from '../shaded-mesh.ts';
 import { COLUMNS, ROWS } from './atlas.ts';
 import type { TagColours } from './colours.ts';
@@ -17,7 +17,7 @@ export class TagMesh extends ShadedMesh<InstancedBufferGeometry, TagUniforms> {
   readonly feet = new InstancedBufferAttribute(new Float32Array(4 * COLUMNS * ROWS), 4);
   readonly looks = new InstancedBufferAttribute(new Float32Array(4 * COLUMNS * ROWS), 4);
 
-  constructor(_renderer: Renderer, atlas: Texture, colours: TagColours) {
+  constructor(renderer: Renderer, atlas: Texture, colours: TagColours) {
     const uniforms = {
       atlas: { value: atlas },
       speaking: { value: new Color(colours.speaking) },
@@ -26,7 +26,11 @@ export class TagMesh extends ShadedMesh<InstancedBufferGeometry, TagUniforms> {
       inHeadset: { value: false },
       viewer: { value: new Vector3() },
     };
-    super(new InstancedBufferGeometry(), uniforms, import('./tag-webgl.ts'));
+    super(
+      new InstancedBufferGeometry(),
+      uniforms,
+      usesNodes(renderer) ? import('./tag-tsl.ts') : import('./tag-webgl.ts'),
+    );
     const quad = new PlaneGeometry();
     this.geometry.setIndex(quad.index).setAttribute('position', quad.attributes.position);
     this.geometry.setAttribute('foot', this.feet).setAttribute('look', this.looks);

@@ -8,7 +8,7 @@ const FRAME = 1 / 72;
 /** Someone who stands off the middle of their play space, on a floor that ends at z = -6. */
 function visitor(kind, movement = 'teleport', room = { me: {}, body: {} }) {
   const rig = new Group();
-  const inputs = Object.assign(new XrInputs(), { isActive: true, seconds: FRAME });
+  const inputs = Object.assign(new XrInputs({}), { isActive: true, seconds: FRAME });
   const locomotion = new Locomotion(inputs, rig, { movement, isWalkable: (_, z) => z > -6 });
   inputs.head.set(0.8, 1.6, 0.5);
   for (const hand of inputs.hands) Object.assign(hand, { kind }).rayOrigin.set(0.8, 1.2, 0.2);
@@ -191,7 +191,7 @@ test('someone who has really walked off the floor can only move back toward it',
 });
 
 test('the heading holds while looking straight down', () => {
-  const inputs = new XrInputs();
+  const inputs = new XrInputs({});
   inputs.headRotation.setFromEuler(new Group().rotation.set(-Math.PI / 2, 1, 0, 'YXZ'));
   expect(inputs.heading).toBeCloseTo(1);
 });

@@ -1,5 +1,5 @@
 import { SphereGeometry, type IUniform } from 'three';
-import type { Renderer } from '../../model/renderer.ts';
+import { usesNodes, type Renderer } from '../../model/renderer.ts';
 import { ShadedMesh } from '../shaded-mesh.ts';
 import type { XrInputs } from './xr-inputs.ts';
 
@@ -8,11 +8,11 @@ const BLINK_SECONDS = 0.2;
 
 /** Darkens the edge of the view during a walk, and all of it for a moment after a teleport or a snap turn. */
 export class Vignette extends ShadedMesh<SphereGeometry, Record<'narrowing' | 'blink', IUniform<number>>> {
-  constructor(_renderer: Renderer) {
+  constructor(renderer: Renderer) {
     super(
       new SphereGeometry(1, 16, 12),
       { narrowing: { value: 0 }, blink: { value: 0 } },
-      import('./vignette-webgl.ts'),
+      usesNodes(renderer) ? import('./vignette-tsl.ts') : import('./vignette-webgl.ts'),
     );
     this.name = 'vignette';
     this.renderOrder = 10;

@@ -1,4 +1,5 @@
-import { Quaternion, Vector3, type WebGLRenderer } from 'three';
+import { Quaternion, Vector3 } from 'three';
+import type { Renderer } from '../../model/renderer.ts';
 import { HandInput } from './hand-input.ts';
 import { readHand, sourceOf } from './read-hand.ts';
 
@@ -7,7 +8,7 @@ const LONGEST_STEP_SECONDS = 0.1;
 /** The head, sticks, buttons and bare-hand gestures in this frame, in the player rig's space. `Locomotion` and `Pointers` read it. */
 export class XrInputs {
   /** The one that it was made with. */
-  readonly renderer: WebGLRenderer;
+  readonly renderer: Renderer;
   /** The point between the eyes. */
   readonly head = new Vector3();
   /** How the head is turned. It looks along -Z. */
@@ -23,7 +24,7 @@ export class XrInputs {
   private wasInterrupted = false;
 
   /** It may be made before or during a session. */
-  constructor(renderer: WebGLRenderer) {
+  constructor(renderer: Renderer) {
     this.renderer = renderer;
   }
 

@@ -2,7 +2,6 @@ import type { JawShift } from '@kinroom/core';
 import {
   Box3,
   BufferAttribute,
-  DynamicDrawUsage,
   InstancedBufferAttribute,
   InstancedBufferGeometry,
   Mesh,
@@ -141,7 +140,7 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
 }
 
 function createInstances(count: number): InstancedBufferAttribute {
-  return new InstancedBufferAttribute(new Float32Array(4 * count), 4).setUsage(DynamicDrawUsage);
+  return new InstancedBufferAttribute(new Float32Array(4 * count), 4);
 }
 
 function viewOf({ array, itemSize, normalized }: BufferAttribute): BufferAttribute {

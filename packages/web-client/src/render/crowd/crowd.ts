@@ -151,6 +151,7 @@ export class Crowd extends Group implements BatchHost {
       this.parts.set(part, draws);
       this.levels.push(...draws);
       for (const batch of draws.flatMap(({ batches }) => batches)) {
+        this.backend.fitGeometry?.(batch.geometry);
         this.batches.push(batch);
         this.add(batch);
         batch.matrixWorldNeedsUpdate = true;

@@ -61,7 +61,7 @@ export interface DressedOptions {
 
 /** The options of `Figure.whole`. */
 export interface WholeOptions {
-  /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. */
+  /** Lets KTX2 textures stay compressed on the GPU. Without it they are expanded. A VRM's toon materials need it if it is a `WebGPURenderer`. */
   renderer?: Renderer;
   /** Overrides what kinroom finds in the model's rig. */
   profile?: RigProfile;

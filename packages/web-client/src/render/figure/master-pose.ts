@@ -13,7 +13,7 @@ import { leaveOutOfRig } from '../../model/load/describe-rig.ts';
 import type { BakedMesh } from '../../wardrobe/bake/bake.ts';
 import { inverseBindsFor } from '../../wardrobe/bake/build.ts';
 import type { MasterSkeleton } from '../../wardrobe/bake/master-skeleton.ts';
-import { tintedMaterial } from './tint.ts';
+import { tintOnDraw, tintedMaterial } from './tint.ts';
 
 /**
  * Baked parts that share one set of bone matrices, whatever moves the bones. Use it to dress a model that you
@@ -47,6 +47,7 @@ export class MasterPose extends Group {
       // three.js keeps the first bounds that it computes, and a moving body soon leaves them.
       mesh.frustumCulled = false;
       mesh.castShadow = mesh.receiveShadow = true;
+      mesh.onBeforeRender = tintOnDraw;
       group.add(mesh);
     });
     this.worn.set(slot, { group, materials });

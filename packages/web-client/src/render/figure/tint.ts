@@ -1,5 +1,18 @@
-import { Color, type ColorRepresentation, type Material } from 'three';
+import { Color, type ColorRepresentation, type Material, type Mesh } from 'three';
+import { usesNodes } from '../../model/renderer.ts';
 import type { BakedMesh } from '../../wardrobe/bake/bake.ts';
+import { tintPartByNodes } from './load-backend.ts';
+
+/** The materials whose tint is only a patch of GLSL so far. */
+const patched = new WeakMap<object, Color>();
+
+/** A tinted mesh's `onBeforeRender`. A part is dressed with no renderer, so only its first draw tells which it has. */
+export const tintOnDraw: Mesh['onBeforeRender'] = (renderer, _scene, _camera, _geometry, material) => {
+  const tint = usesNodes(renderer) && patched.get(material);
+  if (!tint) return;
+  patched.delete(material);
+  tintPartByNodes(material, tint);
+};
 
 /** A tinted copy of a mesh's material. With a `_tint` attribute, each vertex takes that share of the tint. */
 export function tintedMaterial({ geometry, material }: BakedMesh, tint?: ColorRepresentation): Material {
@@ -10,6 +23,7 @@ export function tintedMaterial({ geometry, material }: BakedMesh, tint?: ColorRe
     copy.color?.multiply(value);
     return copy;
   }
+  patched.set(copy, value);
   copy.onBeforeCompile = (shader) => {
     shader.uniforms.tint = { value };
     shader.vertexShader = `attribute float _tint;\nuniform vec3 tint;\nvarying vec3 vTint;\n${shader.vertexShader.replace(

@@ -5,6 +5,8 @@ import {
   DataTexture,
   DoubleSide,
   FrontSide,
+  InstancedBufferAttribute,
+  LinearFilter,
   Mesh,
   RGBAIntegerFormat,
   UnsignedIntType,
@@ -63,23 +65,33 @@ export class UploadMaterials {
     this.backend = backend;
     this.uniforms = uniforms;
     this.context = context;
-    this.white.needsUpdate = true;
+    // Filtered as the textures are that it stands in for, since they share a shader.
+    Object.assign(this.white, { minFilter: LinearFilter, magFilter: LinearFilter, needsUpdate: true });
   }
 
   /** Compiles the program of far pages, or else all the others. */
   async compile(isFar: boolean): Promise<void> {
-    // A program depends on which attributes there are.
+    // A program depends on which attributes there are, and on their types.
     const geometry = new BufferGeometry();
-    for (const name of ATTRIBUTE_NAMES)
-      geometry.setAttribute(name, new BufferAttribute(new Float32Array(0), ATTRIBUTES[name][1]));
+    for (const name of ATTRIBUTE_NAMES) {
+      const [Type, size, isNormalised] = ATTRIBUTES[name];
+      geometry.setAttribute(name, new BufferAttribute(new Type(size), size, isNormalised));
+    }
+    if (isFar) geometry.setAttribute('uploadSlot', new BufferAttribute(new Float32Array(1), 1));
+    else geometry.setAttribute('crowdInstance', new InstancedBufferAttribute(new Float32Array(4), 4));
     for (const name of Object.keys(PROGRAMS) as ProgramName[]) {
       if ((name === 'far') !== isFar || this.isDisposed) continue;
       const surface = new Float32Array(SURFACE_SIZE);
       const materials = this.create(name, this.nearUniforms({ surface, maps: {}, normalScale: 0 }, []));
       this.kept.push(materials);
-      await this.context.backend.compile(new Mesh(geometry, materials.colour), this.context);
+      const mesh = Object.assign(new Mesh(geometry, materials.colour), {
+        receiveShadow: true,
+        frustumCulled: false,
+      });
+      await this.context.backend.compile(mesh, this.context);
       await new Promise((resolve) => setTimeout(resolve, 20));
     }
+    geometry.dispose();
   }
 
   far(uploadSurfaces: IUniform<Texture>, atlases: Texture): DrawMaterials {

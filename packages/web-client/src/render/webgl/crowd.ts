@@ -15,7 +15,7 @@ export const outfitMaterials: Backend['outfitMaterials'] = (source, uniforms, mo
   };
 };
 
-/** `compileAsync` would throw once a material has been disposed of. */
+/** Unlike `compileAsync`, it ends quietly if the materials are disposed of or the context is lost meanwhile. */
 export const compile: Backend['compile'] = async (object, context) => {
   const renderer = context.renderer as WebGLRenderer;
   if (renderer.getContext().isContextLost()) return;
