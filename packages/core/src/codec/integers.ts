@@ -24,7 +24,11 @@ export function writeInteger(writer: RangeWriter, tails: Tails, value: number): 
 }
 
 export function readInteger(reader: RangeReader, tails: Tails): number {
-  const size = reader.symbol(tails);
+  return readInClass(reader, reader.symbol(tails));
+}
+
+/** Reads what follows an integer's size class. */
+export function readInClass(reader: RangeReader, size: number): number {
   if (size === 0) return 0;
   if (size < 4) return size - 2 * size * reader.bit();
   const raw = reader.bits(size >> 1);

@@ -73,7 +73,10 @@ export class StreamState {
     else this.scaling = undefined;
   }
 
-  /** Call before a group's first channel. Its channels then follow in order, with no other stream's between. */
+  /**
+   * For encoding; the decoder has the same steps in one loop. Call before a group's first channel. Its channels then
+   * follow in order, with no other stream's between.
+   */
   startGroup(): void {
     this.trend = 0;
   }
