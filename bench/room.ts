@@ -6,14 +6,16 @@ import { motionsFromFolder, generateMotions } from '../packages/cli/src/loadtest
 import type { BotMotion } from '../packages/cli/src/loadtest/bot-motion.ts';
 import { FULL_RATES, measureBaseline, measureCrowd, withCrowd, type Durations } from './room/loads.ts';
 import { measureObjects } from './room/objects.ts';
+import { measureRelayAlone } from './room/relay-alone.ts';
+import type { Slowdown } from './room/server.ts';
 import { measureSmallRooms } from './room/small-rooms.ts';
 import { startProxy, type Network } from '../tools/network/proxy.ts';
 import { withServer } from './room/server-process.ts';
 import { measureShown } from './room/shown.ts';
 import { measureVoice } from './room/voice.ts';
 
-/** A motion for each of so many bots. */
-type Plan = (count: number) => Promise<BotMotion[]>;
+/** A motion for each of so many bots. `spacing` is a factor on the distances between groups, for generated motion. */
+type Plan = (count: number, spacing?: number) => Promise<BotMotion[]>;
 type Size = typeof FULL;
 
 const FULL = {
@@ -28,6 +30,8 @@ const FULL = {
   shownPeople: 7,
   smallRooms: 25,
   smallRoomPeople: 16,
+  slowedRooms: 16,
+  slowedRoomPeople: 24,
 };
 const BRIEF: Durations = { settlingMs: 500, measuredMs: 700 };
 const QUICK: Size = {
@@ -39,26 +43,63 @@ const QUICK: Size = {
   shownPeople: 2,
   smallRooms: 2,
   smallRoomPeople: 2,
+  slowedRooms: 2,
+  slowedRoomPeople: 2,
 };
-/** Of the slowed server's time. */
-const BUSY_LOOP_SHARE = 0.6;
+const SLOWED_TIMES = 2.5;
+const MOST_MEMBERS = 2100;
+/** It gives four people to a square metre. */
+const PACKED_SPACING = 0.25;
 const NETWORKS: Record<string, Network | undefined> = {
   loopback: undefined,
   jitter: { delay: 80, jitter: 30, stall: 0, stallEvery: 5000 },
   stalls: { delay: 80, jitter: 30, stall: 500, stallEvery: 5000 },
 };
 
-function crowded(motions: BotMotion[], durations: Durations, busyShare = 0) {
-  return withServer(
-    { kind: 'kinroom' },
-    (server) => withCrowd(server.url, motions, (crowd) => measureCrowd(server, crowd, durations)),
-    busyShare,
+/** The server is slowed once all have joined. */
+function crowded(motions: BotMotion[], durations: Durations, slowdown?: Slowdown) {
+  for (const motion of motions) motion.restart();
+  return withServer({ kind: 'kinroom', options: { limits: { members: MOST_MEMBERS } } }, (server) =>
+    withCrowd(server.url, motions, async (crowd) => {
+      if (slowdown) await server.slowDown(slowdown);
+      return measureCrowd(server, crowd, durations);
+    }),
   );
 }
 
+/** One large room, and then many small ones, each with load shedding and without. */
+async function slowed(plan: Plan, size: Size) {
+  const both = async <T>(measure: (slowdown: Slowdown) => Promise<T>) => ({
+    shedding: await measure({ times: SLOWED_TIMES, shedsLoad: true }),
+    doingNothing: await measure({ times: SLOWED_TIMES, shedsLoad: false }),
+  });
+  const { slowedRooms, slowedRoomPeople, overloaded } = size;
+  return {
+    times: SLOWED_TIMES,
+    crowd: await both(async (slowdown) => crowded(await plan(500), overloaded, slowdown)),
+    rooms: await both(async (slowdown) =>
+      measureSmallRooms(await plan(slowedRooms * slowedRoomPeople), slowedRoomPeople, overloaded, slowdown),
+    ),
+  };
+}
+
+async function relayAlone(plan: Plan, { usual }: Size) {
+  const results: Record<string, object> = {};
+  let tickMsBefore: number | undefined;
+  for (const count of [500, 1000, 2000]) {
+    const result = measureRelayAlone(await plan(count), usual);
+    results[`${count} people`] = {
+      ...result,
+      ...(tickMsBefore && { tickGrowth: rounded(result.tickMs / tickMsBefore, 2) }),
+    };
+    tickMsBefore = result.tickMs;
+  }
+  return { ...results, packed: measureRelayAlone(await plan(1000, PACKED_SPACING), usual) };
+}
+
 /** The floor runs at the rates that kinroom was measured at, which are lower than the full ones if it shed load. */
-async function besideFloor(motions: BotMotion[], size: Size) {
-  const kinroom = await crowded(motions, size.usual);
+async function besideFloor(motions: BotMotion[], size: Size, durations = size.usual) {
+  const kinroom = await crowded(motions, durations);
   const { tickIntervalMs, slowestPace: pace, cpuPercent } = kinroom.server;
   for (const motion of motions) motion.restart();
   const rates = { tickIntervalMs, pace, kbitDown: kinroom.kbit.down };
@@ -86,8 +127,11 @@ const PARTS: Record<string, (plan: Plan, size: Size) => Promise<object>> = {
   250: async (plan, size) => besideFloor(await plan(250), size),
   500: async (plan, size) => besideFloor(await plan(500), size),
   schema: async (plan, size) => measureBaseline('schema', await plan(100), FULL_RATES, size.baseline),
-  1000: async (plan, size) => crowded(await plan(1000), size.overloaded),
-  slowed: async (plan, size) => crowded(await plan(500), size.overloaded, BUSY_LOOP_SHARE),
+  1000: async (plan, size) => besideFloor(await plan(1000), size, size.overloaded),
+  2000: async (plan, size) => crowded(await plan(2000), size.overloaded),
+  packed: async (plan, size) => crowded(await plan(1000, PACKED_SPACING), size.overloaded),
+  relay: relayAlone,
+  slowed,
   shown: async (plan, size) => shown(await plan(100), size),
   voice: async (plan, size) => measureVoice(await plan(500), size.usual),
   objects: async (plan, size) => measureObjects(await plan(250), size.usual),
@@ -105,9 +149,11 @@ export default async function room(args: string[], isQuick: boolean): Promise<ob
   if (!names.every((name) => Object.hasOwn(PARTS, name)))
     throw new Error(`the parts are ${Object.keys(PARTS).join(', ')}`);
   const size = isQuick ? QUICK : FULL;
-  const plan: Plan = async (wanted) => {
+  const plan: Plan = async (wanted, spacing) => {
     const count = Math.min(wanted, size.mostPeople);
-    return values.motion ? motionsFromFolder(values.motion, count, console.error) : generateMotions(count);
+    return values.motion
+      ? motionsFromFolder(values.motion, count, console.error)
+      : generateMotions(count, spacing);
   };
   const report: Record<string, unknown> = {
     motion: values.motion ?? 'generated',

@@ -30,17 +30,19 @@ class BaselineRoom<State extends object> extends Room<{ state: State }> {
   }
 }
 
-/** Copies what arrives, unread, into one message a client each tick. No relay can cost much less. */
+/** Copies what arrives, unread, into one message a client each tick, through Colyseus's own calls. */
 class FloorRoom extends BaselineRoom<object> {
   override onCreate(): void {
     const recent = Buffer.alloc(settings.messageBytes);
     recent.set([Protocol.ROOM_DATA_BYTES, Message.bundle]);
     let at = 2;
-    this.onMessageBytes(Message.pose, (_: Client, bytes: Uint8Array) => {
+    const copy = (_: Client, bytes: Uint8Array): void => {
       if (at + bytes.length > recent.length) at = 2;
       recent.set(bytes.subarray(0, recent.length - at), at);
       at += bytes.length;
-    });
+    };
+    this.onMessageBytes(Message.pose, copy);
+    this.onMessageBytes(Message.bundle, copy);
     this.start(() => this.clients.forEach((client) => client.raw(Buffer.from(recent))));
   }
 }

@@ -5,6 +5,7 @@ import { Message, NEAR, Pose, PoseAt, rounded } from '@kinroom/core';
 import { BotPool } from '../../packages/cli/src/loadtest/bot-pool.ts';
 import { LightClient } from '../../packages/cli/src/loadtest/light-client.ts';
 import { Measurement, type LoadReport } from '../../packages/cli/src/loadtest/measurement.ts';
+import { canWait } from '../../packages/cli/src/loadtest/replayers.ts';
 import type { BotMotion } from '../../packages/cli/src/loadtest/bot-motion.ts';
 import { startTicker } from '../../packages/room-server/src/room/ticker.ts';
 import { withServer, type ServerProcess } from './server-process.ts';
@@ -30,7 +31,7 @@ export interface Rates {
 
 export const FULL_RATES: Rates = { tickIntervalMs: NEAR.frameMs, pace: 1, kbitDown: 0 };
 
-/** Whether a room lowered its rates at any time in a measurement, and what its listeners got. */
+/** Whether a room ran below its full rates at any time in a measurement, and what its listeners got. */
 export function loadShedding({
   tickIntervalMs,
   longestTickIntervalMs,
@@ -100,7 +101,7 @@ export async function measureCrowd(
 
 /**
  * The same people and motion in a baseline room: encoded frames for the floor, and floats for the schema room. It ticks,
- * and its senders send, at `rates`. The floor also sends down as many bytes.
+ * and its senders send and batch, at `rates`. The floor also sends down as many bytes.
  */
 export function measureBaseline(
   kind: 'floor' | 'schema',
@@ -120,11 +121,12 @@ export function measureBaseline(
     }
     const pose = new Pose();
     const floats = new Float32Array(PoseAt.stretch);
+    const tickFrames = Math.round(tickIntervalMs / NEAR.frameMs);
     let tick = 0;
     const send = (client: LightClient, index: number): void => {
       if (kind === 'floor') {
         const frame = motions[index].frameAt(tick, NEAR, pace);
-        return frame && client.sendFrame(frame, tick * NEAR.frameMs);
+        return frame && client.sendFrame(frame, tick * NEAR.frameMs, canWait(tick, tickFrames, pace));
       }
       floats.set(motions[index].poseAt(tick / NEAR.tables.rate, pose).data.subarray(0, floats.length));
       client.socket.send([Protocol.ROOM_DATA_BYTES, Message.pose], new Uint8Array(floats.buffer));

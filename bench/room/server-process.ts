@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { startChild } from '../support/child.ts';
-import type { ServerApi, ServerSpec } from './server.ts';
+import type { ServerApi, ServerSpec, Slowdown } from './server.ts';
 
 export type Memory = ReturnType<ServerApi['memory']>;
 
@@ -10,6 +10,7 @@ export interface ServerProcess {
   url: string;
   /** Runs `work`, and gives the server's share of a core during it and its peak memory so far. */
   during(work: () => Promise<unknown>): Promise<{ cpuPercent: number; peakMB: number }>;
+  slowDown(slowdown: Slowdown): Promise<void>;
   /** After a forced garbage collection. */
   memory(): Promise<Memory>;
   handles(): Promise<Handles>;
@@ -19,11 +20,10 @@ export interface ServerProcess {
   logged(): Promise<Record<string, number>>;
 }
 
-/** `busyShare` of the server's time goes to a busy loop. `ROOM_PROFILE=DIR` writes the server's CPU profile there. */
+/** `ROOM_PROFILE=DIR` writes the server's CPU profile there. */
 export async function withServer<T>(
   spec: ServerSpec,
   use: (server: ServerProcess) => Promise<T>,
-  busyShare = 0,
 ): Promise<T> {
   const folder = process.env.ROOM_PROFILE;
   const child = await startChild<ServerApi>(
@@ -33,9 +33,9 @@ export async function withServer<T>(
   );
   try {
     const url = await child.call('listen', spec);
-    if (busyShare > 0) await child.call('slowDown', busyShare);
     return await use({
       url,
+      slowDown: (slowdown) => child.call('slowDown', slowdown),
       memory: () => child.call('memory'),
       handles: () => child.call('handles'),
       baselineTicks: () => child.call('baselineTicks'),

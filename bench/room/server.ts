@@ -1,14 +1,20 @@
 // One of the benchmarks' servers, in a process of its own.
 import { readdirSync } from 'node:fs';
+import { performance } from 'node:perf_hooks';
 import { createServer, type ServerOptions } from '@kinroom/room-server';
+import { LoadShedder } from '../../packages/room-server/src/room/load-shedder.ts';
 import { answerParent } from '../support/child.ts';
 import { baselineTicks, serveBaseline, type BaselineSettings } from './baselines.ts';
 
 export type ServerSpec =
   { kind: 'kinroom'; options?: ServerOptions } | ({ kind: 'floor' | 'schema' } & BaselineSettings);
+export interface Slowdown {
+  times: number;
+  shedsLoad: boolean;
+}
 export type ServerApi = typeof api;
 
-const BUSY_LOOP_INTERVAL_MS = 10;
+const BUSY_LOOP_INTERVAL_MS = 2;
 const MB = 1 << 20;
 
 const logged: Record<string, number> = {};
@@ -28,10 +34,14 @@ const api = {
 
   logged: () => logged,
 
-  slowDown(share: number) {
+  /** As on a slower CPU: a busy loop takes time in proportion to the work that was done since it last ran. */
+  slowDown({ times, shedsLoad }: Slowdown) {
+    if (!shedsLoad) LoadShedder.prototype.adjust = () => {};
+    let last = performance.eventLoopUtilization();
     setInterval(() => {
-      const until = performance.now() + share * BUSY_LOOP_INTERVAL_MS;
+      const until = performance.now() + (times - 1) * performance.eventLoopUtilization(last).active;
       while (performance.now() < until);
+      last = performance.eventLoopUtilization();
     }, BUSY_LOOP_INTERVAL_MS);
   },
 

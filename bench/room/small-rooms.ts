@@ -5,11 +5,17 @@ import { BotPool } from '../../packages/cli/src/loadtest/bot-pool.ts';
 import { Measurement, type LoadReport } from '../../packages/cli/src/loadtest/measurement.ts';
 import type { BotMotion } from '../../packages/cli/src/loadtest/bot-motion.ts';
 import { ROOM, kbit, loadShedding, type Durations } from './loads.ts';
+import type { Slowdown } from './server.ts';
 import { withServer } from './server-process.ts';
 
-/** Each `size` of the motions get a room, and one of them is a probe. */
-export function measureSmallRooms(motions: BotMotion[], size: number, { settlingMs, measuredMs }: Durations) {
-  return withServer({ kind: 'kinroom' }, async (server) => {
+/** Each `size` of the motions get a room, and one of them is a probe. The server is slowed once all have joined. */
+export function measureSmallRooms(
+  motions: BotMotion[],
+  size: number,
+  { settlingMs, measuredMs }: Durations,
+  slowdown?: Slowdown,
+) {
+  return withServer({ kind: 'kinroom', options: { limits: { busyPercent: 100 } } }, async (server) => {
     const idle = await server.memory();
     const crowds: BotPool[] = [];
     try {
@@ -18,6 +24,7 @@ export function measureSmallRooms(motions: BotMotion[], size: number, { settling
         crowds.push(crowd);
         await crowd.fill(motions.slice(at + 1, at + size), 0, new AbortController().signal);
       }
+      if (slowdown) await server.slowDown(slowdown);
       await sleep(settlingMs);
       const measurements = crowds.map((crowd) => new Measurement(crowd));
       const usage = await server.during(() => sleep(measuredMs));

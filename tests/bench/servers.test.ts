@@ -56,13 +56,17 @@ test.concurrent('cluster survives a killed process, a frozen one and a stopped R
 test.concurrent(
   'room measures a room beside the floor, the schema room and a slowed server',
   async ({ expect }) => {
-    const report = await quickReport('room', '100', 'schema', 'slowed');
+    const report = await quickReport('room', '100', 'schema', 'slowed', 'relay');
     const floor = { ticksASecond: positive, kbitDown: positive, drops: 0 };
     expect(report).toMatchObject({
       motion: 'generated',
       '100 people': { ...ROOM, floor },
       schema: floor,
-      slowed: ROOM,
+      slowed: {
+        crowd: { shedding: ROOM, doingNothing: ROOM },
+        rooms: { shedding: { rooms: 2 }, doingNothing: { rooms: 2 } },
+      },
+      relay: { '2000 people': { tickGrowth: positive, rankedASecondEach: positive, kbitDown: positive } },
     });
     expect(report['100 people'].floor.tickIntervalMs).toBe(report['100 people'].server.tickIntervalMs);
     expect(report.schema.kbitDown).toBeGreaterThan(report['100 people'].kbit.down);

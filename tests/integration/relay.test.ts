@@ -16,7 +16,7 @@ import {
 } from '@kinroom/core';
 import { expect, test } from 'vitest';
 import { DEFAULT_LISTENER_BUDGET } from '../../packages/room-server/src/relay/relay-limits.ts';
-import { Relay } from '../../packages/room-server/src/relay/relay.ts';
+import { Relay, Saving } from '../../packages/room-server/src/relay/relay.ts';
 import { RemoteMember } from '../../packages/solver-worker/src/session/remote-member.ts';
 import { jointGaps, wavingMotion } from '../support/poses.ts';
 
@@ -137,6 +137,21 @@ test('tiers follow distance, at 30, 15, 5 and 1 Hz, each with the right pose', (
     30, 15, 5, 1,
   ]);
   expect(Math.max(...me.log.map(({ gap }) => gap))).toBeLessThan(0.04);
+});
+
+test('a relay that sheds load encodes fewer tiers, and sends near in their place', () => {
+  const world = new World();
+  const me = world.add(at(0, 0), { listens: true });
+  const others = [3, 20, 45, 200].map((z) => world.add(at(0, z)));
+  const tiersWith = (saving) => {
+    world.relay.saving = saving;
+    world.run(2);
+    return others.map(me.tierOf);
+  };
+  expect(tiersWith(Saving.none)).toEqual(['near', 'mid', 'far', 'place']);
+  expect(tiersWith(Saving.midTier)).toEqual(['near', 'near', 'far', 'place']);
+  expect(tiersWith(Saving.farTier)).toEqual(['near', 'near', 'near', 'place']);
+  expect(tiersWith(Saving.none).slice(2)).toEqual(['far', 'place']);
 });
 
 test('being in view, speaking and being pinned each raise a tier', () => {

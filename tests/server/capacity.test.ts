@@ -1,8 +1,20 @@
-import { Message, PROTOCOL_VERSION } from '@kinroom/core';
+import {
+  ByteWriter,
+  Message,
+  NEAR,
+  PROTOCOL_VERSION,
+  StreamEncoder,
+  appendUplinkEntry,
+  writePoseMessage,
+} from '@kinroom/core';
 import { AvatarRoom, createServer, createToken } from '@kinroom/room-server';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { serve } from '../../bench/cluster/processes.ts';
+import { processLoad } from '../../packages/room-server/src/room/process-load.ts';
+import { startRedis } from '../../scripts/redis.ts';
 import { SOON, joinBare } from '../support/bare-client.ts';
-import { JOIN_PATH, readMetrics } from '../support/host.ts';
+import { JOIN_PATH, readMetrics, reserve } from '../support/host.ts';
+import { standingAt } from '../support/poses.ts';
 
 const secret = 'a secret for tests';
 const behindProxy = { trustProxy: ['loopback'], publicMetrics: true };
@@ -144,4 +156,69 @@ test('deep nesting is refused as that, in a join, a return, a route and a messag
   const ann = await joinBare(url, 'r');
   ann.room.send(Message.topic, JSON.parse(nested(500)));
   expect(await ann.closed).toEqual({ code: 4400, reason: 'a message may be nested at most 100 levels deep' });
+});
+
+describe('a process that sheds load', () => {
+  /** Stands for a crowded room in this process, until the returned function is called. */
+  function overload() {
+    const room = { clients: 500, isShedding: true };
+    const relieve = () => void processLoad.rooms.delete(room);
+    processLoad.rooms.add(room);
+    onTestFinished(relieve);
+    return relieve;
+  }
+  const statusOf = async (url) => (await (await fetch(`${url}/healthz`)).json()).status;
+
+  test('opens no new room until it recovers, says so, and still admits to its open rooms', async () => {
+    const url = await host({});
+    await joinBare(url, 'open');
+    const relieve = overload();
+    await expect.poll(() => statusOf(url), SOON).toBe('full');
+    await expect(joinBare(url, 'new')).rejects.toMatchObject({
+      code: 503,
+      message: 'the server is too busy to open another room',
+    });
+    await joinBare(url, 'open');
+    expect(await refusalsBy(url, 'busyPercent')).toBe(1);
+    expect(await readMetrics(url)).toMatchObject({ kinroom_full: 1, kinroom_shedding_rooms: 1 });
+    relieve();
+    await expect.poll(() => statusOf(url), SOON).toBe('ok');
+    await joinBare(url, 'new');
+  });
+
+  test('sends new rooms to another process of its cluster', async () => {
+    const redis = await startRedis();
+    onTestFinished(() => redis.stop());
+    const other = await serve('--redis', redis.url);
+    onTestFinished(() => other.stop());
+    const url = await host({ redis: redis.url });
+    overload();
+    await expect.poll(() => statusOf(url), SOON).toBe('full');
+    for (const room of ['a', 'b', 'c', 'd'])
+      expect((await reserve(url, room)).body.publicAddress).toBe(other.address);
+  });
+});
+
+test('poses that come in one message are accepted and each counted, and a bad one is refused', async () => {
+  const url = await host({ limits: { messagesPerSecond: 50, burstSeconds: 2 } });
+  const [ann, bea, eve] = [await joinBare(url, 'r'), await joinBare(url, 'r'), await joinBare(url, 'r')];
+  const encoder = new StreamEncoder(NEAR);
+  const batchOf = (count) => {
+    const bundle = new ByteWriter().whole(0);
+    for (let i = 0; i < count; i++)
+      appendUplinkEntry(
+        bundle,
+        Message.pose,
+        writePoseMessage(new ByteWriter(), encoder.encode(standingAt(0)), i, i),
+      );
+    return bundle.view();
+  };
+  eve.room.sendBytes(Message.bundle, batchOf(3));
+  await expect.poll(() => bea.from(eve).length, SOON).toBeGreaterThan(0);
+  await eve.sync();
+  expect(eve.got[Message.restart]).toBeUndefined();
+  eve.room.sendBytes(Message.bundle, batchOf(200));
+  expect((await eve.closed).code).toBe(4429);
+  ann.room.sendBytes(Message.bundle, Uint8Array.of(0, 9, 0, 80));
+  expect((await ann.closed).code).toBe(4400);
 });

@@ -8,6 +8,7 @@ import {
   Pose,
   StreamEncoder,
   readPoseMessage,
+  readUplinkBundle,
   readVoiceMessage,
   type DatagramChannel,
   type DatagramPath,
@@ -129,7 +130,8 @@ export class SimulatedClient implements Transport {
     const bytes = payload as Uint8Array;
     if (type === Message.packet) return this.path?.handlePacket(bytes);
     this.onMessage?.(type, payload);
-    if (type === Message.clock) this.sendDown(type, [payload, now, 0, NEAR.frameMs]);
+    if (type === Message.clock) this.sendDown(type, [payload, now, 0, ...this.room.intervals]);
+    else if (type === Message.bundle) readUplinkBundle(bytes, (inner, message) => this.serve(inner, message));
     else if (type === Message.ack) downlink.congestion.acknowledge(payload as number, now);
     else if (type === Message.listen) downlink.voices.want(payload === true);
     else if (type === Message.voice) {
@@ -150,13 +152,17 @@ export class SimulatedClient implements Transport {
 export class SimulatedRoom {
   readonly clock = new ManualClock();
   readonly relay = new Relay();
+  /** The end of a `ClockReply`. */
+  readonly intervals: number[];
   private readonly clients: SimulatedClient[] = [];
   private readonly listed = new Set<number>();
   private readonly extras = new Map<RelayPort, (time: number) => void>();
   private lastId = 0;
 
-  constructor() {
-    this.clock.every(NEAR.frameMs, () => {
+  constructor({ tickFrames = 1, batches = false } = {}) {
+    const interval = tickFrames * NEAR.frameMs;
+    this.intervals = batches ? [interval, interval] : [interval];
+    this.clock.every(interval, () => {
       const time = Math.round(this.clock.now());
       for (const send of this.extras.values()) send(time);
       this.relay.run(time);

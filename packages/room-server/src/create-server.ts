@@ -24,6 +24,7 @@ import { handleUpgrade } from './http/upgrade.ts';
 import { faceModelRoute } from './http/face-model.ts';
 import { openWardrobeFolder } from './http/wardrobe-folder.ts';
 import { AvatarRoom } from './room/avatar-room.ts';
+import { processLoad } from './room/process-load.ts';
 import { RoomQuota } from './room/room-quota.ts';
 import { SavedRooms } from './store/saved-rooms.ts';
 
@@ -80,6 +81,8 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   const log = createLog(options.logLevel ?? 'warn', options.writeLog ?? writeToStderr);
   const metrics = createMetrics({
     rooms: () => quota.size,
+    isFull: () => quota.isFull,
+    load: () => processLoad.update(),
     mostAddressRooms: () => quota.mostByOneNetwork,
     connections: () => transport?.connections ?? 0,
     datagramLosses: () => datagramPort.places.losses,
@@ -156,6 +159,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
         url: redis,
         publicAddress,
         maxRooms: limits.rooms,
+        isBusy: () => quota.isBusy,
         monitor,
         saved: settings.saved,
       });

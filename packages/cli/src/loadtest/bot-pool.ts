@@ -13,6 +13,7 @@ const JOINING_MS = 20_000;
 const JOINING_MS_EACH = 30;
 /** A busy Node server accepts one connection for each turn of its loop, so bots first join, and then start to move. */
 const LONGEST_HELD_MS = 5000;
+const HELD_MS_EACH = 15;
 const DISPLAY_MS = 1000 / 72;
 
 /** All the bots of a load test. */
@@ -71,7 +72,7 @@ export class BotPool {
     };
     const { replayers } = this;
     const joining = Promise.all(Array.from({ length: JOINS_AT_ONCE }, joinSome));
-    await withTimeout(joining, LONGEST_HELD_MS, '').catch(() => {});
+    await withTimeout(joining, Math.max(LONGEST_HELD_MS, HELD_MS_EACH * motions.length), '').catch(() => {});
     replayers.isHeld = false;
     await joining;
     while (replayers.moving < replayers.bots.length && !stop.aborted) await pause(DISPLAY_MS, stop);

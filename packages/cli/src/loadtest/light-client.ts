@@ -5,6 +5,7 @@ import {
   ByteWriter,
   CLOCK_INTERVAL_MS,
   Message,
+  appendUplinkEntry,
   refusalReason,
   withTimeout,
   writePoseMessage,
@@ -26,7 +27,9 @@ const JOIN_TIMEOUT_MS = 10_000;
 const LEAVE_TIMEOUT_MS = 5000;
 /** A bot gives up on the server when this many clock requests go unanswered. */
 const MAX_UNANSWERED = 5;
+const MOST_HELD_BYTES = 1000;
 const POSE_HEAD = [Protocol.ROOM_DATA_BYTES, Message.pose];
+const BATCH_HEAD = [Protocol.ROOM_DATA_BYTES, Message.bundle, 0];
 const MSGPACK_UINT8 = 0xcc;
 
 const message = new ByteWriter();
@@ -45,6 +48,7 @@ export class LightClient {
   /** Gets the undecoded payload of any other typed message. */
   onMessage: ((type: number, payload: Buffer) => void) | undefined;
   private readonly reservation: Reservation;
+  private readonly held = new ByteWriter();
   private reconnectionToken = '';
   private settleJoin: (failure?: string) => void = () => {};
   private clockTimer: NodeJS.Timeout | undefined;
@@ -83,13 +87,17 @@ export class LightClient {
     return this.unanswered > 1;
   }
 
-  sendFrame(frame: Frame, time: number): void {
+  /** With `isHeld`, it goes up in one message with the next, as a member's does in a room that ticks slowly. */
+  sendFrame(frame: Frame, time: number, isHeld = false): void {
+    const { held } = this;
     this.sentTime = Math.max(Math.round(time), this.sentTime + 1);
     this.acknowledged = this.bundles;
-    this.socket.send(
-      POSE_HEAD,
-      writePoseMessage(message, frame, this.sequence++, this.sentTime, this.bundles),
-    );
+    const pose = writePoseMessage(message, frame, this.sequence++, this.sentTime, this.bundles);
+    if (!isHeld && held.length === 0) return this.socket.send(POSE_HEAD, pose);
+    appendUplinkEntry(held, Message.pose, pose);
+    if (isHeld && held.length < MOST_HELD_BYTES) return;
+    this.socket.send(BATCH_HEAD, held.view());
+    held.clear();
   }
 
   async leave(): Promise<void> {

@@ -18,13 +18,13 @@ const MAX_FILES = 24;
 const SHORTEST_LOOP_SECONDS = 2;
 const LONGEST_LOOP_SECONDS = 30;
 
-/** One small group is generated, and repeated across the floor with each copy at another moment. */
-export function generateMotions(count: number): BotMotion[] {
+/** One small group is generated, and repeated across the floor with each copy at another moment. With `spacing` under 1 the copies overlap. */
+export function generateMotions(count: number, spacing = 1): BotMotion[] {
   const loops = recordGroup(Math.min(count, GROUP_SIZE));
   const groups = Math.ceil(count / GROUP_SIZE);
   return Array.from({ length: count }, (_, bot) => {
     const group = Math.floor(bot / GROUP_SIZE);
-    const [x, z] = onGrid(group, groups, METRES_PER_PERSON * Math.sqrt(GROUP_SIZE));
+    const [x, z] = onGrid(group, groups, spacing * METRES_PER_PERSON * Math.sqrt(GROUP_SIZE));
     return new BotMotion(loops[bot % GROUP_SIZE], x, z, GROUP_SECONDS * ((0.2 + 0.618 * group) % 1));
   });
 }

@@ -1,4 +1,4 @@
-import { Pose, TIER_NAMES, Tier, type BundleReader } from '@kinroom/core';
+import { Pose, TIER_NAMES, Tier, vec3, type BundleReader } from '@kinroom/core';
 import { openSession, type Session, type RemoteMember } from '@kinroom/solver-worker';
 import { Histogram } from './histogram.ts';
 import type { Destination } from './matchmaking.ts';
@@ -6,6 +6,12 @@ import type { BotMotion } from './bot-motion.ts';
 
 /** How often playout is sampled. A low rate saves CPU, and does not change the delay that is measured. */
 const SHOWN_EVERY_MS = 100;
+/** Members are sampled in this many turns. A thousand at once would hold up all the other bots' frames. */
+const TURNS = 7;
+
+/** Someone at the place tier who is this far off is sampled once a second, since they are most of a large room. */
+const DISTANT_METRES = 20;
+const DISTANT_EVERY_MS = 1000;
 
 const pose = new Pose();
 
@@ -27,6 +33,8 @@ export class ProbeStats {
 interface Watch {
   tier: number;
   receivedAt: number;
+  /** When they were last sampled, if they were distant then. */
+  distantAt?: number;
 }
 
 /** A real member, which encodes its own poses, and decodes and plays out everyone else's. */
@@ -37,8 +45,10 @@ export class Probe {
   /** Chooses the members whose poses are counted. */
   isWatched: (member: RemoteMember) => boolean = () => true;
   private readonly motion: BotMotion;
+  private readonly position = vec3.create();
   private readonly watches = new WeakMap<RemoteMember, Watch>();
-  private shownAt = NaN;
+  /** By turn: when its members were last sampled. */
+  private shownAt: number[] | undefined;
 
   private constructor(motion: BotMotion) {
     this.motion = motion;
@@ -67,21 +77,29 @@ export class Probe {
     const { connection, sender } = this.session;
     const now = connection.clock.now();
     sender.push(this.motion.poseAt(now / 1000, pose), now);
-    if (now - this.shownAt < SHOWN_EVERY_MS) return;
-    this.show(now, (now - this.shownAt) / 1000 || 0);
-    this.shownAt = now;
+    vec3.copy(this.position, pose.hips);
+    this.shownAt ??= Array.from({ length: TURNS }, () => now);
+    this.shownAt.forEach((time, turn, times) => {
+      const periodOf = (ms: number): number => Math.floor(ms / SHOWN_EVERY_MS + turn / TURNS);
+      if (periodOf(now) <= periodOf(time)) return;
+      this.show(now, (now - time) / 1000, turn);
+      times[turn] = now;
+    });
   }
 
-  private show(now: number, seconds: number): void {
+  private show(now: number, seconds: number, turn: number): void {
     const { tally } = this;
-    tally.probeSeconds += seconds;
+    tally.probeSeconds += seconds / TURNS;
     for (const member of this.session.members.values()) {
-      if (!this.isWatched(member)) continue;
+      if (member.id % TURNS !== turn || !this.isWatched(member)) continue;
       const watch = this.watches.get(member);
-      if (!watch || !member.playout?.sample(now, 0, pose)) {
+      const isSkipped = watch?.tier === Tier.place && now - (watch.distantAt ?? -Infinity) < DISTANT_EVERY_MS;
+      if (!watch || !member.playout || !(isSkipped || member.playout.sample(now, 0, pose))) {
         tally.unseenSeconds += seconds;
         continue;
       }
+      if (!isSkipped)
+        watch.distantAt = vec3.distance(pose.hips, this.position) > DISTANT_METRES ? now : undefined;
       tally.tiers[watch.tier].memberSeconds += seconds;
       tally.tiers[watch.tier].shownAge.add(member.playout.delay);
       tally.longestSilence = Math.max(tally.longestSilence, now - watch.receivedAt);

@@ -9,6 +9,11 @@ const MAX_PHASE_STEP_MS = 0.4;
 const MAX_CAUGHT_UP_FRAMES = 9;
 const STARTS_A_TICK = 20;
 
+/** Whether the frame of this number waits for the next, which will still be in time for the room's tick. */
+export function canWait(frame: number, tickFrames: number, pace: number): boolean {
+  return (tickFrames - (frame % tickFrames)) % tickFrames >= pace;
+}
+
 /** The bots that replay encoded loops. All send on one timer, by the clock, tables and pace that a probe was given. */
 export class Replayers {
   readonly bots: { client: LightClient; motion: BotMotion }[] = [];
@@ -49,8 +54,9 @@ export class Replayers {
   }
 
   private send(): void {
-    const { roomClock: clock, books, pace } = this.reference().link;
+    const { roomClock: clock, books, pace, batchInterval } = this.reference().link;
     const book = books[Tier.near];
+    const tickFrames = Math.max(1, Math.round(batchInterval / book.frameMs));
     const start = clock.now();
     const due = Math.floor((start + this.lead + 1) / book.frameMs);
     const first = Math.max(this.tick, due - MAX_CAUGHT_UP_FRAMES);
@@ -59,11 +65,12 @@ export class Replayers {
     for (const { client, motion } of this.bots.slice(0, this.moving)) {
       for (let tick = first; tick <= due && !client.lost && !client.isStalled; tick++) {
         const frame = motion.frameAt(tick, book, pace);
-        if (frame) client.sendFrame(frame, tick * book.frameMs - this.lead);
+        if (frame) client.sendFrame(frame, tick * book.frameMs - this.lead, canWait(tick, tickFrames, pace));
       }
     }
     if (first <= due) {
-      const wanted = Math.min(clock.now() - start, book.frameMs / 2) + clock.roundTrip / 2 + TICK_MARGIN_MS;
+      const wanted =
+        Math.min(clock.now() - start, (tickFrames * book.frameMs) / 2) + clock.roundTrip / 2 + TICK_MARGIN_MS;
       // The lead rises quickly and falls slowly: being early costs a little, and being late a whole tick.
       this.lead += clamp(wanted - this.lead, -MAX_PHASE_STEP_MS / 8, MAX_PHASE_STEP_MS);
       this.tick = due + 1;

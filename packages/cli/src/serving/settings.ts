@@ -27,6 +27,7 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
   ],
   pins: ['max-pins', 'members that one listener may pin to near'],
   rooms: ['max-rooms', 'in this process'],
+  busyPercent: ['max-busy-percent', 'a process that is busier opens no new room; 100 lifts the limit'],
   addressRooms: ['max-address-rooms', 'opened by one address, up to half of --max-rooms; 0 lifts the limit'],
   nameLength: ['max-name-length', "characters in a room's or a member's name"],
   graceSeconds: ['grace-seconds', "how long a dropped member's place is kept"],

@@ -69,7 +69,7 @@ export const Message = {
   welcome: 100,
   /** Up, bytes: one frame of the sender's stream. */
   pose: 101,
-  /** Down, bytes: everyone's frames for one tick. */
+  /** Down, bytes: everyone's frames for one tick. Up, while a `ClockReply` asks for it: several of the sender's poses. */
   bundle: 102,
   /**
    * Up: an acknowledgement, the count of bundles received modulo 256. Pose messages carry it too. The first starts
@@ -185,8 +185,17 @@ export interface Reply {
 
 export type WearReply = { appearance: Appearance } | { refusal: string };
 
-/** Milliseconds. A tick's cost is a recent mean of the time that the room spends on one. */
-export type ClockReply = [clientTime: number, roomTime: number, tickCost: number, tickInterval: number];
+/**
+ * Milliseconds. A tick's cost is a recent mean of the time that the room spends on one. With `batchInterval`, ticks
+ * fall on its multiples, and the poses for each may go up as one bundle.
+ */
+export type ClockReply = [
+  clientTime: number,
+  roomTime: number,
+  tickCost: number,
+  tickInterval: number,
+  batchInterval?: number,
+];
 
 /** One entry of the room's Colyseus state `members`, a map by session id. */
 export interface RosterEntry {

@@ -26,6 +26,8 @@ export interface ClusterOptions {
   publicAddress?: string;
   /** With this many rooms, the process is given no more. */
   maxRooms?: number;
+  /** Nor is it given any while this says so. */
+  isBusy?: () => boolean;
   monitor?: Monitor;
   saved?: SavedStates;
 }
@@ -63,7 +65,7 @@ export class ClusterProcess implements Cluster, Processes {
 
   private constructor(
     redis: Redis,
-    { publicAddress, maxRooms = Infinity, monitor = SILENT_MONITOR, saved }: ClusterOptions,
+    { publicAddress, maxRooms = Infinity, isBusy, monitor = SILENT_MONITOR, saved }: ClusterOptions,
   ) {
     this.redis = redis;
     this.monitor = monitor;
@@ -71,6 +73,7 @@ export class ClusterProcess implements Cluster, Processes {
     this.presence = new ResilientPresence(redis);
     this.directory = new Directory(redis, () => localProcess.id);
     this.rooms = new HostedRooms(this.directory, maxRooms, monitor, saved);
+    if (isBusy) this.rooms.isBusy = isBusy;
     this.driver = new ResilientDriver(redis, {
       isAlive: (processId) => this.directory.isAlive(processId),
       removed: (listing) => this.rooms.forget(listing),

@@ -33,6 +33,7 @@ export class HostedRooms {
   /** Where clients reach this process. */
   address = '';
   isDraining = false;
+  isBusy = (): boolean => false;
   private readonly rooms = new Map<string, Hosted>();
   private readonly names = new Map<string, string>();
   private readonly directory: Directory;
@@ -52,7 +53,7 @@ export class HostedRooms {
   }
 
   get hasSpace(): boolean {
-    return this.isOpen && this.rooms.size < this.maxRooms;
+    return this.isOpen && this.rooms.size < this.maxRooms && !this.isBusy();
   }
 
   private get isOpen(): boolean {

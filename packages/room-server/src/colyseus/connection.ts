@@ -2,12 +2,14 @@
 import type { Socket as TcpSocket } from 'node:net';
 import { Protocol, ResponseStatus, getMessageBytes, type Client, type Room } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
+import { WebSocketClient } from '@colyseus/ws-transport';
 
 /** The part of a `ws` socket that is used here. */
 interface Socket {
   readonly readyState: number;
   readonly bufferedAmount: number;
   _socket?: TcpSocket;
+  readonly extensions?: string;
   pause?(): void;
   terminate(): void;
 }
@@ -38,6 +40,11 @@ const CLOSING_MS = 2000;
 /** How much is read from a closing socket: ample for what was already in flight. */
 const MAX_BYTES_WHILE_CLOSING = 128 << 10;
 const OPEN = 1;
+/** Colyseus replaces it to simulate latency. */
+const PLAIN_RAW: unknown = Reflect.get(WebSocketClient.prototype, 'raw');
+/** RFC 6455, 5.2: the first byte of a whole binary message, and the second if a length of 16 bits follows. */
+const BINARY_FRAME = 0x82;
+const LENGTH_FOLLOWS = 126;
 
 /** Another transport's `ref`, such as that of uWebSockets, is only an emitter. What is missing is on its client. */
 function socketOf(client: Client): Socket {
@@ -56,11 +63,16 @@ function socketOf(client: Client): Socket {
 /** Call once for each new connection. It also adds the backpressure that Colyseus lacks. */
 export function watchConnection(client: Client, watcher: ConnectionWatcher): void {
   const raw = client.raw.bind(client);
+  // Without compression `ws` queues nothing, so a frame that is written past it keeps its turn.
+  const isPlain = client.raw === PLAIN_RAW && socketOf(client).extensions === '';
   client.raw = (bytes, options, done) => {
-    if (socketOf(client).bufferedAmount > MAX_BUFFERED_BYTES) return terminate(client);
+    const socket = socketOf(client);
+    if (socket.bufferedAmount > MAX_BUFFERED_BYTES) return terminate(client);
     watcher.sent(bytes.length);
     // Colyseus and the relay reuse their buffers, so what waits in a stalled socket must be a copy.
-    raw(Buffer.from(bytes), options, done);
+    if (isPlain && !done && socket.readyState === OPEN && bytes.length <= 0xffff)
+      writeFrame(socket._socket!, framed(bytes));
+    else raw(Buffer.from(bytes), options, done);
   };
 
   const enqueueRaw = client.enqueueRaw.bind(client);
@@ -81,6 +93,48 @@ export function watchConnection(client: Client, watcher: ConnectionWatcher): voi
   queueMicrotask(() =>
     client.ref.on('error', (error: Error) => isBadFrame(error) && watcher.badFrame(error.message)),
   );
+}
+
+/** The sockets whose messages wait for the next one. */
+const held = new Set<TcpSocket>();
+let isHolding = false;
+
+/**
+ * What `first` sends to a client waits for what `second` sends them, so that both take one system call. Nothing waits
+ * once this returns.
+ */
+export function sendTogether(first: () => void, second: () => void): void {
+  try {
+    isHolding = true;
+    first();
+    isHolding = false;
+    second();
+  } finally {
+    isHolding = false;
+    for (const socket of held) socket.uncork();
+    held.clear();
+  }
+}
+
+function writeFrame(socket: TcpSocket, frame: Buffer): void {
+  if (isHolding && !held.has(socket)) {
+    held.add(socket);
+    socket.cork();
+  }
+  socket.write(frame);
+  if (!isHolding && held.size > 0 && held.delete(socket)) socket.uncork();
+}
+
+/** A message as one WebSocket frame. `ws` would write its header and its payload apart, which costs more. */
+function framed(message: Uint8Array): Buffer {
+  const { length } = message;
+  const start = length < LENGTH_FOLLOWS ? 2 : 4;
+  const frame = Buffer.allocUnsafe(start + length);
+  frame[0] = BINARY_FRAME;
+  frame[1] = Math.min(length, LENGTH_FOLLOWS);
+  if (length >= LENGTH_FOLLOWS) frame.writeUInt16BE(length, 2);
+  frame.set(message, start);
+  return frame;
 }
 
 /** The first bytes of a binary message of this type, for `sendFramed`. */

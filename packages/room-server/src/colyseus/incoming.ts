@@ -1,6 +1,6 @@
 // Clients' messages, before Colyseus reads them.
 import { isUtf8 } from 'node:buffer';
-import { Protocol, type Client, type Room } from '@colyseus/core';
+import { Protocol, Room, type Client } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
 import { WebSocketClient } from '@colyseus/ws-transport';
 import { Refused, clamp, nestingFault } from '@kinroom/core';
@@ -40,6 +40,21 @@ export function interceptMessages(
   // Frames wait for the tick, and uWebSockets only lends a message's memory until its handler returns.
   internals._onMessage = (client, message) =>
     intercept(client, client instanceof WebSocketClient ? message : Buffer.from(message), dispatch);
+}
+
+/** Where a binary message's payload starts, if its type is a number under 128. */
+export const BYTES_AT = 2;
+
+const dispatchOf = (): unknown => (Room.prototype as unknown as { _onMessage: unknown })._onMessage;
+const PLAIN_DISPATCH = dispatchOf();
+
+/**
+ * The first byte of a binary message's type. It is -1 for any other message, and if Colyseus must see them all: to
+ * count them, or to simulate latency.
+ */
+export function bytesTypeOf(room: Room, message: Uint8Array): number {
+  const isPlain = room.maxMessagesPerSecond === Infinity && dispatchOf() === PLAIN_DISPATCH;
+  return isPlain && message[0] === Protocol.ROOM_DATA_BYTES ? message[1] : -1;
 }
 
 /** Whether it is Colyseus's own ping, which Colyseus answers. */

@@ -23,6 +23,8 @@ export interface Limits {
   pins: number;
   /** Open rooms in one process. @default 200 */
   rooms: number;
+  /** A process that is busier than this, or sheds load, opens no new room. 100 lifts the limit. @default 80 */
+  busyPercent: number;
   /**
    * Those of them that one address has opened, and never over half. Loopback is exempt unless a proxy is declared.
    * 0 lifts the limit.
@@ -94,6 +96,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   identityClients: 16,
   pins: DEFAULT_RELAY_LIMITS.pins,
   rooms: 200,
+  busyPercent: 80,
   addressRooms: 60,
   nameLength: MAX_NAME_LENGTH,
   graceSeconds: 30,
@@ -129,6 +132,7 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   identityClients: [0, 3000],
   pins: [0, 1000],
   rooms: [1, 100_000],
+  busyPercent: [1, 100],
   addressRooms: [0, 100_000],
   nameLength: [1, 256],
   graceSeconds: [0, 3600],

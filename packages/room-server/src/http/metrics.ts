@@ -4,10 +4,12 @@ import type { Monitor } from '../config/monitor.ts';
 import { droppedLogLines } from './log.ts';
 
 const TICK_BUCKETS = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.033, 0.066, 0.133, 0.5];
-const CAPACITY_LIMITS = ['members', 'identityClients', 'rooms', 'addressRooms'];
+const CAPACITY_LIMITS = ['members', 'identityClients', 'rooms', 'addressRooms', 'busyPercent'];
 
 export interface MetricReadings {
   rooms(): number;
+  isFull(): boolean;
+  load(): { meanBusy: number; sheddingRooms: number };
   mostAddressRooms(): number;
   connections(): number;
   /** The share of datagrams lost, for each client that uses them. */
@@ -41,6 +43,13 @@ export function createMetrics(readings: MetricReadings): Omit<Monitor, 'log'> & 
   watch('most_address_rooms', 'The most of them that one address has opened.', () =>
     readings.mostAddressRooms(),
   );
+  watch('full', '1 while this process opens no new room.', () => Number(readings.isFull()));
+  watch(
+    'busy_ratio',
+    'The share of recent seconds in which the event loop worked.',
+    () => readings.load().meanBusy,
+  );
+  watch('shedding_rooms', 'Rooms that have lowered their rates.', () => readings.load().sheddingRooms);
   watch('connections', 'Open WebSockets.', () => readings.connections());
   watch('datagram_clients', 'Clients whose poses go as datagrams.', () => readings.datagramLosses().length);
   watch('datagram_waiting_clients', 'Clients that wait for a place.', () => readings.datagramWaiting());

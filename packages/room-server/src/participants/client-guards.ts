@@ -2,7 +2,7 @@
 import { CloseCode, type Room } from '@colyseus/core';
 import { Refused } from '@kinroom/core';
 import { watchConnection } from '../colyseus/connection.ts';
-import { checkPayload, interceptMessages, isPing } from '../colyseus/incoming.ts';
+import { BYTES_AT, bytesTypeOf, checkPayload, interceptMessages, isPing } from '../colyseus/incoming.ts';
 import type { Participant } from './participant.ts';
 import type { Participants } from './participants.ts';
 
@@ -12,10 +12,19 @@ export interface Traffic {
   bytesOut: number;
 }
 
+/** By type: what handles one of kinroom's frequent messages, however it came. */
+export type BytesHandlers = ReadonlyMap<number, (participant: Participant, bytes: Uint8Array) => void>;
+
 const UNREADABLE = 'a message could not be read';
 
-/** Counts, limits and checks each message before Colyseus handles it. */
-export function guardInput(room: Room, participants: Participants, traffic: Traffic): void {
+/** Counts, limits and checks each message. Those of `handlers` skip Colyseus, whose dispatch is slow. */
+export function guardInput(
+  room: Room,
+  participants: Participants,
+  traffic: Traffic,
+  handlers: BytesHandlers,
+  maxBytes: number,
+): void {
   interceptMessages(room, (client, message, dispatch) => {
     const participant = participants.of(client);
     if (!participant) return;
@@ -25,7 +34,9 @@ export function guardInput(room: Room, participants: Participants, traffic: Traf
     if (isPing(message) && !allowRequest(participant, participants)) return;
     // Colyseus reads a message's type outside any `try`, so bad bytes would end the process.
     try {
-      if (participant.unpacking.take(now, checkPayload(message))) dispatch(client, message);
+      const handle = message.length <= maxBytes && handlers.get(bytesTypeOf(room, message));
+      if (handle) handle(participant, message.subarray(BYTES_AT));
+      else if (participant.unpacking.take(now, checkPayload(message))) dispatch(client, message);
       else participants.expel(participant, 'rate', 'too many messages that are slow to unpack');
     } catch (error) {
       participants.expel(participant, 'request', error instanceof Refused ? error.message : UNREADABLE);

@@ -3,6 +3,13 @@ import { MAX_PINS, USUAL_VOICE_BYTES, VOICE_PACKET_MS } from '@kinroom/core';
 /** Bytes a second of poses for one listener. With message and socket framing it stays under 256 kbit/s. */
 export const DEFAULT_LISTENER_BUDGET = 29_000;
 
+/** Each sender has a slot, which indexes the relay's arrays. */
+export const SLOT_BITS = 14;
+export const MAX_SLOTS = 1 << SLOT_BITS;
+
+/** A usual entry at the place tier. */
+export const PLACE_BYTES = 14;
+
 const VOICE_HEADER_BYTES = 7;
 /** What one voice costs a listener, in bytes a second. */
 export const VOICE_COST = ((USUAL_VOICE_BYTES + VOICE_HEADER_BYTES) * 1000) / VOICE_PACKET_MS;

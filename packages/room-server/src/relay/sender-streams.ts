@@ -1,13 +1,11 @@
 import {
   BODY_BONE_COUNT,
-  ByteWriter,
   FAR,
   Joint,
   Joints,
   MID,
   NEAR,
   PLACE_INTERVAL_MS,
-  Place,
   Pose,
   PoseFlag,
   StreamEncoder,
@@ -16,8 +14,10 @@ import {
   vec3,
   writeBundleEntry,
   writeKeyframe,
+  type ByteWriter,
   type Frame,
 } from '@kinroom/core';
+import { PlaceStream } from './place-stream.ts';
 import { VoiceUplink } from './voice-uplink.ts';
 import { Uplink } from './uplink.ts';
 import type { Viewpoint } from './viewpoint.ts';
@@ -44,15 +44,14 @@ const STALE_MS = 1000;
 const LONGEST_WAIT_MS = 400;
 const HEAD_INTERVAL_MS = 200;
 /** Bytes a second by tier, until a sender's own have been measured, and how long they are averaged over. */
-const USUAL_COSTS = [850, 330, 110, 14, 850];
+const USUAL_COSTS = [850, 330, 110, 0, 850];
 const COST_MS = 2000;
+/** How long a speaker takes to lose listeners' attention. People talk in turns, and tiers should not follow each. */
+const ATTENTION_MS = 8000;
 
 const pose = new Pose();
 const FALLBACK = new Pose();
 const joints = new Joints();
-const place = new Place();
-const placeBytes = new ByteWriter();
-const NO_BYTES = new Uint8Array(0);
 
 /** Encodes `pose`, or a default pose if it is out of this tier's range, so that one sender cannot stop the room. */
 function encodeSafely(encoder: StreamEncoder): Frame {
@@ -67,7 +66,9 @@ function encodeSafely(encoder: StreamEncoder): Frame {
 /** One sender's stream at each tier, with its keyframes and its cost. Each is encoded once, for all listeners. */
 export class SenderStreams {
   readonly id: number;
+  readonly slot: number;
   readonly uplink: Uplink;
+  readonly places: PlaceStream;
   readonly voice: VoiceUplink;
   /** The head's position in metres, in the space of `platform`. */
   readonly position = vec3.create();
@@ -77,8 +78,10 @@ export class SenderStreams {
   readonly worldPosition = vec3.create();
   platform = 0;
   scale = 1;
-  /** The pose's speaking flag, while the pose is fresh and the sender is not muted. */
-  speaking = false;
+  /** 1 while their pose says that they speak, and then falling to 0. It is 0 while they are muted. */
+  attention = 0;
+  /** The time of the tick that had their first pose. */
+  arrivedAt = Infinity;
   isMuted = false;
   /** Whether their voice is heard by everyone, at any distance. */
   reachesRoom = false;
@@ -86,7 +89,7 @@ export class SenderStreams {
   group: string | undefined;
   /** Their voice's faintness at the last tick. */
   faintness = 1;
-  /** By tier: how many listeners follow it. A tier that nobody follows is not encoded. */
+  /** By tier: how many listeners follow its stream. One that nobody follows is not encoded. */
   readonly followers = new Int32Array(TIER_COUNT);
   /** By tier, in bytes a second. */
   readonly costs = Float64Array.from(USUAL_COSTS);
@@ -105,7 +108,6 @@ export class SenderStreams {
   /** By tier: a keyframe of its current state, if one has been made, and when the last was made. */
   private readonly keyframes: (Frame | undefined)[] = Array.from({ length: TIER_COUNT }, () => undefined);
   private readonly keyframeAt = new Float64Array(TIER_COUNT).fill(-Infinity);
-  private readonly made: Frame = { isKeyframe: false, bytes: NO_BYTES };
   /** The capture time of the pose that `position` and `facing` come from. */
   private headTime = -Infinity;
   /** Whether `position` is a world position: on no platform, or on one whose space was the world's on boarding. */
@@ -113,8 +115,10 @@ export class SenderStreams {
   /** The tick at which stale frames began to arrive. */
   private staleSince: number | undefined;
 
-  constructor(id: number, burstSeconds: number) {
+  constructor(id: number, slot: number, burstSeconds: number) {
     this.id = id;
+    this.slot = slot;
+    this.places = new PlaceStream(id);
     this.uplink = new Uplink(NEAR, burstSeconds);
     this.voice = new VoiceUplink(burstSeconds);
   }
@@ -135,25 +139,36 @@ export class SenderStreams {
     vec3.set(this.worldPosition, ...position);
   }
 
-  /** Appends each tier's entries for this tick to `out`, and their bounds to `spans` from `at`. */
-  writeEntries(out: ByteWriter, spans: Int32Array, at: number, tickTime: number, elapsed: number): void {
-    const { uplink, times } = this;
-    this.speaking =
-      (uplink.decoder.state.flags & PoseFlag.speaking) !== 0 &&
-      !this.isMuted &&
-      tickTime - uplink.time < STALE_MS;
-    if (this.isCatchingUp(tickTime)) return void spans.fill(out.length, at, at + TIER_COUNT + 1);
-    let isDecoded = uplink.time - this.headTime >= HEAD_INTERVAL_MS && uplink.decoder.started;
-    if (isDecoded) this.updateHead();
+  /**
+   * Appends each stream's entries for this tick to `out`, and their bounds to `spans` from `at`. Returns whether
+   * `places` has a new one.
+   */
+  writeEntries(out: ByteWriter, spans: Int32Array, at: number, tickTime: number, elapsed: number): boolean {
+    const { uplink } = this;
+    const { state, started } = uplink.decoder;
+    const isSpeaking = (state.flags & PoseFlag.speaking) !== 0 && tickTime - uplink.time < STALE_MS;
+    this.attention = this.isMuted ? 0 : isSpeaking ? 1 : Math.max(0, this.attention - elapsed / ATTENTION_MS);
+    if (!started || this.isCatchingUp(tickTime)) {
+      spans.fill(out.length, at, at + TIER_COUNT + 1);
+      return false;
+    }
+    this.arrivedAt = Math.min(this.arrivedAt, tickTime);
+    const hasPlace = this.isDue(Tier.place, tickTime);
+    // The far tier needs the pose decoded about as often, so the head waits for it.
+    const hasFar = this.followers[Tier.far] > 0;
+    let isDecoded =
+      hasPlace || (hasFar ? this.isDue(Tier.far, tickTime) : uplink.time - this.headTime >= HEAD_INTERVAL_MS);
+    if (isDecoded) this.updateHead(hasPlace ? BODY_BONE_COUNT : Joint.head + 1);
+    if (hasPlace) {
+      this.noteMade(Tier.place, tickTime);
+      this.places.take(pose, joints, state.scaling, uplink.time, tickTime);
+    }
     spans[at] = out.length;
     this.writeNear(out, tickTime);
     for (let tier = 1; tier < TIER_COUNT; tier++) {
       spans[at + tier] = out.length;
-      if (this.followers[tier] === 0) continue;
-      // A sender who has stopped sending still gets their last pose encoded.
-      const isOverdue = uplink.time > times[tier] && tickTime - this.madeAt[tier] > 2 * INTERVALS[tier];
-      if (uplink.time - times[tier] < INTERVALS[tier] - EARLY_MS && !isOverdue) continue;
-      if (!isDecoded) uplink.decoder.state.toPose(pose);
+      if (this.followers[tier] === 0 || !this.isDue(tier, tickTime)) continue;
+      if (!isDecoded) state.toPose(pose);
       isDecoded = true;
       writeBundleEntry(out, this.id, tickTime - uplink.time, wireTier(tier), this.make(tier, tickTime));
     }
@@ -164,6 +179,7 @@ export class SenderStreams {
       if (tier === Tier.near || this.followers[tier] > 0)
         this.costs[tier] += (cost - this.costs[tier]) * weight;
     }
+    return hasPlace;
   }
 
   /**
@@ -176,13 +192,13 @@ export class SenderStreams {
     return isCached || since >= (wireTier(tier) === Tier.near ? gapMs / 2 : gapMs);
   }
 
-  /** Appends a keyframe of a tier's current state. It includes this tick's entries, and so replaces them. */
+  /** Appends a keyframe of a stream's current state. It includes this tick's entries, and so replaces them. */
   writeKeyframe(out: ByteWriter, tier: number, tickTime: number): void {
     const { uplink, keyframes, times } = this;
     if (tier === FACELESS) this.encoders[tier] ??= new StreamEncoder(NEAR);
     if (this.followers[tier] === 0 || !keyframes[tier]) this.keyframeAt[tier] = tickTime;
     if (tier !== Tier.near && this.followers[tier] === 0 && times[tier] < uplink.time) {
-      this.encoders[tier]?.restart();
+      this.encoders[tier]!.restart();
       uplink.decoder.state.toPose(pose);
       this.make(tier, tickTime);
     }
@@ -223,34 +239,37 @@ export class SenderStreams {
     arrived.length = 0;
   }
 
-  /** The tier's next frame, from `pose`. */
-  private make(tier: number, tickTime: number): Frame {
-    const encoder = this.encoders[tier];
+  private isDue(tier: number, tickTime: number): boolean {
+    const newer = this.uplink.time - this.times[tier];
+    // A sender who has stopped sending still gets their last pose encoded.
+    const isOverdue = newer > 0 && tickTime - this.madeAt[tier] > 2 * INTERVALS[tier];
+    return newer >= INTERVALS[tier] - EARLY_MS || isOverdue;
+  }
+
+  private noteMade(tier: number, tickTime: number): void {
     this.times[tier] = this.uplink.time;
     this.madeAt[tier] = tickTime;
+  }
+
+  /** The tier's next frame, from `pose`. */
+  private make(tier: number, tickTime: number): Frame {
+    this.noteMade(tier, tickTime);
     // These streams are shared with listeners outside the group.
     if (this.group !== undefined) {
       pose.speaking = false;
       pose.faceSet = 'none';
       pose.face.fill(0);
     }
-    if (encoder) {
-      const frame = encodeSafely(encoder);
-      this.keyframes[tier] = frame.isKeyframe ? { ...frame } : undefined;
-      return frame;
-    }
-    this.made.scaling = this.uplink.decoder.state.scaling?.slice();
-    this.made.bytes = place
-      .setFrom(pose, joints.update(pose, 0, BODY_BONE_COUNT))
-      .write(placeBytes)
-      .slice();
-    return (this.keyframes[tier] = this.made);
+    const frame = encodeSafely(this.encoders[tier]!);
+    this.keyframes[tier] = frame.isKeyframe ? { ...frame } : undefined;
+    return frame;
   }
 
-  private updateHead(): void {
+  /** Leaves the newest pose in `pose`, and its first `bones` in `joints`. */
+  private updateHead(bones: number): void {
     const { hasPose } = this;
     this.headTime = this.uplink.time;
-    joints.update(this.uplink.decoder.state.toPose(pose), 0, Joint.head + 1);
+    joints.update(this.uplink.decoder.state.toPose(pose), 0, bones);
     vec3.copy(this.position, joints.positions[Joint.head]);
     vec3.rotate(this.facing, joints.rotations[Joint.head], vec3.Z);
     if (pose.platform !== this.platform)

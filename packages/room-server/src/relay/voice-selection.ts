@@ -1,5 +1,6 @@
 import { voiceScale, type ByteWriter } from '@kinroom/core';
 import { EXTRA_HOST_VOICES, VOICE_COST, type RelayLimits } from './relay-limits.ts';
+import type { SenderIndex } from './sender-index.ts';
 import type { SenderStreams } from './sender-streams.ts';
 import { metresBetween, type Viewpoint } from './viewpoint.ts';
 
@@ -14,12 +15,24 @@ const RANGE_HYSTERESIS = 1.25;
 const REVIEW_MS = 300;
 /** How long the bandwidth for a voice stays reserved after it stops, so that pose tiers do not change at every pause. */
 const RESERVE_MS = 4000;
+/** How many of the nearest speakers a listener chooses from. */
+const CANDIDATES = 48;
+
+const around: SenderStreams[] = [];
+
+/** The least weight that a listener of ordinary size puts on a speaker's distance. A group is not heard for being near. */
+export function leastFaintnessOf({ group, voice, scale }: SenderStreams): number {
+  return group === undefined ? voice.loudness.faintness / Math.max(1, scale) : Infinity;
+}
 
 /** One tick's speakers, which all listeners choose from. */
 export interface VoiceTick {
   time: number;
   entries: ByteWriter;
+  /** By slot. */
+  senders: readonly (SenderStreams | undefined)[];
   speakers: SenderStreams[];
+  speakerIndex: SenderIndex;
   /** The speakers who began, or grew much louder, in this tick. */
   starters: SenderStreams[];
 }
@@ -79,7 +92,8 @@ export class VoiceSelection {
     const most =
       limits.voices && Math.min(limits.voices + EXTRA_HOST_VOICES, Math.floor(budget / VOICE_COST));
     for (let i = chosen.length - 1; i >= 0; i--) if (!chosen[i].voice.isActive) this.drop(i);
-    if (tick.time >= this.reviewAt || chosen.length > most) this.review(tick, most);
+    if (tick.time >= this.reviewAt || chosen.length > most || tick.starters.length > CANDIDATES)
+      this.review(tick, most);
     else if (tick.starters.length > 0) this.choose(tick.starters, most);
     for (const { voice } of chosen) out.bytes(tick.entries.buffer, voice.from, voice.end);
 
@@ -96,12 +110,21 @@ export class VoiceSelection {
     this.reviewAt = 0;
   }
 
-  private review({ speakers, time }: VoiceTick, most: number): void {
+  private review({ senders, speakerIndex, time }: VoiceTick, most: number): void {
     this.reconsider();
     while (this.chosen.length > most || this.countOthers() > this.limits.voices) this.drop(this.faintest());
-    this.choose(speakers, most);
+    speakerIndex.visitAround(this.listener, CANDIDATES, (slot) => this.collect(senders[slot]!));
+    this.choose(around, most);
+    around.length = 0;
     // The interval varies by listener, so that they do not all review in one tick.
     this.reviewAt = time + REVIEW_MS * (0.75 + 0.5 * ((0.618 * this.listener.id) % 1));
+  }
+
+  /** Those whom the listener has blocked or turned off take no candidate's place. */
+  private collect(sender: SenderStreams): boolean {
+    if (this.volumes?.get(sender.id) === 0 || (this.hidden.size > 0 && this.hidden.has(sender))) return false;
+    around.push(sender);
+    return true;
   }
 
   private choose(candidates: readonly SenderStreams[], most: number): void {

@@ -1,10 +1,9 @@
 import { Message, systemClock, type DatagramChannel } from '@kinroom/core';
-import { allowMessage, type Traffic } from '../participants/client-guards.ts';
+import { allowMessage, type BytesHandlers, type Traffic } from '../participants/client-guards.ts';
 import type { Participant } from '../participants/participant.ts';
 import type { Participants } from '../participants/participants.ts';
 import { createPortPath } from '../relay/port-datagrams.ts';
 import type { Relay } from '../relay/relay.ts';
-import type { BytesHandlers } from './messages.ts';
 
 /** Moves participants' poses, voices and moving objects to datagrams, once they have a channel. */
 export class DatagramPaths {

@@ -5,6 +5,7 @@ import {
   StreamError,
   UPLOAD_PASS_REQUEST,
   readPoseMessage,
+  readUplinkBundle,
   readVoiceMessage,
   type ClockReply,
   type Reply,
@@ -15,7 +16,7 @@ import { createUploadPass } from '../access/upload-passes.ts';
 import type { Pairings } from '../bridge/pairings.ts';
 import type { ResolvedSettings } from '../config/room-settings.ts';
 import type { AppObjects } from '../objects/app-objects.ts';
-import { allowRequest } from '../participants/client-guards.ts';
+import { allowMessage, allowRequest, type BytesHandlers } from '../participants/client-guards.ts';
 import type { Participant } from '../participants/participant.ts';
 import type { Participants } from '../participants/participants.ts';
 import type { RosterRoom } from '../participants/roster.ts';
@@ -39,9 +40,6 @@ export interface MessageTargets {
   relayVoicesSoon(): void;
   clockReply(sent: number): ClockReply;
 }
-
-/** By type: what handles a message that may also come in a datagram. */
-export type BytesHandlers = ReadonlyMap<number, (participant: Participant, bytes: Uint8Array) => void>;
 
 export function handleMessages(room: RosterRoom, runtime: MessageTargets): BytesHandlers {
   const { participants, moderators, appearances, pairings } = runtime;
@@ -94,6 +92,17 @@ export function handleMessages(room: RosterRoom, runtime: MessageTargets): Bytes
   const scales = [runtime.settings.minScale, runtime.settings.maxScale];
   onBytes(Message.pose, (participant, bytes) => handlePose(participant, bytes, runtime.now(), undefined));
   onBytes(Message.scaledPose, (participant, bytes) => handlePose(participant, bytes, runtime.now(), scales));
+  onBytes(Message.bundle, (participant, bundle) => {
+    const { client, messages } = participant;
+    const now = performance.now();
+    // Each message in it counts as if it had come alone. An empty one counts as one.
+    let count = 0;
+    readUplinkBundle(bundle, (type, bytes) => {
+      if (count++ === 0) messages.refund();
+      if (participants.of(client) && allowMessage(participant, participants, now))
+        handlers.get(type)?.(participant, bytes);
+    });
+  });
   onBytes(Message.voice, ({ port, messages }, bytes) => {
     const packet = readVoiceMessage(bytes);
     // Voice has its own rate limit and is refunded here, so that a low limit on messages does not expel speakers.

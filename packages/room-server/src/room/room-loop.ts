@@ -1,11 +1,13 @@
 import { Message, NEAR } from '@kinroom/core';
+import { sendTogether } from '../colyseus/connection.ts';
 import type { ResolvedSettings } from '../config/room-settings.ts';
 import type { Traffic } from '../participants/client-guards.ts';
 import type { Participants } from '../participants/participants.ts';
 import type { RosterRoom } from '../participants/roster.ts';
 import { EXTRA_HOST_VOICES, VOICE_COST } from '../relay/relay-limits.ts';
-import type { Relay } from '../relay/relay.ts';
+import { Saving, type Relay } from '../relay/relay.ts';
 import { LoadShedder } from './load-shedder.ts';
+import { processLoad, type RoomLoad } from './process-load.ts';
 import { startTicker } from './ticker.ts';
 
 /** How many ticks the tick's cost is averaged over. */
@@ -26,7 +28,7 @@ interface LoopContext {
 }
 
 /** Runs a room's relay, at each tick and for voices between ticks, as often as the process's load allows. */
-export class RoomLoop {
+export class RoomLoop implements RoomLoad {
   /** The mean milliseconds that a tick takes. */
   tickCost = 0;
   private readonly context: LoopContext;
@@ -37,15 +39,31 @@ export class RoomLoop {
 
   constructor(context: LoopContext) {
     this.context = context;
+    processLoad.rooms.add(this);
     this.stopTicking = startTicker(
-      () => this.tickInterval,
+      () => NEAR.frameMs * this.loadShedder.load.tickFrames,
       () => context.now(),
       () => this.runGuarded(() => this.tick()),
     );
   }
 
+  get clients(): number {
+    return this.context.participants.size;
+  }
+
+  get isShedding(): boolean {
+    return this.loadShedder.load.saving !== Saving.none;
+  }
+
+  /** Milliseconds, counting missed ticks. */
   get tickInterval(): number {
-    return NEAR.frameMs * this.loadShedder.load.tickFrames;
+    return NEAR.frameMs * this.loadShedder.tickFrames;
+  }
+
+  /** Set while the room means to tick less often than frames are sent. */
+  get batchInterval(): number | undefined {
+    const { tickFrames } = this.loadShedder.load;
+    return tickFrames > 1 ? NEAR.frameMs * tickFrames : undefined;
   }
 
   /** Senders are to send one frame in this many. */
@@ -59,6 +77,7 @@ export class RoomLoop {
   }
 
   stop(): void {
+    processLoad.rooms.delete(this);
     this.stopTicking();
     clearImmediate(this.voiceRun);
   }
@@ -82,10 +101,8 @@ export class RoomLoop {
     const { room, relay, participants, traffic, settings } = context;
     const start = context.now();
     const { pace } = loadShedder.load;
-    loadShedder.sample(start, relay.size);
+    loadShedder.noteTick(start, processLoad.update(), relay.size);
     if (loadShedder.load.pace !== pace) room.broadcast(Message.pace, loadShedder.load.pace);
-    // The roster goes out before the bundles, so that a member is always listed before their frames.
-    context.sendChanges(start);
     relay.budget = settings.listenerBudget * loadShedder.load.budgetShare;
     const { voiceBudget = VOICE_COST * (settings.limits.voices + EXTRA_HOST_VOICES) } = settings;
     // An overloaded room still relays one voice.
@@ -93,14 +110,19 @@ export class RoomLoop {
       voiceBudget * loadShedder.load.budgetShare,
       Math.min(voiceBudget, VOICE_COST),
     );
-    relay.replanFactor = loadShedder.load.replanFactor;
-    relay.run(Math.round(start));
+    relay.saving = loadShedder.load.saving;
+    // The roster goes out before the bundles, so that a member is always listed before their frames.
+    sendTogether(
+      () => context.sendChanges(start),
+      () => relay.run(Math.round(start)),
+    );
     participants.forgetLeavers();
     if (start - this.stallsCheckedAt >= STALL_CHECK_INTERVAL_MS) {
       this.stallsCheckedAt = start;
       participants.dropStalled();
     }
     const cost = context.now() - start;
+    processLoad.noteTick(cost);
     this.tickCost += (cost - this.tickCost) / TICK_COST_WINDOW;
     settings.monitor.ticked(cost, traffic.bytesIn, traffic.bytesOut, relay.skipped);
     traffic.bytesIn = traffic.bytesOut = 0;

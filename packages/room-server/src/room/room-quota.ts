@@ -2,6 +2,12 @@ import type { AvatarRoom } from './avatar-room.ts';
 import { NETWORK_OPTION, openingNetworks } from '../colyseus/matchmaking.ts';
 import { refusal } from '../colyseus/refusals.ts';
 import type { Limits } from '../config/limits.ts';
+import { processLoad } from './process-load.ts';
+
+/** A process with fewer clients is busy with something that refusing rooms would not relieve. */
+const LEAST_BUSY_CLIENTS = 50;
+/** A process that was too busy takes rooms again below this share of the limit. */
+const BUSY_HYSTERESIS = 0.9;
 
 /**
  * The limits on rooms in a process. A room counts from the start of its creation, so that simultaneous requests
@@ -14,14 +20,24 @@ export class RoomQuota {
   private readonly countsByNetwork = new Map<string, number>();
   private readonly limit: number;
   private readonly networkLimit: number;
+  private readonly busyLimit: number;
+  private wasBusy = false;
 
-  constructor({ rooms, addressRooms }: Pick<Limits, 'rooms' | 'addressRooms'>) {
+  constructor({ rooms, addressRooms, busyPercent }: Pick<Limits, 'rooms' | 'addressRooms' | 'busyPercent'>) {
     this.limit = rooms;
+    this.busyLimit = busyPercent / 100;
     this.networkLimit = addressRooms === 0 ? Infinity : Math.min(addressRooms, Math.ceil(rooms / 2));
   }
 
   get isFull(): boolean {
-    return this.rooms.size >= this.limit;
+    return this.rooms.size >= this.limit || this.isBusy;
+  }
+
+  /** Whether another room would be at the cost of those that are open. Shedding load makes a process look less busy. */
+  get isBusy(): boolean {
+    const { clients, meanBusy, sheddingRooms } = processLoad.update();
+    const isOver = meanBusy > this.busyLimit * (this.wasBusy ? BUSY_HYSTERESIS : 1) || sheddingRooms > 0;
+    return (this.wasBusy = this.busyLimit < 1 && clients >= LEAST_BUSY_CLIENTS && isOver);
   }
 
   get mostByOneNetwork(): number {
@@ -53,6 +69,8 @@ export class RoomQuota {
     room.onCreate = (given) => {
       const { [NETWORK_OPTION]: network, ...options } = given as { [NETWORK_OPTION]?: string };
       if (this.isClosed) throw refusal('unavailable', 'the server is shutting down');
+      if (this.isBusy)
+        throw refusal('unavailable', 'the server is too busy to open another room', 'busyPercent');
       if (this.isFull)
         throw refusal(
           'unavailable',

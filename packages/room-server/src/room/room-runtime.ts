@@ -135,8 +135,9 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
       }),
     );
     this.stopWatching = settings.uploads?.watch(this);
-    guardInput(room, this.participants, this.traffic);
-    this.paths = new DatagramPaths(this.relay, this.participants, this.traffic, handleMessages(room, this));
+    const handlers = handleMessages(room, this);
+    guardInput(room, this.participants, this.traffic, handlers, settings.limits.messageBytes);
+    this.paths = new DatagramPaths(this.relay, this.participants, this.traffic, handlers);
     this.datagramRequests = new DatagramRequests(settings.datagramPort, this.participants, this.paths);
     this.loop = new RoomLoop({
       room,
@@ -168,7 +169,10 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
   }
 
   clockReply(sent: number): ClockReply {
-    return [sent, this.now(), this.loop.tickCost, this.loop.tickInterval];
+    const { tickCost, tickInterval, batchInterval } = this.loop;
+    return batchInterval
+      ? [sent, this.now(), tickCost, tickInterval, batchInterval]
+      : [sent, this.now(), tickCost, tickInterval];
   }
 
   /** Whether an error may be logged. One that a client can cause at will must not fill a disk. */

@@ -10,6 +10,7 @@ import {
   type Welcome,
 } from '@kinroom/core';
 import { Heartbeat } from './heartbeat.ts';
+import { PoseBatch } from './pose-batch.ts';
 import { RoomClock } from './room-clock.ts';
 import { RoomError } from './room-error.ts';
 import type {
@@ -51,6 +52,8 @@ export class Link implements TransportListener {
   /** Milliseconds that the room spends on a tick. */
   tickCost = 0;
   tickInterval = 0;
+  /** The time between ticks while the room asks for poses in batches, and otherwise 0. */
+  batchInterval = 0;
   /** Of all binary messages. */
   bytesSent = 0;
   bytesReceived = 0;
@@ -66,6 +69,7 @@ export class Link implements TransportListener {
   private readonly flushes: { since: number; resolve: () => void }[] = [];
   /** Runs from `start` to the end. */
   private heartbeat: Heartbeat | undefined;
+  private readonly batch = new PoseBatch(this);
   private bundles = 0;
   private acknowledged = 0;
 
@@ -125,11 +129,17 @@ export class Link implements TransportListener {
   }
 
   send(type: MessageType, payload: unknown): void {
+    this.batch.flush();
     if (this.isOpen && !this.datagrams?.send(type, payload)) this.transport.send(type, payload);
   }
 
   sendBytes(type: MessageType, bytes: Uint8Array): void {
-    if (!this.isOpen || this.datagrams?.send(type, bytes)) return;
+    const { batch } = this;
+    const isPose = type === Message.pose || type === Message.scaledPose;
+    // Nothing may overtake the poses that are held.
+    if (!isPose) batch.flush();
+    if (!this.isOpen || (!batch.isHolding && this.datagrams?.send(type, bytes))) return;
+    if (isPose && batch.add(type, bytes)) return;
     this.bytesSent += bytes.length;
     this.transport.sendBytes(type, bytes);
   }
@@ -156,6 +166,7 @@ export class Link implements TransportListener {
   /** Gives up the client's place in the room. */
   async leave(): Promise<void> {
     const { isOpen, transport } = this;
+    this.batch.flush();
     this.datagrams?.path.flush();
     this.end(new RoomError('unreachable', 'the room has been left'));
     if (isOpen) await withTimeout(transport.leave(), LEAVE_TIMEOUT_MS, undefined, this.clock).catch(() => {});
@@ -231,9 +242,10 @@ export class Link implements TransportListener {
     return new Promise((resolve) => this.awaited.get(type)!.push(resolve as (reply: unknown) => void));
   }
 
-  private handleClock([sent, roomTime, tickCost, tickInterval]: ClockReply): void {
+  private handleClock([sent, roomTime, tickCost, tickInterval, batchInterval = 0]: ClockReply): void {
     this.tickCost = tickCost;
     this.tickInterval = tickInterval;
+    this.batchInterval = batchInterval;
     this.roomClock.add(sent, roomTime, this.clock.now());
     this.heartbeat?.answered();
     while (this.flushes[0]?.since <= sent) this.flushes.shift()!.resolve();
@@ -241,6 +253,7 @@ export class Link implements TransportListener {
 
   private end(error: RoomError): void {
     this.ended.abort(error);
+    this.batch.flush();
     this.datagrams?.path.close();
     this.heartbeat?.stop();
     this.heartbeat = undefined;

@@ -1,4 +1,5 @@
-// On a datagram path, a client's message goes up as a bundle with one entry, whose bytes are the message.
+// A client's messages may go up as a bundle whose time is 0. Each is an entry, whose bytes are the message. On a
+// datagram path a bundle has one.
 import type { ByteWriter } from '../../codec/bytes.ts';
 import { BundleReader } from '../bundle.ts';
 import { Message } from '../messages.ts';
@@ -14,14 +15,17 @@ const TYPES: readonly (readonly number[])[] = [
 
 /** Undefined for a message that only the WebSocket carries. */
 export function writeUplinkBundle(out: ByteWriter, type: number, bytes: Uint8Array): Uint8Array | undefined {
+  return appendUplinkEntry(out.clear().whole(0), type, bytes) ? out.view() : undefined;
+}
+
+/** False for a message that no bundle carries. */
+export function appendUplinkEntry(out: ByteWriter, type: number, bytes: Uint8Array): boolean {
   const id = TYPES[0].includes(type) ? 0 : UPLINK_POSES_ID;
   const kind = TYPES[id].indexOf(type);
-  if (kind < 0) return undefined;
-  out.clear().whole(0).whole(id).signed(0);
-  return out
-    .whole(8 * bytes.length + kind)
-    .bytes(bytes)
-    .view();
+  if (kind < 0) return false;
+  out.whole(id).signed(0);
+  out.whole(8 * bytes.length + kind).bytes(bytes);
+  return true;
 }
 
 export function readUplinkBundle(
