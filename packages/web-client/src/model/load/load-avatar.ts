@@ -145,7 +145,10 @@ function sideFile(files: readonly File[], uri: string): File | undefined {
   );
 }
 
-/** Each decoder comes from the app's own copy of three, and only for a file that needs it. */
+const loadDecoderFiles = async (): Promise<LoadingManager> =>
+  (await import('./decoder-files.ts')).decoderFiles;
+
+/** Each loader comes from the app's own copy of three, and only for a file that needs it. */
 async function addDecoders(
   loader: GLTFLoader,
   extensions: readonly string[],
@@ -156,12 +159,16 @@ async function addDecoders(
     loader.setMeshoptDecoder((await import('three/addons/libs/meshopt_decoder.module.js')).MeshoptDecoder);
   }
   if (extensions.includes('KHR_draco_mesh_compression')) {
-    const draco = new (await import('three/addons/loaders/DRACOLoader.js')).DRACOLoader();
+    const draco = new (await import('three/addons/loaders/DRACOLoader.js')).DRACOLoader(
+      await loadDecoderFiles(),
+    );
     loader.setDRACOLoader(draco);
     cleanUps.push(() => draco.dispose());
   }
   if (extensions.includes('KHR_texture_basisu')) {
-    const ktx2 = new (await import('three/addons/loaders/KTX2Loader.js')).KTX2Loader();
+    const ktx2 = new (await import('three/addons/loaders/KTX2Loader.js')).KTX2Loader(
+      await loadDecoderFiles(),
+    );
     if (renderer && usesNodes(renderer)) await renderer.init();
     const noCompression = { extensions: { has: () => false } } as unknown as Renderer;
     loader.setKTX2Loader(ktx2.detectSupport(renderer ?? noCompression));

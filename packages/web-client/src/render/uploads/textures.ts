@@ -66,8 +66,11 @@ export class UploadTextures {
   }
 
   private async transcode(bytes: ArrayBuffer): Promise<Texture> {
-    const loader = await (this.ktx2 ??= import('three/addons/loaders/KTX2Loader.js').then(({ KTX2Loader }) =>
-      new KTX2Loader().setWorkerLimit(1).detectSupport(this.renderer),
+    const loader = await (this.ktx2 ??= Promise.all([
+      import('three/addons/loaders/KTX2Loader.js'),
+      import('../../model/load/decoder-files.ts'),
+    ]).then(([{ KTX2Loader }, { decoderFiles }]) =>
+      new KTX2Loader(decoderFiles).setWorkerLimit(1).detectSupport(this.renderer),
     ));
     return new Promise((resolve, reject) => loader.parse(bytes, resolve, reject));
   }

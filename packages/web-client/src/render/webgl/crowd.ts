@@ -1,7 +1,8 @@
 // The back end for `WebGLRenderer`.
-import { MeshDepthMaterial, MeshDistanceMaterial, type Scene, type WebGLRenderer } from 'three';
+import { MeshDistanceMaterial, type Scene, type WebGLRenderer } from 'three';
 import type { Backend } from '../backend.ts';
 import { poseFromPalette } from './crowd-shader.ts';
+import { createShadowDepth } from './shadow-depth.ts';
 
 const POLL_MS = 10;
 const MAX_POLLS = 300;
@@ -10,7 +11,7 @@ export const outfitMaterials: Backend['outfitMaterials'] = (source, uniforms, mo
   const forShadows = { ...uniforms, crowdHeadless: { value: -1 } };
   return {
     colour: poseFromPalette(source.clone(), uniforms, morphs, canFade),
-    depth: poseFromPalette(new MeshDepthMaterial(), forShadows, morphs, canFade),
+    depth: poseFromPalette(createShadowDepth(), forShadows, morphs, canFade),
     distance: poseFromPalette(new MeshDistanceMaterial(), forShadows, morphs, canFade),
   };
 };

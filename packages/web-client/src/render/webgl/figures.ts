@@ -1,11 +1,12 @@
-import { MeshDepthMaterial, MeshDistanceMaterial, type Material, type Vector4 } from 'three';
+import { MeshDistanceMaterial, type Material, type Vector4 } from 'three';
 import type { FigureBackend } from '../figure/backend.ts';
 import { fadeBy, tintedBy } from './look-shader.ts';
+import { createShadowDepth } from './shadow-depth.ts';
 
 export const followLook: FigureBackend['followLook'] = (materials, meshes, look) => {
   for (const material of materials) withLook(material, look);
   for (const mesh of meshes) {
-    const depth = (mesh.customDepthMaterial = withLook(new MeshDepthMaterial(), look));
+    const depth = (mesh.customDepthMaterial = withLook(createShadowDepth(), look));
     const distance = (mesh.customDistanceMaterial = withLook(new MeshDistanceMaterial(), look));
     [mesh.material].flat()[0].addEventListener('dispose', () => {
       depth.dispose();

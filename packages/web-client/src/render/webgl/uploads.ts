@@ -1,6 +1,7 @@
-import { MeshDepthMaterial, MeshDistanceMaterial, MeshStandardMaterial, Texture, Vector3 } from 'three';
+import { MeshDistanceMaterial, MeshStandardMaterial, Texture, Vector3 } from 'three';
 import type { UploadBackend } from '../uploads/backend.ts';
 import { drawAsUpload } from './upload-shader.ts';
+import { createShadowDepth } from './shadow-depth.ts';
 
 export const uploadMaterials: UploadBackend['uploadMaterials'] = (variant, parameters, shared, own) => {
   const uniforms = { ...shared, ...own };
@@ -8,7 +9,7 @@ export const uploadMaterials: UploadBackend['uploadMaterials'] = (variant, param
   const shadowVariant = variant === 'far' ? 'far' : 'cutOut';
   return {
     colour: drawAsUpload(new MeshStandardMaterial(parameters), variant, uniforms),
-    depth: drawAsUpload(new MeshDepthMaterial(), shadowVariant, forShadows),
+    depth: drawAsUpload(createShadowDepth(), shadowVariant, forShadows),
     distance: drawAsUpload(new MeshDistanceMaterial(), shadowVariant, forShadows),
   };
 };
