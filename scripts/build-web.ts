@@ -2,7 +2,8 @@
 import { globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { minify } from 'terser';
-import { build, type Plugin } from 'vite';
+import { build, type Plugin, type Rolldown } from 'vite';
+import { aframeThree } from './aframe-three.ts';
 import { ROOT, source } from './build-lobby.ts';
 import { dropAssignedFields } from './drop-assigned-fields.ts';
 
@@ -14,6 +15,20 @@ const OUTPUT = {
   hashCharacters: 'hex',
   minify: true,
 } as const;
+
+/** What one entry's build does otherwise. `pagePlugins` are not run on its workers. */
+type Variant = Rolldown.RolldownOptions & { pagePlugins?: Plugin[] };
+
+/** The whole client again, in chunks that take three.js from A-Frame. Its workers and data are the same files. */
+const AFRAME: Variant = {
+  pagePlugins: [aframeThree],
+  external: [],
+  output: { ...OUTPUT, chunkFileNames: 'aframe-[hash].js' },
+};
+const REACT: Variant = {
+  external: ['@kinroom/web-client', '@react-three/fiber', 'react', 'three'],
+  output: { ...OUTPUT, paths: { '@kinroom/web-client': './client.js' }, postBanner: "'use client';" },
+};
 /** A file beside the code, as Vite leaves it. */
 const FILE_URL =
   /new URL\([^;()]*?["'`](?:\.\/)?([\w.-]+\.(?:js|bin|glb|wasm))(?:\?no-inline)?["'`][^;()]*?import\.meta\.url\s*\)/g;
@@ -47,6 +62,7 @@ async function bundle(
   entry: Record<string, string>,
   extraPlugins: Plugin[],
   emptyOutDir: boolean,
+  { pagePlugins = [], ...options }: Variant = {},
 ): Promise<void> {
   const plugins = [dropAssignedFields, ...extraPlugins];
   await build({
@@ -55,7 +71,7 @@ async function bundle(
     logLevel: 'error',
     publicDir: false,
     base: './',
-    plugins,
+    plugins: [...pagePlugins, ...plugins],
     worker: {
       format: 'es',
       plugins: () => plugins,
@@ -72,6 +88,7 @@ async function bundle(
       rolldownOptions: {
         external: [/^three($|\/)/],
         output: OUTPUT,
+        ...options,
       },
     },
   });
@@ -87,6 +104,8 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
   await bundle(outDir, entry, plugins, true);
   // Built apart, or the code that it shares would split a room's first download into more files.
   await bundle(outDir, { webcam: source('web-client', 'webcam.ts') }, plugins, false);
+  await bundle(outDir, { aframe: source('web-client', 'aframe.ts') }, plugins, false, AFRAME);
+  await bundle(outDir, { react: source('web-client', 'react.ts') }, plugins, false, REACT);
   const scripts = globSync(join(outDir, '*.js'));
   for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
   for (const file of globSync(join(outDir, '{worker,join-*}.js'))) await minifyFurther(file);

@@ -158,6 +158,9 @@ const PUBLIC_ENTRIES = ['@kinroom/web-client', '@kinroom/web-client/webcam', '@k
 /** The studio edits rigs, which takes more than an app needs. A workspace gives it that by an unpublished entry. */
 const STUDIO_ENTRY = /^@kinroom\/(core|web-client)\/studio$/;
 
+/** An adapter is what an app could have written. Its types are checked against the public ones, too. */
+const ADAPTER_PACKAGES = ['@kinroom/web-client', 'three', 'react', '@react-three/fiber'];
+
 const IMPORT = /(?:^\s*(?:import|export)\b[^'";]*?\bfrom|^\s*import|\bimport\s*\()\s*['"]([^'"]+)['"]/gm;
 
 /** How Colyseus and ws mark a private member, and the undocumented ones that have no mark. */
@@ -193,6 +196,7 @@ export function forbiddenImports(path: string, code: string): string[] {
       return to !== folder && !FOLDERS[workspace][folder]?.includes(to);
     }
     if (isTest && !target.startsWith('@kinroom/')) return false;
+    if (folder === 'adapters') return !ADAPTER_PACKAGES.includes(target);
     if (STUDIO_ENTRY.test(target)) return !path.startsWith('packages/lobby/src/studio/');
     if (workspace === 'lobby' && PUBLIC_ENTRIES.includes(target)) return false;
     return !packages.some(

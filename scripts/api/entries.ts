@@ -2,6 +2,8 @@
 export const ENTRIES = {
   client: 'web-client/src/index',
   webcam: 'web-client/src/webcam',
+  aframe: 'web-client/src/aframe',
+  react: 'web-client/src/react',
   server: 'room-server/src/index',
   core: 'core/src/public',
   solver: 'solver-worker/src/public',

@@ -45,6 +45,13 @@ export const TOPICS: readonly Topic[] = [
       PointerHit`,
   },
   {
+    title: 'A-Frame and React',
+    core: '',
+    toolkit: `roomOf SceneEvents RoomStatus RoomProvider RoomProviderProps Avatars AvatarsProps useRoom useRoomStatus
+      useRoomEvent useMembers useMember useData useSharedData useMicrophone MicrophoneControls useSharedObjects
+      useSharedObject SharedModel SharedModelOptions useGrabbing useSeat SeatControls`,
+  },
+  {
     title: 'Sound',
     core: 'Microphone Voice',
     toolkit:

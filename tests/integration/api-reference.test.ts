@@ -55,6 +55,7 @@ test('the pin sees a changed parameter, result or option, and not a private memb
   const lines = (text) => new Set(text.split('\n'));
   expect([...lines(signaturesIn(changed)).difference(lines(signatures))]).toEqual([
     'JoinOptions.wholeAvatars: number',
+    'RoomProviderProps.wholeAvatars: number',
     'RoomServer.drain(seconds: string): Promise<void>',
     'createToken(options: TokenOptions): string',
   ]);

@@ -121,8 +121,9 @@ test.each(Object.keys(ENTRIES))(
   (entry) => {
     const declaredIn = (name) =>
       [...declarations.exportsOf(name).values()].flatMap((one) => one.declarations);
-    // The webcam is an addition to the client.
-    const exported = new Set([entry, 'core', ...(entry === 'webcam' ? ['client'] : [])].flatMap(declaredIn));
+    // These are additions to the client.
+    const isAddition = ['webcam', 'aframe', 'react'].includes(entry);
+    const exported = new Set([entry, 'core', ...(isAddition ? ['client'] : [])].flatMap(declaredIn));
     const unnamed = declaredIn(entry).flatMap((one) =>
       declarations
         .mentionsOf(one)
@@ -135,6 +136,10 @@ test.each(Object.keys(ENTRIES))(
 
 test('the lobby, apart from the studio, uses nothing that is internal', () => {
   expect(declarations.errorsIn('packages/lobby/src', 'studio')).toBe('');
+});
+
+test('the adapters use nothing that is internal', () => {
+  expect(declarations.errorsIn('packages/web-client/src/adapters')).toBe('');
 });
 
 test("the manual's code imports only what there is", () => {

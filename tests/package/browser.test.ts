@@ -3,17 +3,14 @@ import { join } from 'node:path';
 import { Bot } from '@kinroom/cli';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { SMALLEST_APP, clientScripts, importMapPage, sumOf, vitePage } from '../../bench/load/pages.ts';
-import { installProbe } from '../../bench/load/probe.ts';
 import { serveFolder } from '../../bench/load/site.ts';
-import { launchChromium } from '../../scripts/chromium.ts';
 import { freePort } from '../../scripts/redis.ts';
 import { artifactPath } from '../support/browser.ts';
-import { drawSeldom } from '../support/drawing.ts';
 import { expectLobby, serve } from './checks.ts';
+import { SOON, launchWithMicrophone, openPage } from './pages.ts';
 import { run, start } from './programs.ts';
 
 const MAX_CLIENT_BYTES = 190_000;
-const SOON = { timeout: 50_000 };
 const app = inject('app');
 const vite = join(app, 'node_modules/.bin/vite');
 
@@ -22,32 +19,14 @@ beforeAll(async () => {
   [server, site, browser] = await Promise.all([
     serve(app, 24, '--bots', 1, '--drain-seconds', 0),
     serveFolder(app),
-    launchChromium(
-      '--use-fake-device-for-media-stream',
-      '--use-fake-ui-for-media-stream',
-      '--autoplay-policy=no-user-gesture-required',
-    ),
+    launchWithMicrophone(),
   ]);
 });
 afterAll(() => Promise.all([browser.close(), server.stop(), site.close()]));
 
 /** Opens an app, which must come to show someone moving, on one three.js, with the weights and without an error. */
 async function expectWorking(address) {
-  const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
-  const [faults, loaded] = [[], []];
-  onTestFinished(async () => {
-    const untilNow = [...faults];
-    await page.close();
-    expect(untilNow).toEqual([]);
-  });
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
-  page
-    .context()
-    .on('response', (response) => (response.status() < 400 ? loaded : faults).push(response.url()));
-  await page.addInitScript(installProbe);
-  await page.addInitScript(drawSeldom);
-  await page.goto(address);
+  const { page, faults, loaded } = await openPage(browser, address);
   const hasMoved = () => page.evaluate('probe.movedAt > 0').catch(() => false);
   await expect.poll(async () => faults[0] ?? hasMoved(), SOON).toBeTruthy();
   expect(faults).toEqual([]);
@@ -115,15 +94,6 @@ test("Vite's dev server pre-bundles it, with no configuration", async () => {
   expect(await (await fetch(`${url}main.js`)).text()).toContain('.vite/deps/kinroom_client.js');
   await page.screenshot({ path: artifactPath('examples/plain.png') });
   await expectOptionalParts(page);
-});
-
-test('the React Three Fiber example builds, and puts a halo on a member', async () => {
-  await run(vite, ['build', 'react', '--base', './'], { cwd: app });
-  const page = await expectWorking(`${site.url}/react/dist/?server=${server.url}`);
-  await expect
-    .poll(() => page.evaluate(`probe.scenes.some((scene) => scene.getObjectByName('halo'))`), SOON)
-    .toBe(true);
-  await page.screenshot({ path: artifactPath('examples/react.png') });
 });
 
 test('the Rapier example builds, and its engine moves a block that someone leaves in the air', async () => {

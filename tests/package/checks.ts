@@ -7,6 +7,7 @@ import { ROOT, run, start } from './programs.ts';
 export const MAIN_EXPORTS = {
   client: 'joinRoom',
   webcam: 'Webcam',
+  react: 'RoomProvider',
   server: 'createServer',
   solver: 'solveTracking',
   core: 'readBvh',
@@ -39,6 +40,7 @@ export async function expectExports(app, node, entries = Object.keys(MAIN_EXPORT
 }
 
 const TYPED_APP = `
+import { roomOf } from 'kinroom/aframe';
 import { Bot } from 'kinroom/bot';
 import { joinRoom, type JoinOptions } from 'kinroom/client';
 import { readBvh } from 'kinroom/core';
@@ -60,10 +62,21 @@ bot.on('join', (member) => member.nickname);
 new TrackingSolver().solve({ t: 0, head: null, leftWrist: null, rightWrist: null }).hip;
 // @ts-expect-error
 new AvatarRoom().broadcas;
+// @ts-expect-error
+roomOf(document.body)?.member;
+`;
+
+/** For an app that has React. */
+export const TYPED_REACT = `
+import { Avatars, useMember, useRoom } from 'kinroom/react';
+// @ts-expect-error
+useMember(useRoom()!.me, (member) => member.speaking).length;
+// @ts-expect-error
+Avatars({ playerRig: 'rig' });
 `;
 
 /** Declarations are checked too, but only kinroom's are held to it. */
-export async function expectTypes(app, moduleResolution) {
+export async function expectTypes(app, moduleResolution, more = '') {
   const module = moduleResolution === 'bundler' ? 'preserve' : moduleResolution;
   const compilerOptions = {
     module,
@@ -74,7 +87,7 @@ export async function expectTypes(app, moduleResolution) {
     types: [],
   };
   const [source, config] = ['mts', 'json'].map((ending) => `typed-${moduleResolution}.${ending}`);
-  writeFileSync(join(app, source), TYPED_APP);
+  writeFileSync(join(app, source), TYPED_APP + more);
   writeFileSync(join(app, config), JSON.stringify({ compilerOptions, files: [source] }));
   const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', config, '--listFiles'];
   const { stdout } = await start('node', tsc, { cwd: app }).done;

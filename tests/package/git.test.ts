@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../support/cli.ts';
-import { expectExports, expectLobby, expectTypes, serve } from './checks.ts';
+import { MAIN_EXPORTS, expectExports, expectLobby, expectTypes, serve } from './checks.ts';
 import { ROOT, npmInstall, run } from './programs.ts';
 
 test('npm on Node 20 installs the last commit from a git URL', { timeout: 600_000 }, async () => {
@@ -24,7 +24,11 @@ test('npm on Node 20 installs the last commit from a git URL', { timeout: 600_00
     symlinkSync(join(inject('app'), 'node_modules', name), join(app, 'node_modules', name), 'junction');
   await Promise.all([
     expectExports(app, 20, ['client']),
-    expectExports(app, 24),
+    expectExports(
+      app,
+      24,
+      Object.keys(MAIN_EXPORTS).filter((entry) => entry !== 'react'),
+    ),
     expectTypes(app, 'nodenext'),
   ]);
 });

@@ -13,7 +13,15 @@ import { fbxOf } from '../support/fbx.ts';
 import { PLAIN } from '../support/figures.ts';
 import { writeGarment } from '../support/garments.ts';
 import { LEFT_ARM_UP, bundle, vmcBones } from '../support/udp.ts';
-import { MAIN_EXPORTS, binOf, expectExports, expectLobby, expectTypes, serve } from './checks.ts';
+import {
+  MAIN_EXPORTS,
+  TYPED_REACT,
+  binOf,
+  expectExports,
+  expectLobby,
+  expectTypes,
+  serve,
+} from './checks.ts';
 import { ROOT, run, start } from './programs.ts';
 
 const app = inject('app');
@@ -53,7 +61,7 @@ describe('the tarball', () => {
     const imported = globSync(installed('dist/{node/*.js,types/**/*.d.ts}'))
       .flatMap((file) => [...readFileSync(file, 'utf8').matchAll(IMPORT)])
       .map(([, name, types]) => name ?? `@types/${types}`)
-      .filter((name) => !isBuiltin(name) && name !== 'three');
+      .filter((name) => !isBuiltin(name) && !(name in manifest.peerDependencies));
     expect([...new Set(imported)].sort((a, b) => a.localeCompare(b))).toEqual(
       Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).sort((a, b) =>
         a.localeCompare(b),
@@ -62,13 +70,17 @@ describe('the tarball', () => {
   });
 
   test.for([20, 24])('has exports that load on Node %i', async (node) => {
-    expect(Object.keys(manifest.exports).filter((key) => manifest.exports[key].types)).toEqual(
-      Object.keys(MAIN_EXPORTS).map((entry) => `./${entry}`),
+    // That one needs A-Frame, which needs a browser.
+    const typed = Object.keys(manifest.exports).filter(
+      (key) => manifest.exports[key].types && key !== './aframe',
     );
+    expect(typed).toEqual(Object.keys(MAIN_EXPORTS).map((entry) => `./${entry}`));
     await expectExports(app, node);
   });
 
-  test.for(['bundler', 'nodenext'])('has types that resolve under %s', (mode) => expectTypes(app, mode));
+  test.for(['bundler', 'nodenext'])('has types that resolve under %s', (mode) =>
+    expectTypes(app, mode, TYPED_REACT),
+  );
 });
 
 describe.concurrent('on Node 20', () => {

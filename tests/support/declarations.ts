@@ -45,7 +45,7 @@ export class Declarations {
   modules = new Map();
 
   /** What the compiler says of a folder's source, when kinroom is only these declarations. */
-  errorsIn(source, except) {
+  errorsIn(source, ...exceptions) {
     const paths = {
       '@kinroom/*': ['./*/src/index.d.ts'],
       '@kinroom/core/public': ['./core/src/public.d.ts'],
@@ -55,7 +55,7 @@ export class Declarations {
       extends: join(ROOT, 'tsconfig.json'),
       compilerOptions: { paths },
       include: [join(ROOT, source)],
-      exclude: [join(ROOT, source, '**/*.test.ts'), join(ROOT, source, except)],
+      exclude: [join(ROOT, source, '**/*.test.ts'), ...exceptions.map((name) => join(ROOT, source, name))],
     };
     writeFileSync(join(this.folder, 'tsconfig.json'), JSON.stringify(config));
     const { stdout, stderr } = tsc('-p', this.folder);

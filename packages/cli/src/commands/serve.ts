@@ -35,11 +35,20 @@ const SOUND_SECRET_BYTES = 32;
 /** One signal can arrive twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 300;
 
-/** The lobby's folder: beside this code once it is built, and in the build's folder when it runs from source. */
-function lobbyFolder(): string | undefined {
-  return ['../lobby', '../../../../dist/lobby']
-    .map((path) => resolve(import.meta.dirname, path))
-    .find((folder) => existsSync(resolve(folder, 'index.html')));
+/** A built folder that has this file: beside this code once it is built, and in dist/ when it runs from source. */
+function builtFolder(name: string, file: string): string | undefined {
+  return ['..', '../../../../dist']
+    .map((path) => resolve(import.meta.dirname, path, name))
+    .find((folder) => existsSync(resolve(folder, file)));
+}
+
+/** The lobby, and the client's files for a page that has no copy of its own. */
+function pages(): Pick<ServerOptions, 'staticDir' | 'routes'> {
+  const client = builtFolder('web', 'aframe.js');
+  return {
+    staticDir: builtFolder('lobby', 'index.html'),
+    routes: client === undefined ? {} : { 'GET /client': { staticDir: client } },
+  };
 }
 
 function withSource(args: Args, cause: OptionError): Error {
@@ -118,7 +127,7 @@ export const serve: Command = {
 
     const lan = args.has('lan') ? await openLan(args, options) : undefined;
     if (lan) options.tls = lan.tls;
-    const server = checkedServer(args, { ...options, staticDir: lobbyFolder(), writeLog });
+    const server = checkedServer(args, { ...options, ...pages(), writeLog });
     const stop = interruption();
     const url = await listen(server, args, lan?.host ?? args.text('host') ?? '127.0.0.1');
     const dismissBots = bots > 0 ? await inviteBots(server, url, bots, options) : undefined;
