@@ -59,6 +59,7 @@ export class Link implements TransportListener {
   bytesReceived = 0;
   /** The ids of the members that a block, on either side, keeps from this client. */
   hidden: ReadonlySet<number> = new Set();
+  /** @internal */
   rejoin: RejoinNotice = {};
   datagrams: LinkDatagrams | undefined;
   readonly clock: Clock;

@@ -19,13 +19,12 @@ import {
   tangentGeometry,
   tangentLocal,
   uintBitsToFloat,
-  unpackHalf2x16,
   vec2,
   vec3,
   vec4,
   vertexIndex,
 } from 'three/tsl';
-import type { Node, NodeBuilder } from 'three/webgpu';
+import { TSL, type Node, type NodeBuilder } from 'three/webgpu';
 import { MORPH_TEXTURE_WIDTH } from '../crowd/morph-texture.ts';
 import { Shown, TRUNK_CONE } from '../first-person.ts';
 import { fromCone, headless, morphs, palette, paletteWidth, toCone } from './inputs.ts';
@@ -73,8 +72,9 @@ function morph(row: Node<'float'>, point: Node<'vec3'>, facing: Node<'vec3'>): v
     If(inSpan.greaterThanEqual(0).and(inSpan.lessThan(int(header.z))), () => {
       const at = inSpan.add(int(header.x)).toVar();
       const halves = load(ivec2(at.mod(MORPH_TEXTURE_WIDTH), at.div(MORPH_TEXTURE_WIDTH)));
+      // Not imported by name: three.js 0.181 lacks it, and a bundler would then refuse a WebGL app too.
       const [x, y, z] = [halves.x, halves.y, halves.z].map((pair) =>
-        vec2(unpackHalf2x16(pair) as never).toVar(),
+        vec2(TSL.unpackHalf2x16(pair) as never).toVar(),
       );
       const weight = channel.y.mul(uintBitsToFloat(header.w) as unknown as Node<'float'>).toVar();
       point.addAssign(vec3(x.x, y.x, z.x).mul(weight));
