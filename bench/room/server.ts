@@ -24,6 +24,14 @@ function countLine(line: string): void {
   logged[`${level}: ${msg}`] = (logged[`${level}: ${msg}`] ?? 0) + 1;
 }
 
+/** A process that seems to have no clients sheds nothing, and still measures its ticks. */
+function stopShedding(): void {
+  const adjust = Reflect.get(LoadShedder.prototype, 'adjust');
+  LoadShedder.prototype.adjust = function (sample, ...rest) {
+    adjust.call(this, { ...sample, clients: 0 }, ...rest);
+  };
+}
+
 const api = {
   listen: (spec: ServerSpec) =>
     spec.kind === 'kinroom'
@@ -36,7 +44,7 @@ const api = {
 
   /** As on a slower CPU: a busy loop takes time in proportion to the work that was done since it last ran. */
   slowDown({ times, shedsLoad }: Slowdown) {
-    if (!shedsLoad) LoadShedder.prototype.adjust = () => {};
+    if (!shedsLoad) stopShedding();
     let last = performance.eventLoopUtilization();
     setInterval(() => {
       const until = performance.now() + (times - 1) * performance.eventLoopUtilization(last).active;

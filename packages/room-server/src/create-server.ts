@@ -141,6 +141,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
   function serveOn(endpoint: HttpEndpoint): HttpEndpoint {
     endpoints.push(endpoint);
     endpoint.http
+      .on('connection', () => processLoad.accepted++)
       .on('request', routes)
       .on('error', (error) => monitor.log('error', 'a connection could not be accepted', { error }))
       .on('upgrade', (request, socket, head) => {

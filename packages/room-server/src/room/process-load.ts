@@ -20,6 +20,8 @@ export class ProcessLoad {
   /** In all rooms. */
   clients = 0;
   sheddingRooms = 0;
+  /** How many connections have been accepted in all. */
+  accepted = 0;
   private tickMs = 0;
   private sampledAt = performance.now();
   private last = performance.eventLoopUtilization();

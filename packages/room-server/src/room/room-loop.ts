@@ -36,6 +36,7 @@ export class RoomLoop implements RoomLoad {
   private readonly stopTicking: () => void;
   private voiceRun: NodeJS.Immediate | undefined;
   private stallsCheckedAt = 0;
+  private accepted = 0;
 
   constructor(context: LoopContext) {
     this.context = context;
@@ -44,6 +45,7 @@ export class RoomLoop implements RoomLoad {
       () => NEAR.frameMs * this.loadShedder.load.tickFrames,
       () => context.now(),
       () => this.runGuarded(() => this.tick()),
+      () => this.givesWayToJoins(),
     );
   }
 
@@ -86,6 +88,13 @@ export class RoomLoop implements RoomLoad {
     this.voiceRun = undefined;
     this.runGuarded(() => this.context.relay.runVoices(Math.round(this.context.now())));
   };
+
+  /** Node accepts one connection for each turn of its loop, and a room that misses ticks would leave it one turn a tick. */
+  private givesWayToJoins(): boolean {
+    const { loadShedder, accepted } = this;
+    this.accepted = processLoad.accepted;
+    return this.accepted > accepted && loadShedder.tickFrames > loadShedder.load.tickFrames;
+  }
 
   /** Colyseus would end the whole process at an error here. */
   private runGuarded(run: () => void): void {

@@ -26,3 +26,21 @@ test('a tick comes after whatever arrived while the process was busy', async () 
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
   expect(await ticked).toBe(true);
 });
+
+test.each([
+  [3, 4],
+  [Infinity, 16],
+])('a tick that is asked %d times to give way comes after %d turns of the loop', async (times, turns) => {
+  let asked = 0;
+  let stop;
+  await new Promise((resolve) => {
+    stop = startTicker(
+      () => 1,
+      () => performance.now(),
+      resolve,
+      () => asked++ < times,
+    );
+  });
+  stop();
+  expect(asked).toBe(turns);
+});
