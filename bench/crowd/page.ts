@@ -3,12 +3,14 @@ import type { Member } from '@kinroom/web-client';
 import type { CrowdAvatar } from '../../packages/web-client/src/render/crowd/crowd-avatar.ts';
 import { DEFAULT_CROWD_BUDGET } from '../../packages/web-client/src/render/crowd/levels.ts';
 import { appearanceOf } from './people.ts';
+import { timeRays } from './rays.ts';
 import { stock } from './stock.ts';
 import { TimedNodeScene } from './timed-node-scene.ts';
 import { TimedRoom } from './timed-room.ts';
 import { TimedScene, type PathResult, type Size } from './timed-scene.ts';
 
 const JOIN_FRAMES = 12;
+const RAY_REPEATS = 50;
 
 const partsOf = ({ object }: Member): CrowdAvatar['worn'] => (object as CrowdAvatar).worn;
 
@@ -45,6 +47,8 @@ async function kinroom(size: Size, nodes?: { forceWebGL: boolean }): Promise<Pat
   const heap = heapBytes();
   await timed.dryRun(heapFrames, frame);
   const heapGrowthBytesPerFrame = (heapBytes() - heap) / heapFrames;
+  const places = Array.from(room.members.values(), ({ object }) => object.position);
+  const rays = timeRays(timed.camera, places, (ray) => room.raycast(ray), RAY_REPEATS);
   await room.leave();
   timed.close();
   const more = {
@@ -58,6 +62,7 @@ async function kinroom(size: Size, nodes?: { forceWebGL: boolean }): Promise<Pat
   return {
     report: {
       ...report,
+      ...rays,
       ...Object.fromEntries(Object.entries(more).map(([key, value]) => [key, rounded(value, 3)])),
     },
     picture,

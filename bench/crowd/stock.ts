@@ -1,10 +1,11 @@
 // The baselines: `SkinnedMesh`es that share a skeleton an avatar, posed on the main thread from poses that need no decoding.
 import { Pose, visibleParts } from '@kinroom/core';
 import { Wardrobe } from '@kinroom/web-client';
-import { Vector3 } from 'three';
+import { Vector3, type SkinnedMesh } from 'three';
 import { DETAIL_DISTANCE, SLOWING_DISTANCES } from '../../packages/solver-worker/src/worker/crowd-poser.ts';
 import { Figure } from '../../packages/web-client/src/render/figure/figure.ts';
 import { FRAME_MS, TICK_MS, appearanceOf, poseOf } from './people.ts';
+import { timeRays, type RayTimes } from './rays.ts';
 import { TimedScene, type PathResult, type Size } from './timed-scene.ts';
 
 export interface StockOptions {
@@ -59,6 +60,15 @@ export function atCrowdRates(figure: Figure, person: number, viewpoint: Vector3)
   };
 }
 
+/** With tight bounds for this pose, which are not timed. */
+function timeRaysOn(figures: Figure[], { camera }: TimedScene): RayTimes {
+  for (const figure of figures)
+    for (const mesh of figure.getObjectsByProperty('isSkinnedMesh', true) as SkinnedMesh[])
+      Object.assign(mesh, { boundingSphere: null }).computeBoundingSphere();
+  const places = figures.map(({ body }) => body.bone('hips')!.getWorldPosition(new Vector3()));
+  return timeRays(camera, places, (ray) => ray.intersectObjects(figures).at(0), 1);
+}
+
 export async function stock(size: Size, options: StockOptions): Promise<PathResult> {
   const timed = new TimedScene();
   const wardrobe = await Wardrobe.load(undefined, timed);
@@ -81,5 +91,6 @@ export async function stock(size: Size, options: StockOptions): Promise<PathResu
     await timed.finish();
     return ms;
   });
-  return { report: { ...report, totalMs: report.meanMs }, picture: timed.close() };
+  const rays = options.levels && !options.isMerged && timeRaysOn(figures, timed);
+  return { report: { ...report, ...rays, totalMs: report.meanMs }, picture: timed.close() };
 }

@@ -13,13 +13,14 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Rooms and members',
     core: 'joinRoom JoinOptions Renderer Room RoomEvents Member RoomError ConnectionState Moderator OWN_HEAD_LAYER',
-    toolkit: 'RoomErrorReason RefusalReason RoomStats CrowdBudget MessageType Role Spectator TierName',
+    toolkit:
+      'RoomErrorReason RefusalReason RoomStats CrowdBudget MessageType Role Spectator TierName MemberHit',
   },
   {
     title: 'Body tracking',
     core: 'XR_OPTIONAL_FEATURES OwnBody BodySettings HandPose',
     toolkit:
-      'SavedCalibration Fidelity JointSet GripOffset HandName HandTarget FingerPose HandTouch EmoteOptions',
+      'SavedCalibration Fidelity JointSet GripOffset HandName HandTarget FingerPose HandTouch EmoteOptions PoseHook PoseIk',
   },
   {
     title: 'Seats',

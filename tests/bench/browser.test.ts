@@ -7,6 +7,7 @@ test("crowd counts the worker, and gives the matched baselines the crowd's level
   expect(missingFigures(report)).toEqual([]);
   const { avatars, kinroom, matched, matchedMerged, stock, merged } = report;
   expect(kinroom).toMatchObject({ meanMs: positive, workerMs: positive, drawCalls: positive });
+  expect(kinroom.raycastHitShare).toSatisfy((share) => share > 0 && share >= matched.raycastHitShare - 0.2);
   expect(kinroom.totalMs).toBeCloseTo(kinroom.meanMs + kinroom.workerMs, 2);
   expect(kinroom.drawCalls).toBeLessThanOrEqual(kinroom.drawCallBudget);
   // WebGPURenderer converts its picture's colours with one more triangle.

@@ -16,21 +16,32 @@ export function savePhoto(name, dataUrl) {
   writeFileSync(artifactPath(name), Buffer.from(dataUrl.split(',')[1], 'base64'));
 }
 
-async function buildPage(folder, outDir) {
+async function buildPage(folder, outDir, alias) {
   const { build } = await import('vite');
   await build({
     configFile: false,
     root: resolve(ROOT, 'tests/pages', folder),
     logLevel: 'error',
+    resolve: { alias },
     worker: { format: 'es' },
     build: { outDir, emptyOutDir: true, minify: false },
   });
 }
 
+/** Resolves to the folder that it is built in. `alias` is Vite's. */
+export async function builtPage(folder, alias = {}) {
+  const outDir = resolve(ROOT, '.cache/test-pages', folder);
+  await buildIfStale(outDir, (into) => buildPage(folder, into, alias), [
+    'tests/pages',
+    'tests/support',
+    'tools',
+  ]);
+  return outDir;
+}
+
 /** A real server that also serves a folder's page, and a Chromium to open it in. */
 export async function servePage(folder, serverOptions = {}, chromiumArgs = []) {
-  const outDir = resolve(ROOT, '.cache/test-pages', folder);
-  await buildIfStale(outDir, (into) => buildPage(folder, into), ['tests/pages', 'tests/support', 'tools']);
+  const outDir = await builtPage(folder);
   const server = createServer({ ...serverOptions, staticDir: outDir });
   const url = await server.listen(0);
   const browser = await launchChromium(...chromiumArgs);

@@ -1,8 +1,9 @@
 // The page's side of a room in Node: real avatars, with stand-ins for the GPU and the worker.
 import { readFileSync } from 'node:fs';
 import { DEFAULT_MANIFEST, checkAppearance } from '@kinroom/core';
+import { RowWriter } from '@kinroom/solver-worker';
 import { PerspectiveCamera, Scene } from 'three';
-import { onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { AvatarManager } from '../../packages/web-client/src/avatar/avatar-manager.ts';
 import * as backend from '../../packages/web-client/src/render/webgl/crowd.ts';
 import { Wardrobe } from '../../packages/web-client/src/wardrobe/wardrobe.ts';
@@ -47,4 +48,35 @@ export function pageRoom(wardrobe) {
   const add = (id, { isLocal = false, appearance = outfit() } = {}) =>
     avatars.add({ id, identity: `person ${id}`, appearance }, isLocal);
   return { context, worker, avatars, errors, add };
+}
+
+/** A room whose rows are written as the page has asked the worker to. */
+export function posedRoom(wardrobe) {
+  const { context, avatars, worker, add, errors } = pageRoom(wardrobe);
+  const { crowd, rows } = avatars;
+  return {
+    context,
+    avatars,
+    join: async (id, options) => {
+      const member = add(id, options);
+      await avatars.dress(member);
+      expect(errors).toEqual([]);
+      return member;
+    },
+    show: (member, pose, platform) => {
+      const assignment = worker.api.assignRow.mock.calls.findLast(([{ id }]) => id === member.id)?.[0];
+      const inverseBinds =
+        rows.skeleton.inverseBinds.get(assignment?.build) ?? rows.skeleton.inverseBinds.get(undefined);
+      if (assignment)
+        new RowWriter({ ...rows.skeleton, inverseBinds }, assignment).write(
+          pose,
+          crowd.palette,
+          assignment.row * crowd.rowSize,
+        );
+      member.pose.copy(pose);
+      member.place(platform);
+      if (!assignment) rows.writeLocal(member);
+      avatars.update(0);
+    },
+  };
 }

@@ -20,6 +20,8 @@ export type { FingerPose, HandName, HandPose, HandTarget } from './solve/hands/h
 export { blendBodies } from './solve/layers/blend-bodies.ts';
 export * from './solve/layers/source-face.ts';
 export * from './solve/ik/late-latch.ts';
+export { poleOf } from './solve/ik/limb-ik.ts';
+export { placeHand } from './solve/ik/reach.ts';
 export * from './solve/solve-tracking.ts';
 export * from './solve/seat/seat-sample.ts';
 export * from './solve/seat/seated-body.ts';

@@ -4,6 +4,8 @@ export type { Renderer } from './model/renderer.ts';
 export { OWN_HEAD_LAYER } from './render/first-person.ts';
 export type { CrowdBudget } from './render/crowd/levels.ts';
 export type { Member } from './avatar/member.ts';
+export type { MemberHit } from './avatar/raycast.ts';
+export type { PoseHook, PoseIk } from './room/pose-hook-list.ts';
 export { joinRoom } from './room/join.ts';
 export type { AvatarWish, JoinOptions } from './room/join-options.ts';
 export type { RoomBridge } from './room/room-bridge.ts';

@@ -12,7 +12,9 @@ export interface Exchange {
 /** The page writes the sample, when the answer will be shown and how many bones may swing. The worker writes the rest. */
 export const DISPLAY_TIME_AT = TrackingSample.SIZE;
 export const SPRING_BONES_AT = DISPLAY_TIME_AT + 1;
-export const EMOTE_WEIGHT_AT = SPRING_BONES_AT + 1;
+/** Also the page's: 1 if it has put the data of the pose to send at the start of the first slot. */
+export const IS_EDITED_AT = SPRING_BONES_AT + 1;
+export const EMOTE_WEIGHT_AT = IS_EDITED_AT + 1;
 export const WORKER_MS_AT = EMOTE_WEIGHT_AT + 1;
 export const BYTES_UP_AT = WORKER_MS_AT + 1;
 export const BYTES_DOWN_AT = BYTES_UP_AT + 1;

@@ -28,6 +28,7 @@ import {
   COUNT_AT,
   DISPLAY_TIME_AT,
   EMOTE_WEIGHT_AT,
+  IS_EDITED_AT,
   LOSS_AT,
   ROUND_TRIP_AT,
   WEARER_ID,
@@ -198,9 +199,12 @@ export class RoomWorker {
     poses[EMOTE_WEIGHT_AT] = localBody.emoteWeight;
     poses[COUNT_AT] = 0;
     if (localBody.started) {
-      writeSlot(poses, slotStart(poses[COUNT_AT]++), WEARER_ID, sample.time, localBody.pose);
       const { position, rotation } = sample.platform === 0 ? sample.rig : sample.rigOnGround;
       pose.copy(localBody.pose).resize(sample.scale).transform(position, rotation).platform = sample.platform;
+      if (poses[IS_EDITED_AT]) copyOut(pose.data, poses, slotStart(0), pose.data.length);
+      // The page learns of a teleport a frame after it shows it.
+      pose.cuts = localBody.pose.cuts;
+      writeSlot(poses, slotStart(poses[COUNT_AT]++), WEARER_ID, sample.time, localBody.pose);
       this.sendPose(session, pose);
     }
 

@@ -1,11 +1,11 @@
 import { DEFAULT_SHAPE, Joint, Joints, Pose, RETARGET_MODES, quat, vec3 } from '@kinroom/core';
-import { HAND_FROM_XR, RowAt, RowWriter, TrackingSample } from '@kinroom/solver-worker';
+import { HAND_FROM_XR, RowAt, TrackingSample } from '@kinroom/solver-worker';
 import { Box3, Quaternion, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { cartoonModel, cartoonWardrobe, verticesOf } from '../../../../tests/support/cartoon-model.ts';
 import { reaching } from '../../../../tests/support/cartoons.ts';
 import { jointOf, placeOf } from '../../../../tests/support/models.ts';
-import { builtInWardrobe, pageRoom } from '../../../../tests/support/page-room.ts';
+import { builtInWardrobe, posedRoom } from '../../../../tests/support/page-room.ts';
 import { SHEET_POSES } from '../../../../tests/support/sheet-poses.ts';
 import { attachAvatar } from '../attach/attach-avatar.ts';
 import { DEFAULT_GRIP_OFFSET } from '../input/xr/grip-offset.ts';
@@ -16,39 +16,10 @@ const CLAP = reaching([0.06, 1.25, 0.3], [0, -90, 0], true);
 const turnOf = (object) => object.getWorldQuaternion(new Quaternion());
 const inHat = (more) => ({ parts: { body: 'body', hat: 'hat' }, tints: {}, ...more });
 
-/** A room whose rows are written as the page has asked the worker to. */
-function roomOf(wardrobe) {
-  const { avatars, worker, add, errors } = pageRoom(wardrobe);
-  const { crowd, rows } = avatars;
-  return {
-    avatars,
-    join: async (id, options) => {
-      const member = add(id, options);
-      await avatars.dress(member);
-      expect(errors).toEqual([]);
-      return member;
-    },
-    show: (member, pose, platform) => {
-      const assignment = worker.api.assignRow.mock.calls.findLast(([{ id }]) => id === member.id)?.[0];
-      const inverseBinds = rows.skeleton.inverseBinds.get(assignment?.build);
-      if (assignment)
-        new RowWriter({ ...rows.skeleton, inverseBinds }, assignment).write(
-          pose,
-          crowd.palette,
-          assignment.row * crowd.rowSize,
-        );
-      member.pose.copy(pose);
-      member.place(platform);
-      if (!assignment) rows.writeLocal(member);
-      avatars.update(0);
-    },
-  };
-}
-
 test.each(RETARGET_MODES)(
   'in %s, height, bounds and anchors are those of the skin, in the crowd and as a figure',
   async (mode) => {
-    const { avatars, join, show } = roomOf(cartoonWardrobe());
+    const { avatars, join, show } = posedRoom(cartoonWardrobe());
     const member = await join(1, { appearance: inHat({ mode, build: 'round' }) });
     const anchors = ANCHORS.map((name) => member.anchor(name));
     expect(member.bounds().isEmpty()).toBe(true);
@@ -105,7 +76,7 @@ test.each(RETARGET_MODES)(
 );
 
 test("the room's cap holds for a hat that the skeleton's figure lacks, for everyone, and when it changes", async () => {
-  const { avatars, join, show } = roomOf(cartoonWardrobe());
+  const { avatars, join, show } = posedRoom(cartoonWardrobe());
   const appearance = inHat();
   const members = [
     await join(1, { appearance, isLocal: true }),
@@ -140,7 +111,7 @@ test("the room's cap holds for a hat that the skeleton's figure lacks, for every
 });
 
 test("the wearer's wrists stay on theirs, while others' big hands meet without sinking in", async () => {
-  const { avatars, join, show } = roomOf(cartoonWardrobe());
+  const { avatars, join, show } = posedRoom(cartoonWardrobe());
   const [me, other] = [
     await join(1, { appearance: inHat(), isLocal: true }),
     await join(2, { appearance: inHat() }),
@@ -163,7 +134,7 @@ test("the wearer's wrists stay on theirs, while others' big hands meet without s
 });
 
 test("an outfit's grip is where the controller is that the hand holds, with WebXR's axes", async () => {
-  const { join, show } = roomOf(await builtInWardrobe());
+  const { join, show } = posedRoom(await builtInWardrobe());
   const me = await join(1, { isLocal: true });
   for (const [side, name] of ['left', 'right'].entries()) {
     const anchor = me.anchor(`${name}Grip`);
@@ -189,7 +160,7 @@ test("an outfit's grip is where the controller is that the hand holds, with WebX
 });
 
 test('a mannequin has a height and anchors, which move to the outfit when the wardrobe comes', async () => {
-  const { avatars, join, show } = roomOf(undefined);
+  const { avatars, join, show } = posedRoom(undefined);
   const member = await join(1, { appearance: inHat() });
   const top = member.anchor('headTop');
   show(member, new Pose());

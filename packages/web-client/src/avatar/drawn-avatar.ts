@@ -9,11 +9,12 @@ import {
   type Shape,
 } from '@kinroom/core';
 import { HAND_FROM_XR, RowAt } from '@kinroom/solver-worker';
-import { Box3, Matrix4, Object3D, Quaternion, Vector3 } from 'three';
+import { Box3, Matrix4, Object3D, Quaternion, Ray, Sphere, Vector3, type Raycaster } from 'three';
 import { DEFAULT_GRIP_OFFSET } from '../input/xr/grip-offset.ts';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Crowd } from '../render/crowd/crowd.ts';
 import type { Figure } from '../render/figure/figure.ts';
+import { entryInto, hullSphere } from '../render/skin-hulls.ts';
 import type { SkinMeasures, SkinPiece, SkinPoint } from '../render/skin-measures.ts';
 
 /** The grips come first, in the order of `ARMS`. */
@@ -43,6 +44,8 @@ const PALM_LENGTH = DEFAULT_SHAPE.lengths[Joint.leftMiddleProximal];
 const matrix = new Matrix4();
 const toObject = new Matrix4();
 const box = new Box3();
+const sphere = new Sphere();
+const inPiece = new Ray();
 const point = new Vector3();
 const scale = new Vector3();
 const retargeters = new WeakMap<Binding, Retargeter>();
@@ -95,6 +98,26 @@ export class DrawnAvatar {
         out.union(box.copy(piece.box).applyMatrix4(this.worldMatrixOf(piece).premultiply(toObject)));
     }
     return out;
+  }
+
+  /** If the ray enters the avatar before `nearest`, it changes that to where, and returns true. */
+  raycast({ ray, near }: Raycaster, nearest: { distance: number; bone: number }): boolean {
+    const { distance: before } = nearest;
+    const pieces = this.isPosed() ? this.drawing.measures.pieces : [];
+    for (let i = 0; i < pieces.length; i++) {
+      const piece = pieces[i];
+      if (piece.box.isEmpty()) continue;
+      this.worldMatrixOf(piece);
+      if (!ray.intersectsSphere(hullSphere(piece.hull, sphere).applyMatrix4(matrix))) continue;
+      // The direction keeps its length in the world, so that distances are the world's.
+      inPiece.origin.copy(ray.origin).applyMatrix4(matrix.invert());
+      ray.at(1, inPiece.direction).applyMatrix4(matrix).sub(inPiece.origin);
+      const distance = entryInto(piece.hull, inPiece);
+      if (distance < near || distance >= nearest.distance) continue;
+      nearest.distance = distance;
+      nearest.bone = piece.carrier;
+    }
+    return nearest.distance < before;
   }
 
   /** `index` is into `AVATAR_ANCHORS`. */

@@ -57,7 +57,7 @@ export class MemberAvatar implements Drawing, UploadHost {
   private readonly retries = new RetryTimer();
 
   /** Made when they first wear an upload. */
-  private upload: WornUpload | undefined;
+  upload: WornUpload | undefined;
   private uploads: Uploads | undefined;
 
   /** What `member.figure` was loaded as. */
@@ -308,6 +308,8 @@ export class MemberAvatar implements Drawing, UploadHost {
     this.shownFigure = wanted;
     this.show();
     if (!figure) return;
+    // three.js tests rays against what is hidden too, which is not kept in its pose. False ends that.
+    figure.raycast = () => member.object.isShown;
     figure.maxHeight = member.maxHeight;
     figure.firstPerson = member.object.firstPerson;
     this.services.context.scene.add(figure);

@@ -17,7 +17,7 @@ import {
   type VoiceReach,
 } from '@kinroom/core';
 import { SlotReader, type Data, type MemberInfo, type Placement } from '@kinroom/solver-worker';
-import { Box3, Object3D, Quaternion, Vector3, type Color } from 'three';
+import { Box3, Mesh, MeshBasicMaterial, Object3D, Quaternion, Vector3, type Color } from 'three';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Figure } from '../render/figure/figure.ts';
 import { AVATAR_ANCHORS, DrawnAvatar, type Drawing } from './drawn-avatar.ts';
@@ -98,6 +98,11 @@ export interface Member {
   opacity: number;
   /** Multiplies the colours of their avatar on this page. Change it in place, as by `member.tint.set('red')`. @default white */
   readonly tint: Color;
+  /**
+   * Stands for their avatar in a pass that selects meshes, such as an outline. It has no geometry of its own. It needs a
+   * `WebGLRenderer`.
+   */
+  readonly mesh: Mesh;
   /** Their plain three.js skeleton and meshes, while they are not drawn with the crowd. */
   readonly figure: Figure | undefined;
   /**
@@ -226,6 +231,16 @@ export class MemberState implements Member {
     return this.object.tint;
   }
 
+  get mesh(): Mesh {
+    const { object } = this;
+    const { crowd } = this.drawing;
+    if (!object.standIn) {
+      object.add((object.standIn = new Mesh(undefined, new MeshBasicMaterial({ visible: false }))));
+      void crowd.backend.loadPasses?.().then((passes) => passes.standFor(this, crowd));
+    }
+    return object.standIn;
+  }
+
   get shownAs(): Member['shownAs'] {
     return this.drawing.shownAs;
   }
@@ -267,7 +282,7 @@ export class MemberState implements Member {
     if (this.anchors.length > 0) this.moveAnchors();
   }
 
-  private useDrawn(): DrawnAvatar {
+  useDrawn(): DrawnAvatar {
     return (this.drawn ??= new DrawnAvatar(this.drawing));
   }
 

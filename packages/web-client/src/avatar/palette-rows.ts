@@ -35,18 +35,29 @@ export class PaletteRows {
 
   /** Has the member's row written for the build of their appearance or for an upload, and fitted in this way. */
   assign(
-    { id, object, appearance: { build } }: MemberState,
+    member: MemberState,
     fit: FitSettings & { swings?: boolean },
-    row = object.row,
+    row = member.object.row,
     upload?: UploadRow,
   ): void {
-    const { skeleton, worker } = this;
+    const { worker } = this;
+    const {
+      id,
+      object,
+      appearance: { build },
+    } = member;
     if (fit.swings) worker.loadSprings();
     if (!object.firstPerson)
       return worker.tell(() => worker.api.assignRow({ id, row, build, upload, ...fit }));
-    const inverseBinds = skeleton.inverseBinds.get(build) ?? skeleton.inverseBinds.get(undefined)!;
-    this.localWriter = new RowWriter({ ...skeleton, inverseBinds }, { ...fit, firstPerson: true });
+    this.localWriter = this.createWriter(member, fit);
     this.swinging = fit.swings ? this.localWriter : undefined;
+  }
+
+  /** For the page to write the row of their outfit. */
+  createWriter({ appearance, object: { firstPerson } }: MemberState, fit: FitSettings): RowWriter {
+    const { skeleton } = this;
+    const inverseBinds = skeleton.inverseBinds.get(appearance.build) ?? skeleton.inverseBinds.get(undefined)!;
+    return new RowWriter({ ...skeleton, inverseBinds }, { ...fit, firstPerson });
   }
 
   release({ id }: MemberState): void {

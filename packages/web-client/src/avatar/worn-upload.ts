@@ -1,4 +1,5 @@
 // What the rest of the client knows of uploaded avatars, whose code loads on use.
+import type { RowWriter } from '@kinroom/solver-worker';
 import type { Crowd } from '../render/crowd/crowd.ts';
 import type { RenderContext } from '../render/backend.ts';
 import type { SkinMeasures } from '../render/skin-measures.ts';
@@ -44,6 +45,8 @@ export interface WornUpload {
   wear(id: string | undefined): Promise<void>;
   /** Has the row written anew, after a change of fit. */
   assign(): void;
+  /** For the page to write the row that is drawn now. Undefined unless it is shown. */
+  pageWriter(): RowWriter | undefined;
   /** Has the crowd draw it. Returns false if it is not to be shown. */
   dress(): boolean;
 }

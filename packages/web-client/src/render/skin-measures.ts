@@ -1,6 +1,7 @@
 // Measures what an avatar is drawn with, once, so that following it takes only a few matrices a frame.
 import { ARMS, Joint, carriersOf, quat, type Binding, type SkinSample } from '@kinroom/core';
 import { Box3, Matrix4, Quaternion, Vector3, type BufferGeometry } from 'three';
+import { addToHull, emptyHull, type Hull } from './skin-hulls.ts';
 
 /** The bones that an avatar's meshes follow. */
 export interface SkinnedSkeleton {
@@ -17,8 +18,9 @@ export interface SkinPiece {
   isOwn: boolean;
   /** From the carrier's joint, in metres and the T-pose's axes, to the rig's space at rest. */
   frame: Matrix4;
-  /** In `frame`. */
+  /** Both in `frame`. The hull also has half of each edge that leads to another piece, so that hulls leave no gaps. */
   box: Box3;
+  hull: Hull;
 }
 
 /** A point that one piece carries, in that piece's frame. */
@@ -31,7 +33,7 @@ export interface SkinPoint {
 export type Skin = BufferGeometry | SkinSample;
 
 /** By bone. Parts are shared, so each is gone through once however many wear it. */
-const surveys = new WeakMap<Skin, Box3[]>();
+const surveys = new WeakMap<Skin, SkinPiece[]>();
 
 export class SkinMeasures {
   readonly binding: Binding;
@@ -46,8 +48,11 @@ export class SkinMeasures {
     const pieces = (this.pieces = emptyPieces(skeleton));
     this.binding = binding;
     for (const skin of skins) {
-      if (!surveys.has(skin)) surveys.set(skin, survey(skin, skeleton, pieces));
-      surveys.get(skin)!.forEach((box, bone) => pieces[bone].box.union(box));
+      if (!surveys.has(skin)) surveys.set(skin, survey(skin, skeleton));
+      for (const { bone, box, hull } of surveys.get(skin)!) {
+        pieces[bone].box.union(box);
+        pieces[bone].hull = hull.map((reach, at) => Math.max(reach, pieces[bone].hull[at]));
+      }
     }
     this.top = this.findTop();
     this.height = binding.shape.rest[this.top.piece.carrier][1] + this.top.point.y;
@@ -113,31 +118,48 @@ function emptyPieces({ binding, bones }: SkinnedSkeleton): SkinPiece[] {
       new Quaternion().fromArray(quat.multiply(quat.create(), turns[carrier], axes)).invert(),
       new Vector3().setScalar(1 / metresPerUnit),
     );
-    return { bone, carrier, isOwn, frame, box: new Box3() };
+    return { bone, carrier, isOwn, frame, box: new Box3(), hull: emptyHull() };
   });
 }
 
-function survey(skin: Skin, { binding, bones }: SkinnedSkeleton, pieces: readonly SkinPiece[]): Box3[] {
-  const boxes = pieces.map(() => new Box3());
+/** The pieces that this skin has a part in. */
+function survey(skin: Skin, skeleton: SkinnedSkeleton): SkinPiece[] {
+  const { binding, bones } = skeleton;
+  const pieces = emptyPieces(skeleton);
   const toFrames = pieces.map(({ frame }) => frame.clone().invert());
   const point = new Vector3();
-  const add = (bone: number): unknown => boxes[bone]?.expandByPoint(point.applyMatrix4(toFrames[bone]));
+  const boneOf: number[] = [];
+  const add = (bone: number): void => {
+    if (pieces[bone]?.box.expandByPoint(point.applyMatrix4(toFrames[bone])))
+      addToHull(pieces[bone].hull, point);
+  };
   if ('points' in skin) {
     // A rigid mesh goes with the bone above it.
-    const boneOf: number[] = [];
     binding.rig.nodes.forEach(({ parent }, node) => {
       boneOf[node] = bones.includes(node) ? bones.indexOf(node) : boneOf[parent];
     });
     skin.nodes.forEach((node, at) => (point.fromArray(skin.points, 3 * at), add(boneOf[node])));
-    return boxes;
+  } else {
+    const { index } = skin;
+    const { position, skinIndex, skinWeight } = skin.attributes;
+    for (let vertex = 0; vertex < position.count; vertex++) {
+      let heaviest = 0;
+      for (let slot = 1; slot < 4; slot++)
+        if (skinWeight.getComponent(vertex, slot) > skinWeight.getComponent(vertex, heaviest))
+          heaviest = slot;
+      point.fromBufferAttribute(position, vertex);
+      add((boneOf[vertex] = skinIndex.getComponent(vertex, heaviest)));
+    }
+    const other = new Vector3();
+    for (let corner = 0; corner < (index ?? position).count; corner++) {
+      const next = corner % 3 === 2 ? corner - 2 : corner + 1;
+      const from = index?.getX(corner) ?? corner;
+      const to = index?.getX(next) ?? next;
+      const bone = boneOf[from];
+      if (bone === boneOf[to]) continue;
+      point.fromBufferAttribute(position, from).lerp(other.fromBufferAttribute(position, to), 0.5);
+      addToHull(pieces[bone].hull, point.applyMatrix4(toFrames[bone]));
+    }
   }
-  const { position, skinIndex, skinWeight } = skin.attributes;
-  for (let vertex = 0; vertex < position.count; vertex++) {
-    let heaviest = 0;
-    for (let slot = 1; slot < 4; slot++)
-      if (skinWeight.getComponent(vertex, slot) > skinWeight.getComponent(vertex, heaviest)) heaviest = slot;
-    point.fromBufferAttribute(position, vertex);
-    add(skinIndex.getComponent(vertex, heaviest));
-  }
-  return boxes;
+  return pieces.filter(({ box }) => !box.isEmpty());
 }

@@ -1,8 +1,11 @@
+import type { Pose } from '@kinroom/core';
 import {
   COUNT_AT,
   DISPLAY_TIME_AT,
+  IS_EDITED_AT,
   SPRING_BONES_AT,
   createExchange,
+  slotStart,
   type Exchange,
   type TrackingSample,
 } from '@kinroom/solver-worker';
@@ -42,8 +45,11 @@ export class FrameExchange {
     return buffers.poses;
   }
 
-  /** Asks for the poses at `displayTime`, in ms on the shared clock. Does nothing until the worker has answered. */
-  send(sample: TrackingSample, displayTime: number): void {
+  /**
+   * Asks for the poses at `displayTime`, in ms on the shared clock. Does nothing until the worker has answered.
+   * It sends the room `edited`, if that is given, in place of its own solve.
+   */
+  send(sample: TrackingSample, displayTime: number, edited?: Pose): void {
     const { buffers, crowd } = this;
     if (!buffers) return;
     const { length } = crowd.palette;
@@ -52,6 +58,8 @@ export class FrameExchange {
     poses.set(sample.data);
     poses[DISPLAY_TIME_AT] = displayTime;
     poses[SPRING_BONES_AT] = crowd.budget.springBones;
+    poses[IS_EDITED_AT] = edited ? 1 : 0;
+    if (edited) poses.set(edited.data, slotStart(0));
     crowd.framesSent++;
     this.buffers = undefined;
     this.skeletonVersion = crowd.skeletonVersion;

@@ -16,6 +16,7 @@ import type { Features } from './features.ts';
 import { FrameExchange } from './frame-exchange.ts';
 import { LocalPose } from './local-pose.ts';
 import type { PersonalSpace } from './personal-space.ts';
+import type { PoseHooks } from './pose-hooks.ts';
 import type { Emit } from './room-events.ts';
 import { StatsMeter } from './stats.ts';
 import { TrackingEvents } from './tracking-events.ts';
@@ -84,15 +85,19 @@ export class FrameLoop {
     this.features.get('hands')?.pose(sample);
     const poses = exchange.receive();
     if (poses) this.readPoses(poses);
-    exchange.send(sample, frameTime + frameMs);
+    const hooks = this.features.get('poseHooks');
+    const edited = hooks?.editSent(sample, this.localPose);
+    if (this.isStopped) return;
+    exchange.send(sample, frameTime + frameMs, edited);
 
     // A platform moves on even in a frame that brings no new pose.
     for (const member of remotes.values()) if (member.isRiding) this.placeRemote(member);
-    if (this.localPose.isSolved) this.placeLocal(sample, seconds);
+    if (this.localPose.isSolved) this.placeLocal(sample, seconds, hooks);
+    hooks?.editRemote(seconds);
     this.meter.addPoseAges(remotes, frameTime);
 
     this.space.update(local, remotes, this.emitStatus);
-    // That ran the app's `status` listeners, which may have left the room too.
+    // That ran the app's `status` listeners and pose hooks, which may have left the room too.
     if (this.isStopped) return;
 
     this.avatars.update(seconds);
@@ -129,10 +134,11 @@ export class FrameLoop {
     member.place(this.tracking.platformPlacement(member.received.platform));
   }
 
-  private placeLocal(sample: TrackingSample, seconds: number): void {
+  private placeLocal(sample: TrackingSample, seconds: number, hooks: PoseHooks | undefined): void {
     const { local } = this;
-    this.localPose.compose(sample, local.pose);
+    if (!hooks?.copyEdited(local.pose)) this.localPose.compose(sample, local.pose);
     this.idleFace?.apply(local.pose, seconds);
+    hooks?.editLocal(local);
     local.poseTime = sample.time;
     local.place();
     this.avatars.rows.writeLocal(local, seconds);

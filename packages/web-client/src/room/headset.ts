@@ -4,6 +4,20 @@ import { start as startComposing } from './composing.ts';
 import type { Feature, FeatureContext } from './feature.ts';
 
 export function start(context: FeatureContext): Feature {
-  context.tracking.xr = new XrReader(context.options.gripOffset);
-  return startComposing(context);
+  const { tracking, options, emit } = context;
+  tracking.xr = new XrReader(options.gripOffset);
+  const composing = startComposing(context);
+  let updateMultiview: (() => void) | undefined;
+  // Only `super-three` has it.
+  if ('isMultiview' in options.renderer.xr)
+    import('./multiview.ts').then(
+      ({ followMultiview }) => (updateMultiview = followMultiview(context)),
+      (error: Error) => emit('error', error),
+    );
+  return {
+    update(seconds, xrFrame) {
+      composing.update?.(seconds, xrFrame);
+      updateMultiview?.();
+    },
+  };
 }

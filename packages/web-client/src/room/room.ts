@@ -16,7 +16,7 @@ import {
   type WearOptions,
   type WorkerEvent,
 } from '@kinroom/solver-worker';
-import type { Object3D } from 'three';
+import type { Object3D, Raycaster } from 'three';
 import { AppChannel } from './app/app-channel.ts';
 import type { AppState } from './app/app-state.ts';
 import type { Microphone } from '../audio/microphone/microphone.ts';
@@ -27,6 +27,8 @@ import type { Backend } from '../render/backend.ts';
 import type { CrowdBudget } from '../render/crowd/levels.ts';
 import { isFile, wishOf, type AvatarWish, type JoinOptions } from './join-options.ts';
 import type { Member, MemberState } from '../avatar/member.ts';
+import { raycast, type MemberHit } from '../avatar/raycast.ts';
+import type { PoseHook } from './pose-hook-list.ts';
 import { createOwnBody, type OwnBody } from './own-body.ts';
 import { PersonalSpace, checkedRadius } from './personal-space.ts';
 import { AvatarManager } from '../avatar/avatar-manager.ts';
@@ -345,6 +347,24 @@ export class Room<State = unknown> extends AppChannel<State> {
   }
 
   /**
+   * The nearest member that a ray hits as they are drawn, between its `near` and `far`. A ray from the wearer's own eyes
+   * or hand never hits the wearer. Nothing else in the scene blocks it.
+   */
+  raycast(raycaster: Raycaster): MemberHit | undefined {
+    return raycast(this.roster, raycaster);
+  }
+
+  /** Changes the wearer's pose in each frame, for everyone, once its code has loaded. Returns a function that stops it. */
+  beforeSend(hook: PoseHook): () => void {
+    return this.addPoseHook(hook);
+  }
+
+  /** Changes a member's pose in each frame, on this page alone, once its code has loaded. Returns a function that stops it. */
+  beforeDraw(member: Member, hook: PoseHook): () => void {
+    return this.addPoseHook(hook, member);
+  }
+
+  /**
    * Receives these members in full detail at any distance, in place of any pinned before. Throws if they are
    * more than the server's `pins` limit.
    */
@@ -449,6 +469,15 @@ export class Room<State = unknown> extends AppChannel<State> {
     this.topics.handleEvent(event);
     if (event.type === 'message' || event.type === 'state') this.handleAppEvent(event);
     else this.roomConnection.handle(event);
+  }
+
+  private addPoseHook(hook: PoseHook, member?: Member): () => void {
+    if (typeof hook !== 'function') throw new TypeError('a pose hook must be a function');
+    const added = this.features
+      .load('poseHooks')
+      .then((hooks) => hooks.add(hook, member))
+      .catch((error: Error) => void (this.leaving ?? this.emit('error', error)));
+    return () => void added.then((remove) => remove?.());
   }
 
   private async setBlocked(member: Member | Spectator | string, isBlocked: boolean): Promise<void> {

@@ -1,4 +1,4 @@
-import { DEFAULT_MODE } from '@kinroom/core';
+import { DEFAULT_MODE, type RetargetMode } from '@kinroom/core';
 import { RowAt, UploadSkeleton, rowSize, type RowWriter } from '@kinroom/solver-worker';
 import { WornPart } from '../../render/crowd/crowd-avatar.ts';
 import { SkinMeasures } from '../../render/skin-measures.ts';
@@ -23,7 +23,7 @@ interface Layout {
   after: number;
 }
 
-/** The page binds an upload's skeleton only for the local member, or if the app asks for a measure of it. */
+/** The page binds an upload's skeleton only for the local member, or if the app measures it or changes its pose. */
 const skeletons = new WeakMap<Upload, UploadSkeleton>();
 
 function skeletonOf(upload: Upload): UploadSkeleton {
@@ -45,7 +45,8 @@ export class UploadWearer implements WornUpload {
   /** The first is what is drawn now, and the last is what the row's writer was last told. */
   private readonly layouts: Layout[];
   private readonly copies = new Map<Level, FarCopy>();
-  private local: { key: string; writer: RowWriter } | undefined;
+  /** The page's own writer, and what it was made for. */
+  private written: { upload: Upload; mode?: RetargetMode; maxHeight: number; writer: RowWriter } | undefined;
   private measured: { level: Level; measures: SkinMeasures } | undefined;
 
   constructor(host: UploadHost, library: UploadLibrary) {
@@ -116,6 +117,11 @@ export class UploadWearer implements WornUpload {
   update(): void {
     const { layouts } = this;
     while (layouts.length > 1 && this.host.services.crowd.framesReceived > layouts[1].after) this.advance();
+  }
+
+  pageWriter(): RowWriter | undefined {
+    const { upload, nodes } = this.layouts[0];
+    return upload && this.writerFor(upload, nodes);
   }
 
   dress(): boolean {
@@ -202,13 +208,20 @@ export class UploadWearer implements WornUpload {
     if (!upload) writers.assign(member, this.host.rowFit, row);
     else if (!member.object.firstPerson)
       writers.assign(member, fit, row, { id: upload.id, rig: upload.rig, nodes });
-    else {
-      const key = JSON.stringify([upload.id, fit]);
-      if (this.local?.key !== key)
-        this.local = { key, writer: skeletonOf(upload).createWriter({ ...fit, firstPerson: true }) };
-      writers.localWriter = skeletonOf(upload).limit(this.local.writer, nodes);
-    }
+    else writers.localWriter = this.writerFor(upload, nodes);
     if (member.object.firstPerson) this.advance();
+  }
+
+  private writerFor(upload: Upload, nodes: number): RowWriter {
+    const { appearance, maxHeight, object } = this.member;
+    const { mode } = appearance;
+    const skeleton = skeletonOf(upload);
+    const last = this.written;
+    if (last?.upload !== upload || last.mode !== mode || last.maxHeight !== maxHeight) {
+      const writer = skeleton.createWriter({ mode, maxHeight, firstPerson: object.firstPerson });
+      this.written = { upload, mode, maxHeight, writer };
+    }
+    return skeleton.limit(this.written!.writer, nodes);
   }
 
   private takeRows(count: number): number {

@@ -95,12 +95,15 @@ export class NameTags extends Group {
     const { mesh, tags, layout, camera } = this;
     const members = room?.members;
     const time = performance.now();
-    const inHeadset = this.options.renderer.xr.isPresenting;
+    const { renderer } = this.options;
+    const inHeadset = renderer.xr.isPresenting;
     const isReview = time - this.reviewedAt > REVIEW_MS;
     camera.getWorldPosition(viewer);
     if (isReview) {
       this.reviewedAt = time;
       this.review([...(members?.values() ?? [])].filter(isDrawn), room?.voice.enabled ?? false);
+      // In mid-frame the upload would be put off, and a new tag would show the last one's name.
+      if ((renderer.xr as { isMultiview?: boolean }).isMultiview) renderer.initTexture(this.atlas.texture);
     }
     const size = this.getWorldScale(point).y;
     // By the screen's lower edge, which keeps its bearing when the camera looks straight down.

@@ -4,18 +4,16 @@ import {
   BufferAttribute,
   InstancedBufferAttribute,
   InstancedBufferGeometry,
-  Mesh,
   Sphere,
   Vector3,
   type BufferGeometry,
-  type Camera,
   type Color,
-  type Material,
   type Texture,
 } from 'three';
 import { Shown, isBroadProp } from '../first-person.ts';
+import { CrowdMesh, type MeshHost } from './crowd-mesh.ts';
 import type { CrowdInstance } from './culling.ts';
-import { drawWith, type DrawMaterials } from './draw-materials.ts';
+import type { DrawMaterials } from './draw-materials.ts';
 
 const KEPT_ATTRIBUTES = ['position', 'normal', 'tangent', 'color', 'uv', 'uv1', 'uv2', 'uv3'];
 
@@ -30,7 +28,7 @@ export interface BatchMaterials {
 }
 
 /** What a batch needs of its crowd. */
-export interface BatchHost {
+export interface BatchHost extends MeshHost {
   /** By bone: its joint at rest, how much of its skin the wearer is shown, and whether it moves with the jaw. */
   readonly restPositions: readonly Vector3[];
   readonly shownBones: readonly number[];
@@ -39,15 +37,10 @@ export interface BatchHost {
   readonly extraBones: readonly boolean[];
   /** About how many metres one of the rig's units is drawn as. */
   readonly drawnUnit: number;
-  /** Readies a draw for a camera. Returns how many of `avatars` to draw so as to include all that it sees. @internal */
-  beginDraw(camera: Camera, avatars: readonly CrowdInstance[], count: number): number;
 }
 
-/**
- * One mesh of one level of one part, drawn at once for all who wear it. Those in the viewer's sight come first,
- * and each camera draws up to the last that it sees, so mirrors and shadows lose nobody.
- */
-export class Batch extends Mesh<InstancedBufferGeometry, Material> {
+/** One mesh of one level of one part, drawn at once for all who wear it. */
+export class Batch extends CrowdMesh<InstancedBufferGeometry> {
   readonly triangles: number;
   /** How far its vertices stand out from their bones. */
   reach = 0;
@@ -55,27 +48,21 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
   readonly morphs: Texture | undefined;
   readonly needsJaw: boolean;
   jawShift: JawShift | undefined;
-  private readonly host: BatchHost;
   private readonly materials: BatchMaterials;
   private hasFaded = false;
-  private readonly avatars: CrowdInstance[] = [];
-  private avatarCount = 0;
   private instances: InstancedBufferAttribute;
 
   /** It takes over a geometry that has the attributes of the crowd's shader. `Batch.ofPart` makes one. */
   constructor(geometry: InstancedBufferGeometry, materials: BatchMaterials, host: BatchHost) {
-    super(geometry.setAttribute('crowdInstance', createInstances(16)), materials.plain.colour);
+    super(geometry.setAttribute('crowdInstance', createInstances(16)), host);
     this.instances = geometry.attributes.crowdInstance as InstancedBufferAttribute;
     geometry.boundingSphere = new Sphere();
     geometry.instanceCount = 0;
-    this.host = host;
     this.materials = materials;
     this.morphs = materials.morphs;
     this.needsJaw = materials.needsJaw;
     this.triangles = (geometry.index ?? geometry.attributes.position).count / 3;
-    drawWith(this, materials.plain);
-    this.castShadow = this.receiveShadow = true;
-    this.frustumCulled = this.matrixAutoUpdate = this.visible = false;
+    this.drawWith(materials.plain);
   }
 
   static ofPart(source: BufferGeometry, materials: BatchMaterials, host: BatchHost): Batch {
@@ -115,19 +102,12 @@ export class Batch extends Mesh<InstancedBufferGeometry, Material> {
   endInstances(): void {
     this.visible = this.avatarCount > 0;
     if (this.visible) this.instances.needsUpdate = true;
-    drawWith(this, this.hasFaded ? this.materials.faded : this.materials.plain);
+    this.drawWith(this.hasFaded ? this.materials.faded : this.materials.plain);
   }
 
-  override onBeforeRender(_renderer: unknown, _scene: unknown, camera: Camera): void {
-    this.geometry.instanceCount = this.host.beginDraw(camera, this.avatars, this.avatarCount);
+  limit(count: number): void {
+    this.geometry.instanceCount = count;
   }
-
-  override onBeforeShadow(renderer: unknown, _object: unknown, _camera: Camera, light: Camera): void {
-    this.onBeforeRender(renderer, undefined, light);
-  }
-
-  /** Hits nothing, as three.js would test rays against the unposed mesh. */
-  override raycast(): void {}
 
   private grow(): void {
     const { array, count } = this.instances;

@@ -1,4 +1,4 @@
-import { Color, Group } from 'three';
+import { Color, Group, type BufferGeometry, type Material, type Mesh } from 'three';
 import type { PartDraws } from './part-draws.ts';
 
 /** One part on one avatar. */
@@ -27,6 +27,8 @@ export class CrowdAvatar extends Group {
   /** As `Member` has them. */
   readonly tint = new Color();
   opacity = 1;
+  /** `member.mesh`, once the app has asked for it. */
+  standIn: Mesh<BufferGeometry, Material> | undefined;
   worn: readonly WornPart[] = [];
   /** How far the worn parts stand out from their bones, in the rig's units. */
   reach = 0;

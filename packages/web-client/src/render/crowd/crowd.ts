@@ -73,7 +73,7 @@ export class Crowd extends Group implements BatchHost {
   private readonly levels: LevelDraws[] = [];
   private readonly batches: Batch[] = [];
   uniforms!: CrowdUniforms;
-  private readonly backend: Backend;
+  readonly backend: Backend;
   private materials!: CrowdMaterials;
   readonly chooser = new LevelChooser(this.budget);
   private readonly culling = new Culling();
@@ -205,7 +205,6 @@ export class Crowd extends Group implements BatchHost {
     if (texture) texture.needsUpdate = true;
   }
 
-  /** @internal */
   beginDraw(camera: Camera, instances: readonly CrowdInstance[], count: number): number {
     this.culling.lookThrough(camera, this.parent?.matrixWorld);
     this.uniforms.crowdHeadless.value = camera.layers.isEnabled(OWN_HEAD_LAYER) ? -1 : this.localRow;

@@ -1,5 +1,14 @@
 import { RowAt } from '@kinroom/solver-worker';
-import { Frustum, Matrix4, Sphere, type Camera, type Vector3 } from 'three';
+import {
+  Frustum,
+  Matrix4,
+  Sphere,
+  type BufferGeometry,
+  type Camera,
+  type Material,
+  type Mesh,
+  type Vector3,
+} from 'three';
 
 /** A factor on `reach`, as a morph or a blend of bones takes a vertex farther from its bone than it is at rest. */
 const REACH_MARGIN = 1.5;
@@ -14,11 +23,17 @@ export interface CrowdInstance {
   /** How far its vertices stand out from their bones, in the rig's units. */
   readonly reach: number;
   readonly opacity: number;
+  readonly standIn: Mesh<BufferGeometry, Material> | undefined;
 }
 
 const AT_ORIGIN = new Matrix4();
 const toClip = new Matrix4();
 const sphere = new Sphere();
+
+/** Of a sphere about an avatar's hips that holds all of it. Its row begins at `start`. */
+export function radiusOf({ scale, reach }: CrowdInstance, palette: Float32Array, start: number): number {
+  return scale.x * (palette[start + RowAt.spread] + REACH_MARGIN * reach * palette[start + RowAt.scale]);
+}
 
 /** Frustum culling for one camera at a time, by bounding spheres that follow their poses. */
 export class Culling {
@@ -45,9 +60,7 @@ export class Culling {
 
   sees(avatar: CrowdInstance, palette: Float32Array, start: number): boolean {
     sphere.center = avatar.position;
-    sphere.radius =
-      avatar.scale.x *
-      (palette[start + RowAt.spread] + REACH_MARGIN * avatar.reach * palette[start + RowAt.scale]);
+    sphere.radius = radiusOf(avatar, palette, start);
     return this.frustum.intersectsSphere(sphere);
   }
 }

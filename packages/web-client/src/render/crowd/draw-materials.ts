@@ -1,4 +1,4 @@
-import type { IUniform, Material, Matrix4, Mesh, Texture, Vector3 } from 'three';
+import type { IUniform, Material, Matrix4, Texture, Vector3 } from 'three';
 
 export type CrowdUniforms = {
   crowdPalette: IUniform<Texture | null>;
@@ -19,12 +19,6 @@ export interface DrawMaterials {
   colour: Material;
   depth?: Material;
   distance?: Material;
-}
-
-export function drawWith(mesh: Mesh, { colour, depth, distance }: DrawMaterials): void {
-  mesh.material = colour;
-  mesh.customDepthMaterial = depth;
-  mesh.customDistanceMaterial = distance;
 }
 
 export function disposeMaterials(materials: DrawMaterials): void {

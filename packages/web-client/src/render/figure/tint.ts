@@ -1,6 +1,7 @@
 import { Color, type ColorRepresentation, type Material, type Mesh } from 'three';
 import { usesNodes } from '../../model/renderer.ts';
 import type { BakedMesh } from '../../wardrobe/bake/bake.ts';
+import { patch } from '../webgl/patch.ts';
 import { tintPartByNodes } from './load-backend.ts';
 
 /** The materials whose tint is only a patch of GLSL so far. */
@@ -19,21 +20,22 @@ export function tintedMaterial({ geometry, material }: BakedMesh, tint?: ColorRe
   const copy = material.clone() as Material & { color?: Color };
   if (tint === undefined) return copy;
   const value = new Color(tint);
-  if (!geometry.attributes._tint || 'isShaderMaterial' in copy) {
+  if (!geometry.attributes._tint || !copy.color || 'isShaderMaterial' in copy) {
     copy.color?.multiply(value);
     return copy;
   }
   patched.set(copy, value);
   copy.onBeforeCompile = (shader) => {
     shader.uniforms.tint = { value };
-    shader.vertexShader = `attribute float _tint;\nuniform vec3 tint;\nvarying vec3 vTint;\n${shader.vertexShader.replace(
-      '#include <color_vertex>',
-      '$&\nvTint = mix(vec3(1.0), tint, _tint);',
-    )}`;
-    shader.fragmentShader = `varying vec3 vTint;\n${shader.fragmentShader.replace(
-      '#include <color_fragment>',
-      '$&\ndiffuseColor.rgb *= vTint;',
-    )}`;
+    shader.vertexShader = patch(
+      `attribute float _tint;\nuniform vec3 tint;\nvarying vec3 vTint;\n${shader.vertexShader}`,
+      {
+        color_vertex: '$&\nvTint = mix(vec3(1.0), tint, _tint);',
+      },
+    );
+    shader.fragmentShader = patch(`varying vec3 vTint;\n${shader.fragmentShader}`, {
+      color_fragment: '$&\ndiffuseColor.rgb *= vTint;',
+    });
   };
   return copy;
 }

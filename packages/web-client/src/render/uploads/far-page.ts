@@ -6,15 +6,13 @@ import {
   FloatType,
   LinearFilter,
   LinearMipmapLinearFilter,
-  Mesh,
   RGBAFormat,
   SRGBColorSpace,
   Sphere,
-  type Camera,
-  type Material,
 } from 'three';
 import type { CrowdAvatar } from '../crowd/crowd-avatar.ts';
-import { disposeMaterials, drawWith, type DrawMaterials } from '../crowd/draw-materials.ts';
+import { CrowdMesh } from '../crowd/crowd-mesh.ts';
+import { disposeMaterials } from '../crowd/draw-materials.ts';
 import {
   ATTRIBUTES,
   ATTRIBUTE_NAMES,
@@ -44,30 +42,25 @@ export interface FarCopy {
 }
 
 /** The far levels of several uploads in one draw: their vertices in one buffer, and their atlases in one array texture. */
-export class FarPage extends Mesh<BufferGeometry, Material> {
+export class FarPage extends CrowdMesh {
   private readonly gpu: UploadGpu;
-  private readonly materials: DrawMaterials;
   private readonly atlases = createAtlases();
   /** By layer: whether an upload has it, and its atlas once that has come. */
   private readonly takenLayers: ({ atlas?: readonly ImageBitmap[] } | undefined)[] = Array.from({
     length: PAGE_LAYERS,
   });
-  private readonly surfaces = { value: createSurfaces(2 * PAGE_LAYERS) };
+  readonly surfaces = { value: createSurfaces(2 * PAGE_LAYERS) };
   /** In the order of their vertices. */
   private readonly copies: FarCopy[] = [];
-  /** What the index buffer holds, in order: the copies, their wearers, and where each one's indices end. */
+  /** What the index buffer holds, in order: the copies, and where each one's indices end. */
   private readonly drawn: (FarCopy | undefined)[] = [];
-  private readonly avatars: CrowdAvatar[] = [];
   private readonly ends = [0];
-  private drawnCount = 0;
 
   constructor(gpu: UploadGpu) {
-    super();
+    super(new BufferGeometry(), gpu.crowd);
     this.gpu = gpu;
-    this.materials = gpu.materials.far(this.surfaces, this.atlases);
-    drawWith(this, this.materials);
-    this.castShadow = this.receiveShadow = this.matrixWorldNeedsUpdate = true;
-    this.frustumCulled = this.matrixAutoUpdate = this.visible = false;
+    this.drawWith(gpu.materials.far(this.surfaces, this.atlases));
+    this.matrixWorldNeedsUpdate = true;
     this.geometry.boundingSphere = new Sphere();
     this.resize(FIRST_VERTICES, 3 * FIRST_VERTICES);
     gpu.crowd.add(this);
@@ -151,35 +144,27 @@ export class FarPage extends Mesh<BufferGeometry, Material> {
   /** Draws the copies that are marked `isDrawn` from now on, those in view first, and clears the marks. */
   fill(): void {
     const { copies } = this;
-    this.drawnCount = 0;
+    this.avatarCount = 0;
     for (let i = 0; i < copies.length; i++)
       if (copies[i].isDrawn && copies[i].avatar.inView) this.append(copies[i]);
     for (let i = 0; i < copies.length; i++) if (copies[i].isDrawn) this.append(copies[i]);
-    this.drawn.length = this.drawnCount;
-    this.visible = this.drawnCount > 0;
+    this.drawn.length = this.avatarCount;
+    this.visible = this.avatarCount > 0;
   }
 
-  override onBeforeRender(_renderer: unknown, _scene: unknown, camera: Camera): void {
-    this.geometry.drawRange.count =
-      this.ends[this.gpu.crowd.beginDraw(camera, this.avatars, this.drawnCount)];
+  limit(count: number): void {
+    this.geometry.drawRange.count = this.ends[count];
   }
-
-  override onBeforeShadow(renderer: unknown, _object: unknown, _camera: Camera, light: Camera): void {
-    this.onBeforeRender(renderer, undefined, light);
-  }
-
-  /** Hits nothing, as three.js would test rays against the unposed meshes. */
-  override raycast(): void {}
 
   override dispose(): void {
     this.removeFromParent();
     for (const resource of [this.geometry, this.atlases, this.surfaces.value]) resource.dispose();
-    disposeMaterials(this.materials);
+    disposeMaterials(this.drawnWith);
     super.dispose();
   }
 
   private append(copy: FarCopy): void {
-    const at = this.drawnCount++;
+    const at = this.avatarCount++;
     const table = this.surfaces.value.image.data!;
     const rowAt = copy.slot * SURFACE_SIZE + SurfaceAt.row;
     if (table[rowAt] !== copy.avatar.row) this.surfaces.value.needsUpdate = true;

@@ -67,6 +67,8 @@ export class UploadMaterials {
     this.context = context;
     // Filtered as the textures are that it stands in for, since they share a shader.
     Object.assign(this.white, { minFilter: LinearFilter, magFilter: LinearFilter, needsUpdate: true });
+    // Multiview would put off an upload in mid-frame.
+    for (const texture of [this.white, this.noMorphs]) context.renderer.initTexture(texture);
   }
 
   /** Compiles the program of far pages, or else all the others. */

@@ -4,7 +4,8 @@ import type { Material, Texture } from 'three';
 import type { CrowdUniforms } from '../crowd/draw-materials.ts';
 import { MORPH_TEXTURE_WIDTH } from '../crowd/morph-texture.ts';
 import { Shown, TRUNK_CONE } from '../first-person.ts';
-import { fadeBy, tintedBy } from './look-shader.ts';
+import { fadeBy, isForShadows, tintBy } from './look-shader.ts';
+import { patch } from './patch.ts';
 
 // Comments on GLSL stay out of its text, which pages download.
 
@@ -113,12 +114,14 @@ vCrowdLook = crowdTexel(${RowAt.look / 4});
 
 const TINT = 'vCrowdTint = mix(vec3(1.0), crowdInstance.rgb, crowdVertex.x);';
 
-export const NORMAL = /* glsl */ `
+const NORMAL = /* glsl */ `
 objectNormal = crowdTurned(crowdTurn, vec4(crowdFacing, 0.0) * crowdSkin);
 #ifdef USE_TANGENT
 objectTangent = crowdTurned(crowdTurn, vec4(objectTangent, 0.0) * crowdSkin);
 #endif
 `;
+
+export const SKINNING = { skinnormal_vertex: NORMAL, skinning_vertex: 'transformed = crowdPoint;' };
 
 export function poseFromPalette<M extends Material>(
   material: M,
@@ -129,16 +132,17 @@ export function poseFromPalette<M extends Material>(
   material.customProgramCacheKey = () => `kinroom crowd ${Boolean(morphs)} ${canFade}`;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, uniforms, morphs && { crowdMorphs: { value: morphs } });
-    shader.vertexShader = shader.vertexShader
-      .replace(
-        'void main() {',
-        `${morphs ? '#define CROWD_MORPHS' : ''}${OUTFIT_INPUTS}${POSE_FUNCTIONS}void main() {${POSING}${TINT}`,
-      )
-      .replace('#include <skinnormal_vertex>', NORMAL)
-      .replace('#include <skinning_vertex>', 'transformed = crowdPoint;');
-    shader.fragmentShader = tintedBy(shader.fragmentShader, 'vCrowdLook')
-      .replace(/void main\s*\(\) \{/, `${VARYINGS}$&${canFade ? fadeBy('vCrowdLook') : ''}`)
-      .replace('#include <color_fragment>', '#include <color_fragment>\ndiffuseColor.rgb *= vCrowdTint;');
+    shader.vertexShader = patch(shader.vertexShader, {
+      main: `${morphs ? '#define CROWD_MORPHS' : ''}${OUTFIT_INPUTS}${POSE_FUNCTIONS}$&${POSING}${TINT}`,
+      ...SKINNING,
+    });
+    shader.fragmentShader = patch(shader.fragmentShader, {
+      main: `${VARYINGS}$&${canFade ? fadeBy('vCrowdLook') : ''}`,
+      ...(!isForShadows(material) && {
+        color_fragment: '$&\ndiffuseColor.rgb *= vCrowdTint;',
+        ...tintBy('vCrowdLook'),
+      }),
+    });
   };
   return material;
 }

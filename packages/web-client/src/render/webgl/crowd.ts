@@ -1,11 +1,17 @@
 // The back end for `WebGLRenderer`.
 import { MeshDistanceMaterial, type Scene, type WebGLRenderer } from 'three';
-import type { Backend } from '../backend.ts';
+import type { Backend, Passes } from '../backend.ts';
 import { poseFromPalette } from './crowd-shader.ts';
 import { createShadowDepth } from './shadow-depth.ts';
 
 const POLL_MS = 10;
 const MAX_POLLS = 300;
+
+export let passes: Passes | undefined;
+let passesLoad: Promise<Passes> | undefined;
+
+export const loadPasses: Backend['loadPasses'] = () =>
+  (passesLoad ??= import('./passes.ts').then((loaded) => (passes = loaded)));
 
 export const outfitMaterials: Backend['outfitMaterials'] = (source, uniforms, morphs, canFade) => {
   const forShadows = { ...uniforms, crowdHeadless: { value: -1 } };

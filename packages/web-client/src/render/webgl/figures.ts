@@ -1,6 +1,7 @@
 import { MeshDistanceMaterial, type Material, type Vector4 } from 'three';
 import type { FigureBackend } from '../figure/backend.ts';
-import { fadeBy, tintedBy } from './look-shader.ts';
+import { fadeBy, isForShadows, tintBy } from './look-shader.ts';
+import { patch } from './patch.ts';
 import { createShadowDepth } from './shadow-depth.ts';
 
 export const followLook: FigureBackend['followLook'] = (materials, meshes, look) => {
@@ -17,17 +18,16 @@ export const followLook: FigureBackend['followLook'] = (materials, meshes, look)
 
 /** Keeps any patch that the material has, as a toon or a tinted part does. */
 function withLook(material: Material, look: Vector4): Material {
-  const patch = material.onBeforeCompile.bind(material);
+  const patchFirst = material.onBeforeCompile.bind(material);
   const key = material.customProgramCacheKey.bind(material);
   const firstKey = key();
   material.onBeforeCompile = (shader, renderer) => {
-    patch(shader, renderer);
+    patchFirst(shader, renderer);
     shader.uniforms.memberLook = { value: look };
-    shader.fragmentShader =
-      `uniform vec4 memberLook;\n${tintedBy(shader.fragmentShader, 'memberLook')}`.replace(
-        /void main\s*\(\) \{/,
-        `$&${fadeBy('memberLook')}`,
-      );
+    shader.fragmentShader = patch(`uniform vec4 memberLook;\n${shader.fragmentShader}`, {
+      main: `$&${fadeBy('memberLook')}`,
+      ...(!isForShadows(material) && tintBy('memberLook')),
+    });
   };
   // The default key is the text of `onBeforeCompile`, which is now the same for every patch.
   material.customProgramCacheKey = () => firstKey + key();

@@ -3,8 +3,9 @@
 import { ShaderChunk, type IUniform, type Material } from 'three';
 import type { UploadVariant } from '../uploads/backend.ts';
 import { SURFACE_SIZE, Shading, SurfaceAt } from '../uploads/decoded.ts';
-import { NORMAL, POSE_FUNCTIONS, POSING } from './crowd-shader.ts';
-import { fadeBy, tintedBy } from './look-shader.ts';
+import { POSE_FUNCTIONS, POSING, SKINNING } from './crowd-shader.ts';
+import { fadeBy, isForShadows, tintBy } from './look-shader.ts';
+import { patch, replaceIn } from './patch.ts';
 
 const texel = (at: number): string => `uploadTexel(${Math.floor(at / 4)})`;
 
@@ -20,7 +21,9 @@ flat varying vec4 vCrowdLook;
 `;
 
 const VERTEX_INPUTS = /* glsl */ `
+#ifndef USE_COLOR_ALPHA
 attribute vec4 color;
+#endif
 #ifdef UPLOAD_FAR
 attribute float uploadSlot;
 uniform highp sampler2D uploadSurfaces;
@@ -134,8 +137,10 @@ if (uploadNormalScale != 0.0) {
 #endif
 `;
 
-const LIGHTS = /* glsl */ `
-${ShaderChunk.lights_fragment_begin.replace(/directLight\.color \*= (?=\(\s*directLight\.visible && receiveShadow)/g, 'uploadShadow = ')}
+const SHADOWING = /directLight\.color \*= (?=\(\s*directLight\.visible && receiveShadow)/g;
+
+const lights = (): string => /* glsl */ `
+${replaceIn(ShaderChunk.lights_fragment_begin, 'lights_fragment_begin', SHADOWING, 'uploadShadow = ')}
 vec3 uploadToon = reflectedLight.directDiffuse + irradiance * BRDF_Lambert(diffuseColor.rgb) + totalEmissiveRadiance;
 `;
 
@@ -152,20 +157,26 @@ export function drawAsUpload<M extends Material>(
   uniforms: Record<string, IUniform>,
 ): M {
   const head = `${{ far: '#define UPLOAD_FAR', solid: '#define UPLOAD_SOLID', cutOut: '' }[variant]}${VARYINGS}`;
-  const isLit = 'isMeshStandardMaterial' in material;
   material.customProgramCacheKey = () => `kinroom upload ${variant}`;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, uniforms);
-    shader.vertexShader = shader.vertexShader
-      .replace('void main() {', `${head}${VERTEX_INPUTS}${POSE_FUNCTIONS}void main() {${VERTEX}`)
-      .replace('#include <skinnormal_vertex>', NORMAL)
-      .replace('#include <skinning_vertex>', 'transformed = crowdPoint;');
-    shader.fragmentShader = tintedBy(shader.fragmentShader, 'vCrowdLook')
-      .replace(/void main\s*\(\) \{/, `${head}${FRAGMENT_INPUTS}${isLit ? DIRECT_LIGHT : ''}void main() {`)
-      .replace('#include <alphatest_fragment>', isLit ? COLOUR + CUT_OUT : SHADOW_CUT_OUT)
-      .replace('#include <emissivemap_fragment>', SURFACE)
-      .replace('#include <lights_fragment_begin>', LIGHTS)
-      .replace('#include <opaque_fragment>', OUTPUT);
+    shader.vertexShader = patch(shader.vertexShader, {
+      main: `${head}${VERTEX_INPUTS}${POSE_FUNCTIONS}$&${VERTEX}`,
+      ...SKINNING,
+    });
+    shader.fragmentShader = patch(
+      shader.fragmentShader,
+      isForShadows(material)
+        ? { main: `${head}${FRAGMENT_INPUTS}$&`, alphatest_fragment: SHADOW_CUT_OUT }
+        : {
+            main: `${head}${FRAGMENT_INPUTS}${DIRECT_LIGHT}$&`,
+            alphatest_fragment: COLOUR + CUT_OUT,
+            emissivemap_fragment: SURFACE,
+            lights_fragment_begin: lights(),
+            opaque_fragment: OUTPUT,
+            ...tintBy('vCrowdLook'),
+          },
+    );
   };
   return material;
 }
