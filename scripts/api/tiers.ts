@@ -94,7 +94,7 @@ export const TOPICS: readonly Topic[] = [
   {
     title: 'Moderation',
     core: '',
-    toolkit: `BanOptions ModerationLists ModerationEntry ListedPerson Invitation ServerModeration readDismissal Dismissal
+    toolkit: `BanOptions MuteOptions ModerationLists ModerationEntry ListedPerson Invitation ServerModeration readDismissal Dismissal
       MAX_REASON_LENGTH`,
   },
   {

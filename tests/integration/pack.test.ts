@@ -49,6 +49,14 @@ test('a part of 300 MB is left out as too large', async () => {
   expect((await packed(folder)).report.misfits).toEqual([{ file: join(folder, 'hat.glb'), cause }]);
 });
 
+test('a part that pages would refuse for its size once packed is left out', async () => {
+  const texture = Buffer.concat([pngOf(4), Buffer.alloc(26e6)]);
+  const folder = await folderWith({ 'body.glb': BODY, 'hat.glb': [{ bones: ['Head'], texture }] });
+  expect((await packed(folder)).report.misfits).toMatchObject([
+    { part: 'hat', cause: expect.stringMatching(/^it has 27 MB once it is packed, and the limit is 25/) },
+  ]);
+});
+
 test('parts that were saved in mid-jump are packed as the standing ones are', async () => {
   const files = { 'hat.glb': [{ bones: ['Head'] }], 'shoes.glb': [{ bones: ['Foot.L', 'Foot.R'] }] };
   const [standing, jumping] = [await folderWith(files), await folderWith(files)];

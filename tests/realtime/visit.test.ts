@@ -377,6 +377,8 @@ test(
     const worn = () => page.evaluate(() => lobby.visit.room.me.appearance.upload);
     await expect.poll(worn, { timeout: 120_000 }).toBeDefined();
     const owl = await worn();
+    // The room vouches for a member, whose token may have expired.
+    await page.evaluate(() => (lobby.visit.link.token = 'of no use'));
     await press(/^Delete/);
     await says('owl.glb is deleted', '#notice');
     expect(await worn()).toBeUndefined();

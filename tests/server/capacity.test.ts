@@ -1,3 +1,4 @@
+import { Bot } from '@kinroom/cli';
 import {
   ByteWriter,
   Message,
@@ -136,6 +137,50 @@ describe('one address', () => {
   });
 });
 
+describe('an open server with a moderator', () => {
+  const guest = (url, guestKey, address) =>
+    joinBare(url, 'r', { guestKey, headers: address && { 'x-forwarded-for': address } });
+  async function moderatorOn(url) {
+    const token = await createToken({ secret, room: 'r', role: 'moderator' });
+    const bot = await Bot.join({ url, room: 'r', token });
+    onTestFinished(() => bot.leave());
+    return bot.moderation;
+  }
+
+  test('keeps a banned guest out, whatever their key, and takes no bad token for a guest', async () => {
+    expect(() => createServer({ guests: true })).toThrow('needs a secret');
+    const url = await host({ secret, guests: true, ...behindProxy });
+    expect(await (await fetch(`${url}/matchmake/access`)).json()).toEqual({ admits: 'anyone' });
+    await expect(joinBare(url, 'r', { token: 'forged' })).rejects.toMatchObject({ code: 401 });
+    const [moderation, troll] = [await moderatorOn(url), await guest(url, 'one', '192.0.2.1')];
+    expect(troll.roster()).toMatchObject([{ role: 'moderator' }, { role: 'member' }]);
+    await moderation.ban(troll.identity, { addressSeconds: 60 });
+    await expect(guest(url, 'one', '192.0.2.2')).rejects.toMatchObject({ code: 403 });
+    await expect(guest(url, 'two', '192.0.2.1')).rejects.toMatchObject({ code: 403 });
+    await guest(url, 'friend', '192.0.2.3');
+    await moderation.lock();
+    await expect(guest(url, 'two', '192.0.2.2')).rejects.toMatchObject({ code: 412 });
+    await guest(url, 'friend', '192.0.2.3');
+  });
+
+  test('neither bans nor caps loopback, which may be a tunnel', async () => {
+    const url = await host({ secret, guests: true, limits: { addressGuests: 1 } });
+    const [moderation, one] = [await moderatorOn(url), await guest(url, 'one')];
+    await expect(moderation.ban(one.identity, { addressSeconds: 60 })).rejects.toThrow('nobody was banned');
+    await guest(url, 'two');
+  });
+
+  test("caps one address's guests, but not its holders of tokens", async () => {
+    const url = await host({ secret, guests: true, ...behindProxy, limits: { addressGuests: 2 } });
+    const headers = { 'x-forwarded-for': '192.0.2.1' };
+    await joinAs(url, 'ann', { headers });
+    for (const key of ['one', 'two']) await guest(url, key, '192.0.2.1');
+    await expect(guest(url, 'three', '192.0.2.1')).rejects.toThrow('too many guests from this address');
+    expect(await refusalsBy(url, 'addressGuests')).toBe(1);
+    await Promise.all([guest(url, 'three', '192.0.2.2'), joinAs(url, 'bo', { headers })]);
+  });
+});
+
 test('deep nesting is refused as that, in a join, a return, a route and a message', async () => {
   const url = await host({ routes: { 'POST /echo': ({ body }) => body } });
   const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels);
@@ -164,7 +209,11 @@ describe('a process that sheds load', () => {
     const room = { clients: 500, isShedding: true };
     const relieve = () => void processLoad.rooms.delete(room);
     processLoad.rooms.add(room);
-    onTestFinished(relieve);
+    onTestFinished(() => {
+      relieve();
+      // The last sample would stand for a second, and refuse the next test's room.
+      processLoad.clients = 0;
+    });
     return relieve;
   }
   const statusOf = async (url) => (await (await fetch(`${url}/healthz`)).json()).status;

@@ -6,6 +6,7 @@ import { Bot, deleteAvatar, readDismissal } from '@kinroom/cli';
 import { Message } from '@kinroom/core';
 import { createServer, createToken } from '@kinroom/room-server';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { indexBan } from '../../packages/room-server/src/access/bans.ts';
 import { FolderStore } from '../../packages/room-server/src/store/folder-store.ts';
 import { StoreFullError } from '../../packages/room-server/src/store/store.ts';
 import { SOON, joinBare, recordingMonitor } from '../support/bare-client.ts';
@@ -145,6 +146,7 @@ test('a ban of an address covers its IPv6 prefix, spares those inside and modera
   await expect(from('192.0.2.1, 2001:db8:1:2:ffff::1', 'school', 'new key')).rejects.toThrow(
     /for another \d+ s: someone at/,
   );
+  expect((await moderation.list()).bans).toMatchObject([{ name: 'troll', addressSharedBy: 1 }]);
   await pupil.room.leave();
   await from('2001:db8:1:2::5', 'school', 'pupil');
   await from('2001:db8:1:2::7', 'school', 'mo at school');
@@ -183,10 +185,10 @@ test('a locked room admits only moderators, its own bots, and those who were in 
   ]);
 });
 
-test("an invitation admits members with identities of their own, to one room, within its maker's time", async () => {
+test("an invitation admits members with identities of their own, to one room, and outlasts its maker's token", async () => {
   const { moderation } = await bot('party', 'mo', { token: await tokenFor('party', 'mo', 600) });
   const { token, endsAt } = await moderation.invite({ seconds: 86_400 });
-  expect(endsAt - Date.now()).toBeLessThanOrEqual(601_000);
+  expect((endsAt - Date.now()) / 1000).toBeCloseTo(86_400, -2);
   const guest = (guestKey, room = 'party') => bot(room, 'mo', { token, guestKey });
   const [one] = [await guest('one'), await guest('two')];
   await expect(one.moderation.invite()).rejects.toThrow('only a moderator');
@@ -204,7 +206,43 @@ test("an invitation admits members with identities of their own, to one room, wi
   vi.useFakeTimers({ toFake: ['Date'], now: endsAt + 1000 });
   onTestFinished(() => vi.useRealTimers());
   await expect(guest('three')).rejects.toThrow('expired');
-  await expect(moderation.invite()).rejects.toThrow('your own token');
+  await bot('party', 'late', { token: (await moderation.invite()).token });
+});
+
+test('a mute and a lock end by themselves, and the lock unasked', async () => {
+  const [{ moderation }, ann] = [await bot('timed', 'mo'), await from('', 'timed', 'ann')];
+  const isMuted = () => expect.poll(() => ann.roster().find(({ name }) => name === 'ann').muted, SOON);
+  await expect(moderation.mute('ann', { seconds: 0 })).rejects.toThrow("a mute's seconds");
+  await expect(moderation.lock({ seconds: -1 })).rejects.toThrow("a lock's seconds");
+  await moderation.mute('ann');
+  await moderation.mute('ann', { reason: 'Echo', seconds: 600 });
+  await moderation.lock();
+  await isMuted().toBe(true);
+  expect((await moderation.list()).mutes).toMatchObject([{ reason: 'Echo' }]);
+
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 601_000 });
+  onTestFinished(() => vi.useRealTimers());
+  await isMuted().toBe(false);
+  await expect(bot('timed', 'bo')).rejects.toMatchObject({ reason: 'locked' });
+  vi.setSystemTime(Date.now() + 6 * 3_600_000);
+  await bot('timed', 'bo');
+  await moderation.lock({ seconds: Infinity });
+  expect((await moderation.list()).lock).not.toHaveProperty('endsAt');
+});
+
+test('an old snapshot of the index brings back no ban that was lifted, unlike a new ban by the first release', async () => {
+  const mo = await bot('snapshot', 'mo');
+  for (const identity of ['ann', 'bo']) {
+    await (await roomOf('snapshot')).ban({ identity });
+    await mo.moderation.unban(identity);
+  }
+  await mo.leave();
+  await untilClosed('snapshot');
+  await indexBan('snapshot', 'ann');
+  await matchMaker.presence.hset('kinroom:bans:snapshot', 'id:bo', 'Infinity');
+  const { moderation } = await bot('snapshot', 'mo');
+  expect((await moderation.list()).bans).toMatchObject([{ identity: 'bo' }]);
+  await bot('snapshot', 'ann');
 });
 
 test('a failed write is told, and the ban and the mute hold, also in the next room, which stores them', async () => {

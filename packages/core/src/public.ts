@@ -99,6 +99,7 @@ export {
   type ListedPerson,
   type ModerationEntry,
   type ModerationLists,
+  type MuteOptions,
 } from './protocol/moderation.ts';
 export type { Spectator } from './protocol/spectators.ts';
 export type { RefusalReason } from './protocol/refusals.ts';

@@ -9,6 +9,7 @@ import { findOrCreateLocalRoom, localProcess } from './colyseus/matchmaking.ts';
 import { refusal } from './colyseus/refusals.ts';
 import { GuardedTransport } from './colyseus/transport.ts';
 import { joinMonitors } from './config/monitor.ts';
+import { admitsAnyone } from './config/room-settings.ts';
 import { DatagramPort } from './datagrams/datagram-port.ts';
 import { storeOf } from './host-saved-state.ts';
 import { prepareUploads } from './host-uploads.ts';
@@ -130,7 +131,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     monitor,
     registry,
     health,
-    admits: settings.secret === undefined ? (settings.authenticate ? 'app' : 'anyone') : 'token',
+    admits: admitsAnyone(settings) ? 'anyone' : settings.authenticate ? 'app' : 'token',
     wardrobe: hosted?.serve,
     faceModel,
     uploads: uploads?.routes,

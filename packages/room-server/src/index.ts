@@ -1,6 +1,13 @@
 export { AvatarRoom, type Point, type Who } from './room/avatar-room.ts';
 export type { ServerModeration } from './room/server-moderation.ts';
-export type { BanOptions, Invitation, ListedPerson, ModerationEntry, ModerationLists } from '@kinroom/core';
+export type {
+  BanOptions,
+  Invitation,
+  ListedPerson,
+  ModerationEntry,
+  ModerationLists,
+  MuteOptions,
+} from '@kinroom/core';
 export type { Seat, SeatOptions } from '@kinroom/core';
 export type { SeatListener, SeatRule } from './participants/seats.ts';
 export { Roster } from './participants/roster.ts';

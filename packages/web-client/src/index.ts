@@ -124,4 +124,5 @@ export {
   type ListedPerson,
   type ModerationEntry,
   type ModerationLists,
+  type MuteOptions,
 } from '@kinroom/core';

@@ -55,7 +55,7 @@ export async function openLan(args: Args, options: ServerOptions): Promise<Lan> 
       addresses.length > 0
         ? `\n${await qr.toString(first, { type: 'terminal', small: true, errorCorrectionLevel: 'L' })}`
         : 'This machine is on no network, so no other device can reach it.',
-      options.secret
+      options.secret && !options.guests
         ? 'Joining takes a token, which `kinroom token` makes.'
         : 'The server is open: anyone on this network can join any room.',
       ...(own

@@ -25,6 +25,7 @@ const LIMIT_FLAGS: Record<keyof Limits, readonly [flag: string, help: string]> =
     'max-identity-clients',
     'of one identity in a room, up to half of --max-members; 0 lifts the limit',
   ],
+  addressGuests: ['max-address-guests', 'of one address in a room; 0 lifts the limit'],
   pins: ['max-pins', 'members that one listener may pin to near'],
   rooms: ['max-rooms', 'in this process'],
   busyPercent: ['max-busy-percent', 'a process that is busier opens no new room; 100 lifts the limit'],
@@ -65,6 +66,7 @@ const FLAGS: Record<string, Flag> = {
   },
   lan: { help: 'serves HTTPS to the local network with a self-signed certificate, and prints a QR code' },
   ...secretFlags('secret', 'S', 'only tokens signed with it admit; without one, anyone may join'),
+  guests: { help: 'with a secret, also admits those who have no token; tokens then make moderators' },
   origin: {
     value: 'O',
     help: "an origin whose pages may join, beside the server's own; once for each; by default any",
@@ -180,6 +182,7 @@ export function readOptions(args: Args): ServerOptions {
     args.has(name) ? args.texts(name).flatMap((text) => text.split(/\s*,\s*/)) : undefined;
   return {
     secret: readSecret(args, 'secret'),
+    guests: args.has('guests'),
     origins: list('origin'),
     wardrobeDir: args.text('wardrobe'),
     faceModel: args.text('face-model'),

@@ -17,6 +17,14 @@ export interface BanOptions {
   addressSeconds?: number;
 }
 
+/** How someone is muted. */
+export interface MuteOptions {
+  /** For the moderators' lists and the log. At most 200 characters. */
+  reason?: string;
+  /** How long the mute lasts. Without it, the mute holds until it is lifted. */
+  seconds?: number;
+}
+
 /** Someone who watches a room or has left it, as a moderator is told of them. */
 export interface ListedPerson {
   /** What a ban goes by. */
@@ -43,10 +51,12 @@ export interface ModerationEntry {
   name: string;
   /** The moderator's words. Show them as text, never as markup. */
   reason?: string;
-  /** When a ban or an invitation ends. Absent for a permanent ban. */
+  /** When a ban, a mute, a lock or an invitation ends. Absent if it has no end. */
   endsAt?: number;
   /** When the ban of their address ends. */
   addressEndsAt?: number;
+  /** How many others in the room were at that address. Many suggest a school or a proxy, whose newcomers are all kept out. */
+  addressSharedBy?: number;
 }
 
 /** All that a moderator needs to know of a room. Each list has the newest first. */

@@ -1,4 +1,4 @@
-import { banEndText, subjectOf } from '../moderation/entry-texts.ts';
+import { endText, subjectOf } from '../moderation/entry-texts.ts';
 import {
   BAN_SECONDS,
   DEFAULT_BAN_SECONDS,
@@ -71,7 +71,7 @@ export class ModeratorPages {
       const [one, ban, isMuted] = [here.get(person.identity), bans.find(isTheirs), mutes.some(isTheirs)];
       const isMember = one !== undefined && 'speaking' in one;
       const state = ban
-        ? `banned ${banEndText(ban)}`
+        ? `banned ${endText(ban)}`
         : !one
           ? 'left'
           : !isMember

@@ -20,15 +20,18 @@ export const subjectOf = ({ name, identity }: ModerationEntry): string => name.t
 const actorOf = ({ by }: ModerationEntry): string => (by ? isolated(nameOf(by)) : 'the server');
 const quoted = ({ reason }: ModerationEntry): string | false => !!reason && `“${isolated(reason)}”`;
 
-export const banEndText = ({ endsAt }: ModerationEntry): string =>
+export const endText = ({ endsAt }: ModerationEntry): string =>
   endsAt === undefined ? 'for good' : `until ${timeText(endsAt)}`;
+
+export const othersText = (count: number): string => `${count} other${count === 1 ? '' : 's'}`;
 
 /** For a ban or a mute that is in force. */
 export function notesOnEntry(entry: ModerationEntry): (string | false)[] {
-  const { action, at, addressEndsAt } = entry;
+  const { action, at, endsAt, addressEndsAt, addressSharedBy = 0 } = entry;
   return [
-    action === 'ban' && `banned ${banEndText(entry)}`,
+    action === 'ban' ? `banned ${endText(entry)}` : endsAt !== undefined && endText(entry),
     addressEndsAt !== undefined && `address until ${timeText(addressEndsAt)}`,
+    addressSharedBy > 0 && `shared by ${othersText(addressSharedBy)}`,
     `by ${actorOf(entry)}, ${timeText(at)}`,
     quoted(entry),
   ];

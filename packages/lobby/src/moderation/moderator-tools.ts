@@ -1,6 +1,7 @@
 import type { ListedPerson, ModerationLists, Room } from '@kinroom/web-client';
 import { durationText } from '../visit/durations.ts';
 import { isolated, nameOf } from '../visit/names.ts';
+import { endText, othersText } from './entry-texts.ts';
 
 export type Person = Pick<ListedPerson, 'identity' | 'name'>;
 
@@ -58,10 +59,13 @@ export class ModeratorTools {
       seconds: seconds < Infinity ? seconds : undefined,
       addressSeconds: withAddress ? Math.min(seconds, MOST_ADDRESS_SECONDS) : undefined,
     });
-    return this.report(
-      banning,
-      `${named(name)} is banned for ${seconds < Infinity ? durationText(seconds) : 'good'}.`,
-    );
+    return this.report(banning, () => {
+      const sharers = this.lists?.bans.find((ban) => ban.identity === identity)?.addressSharedBy;
+      const done = `${named(name)} is banned for ${seconds < Infinity ? durationText(seconds) : 'good'}.`;
+      return sharers
+        ? `${done} Their address is shared by ${othersText(sharers)} here. If it is a school’s or a proxy’s, all its newcomers are kept out until you lift the ban.`
+        : done;
+    });
   }
 
   unban({ identity, name }: Person): Promise<void> {
@@ -73,16 +77,32 @@ export class ModeratorTools {
     return this.report(muting, `${named(name)} is ${isMuted ? 'muted' : 'no longer muted'}.`);
   }
 
-  setLocked(isLocked: boolean): Promise<void> {
-    return isLocked
-      ? this.report(this.room.moderation.lock(), 'Locked. Only moderators and those here now can get in.')
-      : this.report(this.room.moderation.unlock(), 'The room is open again.');
+  /** Gives a mute a reason and a length, from now. */
+  changeMute({ identity, name }: Person, reason: string, seconds: number): Promise<void> {
+    const muting = this.room.moderation.mute(identity, {
+      reason: reason.trim(),
+      seconds: seconds < Infinity ? seconds : undefined,
+    });
+    return this.report(
+      muting,
+      `${named(name)} is muted for ${seconds < Infinity ? durationText(seconds) : 'good'}.`,
+    );
   }
 
-  private async report(action: Promise<void>, success: string): Promise<void> {
+  setLocked(isLocked: boolean): Promise<void> {
+    if (!isLocked) return this.report(this.room.moderation.unlock(), 'The room is open again.');
+    return this.report(this.room.moderation.lock(), () => {
+      const lock = this.lists?.lock;
+      return `Locked${lock ? ` ${endText(lock)}` : ''}. Only moderators and those here now can get in.`;
+    });
+  }
+
+  /** A function as `success` can read the lists as they are after the action. */
+  private async report(action: Promise<void>, success: string | (() => string)): Promise<void> {
     // A refusal may say that the action holds, though it was not stored.
-    this.say(await action.then(() => success, sentenceOf));
+    const refusal = await action.then(() => undefined, sentenceOf);
     await this.refresh();
+    this.say(refusal ?? (typeof success === 'string' ? success : success()));
   }
 
   private async refresh(): Promise<void> {

@@ -122,6 +122,21 @@ export function confirmBan(tools: ModeratorTools, person: Person): void {
   );
 }
 
+export function changeMute(tools: ModeratorTools, person: Person, oldReason = ''): void {
+  const [reason, length] = [reasonInput(), lengthPicker(BAN_SECONDS, BAN_SECONDS[0])];
+  reason.value = oldReason;
+  openDialog(
+    tools,
+    ['Keep ', element('bdi', {}, nameOf(person)), ' muted'],
+    [
+      field(`Reason, for moderators (up to ${MAX_REASON_LENGTH} characters)`, reason),
+      field('How long', length),
+    ],
+    element('button', { className: 'primary' }, 'Save'),
+    () => void tools.changeMute(person, reason.value, Number(length.value)),
+  );
+}
+
 /** The link is shown as well as copied, since a browser may refuse a copy that comes after a wait. */
 export function offerInvitation(tools: ModeratorTools, room: string): void {
   const length = lengthPicker(INVITATION_SECONDS, INVITATION_SECONDS[0]);
@@ -130,14 +145,12 @@ export function offerInvitation(tools: ModeratorTools, room: string): void {
   const outcome = Object.assign(quiet(), { role: 'status' });
   const submit = element('button', { className: 'primary' }, 'Make a link');
   const make = async (): Promise<void> => {
-    const seconds = Number(length.value);
-    const { token, endsAt } = await tools.room.moderation.invite({ seconds });
-    const isShortened = endsAt < Date.now() + 1000 * seconds - 60_000;
+    const { token, endsAt } = await tools.room.moderation.invite({ seconds: Number(length.value) });
     [link.value, linkField.hidden] = [linkTo(room, token), false];
     setText(submit.previousElementSibling!, 'Close');
     const sentences = [
       (await copied(link.value)) ? 'Copied.' : 'Copy it from here.',
-      `It works until ${timeText(endsAt)}${isShortened ? ', when your own token ends' : ''}.`,
+      `It works until ${timeText(endsAt)}.`,
       tools.isLocked ? 'Unlock the room first.' : invitationAdvice(),
     ];
     setText(outcome, sentences.join(' '));

@@ -4,7 +4,7 @@ import type { ModeratorTools, Person } from '../moderation/moderator-tools.ts';
 import { timeText } from '../visit/durations.ts';
 import { nameOf } from '../visit/names.ts';
 import { button, byId, element, setText } from './dom.ts';
-import { confirmBan, confirmKick } from './moderator-dialogs.ts';
+import { changeMute, confirmBan, confirmKick } from './moderator-dialogs.ts';
 import type { Action, Entry } from './steady-list.ts';
 
 const EMPTY_TEXTS = {
@@ -49,7 +49,10 @@ const ENTRIES: Record<Exclude<View, 'Here'>, (tools: ModeratorTools, lists: Mode
       name: subjectOf(mute),
       notes: notesOnEntry(mute),
       goneNote: 'no longer muted',
-      actions: [['Unmute', () => tools.setMuted({ ...mute, name: subjectOf(mute) }, false)]],
+      actions: [
+        ['Unmute', () => tools.setMuted({ ...mute, name: subjectOf(mute) }, false)],
+        ['Change', () => changeMute(tools, { ...mute, name: subjectOf(mute) }, mute.reason)],
+      ],
     })),
   Log: (_, { log }) =>
     log.map((entry, at) => {

@@ -96,7 +96,10 @@ export class OwnAvatars {
     // The server would leave it on, if someone else has uploaded the same file.
     if (this.worn?.reference === upload.reference) await this.wear();
     try {
-      await deleteAvatar(upload.reference, this.host.access());
+      // The token may have expired since the join.
+      const room = this.host.room();
+      const joined = room?.connection === 'connected' ? room : undefined;
+      await deleteAvatar(upload.reference, { ...this.host.access(), joined });
     } catch (error) {
       if (!(await isGone(upload)))
         return this.tell(`${upload.name} was not deleted: ${causeOf(error as Error)}`);

@@ -34,6 +34,8 @@ export class SpeechBubbles {
       const member = line && this.isShowing(line) ? line.member : undefined;
       panel.visible = !!member && member.hasPose && member.object.visible && !member.intruding;
       if (!member) continue;
+      // On a screen no nearer tag covers it. In a headset that would be at odds with the depth that the eyes see.
+      panel.material.depthTest = this.world.renderer.xr.isPresenting;
       const { position } = panel;
       const distance = member.anchor('headTop').getWorldPosition(position).distanceTo(eyes) / member.scale;
       const size = member.scale * MathUtils.clamp(distance / 2.5, 0.7, 2.4);
@@ -73,6 +75,7 @@ export class SpeechBubbles {
   private addBubble(): SpeechBubbles['bubbles'][number] {
     const panel = new Panel('speech bubble', SIZE.width, SIZE.height, SIZE.metres);
     panel.layers.set(UNMIRRORED_LAYER);
+    panel.renderOrder = 1;
     panel.raycast = () => {};
     this.world.scene.add(panel);
     return this.bubbles[this.bubbles.push({ panel }) - 1];

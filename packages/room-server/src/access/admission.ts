@@ -1,6 +1,6 @@
 // Authentication. It runs before a room is found or made, on whichever process the client asked.
 import { randomUUID } from 'node:crypto';
-import { ServerError, type AuthContext } from '@colyseus/core';
+import { ServerError, type AuthContext, type Client } from '@colyseus/core';
 import {
   TimeoutError,
   UPLOAD_ID,
@@ -12,11 +12,16 @@ import {
 import type { JoinContext } from '../colyseus/matchmaking.ts';
 import { refusal, reportRefusal } from '../colyseus/refusals.ts';
 import { logWithinRate } from '../config/monitor.ts';
-import type { AuthRequest, Credentials, ResolvedSettings } from '../config/room-settings.ts';
+import {
+  admitsAnyone,
+  type AuthRequest,
+  type Credentials,
+  type ResolvedSettings,
+} from '../config/room-settings.ts';
 import { lacksUploadText } from '../config/room-uploads.ts';
 import { checkStoredBan } from './bans.ts';
 import { credentialsFault, hashedIdentity } from './credentials.ts';
-import { termsOf } from './invitations.ts';
+import { isInvitation } from './invitations.ts';
 import { checkJoinRequest } from './join-request.ts';
 import { isLivePass, passHolder } from './rejoin-passes.ts';
 import { readToken } from './tokens.ts';
@@ -36,9 +41,12 @@ export interface Admission extends Required<Credentials> {
   isLocal?: boolean;
   /** What a ban of their address would cover, if the server can tell. */
   clientNetwork?: string;
-  /** When their signed token ends, in milliseconds since 1970. */
-  tokenEndsAt?: number;
+  /** Whether their identity comes from a key of their own making. */
+  isGuest?: boolean;
 }
+
+/** Empty for a client whose reservation the app's own code made. */
+export const admissionOfClient = ({ auth }: Client): Partial<Admission> => (auth ?? {}) as Partial<Admission>;
 
 export async function admit(
   settings: ResolvedSettings,
@@ -47,9 +55,8 @@ export async function admit(
 ): Promise<Admission> {
   try {
     const request = checkJoinRequest(options, settings.limits.nameLength);
-    const claimed = await identify(settings, request, context);
-    const terms = settings.secret === undefined ? undefined : termsOf(context.token!);
-    const credentials = terms?.isInvitation ? guestCredentials(request) : claimed;
+    const vouched = await identify(settings, request, context);
+    const credentials = vouched ?? guestCredentials(request);
     await checkStoredBan(request.room, credentials.identity);
     await checkUpload(settings, request);
     const holder = passHolderOf(settings, request, context);
@@ -58,7 +65,7 @@ export async function admit(
       ...(holder && { passHolder: holder }),
       ...(context.isExempt && { isExempt: true }),
       ...(context.clientNetwork && { clientNetwork: context.clientNetwork }),
-      ...(terms && { tokenEndsAt: terms.endsAt }),
+      ...(!vouched && { isGuest: true }),
     };
   } catch (error) {
     reportRefusal(settings.monitor, error);
@@ -141,23 +148,26 @@ function hasLivePass(settings: ResolvedSettings, request: JoinRequest, context: 
   );
 }
 
+/** Undefined for a guest who is admitted. */
 async function identify(
   settings: ResolvedSettings,
   request: JoinRequest,
   context: AuthContext,
-): Promise<Credentials> {
+): Promise<Credentials | undefined> {
+  const { secret, limits } = settings;
   const { room, name } = request;
   const token = context.token || undefined;
-  if (settings.secret !== undefined)
-    return readToken(
-      token,
-      settings.secret,
-      room,
-      settings.limits.nameLength,
-      hasLivePass(settings, request, context),
-    );
-  if (!settings.authenticate) return guestCredentials(request);
-  return askApp(settings, { token, room, name, headers: context.headers ?? new Headers() });
+  if (admitsAnyone(settings) && (secret === undefined || !token)) return undefined;
+  if (secret === undefined)
+    return askApp(settings, { token, room, name, headers: context.headers ?? new Headers() });
+  const credentials = await readToken(
+    token,
+    secret,
+    room,
+    limits.nameLength,
+    hasLivePass(settings, request, context),
+  );
+  return isInvitation(token!) ? undefined : credentials;
 }
 
 /** Calls the app's `authenticate`. Only a `ServerError` reaches the client; any other failure is logged. */

@@ -38,10 +38,24 @@ export async function checkStoredBan(room: string, identity: string): Promise<vo
   checkBanIsOver(Number(endsAt ?? 0), reason ?? undefined);
 }
 
-/** By identity: when the ban ends. */
-export async function indexedBans(room: string): Promise<Map<string, number>> {
-  const fields = await inPresence((presence) => presence.hgetall(endsKey(room)));
-  return new Map(Object.entries(fields).map(([field, end]) => [field.slice(PREFIX.length), Number(end)]));
+export interface IndexedBan {
+  /** In milliseconds since 1970, or `Infinity`. */
+  end: number;
+  /** False for one of the first release, which keeps no record, and no reason. */
+  isRecorded: boolean;
+}
+
+/** By identity. */
+export async function indexedBans(room: string): Promise<Map<string, IndexedBan>> {
+  const [ends, reasons] = await inPresence((presence) =>
+    Promise.all([presence.hgetall(endsKey(room)), presence.hgetall(reasonsKey(room))]),
+  );
+  return new Map(
+    Object.entries(ends).map(([field, end]) => [
+      field.slice(PREFIX.length),
+      { end: Number(end), isRecorded: field in reasons },
+    ]),
+  );
 }
 
 export async function indexBan(

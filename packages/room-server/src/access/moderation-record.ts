@@ -1,7 +1,7 @@
 import type { ModerationEntry, ModerationLists } from '@kinroom/core';
 import { refusal } from '../colyseus/refusals.ts';
 import type { ResolvedSettings } from '../config/room-settings.ts';
-import { isHashOf } from './address-hash.ts';
+import { isHashOf, type AddressBan } from './address-bans.ts';
 import type { Admission } from './admission.ts';
 import { checkBanIsOver } from './bans.ts';
 import { checkVersion } from './lasting-record.ts';
@@ -11,9 +11,8 @@ const LISTED_ENTRIES = 1000;
 /** For someone who may be a bystander. The ban's own reason is about another person. */
 const SAME_ADDRESS = 'someone at the same network address was banned';
 
-export interface Ban extends ModerationEntry {
-  /** `spared` are the identities that were in the room at that address when it was banned. */
-  address?: { hash: string; spared: string[] };
+interface Ban extends ModerationEntry {
+  address?: AddressBan;
 }
 
 export interface Lock extends ModerationEntry {
@@ -74,15 +73,31 @@ export class ModerationRecord {
     if (this.log.push(entry) > LOG_ENTRIES) this.log.shift();
   }
 
-  /** Drops what is over. Returns the identities whose bans are. */
-  prune(): string[] {
+  /** Whether the log has a ban of the identity, or the lifting of one. */
+  hasLoggedBanOf(identity: string): boolean {
+    return this.log.some(
+      (entry) => entry.identity === identity && (entry.action === 'ban' || entry.action === 'unban'),
+    );
+  }
+
+  /** Drops what is over. Returns the identities whose bans and mutes are, and when the next thing ends. */
+  prune(): { bans: string[]; mutes: string[]; hasChanged: boolean; nextEnd: number } {
     const now = Date.now();
-    const over: string[] = [];
-    for (const ban of this.bans.values()) {
-      if ((ban.addressEndsAt ?? Infinity) <= now) ban.address = ban.addressEndsAt = undefined;
-      if ((ban.endsAt ?? Infinity) <= now && this.bans.delete(ban.identity)) over.push(ban.identity);
-    }
-    return over;
+    let [hasChanged, nextEnd] = [false, Infinity];
+    const isOver = (end = Infinity): boolean => {
+      if (end > now) nextEnd = Math.min(nextEnd, end);
+      else hasChanged = true;
+      return end <= now;
+    };
+    const dropFrom = (entries: Map<string, ModerationEntry>): string[] =>
+      [...entries.values()].flatMap(({ identity, endsAt }) =>
+        isOver(endsAt) && entries.delete(identity) ? identity : [],
+      );
+    for (const ban of this.bans.values())
+      if (isOver(ban.addressEndsAt)) ban.address = ban.addressEndsAt = ban.addressSharedBy = undefined;
+    if (isOver(this.lock?.endsAt)) this.lock = undefined;
+    const [bans, mutes] = [dropFrom(this.bans), dropFrom(this.mutes)];
+    return { bans, mutes, hasChanged, nextEnd };
   }
 
   /** With no address's hash. */
@@ -122,8 +137,9 @@ function entryOf({
   reason,
   endsAt,
   addressEndsAt,
+  addressSharedBy,
 }: ModerationEntry): ModerationEntry {
-  return { action, at, by, identity, name, reason, endsAt, addressEndsAt };
+  return { action, at, by, identity, name, reason, endsAt, addressEndsAt, addressSharedBy };
 }
 
 export function isListOf<T>(value: unknown, isItem: (item: T) => boolean): value is T[] {

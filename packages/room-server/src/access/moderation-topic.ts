@@ -1,4 +1,11 @@
-import { MAX_REASON_LENGTH, Refused, TokenBucket, type BanOptions, type Reply } from '@kinroom/core';
+import {
+  MAX_REASON_LENGTH,
+  Refused,
+  TokenBucket,
+  type BanOptions,
+  type MuteOptions,
+  type Reply,
+} from '@kinroom/core';
 import type { Participant } from '../participants/participant.ts';
 import type { Participants } from '../participants/participants.ts';
 import type { Topic, Topics } from '../participants/topics.ts';
@@ -42,6 +49,7 @@ export class ModerationTopic implements Topic {
   }
 
   tick(now: number): void {
+    this.moderation.tick();
     const { changes } = this.moderation;
     if (changes === this.toldChanges || now - this.toldAt < NOTICE_INTERVAL_MS) return;
     [this.toldChanges, this.toldAt] = [changes, now];
@@ -87,8 +95,9 @@ export class ModerationTopic implements Topic {
         return moderation.kick(connections, reason, by);
       }
       case 'mute':
+        return moderation.mute(this.target(request).identity, { reason, seconds } as MuteOptions, by);
       case 'unmute':
-        return moderation.setMuted(this.target(request).identity, action === 'mute', by);
+        return moderation.unmute(this.target(request).identity, by);
       case 'ban':
         return moderation.ban(
           this.target(request).identity,
@@ -99,8 +108,9 @@ export class ModerationTopic implements Topic {
         if (!isIdentity(identity)) throw new Refused('unban needs an identity');
         return moderation.unban(identity, by);
       case 'lock':
+        return moderation.lock(seconds as number | undefined, by);
       case 'unlock':
-        return moderation.setLocked(action === 'lock', by);
+        return moderation.unlock(by);
       case 'invite':
         return moderation.invite(seconds, by);
       case 'takeDown':

@@ -7,6 +7,7 @@ import {
   type Invitation,
   type ModerationEntry,
   type ModerationLists,
+  type MuteOptions,
 } from '@kinroom/core';
 import { refusal } from '../colyseus/refusals.ts';
 import type { RoomLog } from '../config/monitor.ts';
@@ -14,18 +15,18 @@ import type { ResolvedSettings } from '../config/room-settings.ts';
 import type { SavedState } from '../config/saved-state.ts';
 import type { Participant } from '../participants/participant.ts';
 import type { Participants } from '../participants/participants.ts';
-import { hashNetwork, isHashOf } from './address-hash.ts';
+import { addressBanOf, addressHashOf } from './address-bans.ts';
 import type { Admission } from './admission.ts';
-import { indexBan, indexedBans, unindexBan } from './bans.ts';
+import { indexBan, indexedBans, unindexBan, type IndexedBan } from './bans.ts';
 import { createInvitation } from './invitations.ts';
 import { LastingRecord } from './lasting-record.ts';
 import { Leavers } from './leavers.ts';
-import { ModerationRecord, type Ban } from './moderation-record.ts';
+import { endAfter, finiteEnd } from './lengths.ts';
+import { ModerationRecord } from './moderation-record.ts';
 
 const REMEMBERED_KICKS = 1000;
-const MOST_ADDRESS_SECONDS = 30 * 86_400;
-/** About 3,000 years. A longer ban is permanent, as no date could show its end. */
-const PERMANENT_SECONDS = 1e11;
+/** Longer than an evening. A lock that is forgotten would otherwise keep everyone out for good. */
+const LOCK_SECONDS = 6 * 3600;
 
 /** Each action's event in the server's log. */
 const EVENTS: Record<ModerationEntry['action'], string> = {
@@ -39,9 +40,6 @@ const EVENTS: Record<ModerationEntry['action'], string> = {
   invite: 'invitation made',
   takeDown: 'avatar taken down by a moderator',
 };
-
-const admissionOf = ({ client }: Participant): Partial<Admission> =>
-  (client.auth ?? {}) as Partial<Admission>;
 
 /**
  * What a moderator or the app's server code does to a room. `by` is the moderator. An action takes effect at once, and
@@ -63,6 +61,8 @@ export class RoomModeration {
   /** Without one, only what is in force is stored, so that strangers' rooms leave nothing behind. */
   private hasHadModerator = false;
   private fault: string | undefined;
+  /** When something next ends, in milliseconds since 1970. */
+  private nextEnd = Infinity;
   /** Resolves to whether it succeeded. */
   private lastWrite = Promise.resolve(true);
 
@@ -94,25 +94,24 @@ export class RoomModeration {
       throw refusal('unavailable', message);
     });
     this.fault = stored.record.fault;
-    let isBehind = stored.record.isBehind;
-    for (const [identity, end] of indexed) {
-      const known = record.bans.get(identity);
-      const endsAt = end < Date.now() + 1000 * PERMANENT_SECONDS ? end : undefined;
-      if (known && (known.endsAt ?? Infinity) >= (endsAt ?? Infinity)) continue;
-      record.bans.set(identity, { action: 'ban', at: Date.now(), identity, name: '', ...known, endsAt });
-      isBehind ||= end > Date.now();
-    }
+    const tookBans = [...indexed].filter(([identity, ban]) => this.takeUp(identity, ban)).length > 0;
     this.prune();
+    for (const identity of indexed.keys())
+      if (!record.bans.has(identity)) unindexBan(room, identity).catch(() => {});
     for (const { identity, endsAt, reason } of record.bans.values())
-      if (!indexed.has(identity)) indexBan(room, identity, endsAt, reason).catch(() => {});
-    if (isBehind) this.saveUnawaited();
+      if (indexed.get(identity)?.end !== (endsAt ?? Infinity))
+        indexBan(room, identity, endsAt, reason).catch(() => {});
+    if (tookBans || stored.record.isBehind) this.saveUnawaited();
   }
 
-  /** Throws a refusal if the join must not go ahead: for a ban, a kick that was missed, or the lock. */
-  checkJoin(admission: Admission, clientKey = ''): void {
+  /** Throws a refusal if the join must not go ahead: for a ban, a kick, or the lock. */
+  checkJoin(admission: Admission, clientKey: string | undefined, hasPass: boolean): void {
+    this.tick();
     this.record.checkBans(admission, this.settings.secret);
-    const kick = this.kicks.get(clientKey);
-    if (this.kicks.delete(clientKey)) throw refusal('kicked', kick!);
+    const kick = this.kicks.get(clientKey ?? '');
+    // A client is told once, but its rejoin pass stays void.
+    if (!hasPass) this.kicks.delete(clientKey ?? '');
+    if (kick) throw refusal('kicked', kick);
     this.record.checkLock(admission);
   }
 
@@ -125,7 +124,17 @@ export class RoomModeration {
     const { identity, name, role } = participant.credentials;
     this.changes++;
     if (role === 'moderator' || this.connectionsOf(identity).length > 0) return;
-    this.leavers.add({ identity, name, leftAt: Date.now(), addressHash: this.addressHashOf(participant) });
+    this.leavers.add({
+      identity,
+      name,
+      leftAt: Date.now(),
+      addressHash: addressHashOf(participant, this.settings.secret),
+    });
+  }
+
+  /** Ends the bans, mutes and lock whose time is up. */
+  tick(): void {
+    if (Date.now() >= this.nextEnd) this.prune();
   }
 
   /** A moderator who is alone closes the room by reloading their page. */
@@ -177,34 +186,41 @@ export class RoomModeration {
     if (isOutside || this.hasHadModerator) this.saveUnawaited();
   }
 
-  async setMuted(identity: string, isMuted: boolean, by?: Participant): Promise<void> {
-    const isChange = this.isMuted(identity) !== isMuted;
+  /** To mute someone again with options replaces the reason and the length. */
+  async mute(identity: string, { reason, seconds }: MuteOptions = {}, by?: Participant): Promise<void> {
+    const endsAt = endAfter(seconds, "a mute's");
+    const old = this.record.mutes.get(identity);
+    const isChange = !old || reason !== undefined || endsAt !== old.endsAt;
     if (isChange) {
-      const entry = this.note(isMuted ? 'mute' : 'unmute', identity, by);
-      if (isMuted) this.record.mutes.set(identity, entry);
-      else this.record.mutes.delete(identity);
-      for (const { member, port } of this.connectionsOf(identity)) {
-        if (member) member.muted = isMuted;
-        if (port.sender) port.sender.isMuted = isMuted;
-      }
+      const entry = this.note('mute', identity, by, { reason, endsAt });
+      this.record.mutes.delete(identity);
+      this.record.mutes.set(identity, entry);
+      this.applyMute(identity);
     }
-    await this.save(isMuted ? 'the mute holds' : 'the mute is lifted', isChange);
+    await this.save('the mute holds', isChange);
+  }
+
+  async unmute(identity: string, by?: Participant): Promise<void> {
+    if (this.isMuted(identity)) this.note('unmute', identity, by);
+    const isChange = this.record.mutes.delete(identity);
+    this.applyMute(identity);
+    await this.save('the mute is lifted', isChange);
   }
 
   async ban(identity: string, options: BanOptions, by?: Participant): Promise<void> {
     const { reason, seconds = Infinity, addressSeconds } = options;
-    if (!(typeof seconds === 'number' && seconds > 0))
-      throw new RangeError("a ban's seconds must be a number above 0");
-    const address = addressSeconds === undefined ? undefined : this.addressBan(identity, addressSeconds);
-    const after = (length: number): number | undefined =>
-      length < PERMANENT_SECONDS ? Math.ceil(Date.now() + 1000 * length) : undefined;
-    const endsAt = after(seconds);
-    const addressEndsAt = address && after(Math.min(seconds, addressSeconds!));
+    const endsAt = endAfter(seconds, "a ban's");
+    const known = this.leavers.get(identity)?.addressHash ?? this.record.bans.get(identity)?.address?.hash;
+    const address =
+      addressSeconds === undefined
+        ? undefined
+        : addressBanOf(identity, addressSeconds, known, this.participants, this.settings.secret);
+    const addressEndsAt = address && endAfter(Math.min(seconds, addressSeconds!), "a ban's");
     const entry = this.note(
       'ban',
       identity,
       by,
-      { reason, endsAt, addressEndsAt },
+      { reason, endsAt, addressEndsAt, addressSharedBy: address?.spared.length },
       { seconds: options.seconds },
     );
     this.record.bans.delete(identity);
@@ -229,20 +245,24 @@ export class RoomModeration {
     await this.save('the ban is lifted', this.record.bans.delete(identity));
   }
 
-  async setLocked(isLocked: boolean, by?: Participant): Promise<void> {
+  /** To lock a locked room again gives the lock a new end. */
+  async lock(seconds = LOCK_SECONDS, by?: Participant): Promise<void> {
     const { record } = this;
-    const isChange = isLocked !== (record.lock !== undefined);
-    if (isChange) {
-      const entry = this.note(isLocked ? 'lock' : 'unlock', '', by);
-      const inside = [...new Set(this.participants.all().map(({ identity }) => identity))];
-      record.lock = isLocked ? { ...entry, inside } : undefined;
-    }
-    await this.save(isLocked ? 'the room is locked' : 'the room is unlocked', isChange);
+    const entry = this.note('lock', '', by, { endsAt: endAfter(seconds, "a lock's") });
+    const here = this.participants.all().map(({ identity }) => identity);
+    record.lock = { ...entry, inside: [...new Set([...(record.lock?.inside ?? []), ...here])] };
+    await this.save('the room is locked');
+  }
+
+  async unlock(by?: Participant): Promise<void> {
+    const isChange = this.record.lock !== undefined;
+    if (isChange) this.note('unlock', '', by);
+    this.record.lock = undefined;
+    await this.save('the room is unlocked', isChange);
   }
 
   async invite(seconds: unknown, by?: Participant): Promise<Invitation> {
-    const latest = by && (admissionOf(by).isLocal ? Infinity : (admissionOf(by).tokenEndsAt ?? 0));
-    const invitation = await createInvitation(this.settings.secret, this.room, seconds, latest);
+    const invitation = await createInvitation(this.settings.secret, this.room, seconds);
     this.note('invite', '', by, { endsAt: invitation.endsAt });
     if (this.hasHadModerator) this.saveUnawaited();
     return invitation;
@@ -261,29 +281,23 @@ export class RoomModeration {
     this.saveUnawaited();
   }
 
-  private addressHashOf(participant: Participant): string | undefined {
-    const { clientNetwork } = admissionOf(participant);
-    return clientNetwork && hashNetwork(clientNetwork, this.settings.secret);
+  /** Puts a ban from the index in the record, unless the record knows better. Returns whether it is news. */
+  private takeUp(identity: string, { end, isRecorded }: IndexedBan): boolean {
+    const { record } = this;
+    // A Redis that comes back from an old snapshot has bans that were since lifted or shortened.
+    if (isRecorded && record.hasLoggedBanOf(identity)) return false;
+    const [known, endsAt] = [record.bans.get(identity), finiteEnd(end)];
+    if (known && (known.endsAt ?? Infinity) >= (endsAt ?? Infinity)) return false;
+    record.bans.set(identity, { action: 'ban', at: Date.now(), identity, name: '', ...known, endsAt });
+    return end > Date.now();
   }
 
-  private addressBan(identity: string, seconds: unknown): Ban['address'] {
-    if (!(typeof seconds === 'number' && seconds > 0 && seconds <= MOST_ADDRESS_SECONDS))
-      throw new RangeError(
-        `a ban's addressSeconds must be a number above 0 and at most ${MOST_ADDRESS_SECONDS}`,
-      );
-    const hash =
-      this.connectionsOf(identity)
-        .map((each) => this.addressHashOf(each))
-        .findLast(Boolean) ??
-      this.leavers.get(identity)?.addressHash ??
-      this.record.bans.get(identity)?.address?.hash;
-    if (!hash)
-      throw new Refused('nobody was banned: the server does not know their address, so ban them without it');
-    const spared = this.participants
-      .all()
-      .filter((other) => isHashOf(hash, admissionOf(other).clientNetwork, this.settings.secret))
-      .map((other) => other.identity);
-    return { hash, spared: [...new Set(spared)].filter((other) => other !== identity) };
+  private applyMute(identity: string): void {
+    const isMuted = this.isMuted(identity);
+    for (const { member, port } of this.connectionsOf(identity)) {
+      if (member) member.muted = isMuted;
+      if (port.sender) port.sender.isMuted = isMuted;
+    }
   }
 
   /** Writes to the room's log and to the server's, which also gets `fields`. */
@@ -291,7 +305,7 @@ export class RoomModeration {
     action: ModerationEntry['action'],
     identity: string,
     by: Participant | undefined,
-    details: Pick<ModerationEntry, 'reason' | 'endsAt' | 'addressEndsAt'> = {},
+    details: Pick<ModerationEntry, 'reason' | 'endsAt' | 'addressEndsAt' | 'addressSharedBy'> = {},
     fields?: object,
   ): ModerationEntry {
     const name = this.nameOf(identity) ?? '';
@@ -315,7 +329,11 @@ export class RoomModeration {
   }
 
   private prune(): void {
-    for (const identity of this.record.prune()) unindexBan(this.room, identity).catch(() => {});
+    const { bans, mutes, hasChanged, nextEnd } = this.record.prune();
+    for (const identity of bans) unindexBan(this.room, identity).catch(() => {});
+    for (const identity of mutes) this.applyMute(identity);
+    if (hasChanged) this.changes++;
+    this.nextEnd = nextEnd;
   }
 
   /**

@@ -19,6 +19,12 @@ export interface Limits {
    * @default 16
    */
   identityClients: number;
+  /**
+   * Guests of one address in a room, who could otherwise fill it with new keys. Loopback and proxies are exempt.
+   * 0 lifts the limit.
+   * @default 500
+   */
+  addressGuests: number;
   /** Members that one listener may pin to the near tier. @default 100 */
   pins: number;
   /** Open rooms in one process. @default 200 */
@@ -64,8 +70,8 @@ export interface Limits {
   /** Rooms whose state the store keeps. Those that it has already can always save. @default 1000 */
   savedRooms: number;
   /**
-   * Those of them that one address opened, since the process started, on a server with no secret. It is at most half of
-   * `savedRooms`, and 0 lifts it.
+   * Those of them that one address opened, since the process started, on a server that needs no token. It is at most half
+   * of `savedRooms`, and 0 lifts it.
    * @default 100
    */
   addressSavedRooms: number;
@@ -94,6 +100,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   joinsPerMinute: 120,
   members: 1024,
   identityClients: 16,
+  addressGuests: 500,
   pins: DEFAULT_RELAY_LIMITS.pins,
   rooms: 200,
   busyPercent: 80,
@@ -130,6 +137,7 @@ export const LIMIT_RANGES: Record<keyof Limits, readonly [number, number]> = {
   joinsPerMinute: [1, 1_000_000],
   members: [1, 3000],
   identityClients: [0, 3000],
+  addressGuests: [0, 3000],
   pins: [0, 1000],
   rooms: [1, 100_000],
   busyPercent: [1, 100],

@@ -59,6 +59,8 @@ export interface AuthRequest {
 export interface RoomSettings {
   /** Admits only clients whose token is signed with it. Use 32 random bytes or more. */
   secret?: string;
+  /** With a `secret`, also admits those who have no token, as an open server does. Tokens then make moderators. @default false */
+  guests?: boolean;
   /** Your own check of each join, in place of `secret`. To refuse, return nothing or throw. */
   authenticate?(request: AuthRequest): Credentials | undefined | Promise<Credentials | undefined>;
   /** Caps on members, messages and voices. Those left out keep their defaults. */
@@ -150,6 +152,9 @@ export function withSettings(base: ResolvedSettings, given: RoomSettings): Resol
     throw new TypeError('authenticate must be a function');
   if (secret !== undefined && settings.authenticate)
     throw new TypeError('give a secret or an authenticate function, not both');
+  if (!['undefined', 'boolean'].includes(typeof settings.guests))
+    throw new TypeError('guests must be true or false');
+  if (settings.guests && secret === undefined) throw new TypeError('guests needs a secret');
   if (!Number.isFinite(listenerBudget) || listenerBudget <= 0)
     throw new RangeError(`listenerBudget must be a number of bytes above 0, not ${listenerBudget}`);
   if (voiceBudget !== undefined && !(Number.isFinite(voiceBudget) && voiceBudget >= VOICE_COST))
@@ -170,6 +175,11 @@ export function withSettings(base: ResolvedSettings, given: RoomSettings): Resol
   // This throws at a bad manifest or origin.
   const { origins } = resolveWardrobe(settings).offer.wardrobe;
   return { ...settings, avatarOrigins: origins };
+}
+
+/** @internal Whether someone with no token gets in. */
+export function admitsAnyone(settings: RoomSettings): boolean {
+  return settings.secret === undefined ? !settings.authenticate : settings.guests === true;
 }
 
 export function checkSecret(secret: unknown): void {

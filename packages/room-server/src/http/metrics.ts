@@ -4,7 +4,14 @@ import type { Monitor } from '../config/monitor.ts';
 import { droppedLogLines } from './log.ts';
 
 const TICK_BUCKETS = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.033, 0.066, 0.133, 0.5];
-const CAPACITY_LIMITS = ['members', 'identityClients', 'rooms', 'addressRooms', 'busyPercent'];
+const CAPACITY_LIMITS = [
+  'members',
+  'identityClients',
+  'addressGuests',
+  'rooms',
+  'addressRooms',
+  'busyPercent',
+];
 
 export interface MetricReadings {
   rooms(): number;

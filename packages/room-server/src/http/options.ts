@@ -155,6 +155,8 @@ export function checkedOptions(options: ServerOptions): ServerOptions {
     if (value !== undefined && !(Number.isFinite(value) && value > 0))
       throw new OptionError(name, `must be a number above 0, not ${value}`);
   }
+  if (options.guests && options.secret === undefined)
+    throw new OptionError('guests', "needs a secret, which signs moderators' tokens");
   if (options.publicMetrics && options.metricsToken !== undefined)
     throw new OptionError('publicMetrics', 'would make the metrics token useless; give one or the other');
   if (!LOG_LEVELS.includes(logLevel))
@@ -178,10 +180,11 @@ export function checkedOptions(options: ServerOptions): ServerOptions {
 
 export function roomSettingsOf(options: ServerOptions): RoomSettings {
   const { secret, limits, listenerBudget, voiceBudget, wardrobe, avatarOrigins, maxAvatarHeight } = options;
-  const { minScale, maxScale, spectators } = options;
+  const { minScale, maxScale, spectators, guests } = options;
   const authenticate = options.authenticate?.bind(options);
   return {
     secret,
+    guests,
     authenticate,
     limits,
     listenerBudget,

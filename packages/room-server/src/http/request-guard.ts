@@ -54,7 +54,8 @@ export class RequestGuard {
     const address = this.addressOf(request);
     const network = networkOf(address);
     const isProxy = this.trusts ? this.trusts(address, 0) : isForwarded(request) && isPrivate(address);
-    return isProxy || network === 'unknown' ? undefined : network;
+    // A tunnel or a proxy of plain TCP on this machine sends no header.
+    return isProxy || isLoopback(address) || network === 'unknown' ? undefined : network;
   }
 
   isLocal({ socket }: IncomingMessage): boolean {

@@ -11,7 +11,6 @@ import type { RosterRoom } from './roster.ts';
 /** A connection that is backed up for this many times `burstSeconds` is ended. */
 const BACKED_UP_BURSTS = 3;
 const REMEMBERED_FLOODERS = 1000;
-const REMEMBERED_KICKS = 1000;
 
 /** A room's participants: connected, dropped within their grace period, or gone since the last tick. */
 export class Participants {
@@ -27,8 +26,6 @@ export class Participants {
   private readonly leavers: Participant[] = [];
   /** The identities that were expelled over a rate limit, until they next join. */
   private readonly flooders = new Set<string>();
-  /** The keys of the clients that were kicked. Their rejoin passes are void. */
-  private readonly kicked = new Set<string>();
 
   constructor(
     room: RosterRoom,
@@ -140,13 +137,7 @@ export class Participants {
     this.logEvent('sent away', participant, { reason, cause });
     if (reason === 'rate') this.flooders.add(participant.identity);
     if (this.flooders.size > REMEMBERED_FLOODERS) this.flooders.delete(this.flooders.keys().next().value!);
-    if (reason === 'kicked' && participant.clientKey) this.kicked.add(participant.clientKey);
-    if (this.kicked.size > REMEMBERED_KICKS) this.kicked.delete(this.kicked.keys().next().value!);
     this.evict(participant, CLOSE_CODE_BASE + REFUSAL_CODES[reason], cause);
-  }
-
-  wasKicked(clientKey: string): boolean {
-    return this.kicked.has(clientKey);
   }
 
   /** Returns whether the identity was last expelled over a rate limit, and forgets that. */

@@ -218,7 +218,8 @@ export class AvatarRoom extends Room<{ state: Roster; metadata: { room: string }
   /** Stops or resumes relaying their voice. It holds for their identity. To wait until it is stored, use `moderation`. */
   mute(who: Who, isMuted = true): boolean {
     const participant = this.#participant(who);
-    if (participant) this.#runtime.moderation.setMuted(participant.identity, isMuted).catch(() => {});
+    if (participant)
+      this.#runtime.moderation[isMuted ? 'mute' : 'unmute'](participant.identity).catch(() => {});
     return participant !== undefined;
   }
 

@@ -188,10 +188,8 @@ export class RoomRuntime implements MessageTargets, UploadWearers {
     const credentials = checkAdmission(settings, client.auth, request, this.name);
     const { identity, name, role } = credentials;
     const clientKey = clientKeyOf(identity, request);
-    moderation.checkJoin(credentials, clientKey);
+    moderation.checkJoin(credentials, clientKey, request.rejoinPass !== undefined);
     if (!settings.spectators && cameToWatch(request)) throw refusal('request', NO_SPECTATORS);
-    if (request.rejoinPass && clientKey && participants.wasKicked(clientKey))
-      throw refusal('kicked', 'kicked from the room');
     const old = checkCapacity(participants, limits, credentials, clientKey);
     const id = this.lastId + 1;
     const appearance = request.observer

@@ -79,9 +79,9 @@ export class RuntimeHooks implements RoomHooks {
   }
 
   private async loadSavedState(name: string): Promise<SavedState> {
-    const { saved, limits, monitor, secret } = this.settings;
-    // With a secret, only the app chooses which rooms there are.
-    const opener = secret === undefined ? openingNetworks.get(this.room) : undefined;
+    const { saved, limits, monitor, secret, guests } = this.settings;
+    // With a secret and no guests, only the app chooses which rooms there are.
+    const opener = secret === undefined || guests ? openingNetworks.get(this.room) : undefined;
     try {
       return (await saved?.open(name, limits, monitor, opener)) ?? UNSAVED;
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { Client } from '@colyseus/core';
-import type { Invitation, ModerationLists } from '@kinroom/core';
+import type { Invitation, ModerationLists, MuteOptions } from '@kinroom/core';
 import { isIdentity } from '../access/credentials.ts';
 import type { RoomRuntime } from './room-runtime.ts';
 
@@ -13,12 +13,15 @@ type Someone = Pick<Client, 'sessionId'> | string | { identity: string };
 export interface ServerModeration {
   /** The bans, mutes, observers, recent leavers, log and lock, as a new object. */
   list(): ModerationLists;
-  /** Stops relaying their voice in rooms of this name. */
-  mute(who: Pick<Client, 'sessionId'> | string | { identity: string }): Promise<void>;
+  /** Stops relaying their voice in rooms of this name, for `seconds` or until it is lifted. */
+  mute(who: Pick<Client, 'sessionId'> | string | { identity: string }, options?: MuteOptions): Promise<void>;
   /** Lets their voice through again. */
   unmute(who: Pick<Client, 'sessionId'> | string | { identity: string }): Promise<void>;
-  /** Refuses newcomers. Those who are in now can come back, and moderators and the server's own bots get in. */
-  lock(): Promise<void>;
+  /**
+   * Refuses newcomers for `seconds`, by default 6 hours. Those who are in now can come back, and moderators and the
+   * server's own bots get in.
+   */
+  lock(options?: { seconds?: number }): Promise<void>;
   /** Admits newcomers again. */
   unlock(): Promise<void>;
   /** Makes a token that admits guests to this room for `seconds`: an hour, or at most 7 days. It needs a `secret`. */
@@ -38,10 +41,10 @@ export function serverModeration(runtime: RoomRuntime): ServerModeration {
   const { moderation } = runtime;
   return {
     list: () => moderation.lists(),
-    mute: async (who) => moderation.setMuted(identityFor(runtime, 'mute', who), true),
-    unmute: async (who) => moderation.setMuted(identityFor(runtime, 'unmute', who), false),
-    lock: () => moderation.setLocked(true),
-    unlock: () => moderation.setLocked(false),
+    mute: async (who, options) => moderation.mute(identityFor(runtime, 'mute', who), options),
+    unmute: async (who) => moderation.unmute(identityFor(runtime, 'unmute', who)),
+    lock: ({ seconds } = {}) => moderation.lock(seconds),
+    unlock: () => moderation.unlock(),
     invite: ({ seconds } = {}) => moderation.invite(seconds),
   };
 }

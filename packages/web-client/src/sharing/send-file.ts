@@ -1,9 +1,13 @@
 // Loaded on use.
 import { UPLOAD_PASS_REQUEST } from '@kinroom/core';
 import type { AvatarFile, UploadedAvatar, WearOptions } from '@kinroom/solver-worker';
-import { upload, type Access, type Post } from '@kinroom/solver-worker/uploads';
+import { deleteUpload, upload, type Access, type Post } from '@kinroom/solver-worker/uploads';
 
-export { deleteUpload } from '@kinroom/solver-worker/uploads';
+interface JoinedRoom {
+  request(type: string): Promise<string>;
+}
+
+const passFrom = (room: JoinedRoom) => (): Promise<string> => room.request(UPLOAD_PASS_REQUEST);
 
 /** `fetch` does not say how much it has sent. */
 const post: Post = ({ url, headers, body, signal, onSent, onText }) =>
@@ -32,12 +36,18 @@ export function sendFile(file: AvatarFile, options: Access & WearOptions): Promi
 
 /** Uploads as a member of a room, and resolves to the reference. */
 export async function sendAsMember(
-  room: { request(type: string): Promise<string> },
+  room: JoinedRoom,
   { url, guestKey }: Access,
   replaced: AbortSignal,
   file: AvatarFile,
   options?: WearOptions,
 ): Promise<string> {
-  const pass = (): Promise<string> => room.request(UPLOAD_PASS_REQUEST);
-  return (await sendFile(file, { ...options, url, guestKey, pass, replaced })).reference;
+  return (await sendFile(file, { ...options, url, guestKey, pass: passFrom(room), replaced })).reference;
+}
+
+export function deleteFile(
+  reference: string,
+  { joined, ...access }: Access & { joined?: JoinedRoom },
+): Promise<void> {
+  return deleteUpload(reference, { ...access, pass: joined && passFrom(joined) });
 }

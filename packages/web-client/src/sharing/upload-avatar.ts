@@ -19,10 +19,14 @@ export async function uploadAvatar(file: AvatarFile, options: UploadOptions): Pr
 
 /**
  * Deletes an avatar that you uploaded with the same identity. Whoever wears it goes back to their outfit. If others
- * uploaded the same file too, it stays until they have deleted it.
+ * uploaded the same file too, it stays until they have deleted it. With `joined`, a `Room` that you are in, that room
+ * vouches for you, and a token is not needed.
  */
-export async function deleteAvatar(reference: string, options: UploadAccess): Promise<void> {
-  return (await import('./send-file.ts')).deleteUpload(reference, options);
+export async function deleteAvatar(
+  reference: string,
+  options: UploadAccess & { joined?: { request(type: string): Promise<string> } },
+): Promise<void> {
+  return (await import('./send-file.ts')).deleteFile(reference, options);
 }
 
 /**

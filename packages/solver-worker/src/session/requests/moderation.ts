@@ -7,6 +7,7 @@ import {
   type Moderation,
   type ModerationLists,
   type ModerationRequest,
+  type MuteOptions,
   type Reply,
   type Spectator,
 } from '@kinroom/core';
@@ -28,8 +29,8 @@ export interface Moderator<Member> {
     member: Member | Spectator | { identity: string } | string,
     options?: { reason?: string },
   ): Promise<void>;
-  /** Stops their voice at the server. It holds for their identity, in rooms of this name, until it is lifted. */
-  mute(member: Member | { identity: string } | string): Promise<void>;
+  /** Stops their voice at the server. It holds for their identity, in rooms of this name, for `seconds` or until it is lifted. */
+  mute(member: Member | { identity: string } | string, options?: MuteOptions): Promise<void>;
   /** Lets their voice through again. */
   unmute(member: Member | { identity: string } | string): Promise<void>;
   /**
@@ -41,13 +42,13 @@ export interface Moderator<Member> {
   unban(member: Member | Spectator | { identity: string } | string): Promise<void>;
   /** The bans, mutes, observers, recent leavers, log and lock. The `moderation` event says when to ask again. */
   list(): Promise<ModerationLists>;
-  /** Refuses newcomers, as `locked`. Those who are in now can come back, and moderators get in. */
-  lock(): Promise<void>;
+  /** Refuses newcomers, as `locked`, for `seconds`: by default 6 hours. Those who are in now can come back, and moderators get in. */
+  lock(options?: { seconds?: number }): Promise<void>;
   /** Admits newcomers again. */
   unlock(): Promise<void>;
   /**
    * Makes a token that admits guests to this room, on a server with a secret. It lasts `seconds`, by default an hour
-   * and at most 7 days, and never longer than the moderator's own token.
+   * and at most 7 days.
    */
   invite(options?: { seconds?: number }): Promise<Invitation>;
   /**
@@ -85,8 +86,9 @@ export function createModerator<Member extends { id: number; identity: string; a
       const isHere = id !== undefined && isPresent(who as Member);
       if (!who || (id !== undefined && !isHere && action !== 'ban'))
         throw new Error('the member is not in the room');
-      // An earlier server takes only the message, and would pass over the address in it.
-      if (isHere && given.addressSeconds === undefined) await send({ ...given, action, id });
+      // An earlier server takes only the message, and would pass over an address or a mute's length in it.
+      if (isHere && given[action === 'mute' ? 'seconds' : 'addressSeconds'] === undefined)
+        await send({ ...given, action, id });
       else await ask({ ...given, action, identity: identityOf(who) });
     };
   return {
@@ -96,7 +98,7 @@ export function createModerator<Member extends { id: number; identity: string; a
     ban: act('ban'),
     unban: (member) => send({ action: 'unban', identity: identityOf(member) }),
     list: () => ask({ action: 'list' }),
-    lock: () => ask({ action: 'lock' }),
+    lock: (options) => ask({ ...options, action: 'lock' }),
     unlock: () => ask({ action: 'unlock' }),
     invite: (options) => ask({ ...options, action: 'invite' }),
     takeDown: (avatar, options) =>
