@@ -217,7 +217,8 @@ export class Crowd extends Group implements BatchHost {
   override dispose(): void {
     this.removeFromParent();
     this.disposeDraws();
-    super.dispose();
+    // Older releases of three.js have none.
+    super.dispose?.();
   }
 
   private bind({ binding, bones, profile }: CrowdSkeleton): void {

@@ -317,7 +317,8 @@ export class Figure extends Object3D {
     this.masterPose.dispose();
     if (this.avatar) disposeModel(this.avatar.scene);
     this.removeFromParent();
-    super.dispose();
+    // Older releases of three.js have none.
+    super.dispose?.();
   }
 
   /** Makes a change to what is worn, and redoes what depends on it. */

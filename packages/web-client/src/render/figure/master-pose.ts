@@ -68,6 +68,7 @@ export class MasterPose extends Group {
     for (const slot of this.worn.keys()) this.takeOff(slot);
     this.skeleton.dispose();
     this.removeFromParent();
-    super.dispose();
+    // Older releases of three.js have none.
+    super.dispose?.();
   }
 }

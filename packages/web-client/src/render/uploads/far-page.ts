@@ -160,7 +160,8 @@ export class FarPage extends CrowdMesh {
     this.removeFromParent();
     for (const resource of [this.geometry, this.atlases, this.surfaces.value]) resource.dispose();
     disposeMaterials(this.drawnWith);
-    super.dispose();
+    // Older releases of three.js have none.
+    super.dispose?.();
   }
 
   private append(copy: FarCopy): void {
