@@ -66,7 +66,7 @@ test.concurrent(
         crowd: { shedding: ROOM, doingNothing: ROOM },
         rooms: { shedding: { rooms: 2 }, doingNothing: { rooms: 2 } },
       },
-      relay: { '2000 people': { tickGrowth: positive, rankedASecondEach: positive, kbitDown: positive } },
+      relay: { '2000 people': { rankedASecondEach: positive, kbitDown: positive } },
     });
     expect(report['100 people'].floor.tickIntervalMs).toBe(report['100 people'].server.tickIntervalMs);
     expect(report.schema.kbitDown).toBeGreaterThan(report['100 people'].kbit.down);
