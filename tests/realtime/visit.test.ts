@@ -81,7 +81,7 @@ test('a whole visit, by a headset and a desktop', { timeout: 180_000 }, async ()
   const proxy = await startProxy(server.url);
   const links = await Promise.all([proxy, server].map(({ url }) => linkTo(url, 'evening')));
   const [desktop, headset] = await Promise.all([
-    openDesktop(links[0], { permissions: ['clipboard-read', 'clipboard-write'] }),
+    openDesktop(links[0]),
     openHeadset(browser, links[1], {
       viewport: { width: 480, height: 320 },
       permissions: ['microphone'],
@@ -111,8 +111,7 @@ test('a whole visit, by a headset and a desktop', { timeout: 180_000 }, async ()
   await soon(seenByHeadset).toMatchObject({ name: ANN, top: 'hoodie', hasPose: true, tags: 1 });
   expect(await page.textContent('#status')).toBe('2 here');
   expect((await seenByDesktop()).tagOverHead).toBeCloseTo(0.3, 1);
-  await page.click('#hud .invite');
-  await soon(() => page.evaluate(() => navigator.clipboard.readText())).toBe(`${proxy.url}/?room=evening`);
+  expect(await page.isVisible('#hud .invite')).toBe(false);
   expect(page.url()).not.toContain('token');
 
   // Talk.
@@ -274,7 +273,7 @@ test(
   { timeout: 400_000 },
   async () => {
     const room = 'masks';
-    const host = await startServer('--secret', secret, '--data', scratchFolder());
+    const host = await startServer('--secret', secret, '--guests', '--data', scratchFolder());
     onTestFinished(() => host.stop());
     const glb = async (name, ...terms) => ({
       name,
@@ -333,10 +332,16 @@ test(
     await page.goto(`${host.url}/?room=${room}&name=Ann`);
     const mo = await openDesktop(
       `${await linkTo(host.url, room, { identity: 'mo', role: 'moderator' })}&name=Mo`,
+      { permissions: ['clipboard-read', 'clipboard-write'] },
     );
     mo.page.on('dialog', (dialog) => void dialog.accept());
     const annIsShownAs = () => soon(() => mo.page.evaluate(() => window.lobby?.visit.people[0]?.shownAs));
     await annIsShownAs().toBe('avatar');
+    // Guests need no token here, and the link must not give the moderator's away.
+    await mo.page.click('#hud .invite');
+    await soon(() => mo.page.evaluate(() => navigator.clipboard.readText())).toBe(
+      `${host.url}/?room=${room}`,
+    );
     await page.click('[aria-controls=outfit]');
     await press(/^Take off/);
     await annIsShownAs().toBe('outfit');
