@@ -93,7 +93,7 @@ export class ModeratorTools {
     if (!isLocked) return this.report(this.room.moderation.unlock(), 'The room is open again.');
     return this.report(this.room.moderation.lock(), () => {
       const lock = this.lists?.lock;
-      return `Locked${lock ? ` ${endText(lock)}` : ''}. Only moderators and those here now can get in.`;
+      return `Locked to newcomers${lock ? ` ${endText(lock)}` : ''}.`;
     });
   }
 
