@@ -9,12 +9,12 @@ import {
   type Shape,
 } from '@kinroom/core';
 import { HAND_FROM_XR, RowAt } from '@kinroom/solver-worker';
-import { Box3, Matrix4, Object3D, Quaternion, Ray, Sphere, Vector3, type Raycaster } from 'three';
+import { Box3, Matrix4, Object3D, Quaternion, Ray, Vector3, type Raycaster } from 'three';
 import { DEFAULT_GRIP_OFFSET } from '../input/xr/grip-offset.ts';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Crowd } from '../render/crowd/crowd.ts';
 import type { Figure } from '../render/figure/figure.ts';
-import { entryInto, hullSphere } from '../render/skin-hulls.ts';
+import { entryInto } from '../render/skin-hulls.ts';
 import type { SkinMeasures, SkinPiece, SkinPoint } from '../render/skin-measures.ts';
 
 /** The grips come first, in the order of `ARMS`. */
@@ -44,7 +44,7 @@ const PALM_LENGTH = DEFAULT_SHAPE.lengths[Joint.leftMiddleProximal];
 const matrix = new Matrix4();
 const toObject = new Matrix4();
 const box = new Box3();
-const sphere = new Sphere();
+const inObject = new Ray();
 const inPiece = new Ray();
 const point = new Vector3();
 const scale = new Vector3();
@@ -102,15 +102,18 @@ export class DrawnAvatar {
 
   /** If the ray enters the avatar before `nearest`, it changes that to where, and returns true. */
   raycast({ ray, near }: Raycaster, nearest: { distance: number; bone: number }): boolean {
+    if (!this.isPosed()) return false;
     const { distance: before } = nearest;
-    const pieces = this.isPosed() ? this.drawing.measures.pieces : [];
+    const { measures, member, crowd } = this.drawing;
+    const { pieces } = measures;
+    const { object, figure } = member;
+    const start = object.row * crowd.rowSize;
+    inObject.copy(ray).applyMatrix4(toObject.copy(object.matrixWorld).invert());
     for (let i = 0; i < pieces.length; i++) {
       const piece = pieces[i];
-      if (piece.box.isEmpty()) continue;
-      this.worldMatrixOf(piece);
-      if (!ray.intersectsSphere(hullSphere(piece.hull, sphere).applyMatrix4(matrix))) continue;
+      if (piece.sphere.radius < 0 || !(figure || passesNear(inObject, piece, crowd.palette, start))) continue;
       // The direction keeps its length in the world, so that distances are the world's.
-      inPiece.origin.copy(ray.origin).applyMatrix4(matrix.invert());
+      inPiece.origin.copy(ray.origin).applyMatrix4(this.worldMatrixOf(piece).invert());
       ray.at(1, inPiece.direction).applyMatrix4(matrix).sub(inPiece.origin);
       const distance = entryInto(piece.hull, inPiece);
       if (distance < near || distance >= nearest.distance) continue;
@@ -176,6 +179,14 @@ export class DrawnAvatar {
     }
     return matrix.multiply(frame);
   }
+}
+
+/** A quick test by a piece's sphere, for a ray in the space of the row that begins at `start`. */
+function passesNear(ray: Ray, { bone, sphere }: SkinPiece, palette: Float32Array, start: number): boolean {
+  const { x, y, z } = sphere.center;
+  for (let axis = 0, at = start + RowAt.bones + 12 * bone; axis < 3; axis++, at += 4)
+    point.setComponent(axis, palette[at] * x + palette[at + 1] * y + palette[at + 2] * z + palette[at + 3]);
+  return ray.distanceSqToPoint(point) <= (sphere.radius * palette[start + RowAt.scale]) ** 2;
 }
 
 function placesOn(measures: SkinMeasures): Place[] {

@@ -1,5 +1,5 @@
 import { BONE_NAMES, type BoneName } from '@kinroom/core';
-import { Matrix4, Ray, Sphere, Vector3, type Raycaster } from 'three';
+import { Vector3, type Raycaster } from 'three';
 import { radiusOf } from '../render/crowd/culling.ts';
 import type { Member, MemberList, MemberState } from './member.ts';
 
@@ -21,35 +21,34 @@ const OWN_RAY_JOINTS = ['eyes', 'leftHand', 'rightHand'] as const;
 /** Nothing of a figure is farther from its hips than this many times its height. */
 const FIGURE_RADIUS = 1.5;
 
-const toRoom = new Matrix4();
-const inRoom = new Ray();
-const sphere = new Sphere();
 const point = new Vector3();
 
 export function raycast({ local, remote }: MemberList, raycaster: Raycaster): MemberHit | undefined {
-  const { crowd } = local.drawing;
-  const nearest = { distance: raycaster.far, bone: -1 };
+  const { ray, far } = raycaster;
+  const { palette, rowSize, parent: scene } = local.drawing.crowd;
+  // The room has been left.
+  if (!scene) return undefined;
+  scene.updateWorldMatrix(true, false);
+  const size = scene.matrixWorld.getMaxScaleOnAxis();
+  const nearest = { distance: far, bone: -1 };
   let member: Member | undefined;
   const test = (each: MemberState): void => {
     const { object, figure } = each;
     if (!object.isShown || !(figure || object.isDrawn)) return;
-    sphere.set(
-      object.position,
-      figure ? FIGURE_RADIUS * each.height : radiusOf(object, crowd.palette, object.row * crowd.rowSize),
-    );
-    if (inRoom.intersectsSphere(sphere) && each.useDrawn().raycast(raycaster, nearest)) member = each;
+    const radius =
+      size * (figure ? FIGURE_RADIUS * each.height : radiusOf(object, palette, object.row * rowSize));
+    point.copy(object.position).applyMatrix4(scene.matrixWorld);
+    if (ray.distanceToPoint(point) > radius || point.distanceTo(ray.origin) - radius > nearest.distance)
+      return;
+    if (each.useDrawn().raycast(raycaster, nearest)) member = each;
   };
-  // It has none once the room has been left.
-  if (!crowd.parent) return undefined;
-  crowd.parent.updateWorldMatrix(true, false);
-  inRoom.copy(raycaster.ray).applyMatrix4(toRoom.copy(crowd.parent.matrixWorld).invert());
   remote.forEach(test);
   const isOwnRay = OWN_RAY_JOINTS.some(
-    (joint) => local.jointPosition(joint, point).distanceTo(inRoom.origin) < OWN_RAY_METRES * local.scale,
+    (joint) =>
+      local.jointPosition(joint, point).applyMatrix4(scene.matrixWorld).distanceTo(ray.origin) <
+      OWN_RAY_METRES * local.scale * size,
   );
   if (!isOwnRay) test(local);
   const { distance, bone } = nearest;
-  return (
-    member && { member, joint: BONE_NAMES[bone], point: raycaster.ray.at(distance, new Vector3()), distance }
-  );
+  return member && { member, joint: BONE_NAMES[bone], point: ray.at(distance, new Vector3()), distance };
 }

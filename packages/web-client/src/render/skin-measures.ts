@@ -1,7 +1,7 @@
 // Measures what an avatar is drawn with, once, so that following it takes only a few matrices a frame.
 import { ARMS, Joint, carriersOf, quat, type Binding, type SkinSample } from '@kinroom/core';
-import { Box3, Matrix4, Quaternion, Vector3, type BufferGeometry } from 'three';
-import { addToHull, emptyHull, type Hull } from './skin-hulls.ts';
+import { Box3, Matrix4, Quaternion, Sphere, Vector3, type BufferGeometry } from 'three';
+import { addToHull, emptyHull, hullSphere, type Hull } from './skin-hulls.ts';
 
 /** The bones that an avatar's meshes follow. */
 export interface SkinnedSkeleton {
@@ -21,6 +21,8 @@ export interface SkinPiece {
   /** Both in `frame`. The hull also has half of each edge that leads to another piece, so that hulls leave no gaps. */
   box: Box3;
   hull: Hull;
+  /** Round the hull, in the rig's space at rest. */
+  sphere: Sphere;
 }
 
 /** A point that one piece carries, in that piece's frame. */
@@ -52,6 +54,7 @@ export class SkinMeasures {
       for (const { bone, box, hull } of surveys.get(skin)!) {
         pieces[bone].box.union(box);
         pieces[bone].hull = hull.map((reach, at) => Math.max(reach, pieces[bone].hull[at]));
+        hullSphere(pieces[bone].hull, pieces[bone].sphere).applyMatrix4(pieces[bone].frame);
       }
     }
     this.top = this.findTop();
@@ -118,7 +121,7 @@ function emptyPieces({ binding, bones }: SkinnedSkeleton): SkinPiece[] {
       new Quaternion().fromArray(quat.multiply(quat.create(), turns[carrier], axes)).invert(),
       new Vector3().setScalar(1 / metresPerUnit),
     );
-    return { bone, carrier, isOwn, frame, box: new Box3(), hull: emptyHull() };
+    return { bone, carrier, isOwn, frame, box: new Box3(), hull: emptyHull(), sphere: new Sphere() };
   });
 }
 
