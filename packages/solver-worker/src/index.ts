@@ -7,7 +7,7 @@ export {
 export * from './solve/prior/engine.ts';
 export * from './solve/prior/weights.ts';
 export { IdleFace } from './idle-face/idle-face.ts';
-export { SocialIdleFace } from './idle-face/social-idle-face.ts';
+export { copyIdleFace } from './idle-face/copy-idle-face.ts';
 export * from './solve/sample.ts';
 export * from './solve/body-solver.ts';
 export { EmoteLayer } from './solve/layers/emote.ts';

@@ -1,10 +1,12 @@
 import {
   BONE_COUNT,
   DEFAULT_SHAPE,
+  DEGREE,
   Joint,
   Pose,
   bindCanonicalRig,
   faceSettings,
+  getGaze,
   packBinding,
   quat,
   vec3,
@@ -22,9 +24,8 @@ const inverseBinds = Float64Array.from(
     .flatMap(([x, y, z]) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1]),
 );
 
-/** Each stands this far off, talks, raises an arm and curls a finger. Returns how often each was posed, and the palette. */
-function run(distances, { frameMs = 14, pinned = [], curl = 1, lively = false, springBones = 0 } = {}) {
-  const poser = new CrowdPoser({
+const createPoser = (lively) =>
+  new CrowdPoser({
     packed,
     face: faceSettings(),
     profile: { metresPerUnit: 1 },
@@ -32,6 +33,15 @@ function run(distances, { frameMs = 14, pinned = [], curl = 1, lively = false, s
     lively,
     inverseBinds: new Map([[undefined, inverseBinds]]),
   });
+const sessionOf = (members) => ({ members, connection: { clock: { fromLocal: (time) => time } } });
+const exchangeFor = ({ size }) => ({
+  poses: new Float64Array(slotStart(size)),
+  palette: new Float32Array(ROW * size),
+});
+
+/** Each stands this far off, talks, raises an arm and curls a finger. Returns how often each was posed, and the palette. */
+function run(distances, { frameMs = 14, pinned = [], curl = 1, lively = false, springBones = 0 } = {}) {
+  const poser = createPoser(lively);
   poser.pinned = new Set(pinned);
   let frame = 0;
   const members = new Map(
@@ -48,11 +58,7 @@ function run(distances, { frameMs = 14, pinned = [], curl = 1, lively = false, s
       return [id, { playout: { sample, delay: 0, tier: 0 } }];
     }),
   );
-  const session = { members, connection: { clock: { fromLocal: (time) => time } } };
-  const exchange = {
-    poses: new Float64Array(slotStart(members.size)),
-    palette: new Float32Array(ROW * members.size),
-  };
+  const [session, exchange] = [sessionOf(members), exchangeFor(members)];
   const counts = distances.map(() => 0);
   for (; frame <= 24; frame++) {
     exchange.poses[COUNT_AT] = 0;
@@ -90,6 +96,42 @@ test('those who are near look about, unless that is turned off', () => {
   };
   expect(eye(false)).toEqual([1, 0, 0].map((value) => expect.closeTo(value, 6)));
   expect(Math.abs(eye(true)[2])).toBeGreaterThan(0.001);
+});
+
+/** A minute among others, who stand 2 m ahead and `x` to the left: the wearer's median yaw, and how far the lids closed. */
+function wearerAmong(others, flags = {}) {
+  const poser = createPoser(true);
+  const members = new Map(
+    others.map(({ x, speaking = false, hasPose = true }, id) => {
+      const pose = Object.assign(new Pose(), { speaking });
+      pose.hips.set([x, pose.hips[1], 2]);
+      poser.assignRow({ id, row: id });
+      return [
+        id,
+        { playout: { sample: (_time, _lead, out) => hasPose && out.copy(pose), delay: 0, tier: 0 } },
+      ];
+    }),
+  );
+  const [session, exchange] = [sessionOf(members), exchangeFor(members)];
+  const wearer = Object.assign(new Pose(), flags);
+  const [yaws, lids] = [[], []];
+  for (let frame = 0; frame < 1800; frame++) {
+    exchange.poses[COUNT_AT] = 0;
+    exchange.poses[DISPLAY_TIME_AT] = (1000 * frame) / 30;
+    poser.write(session, wearer, 0, exchange);
+    yaws.push(getGaze(wearer, 0, { yaw: 0, pitch: 0 }).yaw / DEGREE);
+    lids.push(wearer.blink[0]);
+  }
+  return { yaw: yaws.sort((a, b) => a - b)[900], lid: Math.max(...lids) };
+}
+
+test('the wearer blinks, and looks at whoever speaks, unless their lids and gaze are tracked', () => {
+  const left = wearerAmong([{ x: 1, speaking: true }, { x: -1 }]);
+  expect(left.lid).toBe(1);
+  expect(left.yaw).toBeGreaterThan(20);
+  expect(wearerAmong([{ x: 1 }, { x: -1, speaking: true }]).yaw).toBeLessThan(-20);
+  expect(Math.abs(wearerAmong([{ x: 1, hasPose: false }]).yaw)).toBeLessThan(5);
+  expect(wearerAmong([{ x: 1 }], { tracksLids: true, tracksGaze: true })).toEqual({ yaw: 0, lid: 0 });
 });
 
 test('springs run for the nearest within 10 m, until the budget of bones is used up', () => {

@@ -99,6 +99,7 @@ export class CrowdPoser {
   /** Kept here, since a row that is not posed must come back as it was. */
   private palette = new Float32Array(0);
   private frame = 0;
+  private writtenAt = -Infinity;
 
   constructor(skeleton: RoomSkeleton) {
     this.skeleton = skeleton;
@@ -134,7 +135,10 @@ export class CrowdPoser {
     this.listFaces();
   }
 
-  /** Fills the palette, and adds a slot for each who was posed. The display time lies `lead` ms ahead. */
+  /**
+   * Fills the palette, adds a slot for each who was posed, and gives `local` its idle face. The display time lies
+   * `lead` ms ahead.
+   */
   write({ members, connection }: Session, local: Pose | undefined, lead: number, exchange: Exchange): void {
     const { pose } = this;
     const { poses } = exchange;
@@ -145,7 +149,13 @@ export class CrowdPoser {
       (this.palette = new Float32Array(exchange.palette.length)).set(old);
     }
     if (this.frame++ % FRAMES_A_SPRING_REVIEW === 0) this.chooseSprings(poses[SPRING_BONES_AT]);
-    if (local && !this.isSpectator) this.localFace.locate(local);
+    if (local && !this.isSpectator && this.skeleton.lively !== false)
+      this.localFace.apply(
+        local,
+        Math.min(displayTime - this.writtenAt, LONGEST_STEP_MS) / 1000,
+        this.allFaces,
+      );
+    this.writtenAt = displayTime;
     for (const member of this.rows.values()) {
       const { id, row } = member.assignment;
       if (!this.isDue(member, displayTime)) continue;

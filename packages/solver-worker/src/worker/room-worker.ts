@@ -17,6 +17,7 @@ import { upgradeToDatagrams, type WebTransportClass } from '../datagrams/upgrade
 import type { ConnectOptions } from '../session/options.ts';
 import { Session } from '../session/session.ts';
 import type { Environment, MessageType } from '../session/transport.ts';
+import { copyIdleFace } from '../idle-face/copy-idle-face.ts';
 import { TrackingSample } from '../solve/sample.ts';
 import type { RemoteSeat } from '../playout/remote-seat.ts';
 import type { SeatedBody } from '../solve/seat/seated-body.ts';
@@ -204,13 +205,16 @@ export class RoomWorker {
       if (poses[IS_EDITED_AT]) copyOut(pose.data, poses, slotStart(0), pose.data.length);
       // The page learns of a teleport a frame after it shows it.
       pose.cuts = localBody.pose.cuts;
-      writeSlot(poses, slotStart(poses[COUNT_AT]++), WEARER_ID, sample.time, localBody.pose);
       this.sendPose(session, pose);
     }
 
     const lead = Math.max(0, poses[DISPLAY_TIME_AT] - this.environment.clock.now());
     if (this.crowd) this.crowd.pinned = session.pins.ids;
     this.crowd?.write(session, localBody.started || this.isSpectator ? pose : undefined, lead, exchange);
+    if (localBody.started) {
+      copyIdleFace(localBody.pose, pose);
+      writeSlot(poses, slotStart(poses[COUNT_AT]++), WEARER_ID, sample.time, localBody.pose);
+    }
     const { link } = session.connection;
     poses[BYTES_UP_AT] = link.bytesSent;
     poses[BYTES_DOWN_AT] = link.bytesReceived;

@@ -9,7 +9,6 @@ import {
   type TrackingSample,
 } from '@kinroom/solver-worker';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
-import { LocalIdleFace } from '../avatar/local-idle-face.ts';
 import type { MemberList, MemberState } from '../avatar/member.ts';
 import type { Tracking } from '../input/tracking.ts';
 import type { Features } from './features.ts';
@@ -49,7 +48,6 @@ export class FrameLoop {
   private readonly emitStatus: (member: MemberState) => void;
   private readonly exchange: FrameExchange;
   private readonly localPose = new LocalPose();
-  private readonly idleFace: LocalIdleFace | undefined;
   private readonly trackingEvents: TrackingEvents;
   private isStopped = false;
 
@@ -62,7 +60,6 @@ export class FrameLoop {
     this.features = features;
     this.emitStatus = (member) => emit('status', member);
     this.exchange = new FrameExchange(worker, avatars.crowd, this.meter, (error) => emit('error', error));
-    this.idleFace = avatars.hasIdleFaces ? new LocalIdleFace(this.local.id, this.remotes) : undefined;
     this.trackingEvents = new TrackingEvents(emit);
   }
 
@@ -137,7 +134,7 @@ export class FrameLoop {
   private placeLocal(sample: TrackingSample, seconds: number, hooks: PoseHooks | undefined): void {
     const { local } = this;
     if (!hooks?.copyEdited(local.pose)) this.localPose.compose(sample, local.pose);
-    this.idleFace?.apply(local.pose, seconds);
+    if (this.avatars.hasIdleFaces) this.localPose.addIdleFace(local.pose);
     hooks?.editLocal(local);
     local.poseTime = sample.time;
     local.place();

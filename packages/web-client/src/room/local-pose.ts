@@ -6,6 +6,7 @@ import {
   TrackerKind,
   TrackingSample,
   applySourceFace,
+  copyIdleFace,
   copyOut,
 } from '@kinroom/solver-worker';
 
@@ -41,5 +42,10 @@ export class LocalPose {
     applySourceFace(out, sample);
     if (emoteWeight > 0) out.blend(out, solved, emoteWeight);
     out.resize(sample.scale).transform(sample.rig.position, sample.rig.rotation);
+  }
+
+  /** The blinks and gaze that the worker made up, for a mirror. */
+  addIdleFace(out: Pose): void {
+    copyIdleFace(out, this.solved);
   }
 }
