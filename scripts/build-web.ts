@@ -108,7 +108,7 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
   await bundle(outDir, { react: source('web-client', 'react.ts') }, plugins, false, REACT);
   const scripts = globSync(join(outDir, '*.js'));
   for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
-  for (const file of globSync(join(outDir, '{worker,join-*}.js'))) await minifyFurther(file);
+  for (const file of globSync(join(outDir, '{worker,join-*,origins-*}.js'))) await minifyFurther(file);
   if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new Worker(new URL("./worker.js",')))
     throw new Error("the worker's URL was not found in the client bundle");
 }

@@ -12,11 +12,10 @@ import {
 } from '@kinroom/core';
 import { Calibration } from './calibration/calibration.ts';
 import type { BodySettings } from './calibration/settings.ts';
-import { spaceFeetAsWorn } from './calibration/worn-feet.ts';
 import type { Engine } from './prior/engine.ts';
 import { trackersOf } from './prior/features.ts';
 import { LearnedPrior } from './prior/learned-prior.ts';
-import { Placement, TrackerKind, type TrackingSample } from './sample.ts';
+import { Placement, Tracker, TrackerKind, type TrackingSample } from './sample.ts';
 import { AnalyticPrior } from './prior/analytic-prior.ts';
 import { Arm } from './ik/arms.ts';
 import { BodyInput } from './body-input.ts';
@@ -52,18 +51,20 @@ export interface SolverOptions {
 }
 
 const STILL_GROUND = new GroundMotion();
+const NO_TRACKERS = Array.from({ length: BODY_BONE_COUNT }, () => new Tracker());
 const leaning = vec3.create();
 const lean = quat.create();
 const turn = quat.create();
 const spaceOnGround = new Placement();
 
 /** A whole body from a head and two hands. It is causal, and makes no arrays or objects unless the shape changes. */
-export class BodySolver {
+export class ThreePointSolver {
   /** The last result, in the player rig's space. */
   readonly pose = new Pose();
   readonly calibration = new Calibration();
   /** Whether a head has been tracked yet. Until then the pose stands at the origin. */
   started = false;
+  tracked: TrackedBody | undefined;
   private readonly knownShape: Shape | undefined;
   private readonly joints = new Joints();
   private readonly space: SolverSpace;
@@ -73,8 +74,7 @@ export class BodySolver {
   /** From 0 to 1 as the learned prior takes over. */
   private handOver = 0;
   private readonly estimate = new BodyEstimate();
-  private readonly tracked = new TrackedBody();
-  private readonly priorTrackers = trackersOf(this.input, this.tracked.joints);
+  private priorTrackers = trackersOf(this.input, NO_TRACKERS);
   private readonly ground = new GroundMotion();
   private readonly onGround = new OwnMetres();
   private readonly asSent = new OwnMetres();
@@ -106,16 +106,22 @@ export class BodySolver {
     this.handOver = this.started ? 0 : 1;
   }
 
+  /** From now on it also follows the other tracked joints. Their code is apart, as few people have any. */
+  useTrackers(tracked: TrackedBody): void {
+    this.tracked = tracked;
+    this.priorTrackers = trackersOf(this.input, tracked.joints);
+  }
+
   /** Forgets the estimated size, and how strapped trackers are worn. */
   recalibrate(): void {
     this.calibration.restart();
-    this.tracked.remount();
+    this.tracked?.remount();
   }
 
   /** Fixes height and arm span from the last sample. Throws unless that was a T-pose. */
   calibrateTPose(): void {
     this.calibration.configure(this.calibration.measureTPose(this.input));
-    this.tracked.remount();
+    this.tracked?.remount();
   }
 
   solve(sample: TrackingSample): Pose {
@@ -132,17 +138,17 @@ export class BodySolver {
     pose.shape = this.knownShape ?? calibration.shape;
     input.fit(pose.shape);
     this.followRig(sample, recentred, seconds);
-    spaceFeetAsWorn(joints, input);
-    tracked.update(input, isFirst ? undefined : joints, seconds);
+    tracked?.update(input, isFirst ? undefined : joints, seconds);
+    const freeLegs = 1 - (tracked?.legShare ?? 0);
 
     const learnedShare = this.estimateBody(seconds);
     limitTrunk(estimate, input.head.rotation);
     this.stance.update(estimate, input, pose, seconds);
     const standing = this.stance.upright * (1 - this.gait.weight);
-    this.weightShift.update(estimate, input.head, standing * (1 - tracked.legShare), seconds);
-    this.gait.moveTrunk(estimate, input, 1 - tracked.legShare);
-    tracked.overrideTrunk(estimate);
-    tracked.reachHips(estimate, pose, input.head);
+    this.weightShift.update(estimate, input.head, standing * freeLegs, seconds);
+    this.gait.moveTrunk(estimate, input, freeLegs);
+    tracked?.overrideTrunk(estimate);
+    tracked?.reachHips(estimate, pose, input.head);
     vec3.unrotate(leaning, space.origin.rotation, sample.lean)[1] =
       pose.shape.rest[Joint.head][1] - pose.shape.rest[Joint.spine][1];
     quat.between(lean, vec3.Y, leaning);
@@ -161,7 +167,7 @@ export class BodySolver {
     this.gait.update(estimate, learnedShare, joints, pose.shape, ground, seconds, calibration.seated);
     this.footGround.update(sample, space.origin, seconds);
     for (let side = 0; side < 2; side++) this.footGround.place(estimate.feet[side], side, pose.shape);
-    tracked.overrideLimbs(estimate);
+    tracked?.overrideLimbs(estimate);
     for (let side = 0; side < 2; side++) this.finishSide(side, sample, seconds);
     joints.update(pose, 0, BODY_BONE_COUNT);
     return pose.transform(space.origin.position, space.origin.rotation);
@@ -225,5 +231,13 @@ export class BodySolver {
     // A walk by the player rig lowers the shoulders from where they really are.
     if (isMeasured && this.gait.weight === 0) this.calibration.observeReach(side, arm.reach, input, seconds);
     this.legs[side].finish(estimate, this.footGround.heights, seconds, pose, joints);
+  }
+}
+
+/** Also follows trackers on the trunk and limbs. */
+export class BodySolver extends ThreePointSolver {
+  constructor(options?: SolverOptions) {
+    super(options);
+    this.useTrackers(new TrackedBody());
   }
 }

@@ -4,7 +4,7 @@ import { createEngine } from '../solve/prior/engine.ts';
 import { loadWeights } from '../solve/prior/weights.ts';
 import type { TrackingSample } from '../solve/sample.ts';
 import type { SeatedBody } from '../solve/seat/seated-body.ts';
-import { BodySolver } from '../solve/body-solver.ts';
+import { ThreePointSolver } from '../solve/body-solver.ts';
 import type { EmoteLayer } from '../solve/layers/emote.ts';
 import type { PackedEmote } from '../solve/layers/packed-emote.ts';
 import type { SourceBody } from '../solve/layers/source-body.ts';
@@ -15,9 +15,9 @@ export class LocalBody {
   readonly pose = new Pose();
   /** The last step, once its code has loaded. */
   seated: SeatedBody | undefined;
-  /** In a worker it is from a script, and a pose source has no effect until that has loaded. */
+  /** In a worker it is from a script, and pose sources and body trackers have no effect until that has loaded. */
   source: SourceBody | undefined;
-  private readonly solver = new BodySolver();
+  private readonly solver = new ThreePointSolver();
   /** The last is the one playing. Those before it are fading out. */
   private readonly emotes: { emote: EmoteLayer; ended: () => void }[] = [];
   private lastTime = NaN;
@@ -46,6 +46,7 @@ export class LocalBody {
     this.lastTime = sample.time;
     this.seated?.prepare(sample);
     this.source ??= Reflect.get(globalThis, 'kinroomSourceBody') as SourceBody | undefined;
+    if (this.source && !solver.tracked) solver.useTrackers(this.source.tracked);
     this.source?.track(sample, solver.pose.shape, solver.floor, seconds);
     pose.copy(solver.solve(sample));
     this.source?.replace(sample, pose, solver.floor);

@@ -124,6 +124,7 @@ export class Tracking {
     for (const name of STRAPPED_JOINTS) {
       const object = this.bodyOptions.trackers[name];
       if (!object?.visible) continue;
+      this.mixer.askForComposer();
       const tracker = this.space.place(this.sample.body[Joint[name]], object);
       tracker.relative(this.sample.rig, tracker).kind = TrackerKind.strapped;
       vec3.scale(tracker.position, tracker.position, 1 / this.sample.scale);

@@ -1,4 +1,4 @@
-// What applies a pose source's body, as a script of its own. The worker imports it for the first such source.
+// What applies a pose source's body and body trackers, as a script of its own. The worker imports it for the first.
 import { SourceBody } from '@kinroom/solver-worker';
 
 // A worker's script is bundled without its exports.

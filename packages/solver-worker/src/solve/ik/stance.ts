@@ -2,7 +2,7 @@ import { Joint, easeAmount, quat, smoothstep, vec3, type Pose } from '@kinroom/c
 import type { BodyInput } from '../body-input.ts';
 import { TRUNK_BONES, type BodyEstimate } from '../prior/body-estimate.ts';
 import { Placement } from '../sample.ts';
-import { spineSpan } from './tracked-body.ts';
+import { spineSpan } from './spine-span.ts';
 
 /** Metres that the head joint moves for each radian that the head turns on a still trunk, at most. */
 const NECK_LEVER = 0.07;

@@ -11,7 +11,9 @@ import {
 } from '@kinroom/core';
 import { Placement, Tracker, TrackerKind } from '../sample.ts';
 import type { BodyInput } from '../body-input.ts';
+import { spaceFeetAsWorn } from '../calibration/worn-feet.ts';
 import { TRUNK_BONES, type BodyEstimate } from '../prior/body-estimate.ts';
+import { spineSpan } from './spine-span.ts';
 
 const EASE_SECONDS = 0.25;
 const MAX_HUNCH = 0.9;
@@ -48,6 +50,7 @@ export class TrackedBody {
 
   /** `shown` is the last frame's body, or undefined for the first. A strapped tracker is taken to be worn on it. */
   update(input: BodyInput, shown: Joints | undefined, seconds: number): void {
+    if (shown) spaceFeetAsWorn(shown, input);
     for (let bone = 0; bone < BODY_BONE_COUNT; bone++) {
       const tracker = input.body[bone];
       const joint = this.joints[bone];
@@ -136,14 +139,6 @@ export class TrackedBody {
 }
 
 const offset = vec3.create();
-
-/** The vector from the hips to the head, in the solver's space. */
-export function spineSpan(out: Float64Array, { rotations }: BodyEstimate, { shape }: Pose): Float64Array {
-  out.fill(0);
-  for (let bone = 0; bone < Joint.head; bone++)
-    vec3.add(out, out, vec3.rotate(offset, rotations[bone], shape.offsets[bone + 1]));
-  return out;
-}
 
 /** Turns the bones above the hips toward the spine's span, which is in `have`, to make it up to `metres` longer. */
 function straightenSpine({ rotations }: BodyEstimate, { shape }: Pose, metres: number): void {

@@ -12,6 +12,7 @@ import {
   vec3,
   wrapAngle,
 } from '@kinroom/core';
+import { TrackedBody } from '../ik/tracked-body.ts';
 import { HAND_FROM_XR, Placement, TrackerKind, type TrackingSample } from '../sample.ts';
 import { blendBodies, legHeight } from './blend-bodies.ts';
 
@@ -36,6 +37,8 @@ const point = vec3.create();
  * joints.
  */
 export class SourceBody {
+  /** For the solver, which follows the joints that this and any trackers supply. */
+  readonly tracked = new TrackedBody();
   private readonly pose = new Pose();
   private readonly joints = new Joints();
   private readonly place = new Placement();

@@ -23,6 +23,11 @@ export class SourceMixer {
     this.sources = sources;
   }
 
+  askForComposer(): void {
+    this.onNeedsComposer?.();
+    this.onNeedsComposer = undefined;
+  }
+
   /** Call once the sample has this frame's head. */
   update(sample: TrackingSample, seconds: number, xrFrame?: XRFrame): void {
     const { sources, share, face, given, composer } = this;
@@ -36,10 +41,7 @@ export class SourceMixer {
     if (composer) {
       composer.update(sample, seconds, body, tracker, lips, eyes);
       given.copy(composer.bodyPose);
-    } else if (first || eyes || sources.hasOthers || !this.expressions.isEmpty) {
-      this.onNeedsComposer?.();
-      this.onNeedsComposer = undefined;
-    }
+    } else if (first || eyes || sources.hasOthers || !this.expressions.isEmpty) this.askForComposer();
     face.speaking = this.isSpeaking || (sources.microphone()?.pose.speaking ?? false);
     copyFace(given, face);
     sample.sourcePose.set(given.data);
