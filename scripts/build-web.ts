@@ -32,14 +32,13 @@ const REACT: Variant = {
 /** A file beside the code, as Vite leaves it. */
 const FILE_URL =
   /new URL\([^;()]*?["'`](?:\.\/)?([\w.-]+\.(?:js|bin|glb|wasm))(?:\?no-inline)?["'`][^;()]*?import\.meta\.url\s*\)/g;
-const WORKER =
-  /new Worker\(new URL\([^;()]*?new URL\("\.\/([\w.-]+\.js)\?no-inline",import\.meta\.url\)\.href,[^;()]*?import\.meta\.url\s*\)/g;
+/** What Vite wraps a worker's URL in. */
+const WRAPPED_URL =
+  /new URL\([^;()]*?(new URL\("[^"]+",import\.meta\.url\))\.href,[^;()]*?import\.meta\.url\s*\)/g;
 
 /** An app's bundler follows a URL only in its plainest form. A policy may forbid a script that it has inlined. */
 function withPlainUrls(code: string): string {
-  return code
-    .replace(FILE_URL, 'new URL("./$1?no-inline",import.meta.url)')
-    .replace(WORKER, 'new Worker(new URL("./$1",import.meta.url)');
+  return code.replace(FILE_URL, 'new URL("./$1?no-inline",import.meta.url)').replace(WRAPPED_URL, '$1');
 }
 
 /**
@@ -109,6 +108,6 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
   const scripts = globSync(join(outDir, '*.js'));
   for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
   for (const file of globSync(join(outDir, '{worker,join-*,origins-*}.js'))) await minifyFurther(file);
-  if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new Worker(new URL("./worker.js",')))
+  if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new URL("./worker.js?no-inline",')))
     throw new Error("the worker's URL was not found in the client bundle");
 }

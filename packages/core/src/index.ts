@@ -10,6 +10,7 @@ export * from './util/emitter.ts';
 export * from './util/in-range.ts';
 export * from './util/manual-clock.ts';
 export { isObject } from './util/is-object.ts';
+export * from './util/own-file.ts';
 export * from './util/rounded.ts';
 export * from './util/timeout.ts';
 export * from './util/token-bucket.ts';

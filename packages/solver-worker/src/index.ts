@@ -6,6 +6,7 @@ export {
 } from './solve/calibration/settings.ts';
 export * from './solve/prior/engine.ts';
 export * from './solve/prior/weights.ts';
+export { weightsUrl } from './solve/prior/weights-url.ts';
 export { IdleFace } from './idle-face/idle-face.ts';
 export { copyIdleFace } from './idle-face/copy-idle-face.ts';
 export * from './solve/sample.ts';
@@ -68,6 +69,7 @@ export * from './worker/attached-lips.ts';
 export * from './worker/palette-row.ts';
 export * from './worker/upload-rows.ts';
 export type { Admitted, BridgeFrame, WorkerEvent } from './worker/events.ts';
+export { importScript } from './worker/import-script.ts';
 export { unwrap } from './worker/outcome.ts';
 export { LocalBody } from './worker/local-body.ts';
 export type { RoomWorker } from './worker/room-worker.ts';

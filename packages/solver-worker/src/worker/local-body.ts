@@ -1,7 +1,8 @@
 import { Pose, clamp } from '@kinroom/core';
 import type { BodySettings, SavedCalibration } from '../solve/calibration/settings.ts';
 import { createEngine } from '../solve/prior/engine.ts';
-import { loadWeights } from '../solve/prior/weights.ts';
+import { weightsUrl } from '../solve/prior/weights-url.ts';
+import { loadWeightsAt } from '../solve/prior/weights.ts';
 import type { TrackingSample } from '../solve/sample.ts';
 import type { SeatedBody } from '../solve/seat/seated-body.ts';
 import { ThreePointSolver } from '../solve/body-solver.ts';
@@ -35,8 +36,8 @@ export class LocalBody {
   }
 
   /** The analytic solver serves until this resolves, and for good if it rejects. */
-  async loadPrior(): Promise<void> {
-    this.solver.useEngine(createEngine(await loadWeights()));
+  async loadPrior(url = weightsUrl()): Promise<void> {
+    this.solver.useEngine(createEngine(await loadWeightsAt(url)));
   }
 
   /** May add trackers to the sample. */

@@ -41,6 +41,7 @@ import {
 } from './exchange.ts';
 import type { Admitted, WorkerEvent } from './events.ts';
 import type { AttachedLips } from './attached-lips.ts';
+import { importScript } from './import-script.ts';
 import { settle, type Outcome } from './outcome.ts';
 import { LocalBody } from './local-body.ts';
 
@@ -59,6 +60,7 @@ export class RoomWorker {
   private session: Session | undefined;
   private notify: (event: WorkerEvent) => void = () => {};
   private lastError = '';
+  private weightsUrl: string | undefined;
   private isSpectator = false;
   /** Resolves to what went wrong, if anything. */
   private priorFailure: Promise<Error | void> | undefined;
@@ -77,12 +79,18 @@ export class RoomWorker {
     shiftSharedNow(ms);
   }
 
+  /** Before `join`. Otherwise the weights are beside the worker's script. */
+  findWeightsAt(url: string): void {
+    this.weightsUrl = url;
+  }
+
   /** A function cannot cross inside the options, so `token` is apart. */
   join(options: ConnectOptions, token?: ConnectOptions['token']): Promise<Outcome<Admitted>> {
     return settle(async () => {
       const session = (this.session = await Session.open({ ...options, token }, this.environment));
       this.isSpectator = options.spectator === true;
-      if (!this.isSpectator) this.priorFailure = this.localBody.loadPrior().catch((error: Error) => error);
+      if (!this.isSpectator)
+        this.priorFailure = this.localBody.loadPrior(this.weightsUrl).catch((error: Error) => error);
       return {
         wardrobe: session.appearances.wardrobe,
         hasAppState: session.hasAppState,
@@ -121,8 +129,8 @@ export class RoomWorker {
     this.crowd.isSpectator = this.isSpectator;
   }
 
-  async loadScript(url: string): Promise<void> {
-    await import(/* @vite-ignore */ url);
+  loadScript(url: string): Promise<void> {
+    return importScript(url);
   }
 
   /** Imports the script that has the `adaptive` mode's code. Until then, that mode is `positions`. */

@@ -2,6 +2,7 @@ import { Message, type VoicePacket } from '@kinroom/core';
 import type { Connection } from '../session/connection.ts';
 import type { RemoteMember } from '../session/remote-member.ts';
 import type { WorkerEvent } from './events.ts';
+import { importScript } from './import-script.ts';
 import type { OpusCodec } from '../voice/opus.ts';
 import type { PlaybackReport, Sound } from '../voice/sound.ts';
 import { VoiceReceiver, type Hearing } from '../voice/voice-receiver.ts';
@@ -44,7 +45,7 @@ export class WorkerVoice {
   async loadCodec(libopusUrl: string): Promise<boolean> {
     if (await hasWebCodecsOpus()) return true;
     if (typeof WebAssembly === 'undefined') return false;
-    await import(/* @vite-ignore */ libopusUrl);
+    await importScript(libopusUrl);
     this.hearing.codec = Reflect.get(globalThis, 'kinroomLibopus') as OpusCodec;
     return true;
   }

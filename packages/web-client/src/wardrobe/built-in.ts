@@ -5,6 +5,7 @@ import {
   Binding,
   DEFAULT_MANIFEST,
   findNode,
+  loadOwnFile,
   type Manifest,
   type Mapping,
   type Rig,
@@ -30,29 +31,25 @@ export interface WardrobeReader {
 
 export const BUILT_IN: WardrobeReader = {
   manifest: DEFAULT_MANIFEST,
-  load: loadOwnFile,
+  load: ({ href }) => loadOwnFile(href, loadModel),
   masterOf: (model, profile = {}) => new BoundSkeleton(model, profile, bindByName),
   bake: (source, master, options = {}) => bakeMatched(source, master, options, () => ownJoints(master)),
 };
 
-async function loadOwnFile(url: URL): Promise<{ scene: Object3D }> {
-  try {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    const [bytes, { GLTFLoader }, { MeshoptDecoder }] = await Promise.all([
-      response.arrayBuffer(),
-      import('three/addons/loaders/GLTFLoader.js'),
-      import('three/addons/libs/meshopt_decoder.module.js'),
-    ]);
-    // A server that lacks the file often answers with its home page.
-    if (new TextDecoder().decode(bytes.slice(0, 4)) !== 'glTF')
-      throw new Error('this is not a glTF, GLB or VRM file');
-    const gltf = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes, '');
-    adoptScene(gltf);
-    return gltf;
-  } catch (cause) {
-    throw new Error(`${url.href}: ${(cause as Error).message}`, { cause });
-  }
+async function loadModel(url: string): Promise<{ scene: Object3D }> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  const [bytes, { GLTFLoader }, { MeshoptDecoder }] = await Promise.all([
+    response.arrayBuffer(),
+    import('three/addons/loaders/GLTFLoader.js'),
+    import('three/addons/libs/meshopt_decoder.module.js'),
+  ]);
+  // A server that lacks the file often answers with its home page.
+  if (new TextDecoder().decode(bytes.slice(0, 4)) !== 'glTF')
+    throw new Error('this is not a glTF, GLB or VRM file');
+  const gltf = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes, '');
+  adoptScene(gltf);
+  return gltf;
 }
 
 function bindByName(rig: Rig, profile: RigProfile): { mapping: Mapping; binding: Binding } {

@@ -1,5 +1,5 @@
 // Finds a face in pictures, with MediaPipe's Face Landmarker. Only numbers go back to the page.
-import { FACE_CHANNELS } from '@kinroom/core';
+import { FACE_CHANNELS, loadOwnFile } from '@kinroom/core';
 import { FaceLandmarker } from '@mediapipe/tasks-vision';
 import { expose } from 'comlink';
 import type { FaceReading } from './face-reading.ts';
@@ -9,8 +9,15 @@ const search = new FaceSearch();
 let landmarker: FaceLandmarker;
 let stamp = 0;
 
+async function expectServed(url: string): Promise<void> {
+  const { status } = await fetch(url, { method: 'HEAD' });
+  if (status === 404) throw new Error('the server answered 404');
+}
+
 const api = {
   async open(wasmLoaderPath: string, wasmBinaryPath: string, model: Uint8Array): Promise<void> {
+    // MediaPipe's own errors would not say which file is missing.
+    await Promise.all([wasmLoaderPath, wasmBinaryPath].map((url) => loadOwnFile(url, expectServed)));
     landmarker = await FaceLandmarker.createFromOptions(
       { wasmLoaderPath, wasmBinaryPath },
       {

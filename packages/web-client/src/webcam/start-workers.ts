@@ -1,3 +1,4 @@
+import { ownFileError } from '@kinroom/core';
 import loaderUrl from '@mediapipe/tasks-vision/vision_wasm_module_internal.js?url&no-inline';
 import wasmUrl from '@mediapipe/tasks-vision/vision_wasm_module_internal.wasm?url&no-inline';
 import { transfer, wrap } from 'comlink';
@@ -12,15 +13,13 @@ import type { FaceWorker } from './face-worker.ts';
 import faceWorkerUrl from './face-worker.ts?worker&url';
 import type { Read } from './picture-reader.ts';
 
-const absolute = (url: string): string => new URL(url, import.meta.url).href;
+const absolute = (url: string): string => new URL(url, location.href).href;
 
 /** Ends the worker when `signal` aborts. The result rejects if its script does not load. */
-function watch(worker: Worker, signal: AbortSignal): Promise<never> {
+function watch(worker: Worker, url: string, signal: AbortSignal): Promise<never> {
   signal.addEventListener('abort', () => worker.terminate());
   return new Promise((_, reject) =>
-    worker.addEventListener('error', ({ message }) =>
-      reject(new Error(message || "its worker's script is missing")),
-    ),
+    worker.addEventListener('error', (event) => reject(ownFileError(url, event))),
   );
 }
 
@@ -29,7 +28,7 @@ export async function startFaceWorker(model: Uint8Array, signal: AbortSignal): P
   const worker = workerAt(absolute(faceWorkerUrl));
   const api = wrap<FaceWorker>(worker);
   await Promise.race([
-    watch(worker, signal),
+    watch(worker, faceWorkerUrl, signal),
     api.open(absolute(loaderUrl), absolute(wasmUrl), transfer(model, [model.buffer])),
   ]);
   return (picture, time) => api.read(picture, time);
@@ -48,7 +47,7 @@ export async function startArmsWorker(folder: string | URL, signal: AbortSignal)
   const worker = new Worker(url);
   const api = wrap<ArmsWorker>(worker);
   await Promise.race([
-    watch(worker, signal),
+    watch(worker, armsWorkerUrl, signal),
     api.open(new URL(folder, location.href).href.replace(/\/?$/, '/')),
   ]);
   return (picture) => api.read(picture);

@@ -2,4 +2,4 @@
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import url from './adaptive-script.ts?worker&url';
 
-export const adaptiveScriptUrl = new URL(url, import.meta.url).href;
+export const adaptiveScriptUrl = new URL(url, location.href).href;

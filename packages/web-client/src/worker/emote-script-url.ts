@@ -2,4 +2,4 @@
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import url from './emote-script.ts?worker&url';
 
-export const emoteScriptUrl = new URL(url, import.meta.url).href;
+export const emoteScriptUrl = new URL(url, location.href).href;

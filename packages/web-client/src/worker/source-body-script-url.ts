@@ -2,4 +2,4 @@
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import url from './source-body-script.ts?worker&url';
 
-export const sourceBodyScriptUrl = new URL(url, import.meta.url).href;
+export const sourceBodyScriptUrl = new URL(url, location.href).href;

@@ -1,7 +1,8 @@
-import { sharedNow, withTimeout } from '@kinroom/core';
-import { type RoomWorker } from '@kinroom/solver-worker';
+import { ownFileError, sharedNow, withTimeout } from '@kinroom/core';
+import { importScript, weightsUrl, type RoomWorker } from '@kinroom/solver-worker';
 import { releaseProxy, wrap, type Remote } from 'comlink';
-import { isForeign, workerAt } from './worker-at.ts';
+import { workerAt } from './worker-at.ts';
+import { workerUrl } from './worker-url.ts';
 
 const START_TIMEOUT_MS = 15_000;
 /** The first waits for the worker's script, and the page may be busy during another. */
@@ -36,24 +37,23 @@ export class WorkerClient {
     });
   }
 
-  static async start(url: string | URL | undefined): Promise<WorkerClient> {
+  static async start(given: string | URL | undefined): Promise<WorkerClient> {
     let client: WorkerClient | undefined;
+    let url = given;
     try {
-      // From a CDN, the worker is beside this script.
-      url ||= isForeign(import.meta.url) ? import.meta.resolve('./worker.js') : undefined;
-      // Bundlers find the worker only by this exact form.
-      client = new WorkerClient(
-        url ? workerAt(url) : new Worker(new URL('../worker.ts', import.meta.url), { type: 'module' }),
-      );
-      const answer = Promise.race([matchClocks(client.api), client.failure]);
+      const { api } = (client = new WorkerClient(workerAt((url ||= workerUrl()))));
+      // A bundler may have renamed them.
+      if (!given) client.tell(() => api.findWeightsAt(weightsUrl()));
+      const answer = Promise.race([matchClocks(api), client.failure]);
       await withTimeout(answer, START_TIMEOUT_MS, `it gave no answer in ${START_TIMEOUT_MS / 1000} s`);
       return client;
     } catch (error) {
       client?.stop();
-      const where = url ? ` from ${String(url)}` : '';
-      throw new Error(`kinroom's worker did not start${where}: ${(error as Error).message}`, {
-        cause: error,
-      });
+      // Outside a module, `import.meta.url` is undefined.
+      const why = url
+        ? ` from ${ownFileError(String(url), error as Error).message}`
+        : ': bundle it as ES modules';
+      throw new Error(`kinroom's worker did not start${why}`, { cause: error });
     }
   }
 
@@ -89,7 +89,7 @@ export class WorkerClient {
     this.hasAskedForSprings = true;
     import('./springs-script-url.ts')
       .then(async ({ springsScriptUrl }) => {
-        await import(/* @vite-ignore */ springsScriptUrl);
+        await importScript(springsScriptUrl);
         this.tell(() => this.api.loadScript(springsScriptUrl));
       })
       .catch(reportError);

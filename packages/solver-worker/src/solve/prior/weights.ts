@@ -1,7 +1,9 @@
 // The file: "KINW", six 16-bit numbers (the version and five widths), then each layer's row-major weights and
 // its biases as 16-bit floats, all little-endian.
+import { loadOwnFile } from '@kinroom/core';
 import { FEATURE_COUNT, THREE_POINT_FEATURE_COUNT } from './features.ts';
 import { OUTPUT_COUNT } from './outputs.ts';
+import { weightsUrl } from './weights-url.ts';
 
 const VERSION = 1;
 const HEADER_BYTES = 16;
@@ -63,13 +65,18 @@ function fromHalf(bits: number): number {
 }
 
 /** Loads the weights that ship with kinroom, from the network or from disk. */
-export async function loadWeights(): Promise<Weights> {
-  const url = new URL('./body-prior.bin?no-inline', import.meta.url);
-  // Asked for at run time, so that bundlers for the browser see no Node import.
-  if (url.protocol === 'file:')
-    return parseWeights(await process.getBuiltinModule('node:fs/promises').readFile(url));
-  const response = await fetch(url);
-  if (!response.ok)
-    throw new Error(`the body prior's weights did not load: HTTP ${response.status} for ${url.href}`);
-  return parseWeights(new Uint8Array(await response.arrayBuffer()));
+export function loadWeights(): Promise<Weights> {
+  return loadWeightsAt(weightsUrl());
+}
+
+/** @internal */
+export function loadWeightsAt(url: string): Promise<Weights> {
+  return loadOwnFile(url, async () => {
+    // Asked for at run time, so that bundlers for the browser see no Node import.
+    if (url.startsWith('file:'))
+      return parseWeights(await process.getBuiltinModule('node:fs/promises').readFile(new URL(url)));
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return parseWeights(new Uint8Array(await response.arrayBuffer()));
+  });
 }

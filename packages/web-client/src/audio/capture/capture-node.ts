@@ -1,3 +1,4 @@
+import { loadOwnFile } from '@kinroom/core';
 import modelUrl from '@met4citizen/headaudio/dist/model-en-mixed.bin?url&no-inline';
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import workletUrl from './capture-worklet.ts?worker&url';
@@ -22,14 +23,19 @@ export function loadLipModel(context: BaseAudioContext): Promise<ArrayBuffer> {
 
 async function load({ audioWorklet }: BaseAudioContext): Promise<ArrayBuffer> {
   if (!audioWorklet) throw new Error('it needs a page served over HTTPS or from localhost');
-  const [response] = await Promise.all([
-    fetch(modelUrl, { signal: AbortSignal.timeout(LOAD_TIMEOUT_MS) }),
-    audioWorklet.addModule(workletUrl),
+  const [model] = await Promise.all([
+    loadOwnFile(modelUrl, fetchModel),
+    loadOwnFile(workletUrl, (url) => audioWorklet.addModule(url)),
   ]);
-  if (!response.ok) throw new Error(`${modelUrl} gave ${response.status}`);
+  return model;
+}
+
+async function fetchModel(url: string): Promise<ArrayBuffer> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(LOAD_TIMEOUT_MS) });
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
   const model = await response.arrayBuffer();
   if (model.byteLength === 0 || model.byteLength % MODEL_RECORD_BYTES !== 0)
-    throw new Error(`${modelUrl} is not the model`);
+    throw new Error('this is not the model');
   return model;
 }
 

@@ -1,3 +1,4 @@
+import { loadOwnFile } from '@kinroom/core';
 import type { VoiceStats } from '@kinroom/solver-worker';
 import { transfer } from 'comlink';
 import type { Member, MemberList } from '../../avatar/member.ts';
@@ -71,7 +72,7 @@ export class VoiceEngine {
     signal.throwIfAborted();
     // A panner is silent until the browser has loaded its filters, which the first one sets off.
     new PannerNode(context, { panningModel: 'HRTF' }).disconnect();
-    await context.audioWorklet.addModule(workletUrl);
+    await loadOwnFile(workletUrl, (url) => context.audioWorklet.addModule(url));
     signal.throwIfAborted();
     const engine = new VoiceEngine(host, context, signal);
     context.addEventListener('statechange', () => (engine.listen(), host.changed(engine.state)), { signal });

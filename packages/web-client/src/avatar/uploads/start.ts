@@ -1,4 +1,5 @@
 // All that draws uploaded avatars is behind this file, which loads when the first is worn.
+import { ownFileError } from '@kinroom/core';
 import { wrap } from 'comlink';
 import { usesNodes } from '../../model/renderer.ts';
 import { decoderUrl } from '../../render/uploads/decode/decoder-url.ts';
@@ -57,10 +58,10 @@ function startWorker() {
     calls: new Set<(error: Error) => void>(),
     hasFailed: false,
   };
-  worker.addEventListener('error', ({ message }) => {
+  worker.addEventListener('error', (event) => {
     running.hasFailed = true;
     for (const reject of running.calls)
-      reject(new Error(`the decoder's worker failed: ${message || 'its script did not load'}`));
+      reject(new Error(`the decoder's worker failed: ${ownFileError(decoderUrl, event).message}`));
   });
   return running;
 }
