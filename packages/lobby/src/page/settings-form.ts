@@ -1,4 +1,5 @@
 import { MICROPHONE_MESSAGES, VOICE_MESSAGES } from '../visit/error-messages.ts';
+import { serverUrl } from '../visit/page-url.ts';
 import type { Visit } from '../visit/visit.ts';
 import { byId, copied, setText } from './dom.ts';
 
@@ -53,7 +54,7 @@ export function settingsForm(visit: Visit): () => void {
       isUnpaired() ? 'Pair a phone' : room?.bridge.state === 'paired' ? 'Unpair' : 'Cancel pairing',
     );
     byId('pairing').hidden = !pairingCode;
-    const flags = `--url ${location.origin} --room=${quoted(link.room)} --pair ${pairingCode}`;
+    const flags = `--url ${serverUrl()} --room=${quoted(link.room)} --pair ${pairingCode}`;
     setText(byId('pair-command'), `kinroom bridge ${flags}${link.token ? ' --token YOUR_TOKEN' : ''}`);
   };
 }

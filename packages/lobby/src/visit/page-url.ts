@@ -50,6 +50,9 @@ function nameIn(token = ''): string | undefined {
   }
 }
 
+/** The room server, which serves this page. A proxy may have put it under a path. */
+export const serverUrl = (): string => new URL('.', location.href).href.slice(0, -1);
+
 /** A link to a room. It holds no token or setting of the visitor's own. */
 export function linkTo(room: string, invitation?: string): string {
   return `${location.origin}${location.pathname}?${new URLSearchParams({ room, ...(invitation && { token: invitation }) })}`;

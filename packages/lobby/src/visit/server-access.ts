@@ -1,4 +1,4 @@
-import type { PageUrl } from './page-url.ts';
+import { serverUrl, type PageUrl } from './page-url.ts';
 
 /** Whom the server admits: anyone, those with a token that its secret signed, or whomever the app's own check does. */
 export type Admits = 'anyone' | 'token' | 'app';
@@ -6,7 +6,7 @@ export type Admits = 'anyone' | 'token' | 'app';
 /** Undefined if the server does not say. */
 export async function askWhomServerAdmits(): Promise<Admits | undefined> {
   try {
-    return ((await (await fetch('/matchmake/access')).json()) as { admits?: Admits }).admits;
+    return ((await (await fetch(`${serverUrl()}/matchmake/access`)).json()) as { admits?: Admits }).admits;
   } catch {
     return undefined;
   }

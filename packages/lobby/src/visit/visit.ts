@@ -5,6 +5,7 @@ import { idOf } from '../uploads/own-avatars.ts';
 import { keepInside } from '../world/floor-plan.ts';
 import { Chat } from './chat.ts';
 import { isolated, nameOf } from './names.ts';
+import { serverUrl } from './page-url.ts';
 import { askWhomServerAdmits, takesPlainLinks, type Admits } from './server-access.ts';
 import { Seating } from './seating.ts';
 import { Spawner } from './spawner.ts';
@@ -199,7 +200,7 @@ export class Visit extends Visitor {
       ? { url: new URL(link.avatar, location.href).href }
       : upload && { upload: idOf(upload.reference) };
     return joinRoom({
-      url: location.origin,
+      url: serverUrl(),
       room: link.room,
       token: link.token,
       name: nameOf(this),

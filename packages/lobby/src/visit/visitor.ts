@@ -4,7 +4,7 @@ import { OwnAvatars, idOf, type UploadHost } from '../uploads/own-avatars.ts';
 import { Uploader } from '../uploads/uploader.ts';
 import type { World } from '../world/world.ts';
 import { applyToRoom } from './apply-settings.ts';
-import type { PageUrl } from './page-url.ts';
+import { serverUrl, type PageUrl } from './page-url.ts';
 import { fitOutfit, outfitChoices, type OutfitChoice } from './outfit.ts';
 import {
   MAX_HIDDEN_AVATARS,
@@ -48,7 +48,7 @@ export class Visitor {
       room: () => this.room,
       settings: () => this.settings,
       access: () => ({
-        url: location.origin,
+        url: serverUrl(),
         room: link.room,
         token: link.token,
         name: this.name,

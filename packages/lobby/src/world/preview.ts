@@ -2,6 +2,7 @@ import { Pose } from '@kinroom/core/public';
 import { Figure, type Appearance } from '@kinroom/web-client';
 import { Box3, Group } from 'three';
 import { prefersStillness } from '../page/dom.ts';
+import { serverUrl } from '../visit/page-url.ts';
 import { buildMotion } from '../visit/pose-builder.ts';
 import type { SavedUpload } from '../visit/settings.ts';
 import type { Visit } from '../visit/visit.ts';
@@ -75,7 +76,7 @@ export class Preview extends Group {
     this.shown = worn;
     const { renderer, scene, camera } = this.world;
     const figure = await ('reference' in worn
-      ? Figure.uploaded(location.origin, worn.reference, { renderer }).catch((error: Error) =>
+      ? Figure.uploaded(serverUrl(), worn.reference, { renderer }).catch((error: Error) =>
           this.visit.avatars.explain(worn, error),
         )
       : this.outfitFigure(worn));
