@@ -30,6 +30,10 @@ export default defineConfig({
       project({ name: 'realtime', include: ['tests/realtime/**/*.test.ts'], fileParallelism: false }),
       // Each benchmark's command, at a small size.
       project({ name: 'bench', include: ['tests/bench/**/*.test.ts'], maxWorkers: 2, maxConcurrency: 3 }),
+      // Firefox and WebKitGTK. `npm run test-engines` installs them and runs these, and `npm test` does neither.
+      ...(process.env.KINROOM_ENGINES
+        ? [project({ name: 'engines', include: ['tests/engines/**/*.test.ts'], fileParallelism: false })]
+        : []),
       // The package as it is installed. It is packed from dist/, so build first.
       project({
         name: 'package',
