@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { build, type Plugin } from 'vite';
 import { ROOT, source } from './build-lobby.ts';
 
+const COMMANDS = ['kinroom', 'kinroom-client'];
+
 /** Node reads the browser's copy of each model. */
 const MODELS = [
   ["'./body-prior.bin?no-inline'", "'../web/body-prior.bin'"],
@@ -42,15 +44,16 @@ export async function buildNode(outDir: string, ...plugins: Plugin[]): Promise<v
           server: source('room-server'),
           bot: source('cli'),
           kinroom: source('cli', 'main.ts'),
+          'kinroom-client': source('cli', 'client-main.ts'),
           // The server starts it by this name.
           optimizer: source('avatar-pipeline', 'child.ts'),
         },
         output: {
           chunkFileNames: '[name]-[hash].js',
-          banner: ({ name }) => (name === 'kinroom' ? '#!/usr/bin/env node' : ''),
+          banner: ({ name }) => (COMMANDS.includes(name) ? '#!/usr/bin/env node' : ''),
         },
       },
     },
   });
-  chmodSync(join(outDir, 'kinroom.js'), 0o755);
+  for (const name of COMMANDS) chmodSync(join(outDir, `${name}.js`), 0o755);
 }

@@ -7,7 +7,7 @@ import { serveFolder } from '../../bench/load/site.ts';
 import { freePort } from '../../scripts/redis.ts';
 import { artifactPath } from '../support/browser.ts';
 import { expectLobby, serve } from './checks.ts';
-import { SOON, launchWithMicrophone, openPage } from './pages.ts';
+import { SOON, expectMoving, expectOptionalParts, launchWithMicrophone } from './pages.ts';
 import { run, start } from './programs.ts';
 
 const MAX_CLIENT_BYTES = 190_000;
@@ -24,26 +24,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser.close(), server.stop(), site.close()]));
 
-/** Opens an app, which must come to show someone moving, on one three.js, with the weights and without an error. */
-async function expectWorking(address) {
-  const { page, faults, loaded } = await openPage(browser, address);
-  const hasMoved = () => page.evaluate('probe.movedAt > 0').catch(() => false);
-  await expect.poll(async () => faults[0] ?? hasMoved(), SOON).toBeTruthy();
-  expect(faults).toEqual([]);
-  await expect.poll(() => loaded.join(), SOON).toContain('body-prior');
-  expect(await page.evaluate('probe.copiesOfThree')).toBe(1);
-  return page;
-}
-
-/** The worklets and a figure's code load only now. */
-async function expectOptionalParts(page) {
-  await page.evaluate(async () => {
-    room.voice.enabled = true;
-    await Promise.all([room.microphone.start(), room.showAsSkeleton(room.me)]);
-  });
-  const parts = () => page.evaluate(() => [room.microphone.state, room.voice.state, Boolean(room.me.figure)]);
-  await expect.poll(parts, SOON).toEqual(['on', 'on', true]);
-}
+const expectWorking = (address) => expectMoving(browser, address);
 
 const servedWith = (text) =>
   [...site.served.keys()].filter((path) => readFileSync(join(app, path), 'utf8').includes(text));

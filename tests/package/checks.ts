@@ -39,7 +39,7 @@ export async function expectExports(app, node, entries = Object.keys(MAIN_EXPORT
   expect(printed.trim().split('\n')).toEqual([String(node), ...entries.map(() => 'function')]);
 }
 
-const TYPED_APP = `
+export const TYPED_APP = `
 import { roomOf } from 'kinroom/aframe';
 import { Bot } from 'kinroom/bot';
 import { joinRoom, type JoinOptions } from 'kinroom/client';
@@ -76,7 +76,7 @@ Avatars({ playerRig: 'rig' });
 `;
 
 /** Declarations are checked too, but only kinroom's are held to it. */
-export async function expectTypes(app, moduleResolution, more = '') {
+export async function expectTypes(app, moduleResolution, code = TYPED_APP) {
   const module = moduleResolution === 'bundler' ? 'preserve' : moduleResolution;
   const compilerOptions = {
     module,
@@ -87,7 +87,7 @@ export async function expectTypes(app, moduleResolution, more = '') {
     types: [],
   };
   const [source, config] = ['mts', 'json'].map((ending) => `typed-${moduleResolution}.${ending}`);
-  writeFileSync(join(app, source), TYPED_APP + more);
+  writeFileSync(join(app, source), code);
   writeFileSync(join(app, config), JSON.stringify({ compilerOptions, files: [source] }));
   const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', config, '--listFiles'];
   const { stdout } = await start('node', tsc, { cwd: app }).done;

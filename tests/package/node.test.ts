@@ -15,6 +15,7 @@ import { writeGarment } from '../support/garments.ts';
 import { LEFT_ARM_UP, bundle, vmcBones } from '../support/udp.ts';
 import {
   MAIN_EXPORTS,
+  TYPED_APP,
   TYPED_REACT,
   binOf,
   expectExports,
@@ -79,7 +80,7 @@ describe('the tarball', () => {
   });
 
   test.for(['bundler', 'nodenext'])('has types that resolve under %s', (mode) =>
-    expectTypes(app, mode, TYPED_REACT),
+    expectTypes(app, mode, TYPED_APP + TYPED_REACT),
   );
 });
 

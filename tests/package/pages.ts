@@ -62,3 +62,24 @@ export async function photograph(page, name) {
   });
   await page.screenshot({ path: artifactPath(`examples/${name}.png`) });
 }
+
+/** Opens an app, which must come to show someone moving, on one three.js, with the weights and without an error. */
+export async function expectMoving(browser, address) {
+  const { page, faults, loaded } = await openPage(browser, address);
+  const hasMoved = () => page.evaluate('probe.movedAt > 0').catch(() => false);
+  await expect.poll(async () => faults[0] ?? hasMoved(), SOON).toBeTruthy();
+  expect(faults).toEqual([]);
+  await expect.poll(() => loaded.join(), SOON).toContain('body-prior');
+  expect(await page.evaluate('probe.copiesOfThree')).toBe(1);
+  return page;
+}
+
+/** The worklets and a figure's code load only now. */
+export async function expectOptionalParts(page) {
+  await page.evaluate(async () => {
+    room.voice.enabled = true;
+    await Promise.all([room.microphone.start(), room.showAsSkeleton(room.me)]);
+  });
+  const parts = () => page.evaluate(() => [room.microphone.state, room.voice.state, Boolean(room.me.figure)]);
+  await expect.poll(parts, SOON).toEqual(['on', 'on', true]);
+}

@@ -2,20 +2,15 @@
 import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { NodeIO } from '@gltf-transform/core';
-import { ALL_EXTENSIONS, KHRDracoMeshCompression, KHRTextureBasisu } from '@gltf-transform/extensions';
 import { Bot } from '@kinroom/cli';
 import { createServer } from '@kinroom/room-server';
-import draco from 'draco3dgltf';
 import sharp from 'sharp';
-import { SphereGeometry } from 'three';
 import { parseSync } from 'vite';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { blockAvatar, pngOf } from '../support/block-avatar.ts';
 import { artifactPath } from '../support/browser.ts';
 import { scratchFolder } from '../support/cli.ts';
+import { compressedAvatar } from '../support/compressed-avatar.ts';
 import { withJson } from '../support/glb.ts';
-import { solidKtx2 } from '../support/ktx2.ts';
 import { SHEET_POSES } from '../support/sheet-poses.ts';
 import { SOON, launchWithMicrophone, openPage } from './pages.ts';
 
@@ -48,23 +43,6 @@ test('the old one has all that any chunk imports', async () => {
   }
   expect(missing).toEqual([]);
 });
-
-/** Blocks with a red head, as Draco meshes and a KTX2 texture. */
-async function compressedAvatar() {
-  const io = new NodeIO()
-    .registerExtensions(ALL_EXTENSIONS)
-    .registerDependencies({ 'draco3d.encoder': await draco.createEncoderModule() });
-  const head = { on: 'Head', geometry: new SphereGeometry(15), png: await pngOf(4, () => [0, 0, 0, 255]) };
-  const document = await io.readBinary(new Uint8Array(await blockAvatar({ pieces: [head] })));
-  document
-    .getRoot()
-    .listTextures()[0]
-    .setMimeType('image/ktx2')
-    .setImage(solidKtx2([255, 0, 0, 255]));
-  for (const extension of [KHRDracoMeshCompression, KHRTextureBasisu])
-    document.createExtension(extension).setRequired(true);
-  return io.writeBinary(document);
-}
 
 const withToonMaterials = (vrm) =>
   withJson(vrm, (json) => {
