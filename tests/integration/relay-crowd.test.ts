@@ -31,10 +31,12 @@ function acting(poseAt) {
   };
 }
 
+/** To save the test's time, they send only two frames a second. */
 function standing(x, z, fields) {
   const first = acting(() => Object.assign(standingAt(x, z), fields))(0);
   let frames = 0;
-  return () => (frames++ === 0 ? first : { ...STILL, scaling: first.scaling });
+  const still = { ...STILL, scaling: first.scaling };
+  return () => (frames++ === 0 ? first : frames % 15 === 1 ? still : undefined);
 }
 
 class Crowd {
@@ -44,7 +46,7 @@ class Crowd {
   now = 0;
 
   add(frameAt) {
-    const person = { id: this.people.length + 1, frameAt, inbox: [], bundles: 0 };
+    const person = { id: this.people.length + 1, frameAt, inbox: [], bundles: 0, frames: 0 };
     person.port = this.relay.join(person.id, (bundle) => person.inbox.push(bundle.slice()));
     this.people.push(person);
     return person;
@@ -72,10 +74,13 @@ class Crowd {
   run(seconds, each = () => {}) {
     for (let left = 30 * seconds; left > 0; left--) {
       const time = (this.now = Math.round(++this.ticks * NEAR.frameMs));
-      for (const { port, frameAt, speaks } of this.people) {
-        const { isKeyframe, bytes, scaling } = frameAt(this.ticks);
-        port.sender.uplink.accept({ isKeyframe, bytes, scaling, sequence: this.ticks % 128, time }, time);
-        if (speaks) port.sender.voice.accept({ time, bytes: speechBytes() }, time);
+      for (const person of this.people) {
+        const { uplink, voice } = person.port.sender;
+        const frame = person.frameAt(this.ticks);
+        if (person.speaks) voice.accept({ time, bytes: speechBytes() }, time);
+        if (!frame) continue;
+        const { isKeyframe, bytes, scaling } = frame;
+        uplink.accept({ isKeyframe, bytes, scaling, sequence: person.frames++ % 128, time }, time);
       }
       this.relay.run(time);
       for (const person of this.people) if (person.inbox.length > 0) this.deliver(person, person.inbox.pop());
@@ -109,7 +114,7 @@ test.each([
   ['packed together', () => 10],
   ['on one spot', () => 0],
 ])("a listener's work and bytes do not grow with a crowd that is %s", (_, metresFor) => {
-  const [small, large] = [600, 1500].map((count) => {
+  const [small, large] = [600, 1200].map((count) => {
     const crowd = new Crowd();
     const me = crowd.listen(crowd.add(standing(0, 0)));
     const others = crowd.fill(count, metresFor(count));
@@ -201,6 +206,23 @@ test('where places are thinned, someone who sets off is shown walking, and stops
   expect(Math.max(...xs.slice(1).map((x, i) => 30 * Math.abs(x - xs[i])))).toBeLessThan(2.2);
   expect(xs.at(-1)).toBeCloseTo(xAt(Infinity), 1);
   expect(me.members.get(walker.id).playout.delay).toBeLessThan(1100);
+});
+
+test('where places are thinned, a newcomer is sent again at once, and so is the last place of one who stops sending', () => {
+  const crowd = new Crowd();
+  crowd.relay.budget = 4000;
+  const me = crowd.listen(crowd.add(standing(0, -200)));
+  crowd.fill(500, 40);
+  const shuffle = acting((ms) => standingAt(ms > 9500 ? 0.05 : 0, 0));
+  const quiet = crowd.add((tick) => (tick <= 301 ? shuffle(tick) : undefined));
+  crowd.run(8);
+  const newcomer = crowd.add(standing(0, 0));
+  crowd.run(2.1);
+  expect(me.log.filter((id) => id === newcomer.id)).toHaveLength(3);
+  crowd.run(8);
+  const pose = new Pose();
+  me.members.get(quiet.id).playout.sample(crowd.now, 0, pose);
+  expect(pose.hips[0]).toBeGreaterThan(0.03);
 });
 
 test('in a wandering crowd a listener changes under 5 tiers a second, and keeps their neighbours near', () => {

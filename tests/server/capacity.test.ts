@@ -205,10 +205,11 @@ test('deep nesting is refused as that, in a join, a return, a route and a messag
 
 describe('a process that sheds load', () => {
   /** Stands for a crowded room in this process, until the returned function is called. */
-  function overload() {
+  function overload({ sheddingMs = 10_000, isStarting = false } = {}) {
     const room = { clients: 500, isShedding: true };
     const relieve = () => void processLoad.rooms.delete(room);
     processLoad.rooms.add(room);
+    Object.assign(processLoad, { clients: 500, sheddingMs }, !isStarting && { startedAt: -Infinity });
     onTestFinished(() => {
       relieve();
       // The last sample would stand for a second, and refuse the next test's room.
@@ -229,10 +230,30 @@ describe('a process that sheds load', () => {
     });
     await joinBare(url, 'open');
     expect(await refusalsBy(url, 'busyPercent')).toBe(1);
-    expect(await readMetrics(url)).toMatchObject({ kinroom_full: 1, kinroom_shedding_rooms: 1 });
+    await expect
+      .poll(() => readMetrics(url), SOON)
+      .toMatchObject({ kinroom_full: 1, kinroom_shedding_rooms: 1 });
     relieve();
     await expect.poll(() => statusOf(url), SOON).toBe('ok');
     await joinBare(url, 'new');
+  });
+
+  test.for([
+    ['just after its start, when members come back', { isStarting: true }],
+    ['during a burst', { sheddingMs: 0 }],
+  ])('still opens rooms %s', async ([, state]) => {
+    const url = await host({});
+    overload(state);
+    expect(await statusOf(url)).toBe('ok');
+    expect((await reserve(url, 'new')).status).toBe(200);
+  });
+
+  test('opens a room for a moderator, and not for a client who only says that they are one', async () => {
+    const url = await host({ secret });
+    overload();
+    await expect(joinAs(url, 'eve', { 'kinroom:moderator': true })).rejects.toMatchObject({ code: 503 });
+    await joinAs(url, 'mo', { role: 'moderator' });
+    await joinAs(url, 'eve');
   });
 
   test('sends new rooms to another process of its cluster', async () => {

@@ -171,6 +171,7 @@ export function createServer(given: ServerOptions = {}): RoomServer {
     const logger = colyseusLogger(monitor);
     colyseus = new Server({ ...cluster?.serverOptions, transport, logger, gracefullyShutdown: false });
     colyseus.define(ROOM_TYPE, quota.applyTo(Room)).filterBy(['room'] as never);
+    processLoad.startedAt = performance.now();
     await localProcess.accept();
     await cluster?.start(endpoint.http.address() as AddressInfo);
     await uploads?.start();

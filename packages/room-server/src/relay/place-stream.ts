@@ -18,6 +18,8 @@ const METRES_A_SECOND = 0.25;
 const MOST_METRES = 10;
 /** A move this long is led in by the place before it, if that was left out. */
 const LED_IN_METRES = 0.25;
+/** A newcomer's first places all count as the most, since a datagram may reach a listener before the roster does. */
+const FIRST_PLACES = 3;
 
 const place = new Place();
 const bytes = new ByteWriter();
@@ -33,6 +35,9 @@ export class PlaceStream {
   /** The one before, if it was left out. */
   private leftOut: PlaceStream['newest'];
   private isNewestSent = false;
+  private sentCount = 0;
+  /** The time of the tick that last offered one. */
+  private offeredAt = 0;
   /** The last one sent. */
   private readonly sent = new Place();
   private sentScale = NaN;
@@ -50,6 +55,7 @@ export class PlaceStream {
     const { sent } = this;
     this.leftOut = this.isNewestSent ? undefined : this.newest;
     this.isNewestSent = false;
+    this.offeredAt = tickTime;
     this.scale = pose.scale;
     place.setFrom(pose, joints);
     this.newest = { isKeyframe: false, bytes: place.write(bytes).slice(), scaling: scaling?.slice(), time };
@@ -57,6 +63,7 @@ export class PlaceStream {
     const turn = place.heading - sent.heading;
     const turned = Math.abs(Math.atan2(Math.sin(turn), Math.cos(turn)));
     const isBreak =
+      this.sentCount < FIRST_PLACES ||
       (place.teleports & 255) !== sent.teleports ||
       place.platform !== sent.platform ||
       pose.scale !== this.sentScale;
@@ -64,6 +71,17 @@ export class PlaceStream {
     const error = isBreak ? MOST_METRES : Math.max(this.moved, this.lastMoved) + METRES_A_RADIAN * turned;
     const waited = Math.min(tickTime - this.sentAt, 1000 * PLACE_INTERVAL_MS) / 1000;
     this.urgency = Math.min(error, MOST_METRES) + METRES_A_SECOND * waited;
+  }
+
+  /** Whether to offer the newest again, because it was left out and the sender has stopped sending. */
+  retry(tickTime: number): boolean {
+    const waited = tickTime - this.offeredAt;
+    if (!this.newest || this.isNewestSent || waited < 2 * PLACE_INTERVAL_MS) return false;
+    this.offeredAt = tickTime;
+    this.urgency += (METRES_A_SECOND * waited) / 1000;
+    // The flag keeps its age out of listeners' measure of their link.
+    this.newest.isKeyframe = true;
+    return true;
   }
 
   /** Appends the newest, for all listeners at this tier. */
@@ -79,6 +97,7 @@ export class PlaceStream {
     this.sent.read(this.newest!.bytes);
     this.sentScale = this.scale;
     this.sentAt = tickTime;
+    this.sentCount++;
     this.isNewestSent = true;
   }
 

@@ -141,7 +141,7 @@ export class SenderStreams {
 
   /**
    * Appends each stream's entries for this tick to `out`, and their bounds to `spans` from `at`. Returns whether
-   * `places` has a new one.
+   * `places` has one to offer.
    */
   writeEntries(out: ByteWriter, spans: Int32Array, at: number, tickTime: number, elapsed: number): boolean {
     const { uplink } = this;
@@ -179,7 +179,7 @@ export class SenderStreams {
       if (tier === Tier.near || this.followers[tier] > 0)
         this.costs[tier] += (cost - this.costs[tier]) * weight;
     }
-    return hasPlace;
+    return hasPlace || this.places.retry(tickTime);
   }
 
   /**

@@ -22,7 +22,7 @@ export class SharedPlaces {
   /** How many more may be sent. */
   private credit = 0;
 
-  /** Call for each sender who has a new place in this tick. */
+  /** Call for each sender who has a place to send in this tick. */
   offer(sender: SenderStreams): void {
     this.offered.push(sender);
   }

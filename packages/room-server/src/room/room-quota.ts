@@ -1,3 +1,5 @@
+import type { AuthContext } from '@colyseus/core';
+import type { Admission } from '../access/admission.ts';
 import type { AvatarRoom } from './avatar-room.ts';
 import { NETWORK_OPTION, openingNetworks } from '../colyseus/matchmaking.ts';
 import { refusal } from '../colyseus/refusals.ts';
@@ -8,6 +10,17 @@ import { processLoad } from './process-load.ts';
 const LEAST_BUSY_CLIENTS = 50;
 /** A process that was too busy takes rooms again below this share of the limit. */
 const BUSY_HYSTERESIS = 0.9;
+/** Load that is shed for less time than this may be a burst. */
+const LASTING_MS = 10_000;
+/** For this long after a start, the rooms that open are mostly those whose members are coming back. */
+const STARTING_MS = 60_000;
+/** The join option that tells a new room that a moderator asked for it. A client cannot set it. */
+const MODERATOR_OPTION = 'kinroom:moderator';
+
+interface QuotaOptions {
+  [NETWORK_OPTION]?: string;
+  [MODERATOR_OPTION]?: boolean;
+}
 
 /**
  * The limits on rooms in a process. A room counts from the start of its creation, so that simultaneous requests
@@ -35,9 +48,12 @@ export class RoomQuota {
 
   /** Whether another room would be at the cost of those that are open. Shedding load makes a process look less busy. */
   get isBusy(): boolean {
-    const { clients, meanBusy, sheddingRooms } = processLoad.update();
-    const isOver = meanBusy > this.busyLimit * (this.wasBusy ? BUSY_HYSTERESIS : 1) || sheddingRooms > 0;
-    return (this.wasBusy = this.busyLimit < 1 && clients >= LEAST_BUSY_CLIENTS && isOver);
+    const { clients, meanBusy, sheddingMs, startedAt } = processLoad.update();
+    const applies =
+      this.busyLimit < 1 && clients >= LEAST_BUSY_CLIENTS && performance.now() - startedAt > STARTING_MS;
+    const isOver =
+      meanBusy > this.busyLimit * (this.wasBusy ? BUSY_HYSTERESIS : 1) || sheddingMs >= LASTING_MS;
+    return (this.wasBusy = applies && isOver);
   }
 
   get mostByOneNetwork(): number {
@@ -55,6 +71,13 @@ export class RoomQuota {
         super();
         watch(this);
       }
+
+      // Colyseus gives these same options to `onCreate`, which is told nothing else of who asked.
+      static override async onAuth(token: string, options: unknown, context: AuthContext): Promise<unknown> {
+        const auth = await Base.onAuth(token, options, context);
+        (options as QuotaOptions)[MODERATOR_OPTION] = (auth as Admission | undefined)?.role === 'moderator';
+        return auth;
+      }
     };
   }
 
@@ -67,11 +90,15 @@ export class RoomQuota {
     const onJoin = room.onJoin.bind(room);
     const onDispose = room.onDispose.bind(room);
     room.onCreate = (given) => {
-      const { [NETWORK_OPTION]: network, ...options } = given as { [NETWORK_OPTION]?: string };
+      const {
+        [NETWORK_OPTION]: network,
+        [MODERATOR_OPTION]: isModerator,
+        ...options
+      } = given as QuotaOptions;
       if (this.isClosed) throw refusal('unavailable', 'the server is shutting down');
-      if (this.isBusy)
+      if (!isModerator && this.isBusy)
         throw refusal('unavailable', 'the server is too busy to open another room', 'busyPercent');
-      if (this.isFull)
+      if (this.rooms.size >= this.limit)
         throw refusal(
           'unavailable',
           `the server has no space for another room; its limit is ${this.limit}`,
@@ -87,7 +114,11 @@ export class RoomQuota {
       return onCreate(options);
     };
     room.onJoin = (client, given, auth) => {
-      const { [NETWORK_OPTION]: _network, ...options } = given as { [NETWORK_OPTION]?: string };
+      const {
+        [NETWORK_OPTION]: _network,
+        [MODERATOR_OPTION]: _isModerator,
+        ...options
+      } = given as QuotaOptions;
       return onJoin(client, options, auth);
     };
     // Colyseus also disposes of a room whose onCreate threw.
