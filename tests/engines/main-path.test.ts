@@ -155,7 +155,6 @@ describe.each(ENGINES)('%s', (engine) => {
     await page.goto(`${server.url}/?name=Ann`);
     await page.evaluate(watchForErrors);
     await expectSoon(() => page.evaluate(() => Boolean(window.lobby))).toBe(true);
-    await page.click('#join');
     const others = () => lobby.visit.people.map((one) => one.hasPose && one.shownAs);
     await expectSoon(() => page.evaluate(others)).toEqual(['outfit']);
     await page.screenshot({ path: artifactPath(`engines/${engine}-lobby.png`) });

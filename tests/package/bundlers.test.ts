@@ -211,7 +211,6 @@ test('the lobby at /rooms/ joins, uploads and invites', async () => {
     mimeType: 'model/gltf-binary',
     buffer: storedAvatar().bytes,
   });
-  await page.getByLabel('I made it').check();
   await page.getByRole('button', { name: 'Accept and share' }).click();
   await expect.poll(() => loaded.join(), SOON).toMatch(/\/rooms\/avatars\/\w+\/\w+\.glb/);
   await page.click('#join');
