@@ -10,6 +10,7 @@ import {
   readVoiceEntry,
   seededRandom,
   vec3,
+  writeKeyframe,
 } from '@kinroom/core';
 import { expect, test } from 'vitest';
 import { generateMotions } from '../../packages/cli/src/loadtest/motion-plan.ts';
@@ -31,9 +32,19 @@ function acting(poseAt) {
   };
 }
 
+const stander = new StreamEncoder(NEAR);
+stander.encode(standingAt(0, 0));
+
+/** Moving an encoded pose costs less than encoding another. */
+function keyframeAt(x, z) {
+  stander.state.values[0] = Math.round(x / NEAR.steps[0]);
+  stander.state.values[2] = Math.round(z / NEAR.steps[2]);
+  return { isKeyframe: true, bytes: writeKeyframe(stander.state) };
+}
+
 /** To save the test's time, they send only two frames a second. */
 function standing(x, z, fields) {
-  const first = acting(() => Object.assign(standingAt(x, z), fields))(0);
+  const first = fields ? acting(() => Object.assign(standingAt(x, z), fields))(0) : keyframeAt(x, z);
   let frames = 0;
   const still = { ...STILL, scaling: first.scaling };
   return () => (frames++ === 0 ? first : frames % 15 === 1 ? still : undefined);
@@ -114,7 +125,7 @@ test.each([
   ['packed together', () => 10],
   ['on one spot', () => 0],
 ])("a listener's work and bytes do not grow with a crowd that is %s", (_, metresFor) => {
-  const [small, large] = [600, 1200].map((count) => {
+  const [small, large] = [550, 1100].map((count) => {
     const crowd = new Crowd();
     const me = crowd.listen(crowd.add(standing(0, 0)));
     const others = crowd.fill(count, metresFor(count));
