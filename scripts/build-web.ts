@@ -25,6 +25,7 @@ const AFRAME: Variant = {
   external: [],
   output: { ...OUTPUT, chunkFileNames: 'aframe-[hash].js' },
 };
+const HEADLESS: Variant = { output: { ...OUTPUT, chunkFileNames: 'headless-[hash].js' } };
 const REACT: Variant = {
   external: ['@kinroom/web-client', '@react-three/fiber', 'react', 'three'],
   output: { ...OUTPUT, paths: { '@kinroom/web-client': './client.js' }, postBanner: "'use client';" },
@@ -105,6 +106,7 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
   await bundle(outDir, { webcam: source('web-client', 'webcam.ts') }, plugins, false);
   await bundle(outDir, { aframe: source('web-client', 'aframe.ts') }, plugins, false, AFRAME);
   await bundle(outDir, { react: source('web-client', 'react.ts') }, plugins, false, REACT);
+  await bundle(outDir, { headless: source('web-client', 'headless.ts') }, plugins, false, HEADLESS);
   const scripts = globSync(join(outDir, '*.js'));
   for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
   for (const file of globSync(join(outDir, '{worker,join-*,origins-*}.js'))) await minifyFurther(file);

@@ -145,6 +145,7 @@ const FOLDERS: Record<string, Record<string, readonly string[]>> = {
     avatar: ['worker', 'input', 'model', 'wardrobe', 'render'],
     audio: ['worker', 'input', 'avatar'],
     webcam: ['worker', 'input', 'room'],
+    headless: ['worker', 'input', 'avatar', 'audio', 'objects', 'room'],
     parts: ['model', 'avatar', 'objects', 'room'],
     attach: ['input', 'model', 'render', 'avatar', 'audio'],
     objects: ['input', 'render', 'avatar'],

@@ -4,6 +4,7 @@ export const ENTRIES = {
   webcam: 'web-client/src/webcam',
   aframe: 'web-client/src/aframe',
   react: 'web-client/src/react',
+  headless: 'web-client/src/headless',
   server: 'room-server/src/index',
   core: 'core/src/public',
   solver: 'solver-worker/src/public',

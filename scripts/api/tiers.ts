@@ -53,6 +53,12 @@ export const TOPICS: readonly Topic[] = [
       useSharedObject SharedModel SharedModelOptions useGrabbing useSeat SeatControls`,
   },
   {
+    title: 'Other engines',
+    core: '',
+    toolkit: `joinHeadless HeadlessOptions HeadlessRoom HeadlessView Located HeadlessEvents HeadlessMember BaseMember
+      HeadlessBody ModelRetargeter PosedNode`,
+  },
+  {
     title: 'Sound',
     core: 'Microphone Voice',
     toolkit:

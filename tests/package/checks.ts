@@ -8,6 +8,7 @@ export const MAIN_EXPORTS = {
   client: 'joinRoom',
   webcam: 'Webcam',
   react: 'RoomProvider',
+  headless: 'joinHeadless',
   server: 'createServer',
   solver: 'solveTracking',
   core: 'readBvh',

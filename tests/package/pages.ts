@@ -14,19 +14,20 @@ const QUEST = `${readFileSync(join(ROOT, 'node_modules/iwer/build/iwer.min.js'),
   window.device = new IWER.XRDevice(IWER.metaQuest3);
   device.installRuntime({ forceInstall: true });`;
 
-export const launchWithMicrophone = () =>
+export const launchWithMicrophone = (...flags) =>
   launchChromium(
     '--use-fake-device-for-media-stream',
     '--use-fake-ui-for-media-stream',
     '--autoplay-policy=no-user-gesture-required',
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ...flags,
   );
 
 /** The test fails if the page has an error, misses a file, or asks for one from outside this machine. */
 export async function openPage(
   browser,
   address,
-  { isHeadset = false, viewport = { width: 320, height: 200 } } = {},
+  { isHeadset = false, prepare, viewport = { width: 320, height: 200 } } = {},
 ) {
   const page = await browser.newPage({ viewport });
   const [faults, loaded] = [[], []];
@@ -49,6 +50,7 @@ export async function openPage(
   if (isHeadset) await page.addInitScript(QUEST);
   await page.addInitScript(installProbe);
   await page.addInitScript(drawSeldom);
+  if (prepare) await page.addInitScript(prepare);
   await page.goto(address, SOON);
   return { page, faults, loaded };
 }

@@ -27,7 +27,7 @@ async function joinPage(room, via = url) {
   });
   const bo = await joinAs(url, room, 'bo');
   vi.stubGlobal('document', page.document);
-  const stop = watchPresence({ topics, options: { renderer: { xr } } }, (is) => (page.isUnworn = is));
+  const stop = watchPresence(topics, xr, (is) => (page.isUnworn = is));
   onTestFinished(() => (stop(), vi.unstubAllGlobals(), session.close()));
   return Object.assign(page, { xr, topics, isAway: () => [...bo.session.members.values()][0].away });
 }

@@ -41,6 +41,7 @@ export {
 } from './motion/tracking-jsonl.ts';
 
 export { recordMotion, type NodeTrack, type RigClip } from './retarget/clip-recorder.ts';
+export { ModelRetargeter, type PosedNode } from './retarget/model-retargeter.ts';
 export { Retargeter } from './retarget/retargeter.ts';
 export type { Binding } from './rig/binding.ts';
 export { findNode, nodeLabel, type Mapping } from './rig/mapping/map-rig.ts';

@@ -37,6 +37,9 @@ export interface RoomSkeleton {
   lively?: boolean;
 }
 
+/** For a page that draws members itself. They are played out, and nobody is retargeted. */
+export type NoSkeleton = Pick<RoomSkeleton, 'bones' | 'inverseBinds' | 'lively'> & { packed?: undefined };
+
 /** Where and how a member is posed. The page decides, as it knows what they are drawn with. */
 export interface RowAssignment extends FitSettings {
   id: number;
@@ -63,12 +66,16 @@ const SPRING_HYSTERESIS = 0.8;
 
 class PosedRow {
   readonly assignment: RowAssignment;
-  readonly writer: RowWriter;
+  readonly writer: RowWriter | undefined;
   readonly face: SocialIdleFace;
   posedAt = -Infinity;
   distance = 0;
 
-  constructor(assignment: RowAssignment, writer: RowWriter, face = new SocialIdleFace(assignment.id)) {
+  constructor(
+    assignment: RowAssignment,
+    writer: RowWriter | undefined,
+    face = new SocialIdleFace(assignment.id),
+  ) {
     this.face = face;
     this.assignment = assignment;
     this.writer = writer;
@@ -76,7 +83,7 @@ class PosedRow {
 }
 
 const springDistanceOf = ({ distance, writer }: PosedRow): number =>
-  distance * (writer.springs?.isOn ? SPRING_HYSTERESIS : 1);
+  distance * (writer?.springs?.isOn ? SPRING_HYSTERESIS : 1);
 const bySpringDistance = (a: PosedRow, b: PosedRow): number => springDistanceOf(a) - springDistanceOf(b);
 
 /** Plays out and retargets everyone else into the room's palette, less often and less finely with distance. */
@@ -88,7 +95,7 @@ export class CrowdPoser {
   /** By member's id, for those whose voice the app has attached. */
   readonly lips = new Map<number, AttachedLips>();
   private readonly skeleton: RoomSkeleton;
-  private binding: Binding;
+  private binding: Binding | undefined;
   private readonly rowSize: number;
   private readonly rows = new Map<number, PosedRow>();
   private readonly pose = new Pose();
@@ -101,9 +108,9 @@ export class CrowdPoser {
   private frame = 0;
   private writtenAt = -Infinity;
 
-  constructor(skeleton: RoomSkeleton) {
-    this.skeleton = skeleton;
-    this.binding = unpackBinding(skeleton.packed);
+  constructor(skeleton: RoomSkeleton | NoSkeleton) {
+    this.skeleton = skeleton as RoomSkeleton;
+    this.binding = skeleton.packed && unpackBinding(skeleton.packed);
     this.rowSize = rowSize(skeleton.bones.length);
   }
 
@@ -125,7 +132,8 @@ export class CrowdPoser {
           assignment,
           last?.writer,
         )
-      : new RowWriter({ binding: this.binding, profile, face, bones, inverseBinds }, assignment);
+      : this.binding &&
+        new RowWriter({ binding: this.binding, profile, face, bones, inverseBinds }, assignment);
     this.rows.set(assignment.id, new PosedRow(assignment, writer, last?.face));
     this.listFaces();
   }
@@ -177,7 +185,13 @@ export class CrowdPoser {
       const start = slotStart(poses[COUNT_AT]++);
       writeSlot(poses, start, id, displayTime - playout.delay, pose);
       poses[start + TIER_AT] = playout.tier;
-      member.writer.write(pose, this.palette, row * this.rowSize, member.distance < DETAIL_DISTANCE, seconds);
+      member.writer?.write(
+        pose,
+        this.palette,
+        row * this.rowSize,
+        member.distance < DETAIL_DISTANCE,
+        seconds,
+      );
     }
     exchange.palette.set(this.palette);
   }
@@ -185,8 +199,8 @@ export class CrowdPoser {
   /** Turns springs on for the nearest, until `bones` are used up. */
   private chooseSprings(bones: number): void {
     for (const row of this.nearestFirst.sort(bySpringDistance)) {
-      if (row.assignment.swings) row.writer.useSprings(this.skeleton.springs);
-      const { springs } = row.writer;
+      if (row.assignment.swings) row.writer!.useSprings(this.skeleton.springs);
+      const springs = row.writer?.springs;
       if (!springs) continue;
       const { jointCount } = springs.springs;
       springs.isOn = row.posedAt > 0 && springDistanceOf(row) < DETAIL_DISTANCE && jointCount <= bones;

@@ -22,7 +22,7 @@ import { TrackingSample } from '../solve/sample.ts';
 import type { RemoteSeat } from '../playout/remote-seat.ts';
 import type { SeatedBody } from '../solve/seat/seated-body.ts';
 import type { WorkerVoice } from './worker-voice.ts';
-import { CrowdPoser, type RoomSkeleton, type RowAssignment } from './crowd-poser.ts';
+import { CrowdPoser, type NoSkeleton, type RoomSkeleton, type RowAssignment } from './crowd-poser.ts';
 import {
   BYTES_DOWN_AT,
   BYTES_UP_AT,
@@ -124,7 +124,7 @@ export class RoomWorker {
   }
 
   /** Nobody else is posed until there is a skeleton, and they have a row. */
-  useSkeleton(skeleton: RoomSkeleton): void {
+  useSkeleton(skeleton: RoomSkeleton | NoSkeleton): void {
     this.crowd = new CrowdPoser(skeleton);
     this.crowd.isSpectator = this.isSpectator;
   }

@@ -2,24 +2,17 @@ import {
   BONE_COUNT,
   DEFAULT_MAX_HEIGHT,
   Joint,
-  Joints,
   PARENTS,
-  Pose,
   quat,
   vec3,
-  type Appearance,
   type BoneName,
   type JointName,
-  type MicrophoneStatus,
-  type Role,
-  type Seat,
-  type TierName,
-  type VoiceReach,
 } from '@kinroom/core';
-import { SlotReader, type Data, type MemberInfo, type Placement } from '@kinroom/solver-worker';
+import type { MemberInfo, Placement } from '@kinroom/solver-worker';
 import { Box3, Mesh, MeshBasicMaterial, Object3D, Quaternion, Vector3, type Color } from 'three';
 import type { CrowdAvatar } from '../render/crowd/crowd-avatar.ts';
 import type { Figure } from '../render/figure/figure.ts';
+import { BaseMemberState, type BaseMember, type BaseMemberList } from './base-member.ts';
 import { AVATAR_ANCHORS, DrawnAvatar, type Drawing } from './drawn-avatar.ts';
 
 /**
@@ -35,52 +28,7 @@ import { AVATAR_ANCHORS, DrawnAvatar, type Drawing } from './drawn-avatar.ts';
  * const metres = head.distanceTo(room.me.jointPosition('head'));
  * ```
  */
-export interface Member {
-  /** Their key in `room.members`. It changes if they join afresh, as after a long drop. */
-  readonly id: number;
-  /** Their Colyseus session id, for finding them in your own state. It changes with `id`. */
-  readonly sessionId: string;
-  /** Stays the same for a person from join to join. Blocks and bans go by it. */
-  readonly identity: string;
-  /** Whether they may moderate. It comes from their token, or from the server's `authenticate`. */
-  readonly role: Role;
-  /** Their connection has dropped and their place is being kept, or their page or XR session is hidden. */
-  readonly away: boolean;
-  /** Whether a moderator has muted them. */
-  readonly muted: boolean;
-  /** Whether their microphone is `on`, `muted` by themselves, or `off`. Undefined if their client or the server is too old to say. */
-  readonly microphone: MicrophoneStatus | undefined;
-  /** `room` if the server has everyone hear them, at full level. */
-  readonly voiceReach: VoiceReach;
-  /** The voice group that they share with the wearer, and that alone hears them. Other groups are not told. */
-  readonly voiceGroup: string | undefined;
-  /**
-   * Whether they are talking, by their microphone, an attached voice or `setSpeaking`. False while muted or
-   * away.
-   */
-  readonly speaking: boolean;
-  /** Whether the wearer has blocked them. */
-  readonly blocked: boolean;
-  /** Whether they are inside the wearer's personal space, and so not drawn. */
-  readonly intruding: boolean;
-  /** What the room has seated them on. A change brings a `seat` event. */
-  readonly seat: Seat | undefined;
-  /** Any text, and not unique. Show it as text, never as markup. */
-  readonly name: string;
-  /** Their key-value data. By default only they and the server may change it. */
-  readonly data: Data;
-  /** False until their first pose has come, and while a block hides them. They are not drawn without one. */
-  readonly hasPose: boolean;
-  /** Their own pose, before it is fitted to an avatar. Each frame overwrites it. */
-  readonly pose: Pose;
-  /** How many times their own size they are, from 0.1 to 10: the scale of their player rig, as last shown. */
-  readonly scale: number;
-  /** When the pose was captured, in milliseconds on the clock of `performance.timeOrigin + performance.now()`. */
-  readonly poseTime: number;
-  /** The level of detail at which their pose is being received. */
-  readonly tier: TierName;
-  /** What they wear. It shows once it has loaded. */
-  readonly appearance: Appearance;
+export interface Member extends BaseMember {
   /**
    * What this page draws them as: their uploaded or whole `avatar`, their `outfit` from the wardrobe, or a
    * `placeholder` while neither has loaded. A change brings a `dressed` event.
@@ -125,12 +73,7 @@ export interface Member {
   anchor(joint: JointName | 'headTop' | 'leftGrip' | 'rightGrip'): Object3D;
 }
 
-/** Who is in a room. */
-export interface MemberList {
-  readonly local: MemberState;
-  /** By id. */
-  readonly remote: ReadonlyMap<number, MemberState>;
-}
+export type MemberList = BaseMemberList<MemberState>;
 
 const point = vec3.create();
 const rotation = quat.create();
@@ -141,66 +84,22 @@ function indexOf(joint: string): number {
 }
 
 /** The page's mutable state of one member. Apps see it as a `Member`. */
-export class MemberState implements Member {
-  id = 0;
-  sessionId = '';
-  name = '';
-  identity = '';
-  role: Role = 'member';
-  away = false;
-  muted = false;
-  microphone: MicrophoneStatus | undefined;
-  voiceReach: VoiceReach = 'near';
-  voiceGroup: string | undefined;
-  speaking = false;
-  /** Whether the server says that they are speaking. */
-  reportedSpeaking = false;
-  /** Whether the app has attached a voice to them. It then decides `speaking`, and the server does not. */
-  hasAttachedVoice = false;
-  blocked = false;
-  /** Whether either of them and the local member blocks the other. */
-  hidden = false;
-  intruding = false;
-  seat: Seat | undefined;
+export class MemberState extends BaseMemberState implements Member {
   readonly object: CrowdAvatar;
-  appearance: Appearance;
   figure: Figure | undefined;
   /** The room's `maxAvatarHeight`. */
   maxHeight = DEFAULT_MAX_HEIGHT;
   drawing!: Drawing;
-  data!: Data;
   /** Made when the app first asks for something of it. */
   drawn: DrawnAvatar | undefined;
-  readonly pose = new Pose();
-  /** The worker's last pose of them: in their platform's space, or else in world space. */
-  readonly received = new Pose();
-  readonly slot = new SlotReader(this.received);
-  /** Whether `received` is on a platform. */
-  isRiding = false;
-  hasPose = false;
-  poseTime = 0;
-  tier: TierName = 'near';
-  private joints: Joints | undefined;
   /** The world rotation of `object`: their platform's, or the identity. */
   private readonly turn = quat.create();
-  private jointsAreCurrent = false;
   private readonly anchors: { joint: number; object: Object3D }[] = [];
 
   constructor(info: MemberInfo, avatar: CrowdAvatar) {
-    this.appearance = info.appearance;
+    super(info);
     this.object = avatar;
     avatar.isWithheld = true;
-    this.setStatus(info);
-  }
-
-  /** Copies all of `info` but the appearance, which has an event of its own. */
-  setStatus(info: MemberInfo): void {
-    this.reportedSpeaking = info.speaking ?? false;
-    const speaking = this.hasAttachedVoice
-      ? this.speaking && !info.muted && !info.hidden
-      : this.reportedSpeaking;
-    Object.assign(this, info, { appearance: this.appearance, speaking });
-    if (this.hidden) this.hasPose = this.isRiding = false;
   }
 
   jointPosition(joint: JointName | 'eyes', out = new Vector3()): Vector3 {
@@ -211,10 +110,6 @@ export class MemberState implements Member {
 
   jointRotation(bone: BoneName, out = new Quaternion()): Quaternion {
     return out.fromArray(this.rotationOf(indexOf(bone)));
-  }
-
-  get scale(): number {
-    return this.pose.scale;
   }
 
   get opacity(): number {
@@ -271,12 +166,10 @@ export class MemberState implements Member {
   }
 
   /** Moves `object` and the anchors to `pose`. With a `platform`, `pose` is first taken from its space to the world's. */
-  place(platform?: Placement): void {
-    if (platform) this.pose.transform(platform.position, platform.rotation);
+  override place(platform?: Placement): void {
+    super.place(platform);
     quat.copy(this.turn, platform?.rotation ?? quat.IDENTITY);
     this.object.quaternion.fromArray(this.turn);
-    this.hasPose = true;
-    this.jointsAreCurrent = false;
     this.object.position.fromArray(this.pose.hips);
     this.object.scale.setScalar(this.pose.scale);
     if (this.anchors.length > 0) this.moveAnchors();
@@ -297,13 +190,5 @@ export class MemberState implements Member {
 
   private rotationOf(joint: number): Float64Array {
     return this.currentJoints().rotations[joint < BONE_COUNT ? joint : PARENTS[joint]];
-  }
-
-  /** The joints of `pose`, in world space. Drawing needs none, so they are worked out only when asked for. */
-  currentJoints(): Joints {
-    this.joints ??= new Joints();
-    if (!this.jointsAreCurrent) this.joints.update(this.pose);
-    this.jointsAreCurrent = true;
-    return this.joints;
   }
 }

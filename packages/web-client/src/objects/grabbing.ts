@@ -1,6 +1,6 @@
 // What every input does to objects.
 import { createRigidTransform, quat, vec3 } from '@kinroom/core';
-import type { MemberList } from '../avatar/member.ts';
+import type { Member, MemberList } from '../avatar/member.ts';
 import type { Bindings } from './bindings.ts';
 import type { HoldingHands } from './holding-hands.ts';
 import type { PageHost, PageObject, PageObjects } from './page-host.ts';
@@ -10,7 +10,7 @@ export interface GrabbingContext {
   objects: PageObjects;
   host: PageHost;
   bindings: Bindings;
-  hands: HoldingHands;
+  hands: HoldingHands<Member>;
   roster: MemberList;
 }
 

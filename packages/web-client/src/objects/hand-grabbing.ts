@@ -4,7 +4,8 @@ import { SQUEEZE } from '../input/xr/xr-controller.ts';
 import { change, type GrabbingContext, type GrabbingSettings } from './grabbing.ts';
 import { Grasp } from './grasp.ts';
 import { HandVelocity } from './hand-velocity.ts';
-import { HANDS, isInHand, type PageObject } from './page-host.ts';
+import { HANDS, isInHand } from './base-host.ts';
+import type { PageObject } from './page-host.ts';
 
 const SQUEEZED = { starts: 0.55, ends: 0.35 };
 /** A hand that closes this long before an object reaches it still catches it. */

@@ -1,8 +1,8 @@
 import { createRigidTransform, vec3, type Grip } from '@kinroom/core';
 import type { HandPose, HandPoser } from '@kinroom/solver-worker';
-import type { Member } from '../avatar/member.ts';
-import type { Bindings } from './bindings.ts';
-import { HANDS, isInHand, type PageObject, type PageObjects } from './page-host.ts';
+import type { ObjectModel, ObjectReplica } from '@kinroom/solver-worker/objects';
+import type { BaseMember } from '../avatar/base-member.ts';
+import { HANDS, isInHand } from './base-host.ts';
 
 /** Where the wearer carries things. Someone who grabs by mouse or touch must see what they hold. */
 type Carrying = 'tracked' | 'atWaist' | 'inView';
@@ -21,11 +21,11 @@ function spanOf(grip: Grip): number {
 }
 
 /** Closes the wearer's fingers round what they hold, and outside XR raises the arm to carry it. */
-export class HoldingHands {
+export class HoldingHands<Member extends BaseMember> {
   /** Undefined until its code has loaded. */
   poser: HandPoser | undefined;
-  private readonly objects: PageObjects;
-  private readonly bindings: Bindings;
+  private readonly objects: ObjectModel<Member>;
+  private readonly radiusOf: (object: ObjectReplica<Member>) => number;
   private readonly wearer: Member;
   private readonly reaches: (HandPose | undefined)[] = [undefined, undefined];
   /** By side, what the poser was last given, as JSON. */
@@ -33,15 +33,19 @@ export class HoldingHands {
   private isCurrent = false;
   private carrying: Carrying = 'atWaist';
 
-  constructor(objects: PageObjects, bindings: Bindings, wearer: Member) {
+  constructor(
+    objects: ObjectModel<Member>,
+    radiusOf: (object: ObjectReplica<Member>) => number,
+    wearer: Member,
+  ) {
     this.objects = objects;
-    this.bindings = bindings;
+    this.radiusOf = radiusOf;
     this.wearer = wearer;
     for (const type of ['spawn', 'grab', 'release', 'remove'] as const)
       objects.on(type, () => (this.isCurrent = false));
   }
 
-  heldBy(side: number): PageObject | undefined {
+  heldBy(side: number): ObjectReplica<Member> | undefined {
     for (const object of this.objects) if (isInHand(object, HANDS[side])) return object;
     return undefined;
   }
@@ -68,7 +72,7 @@ export class HoldingHands {
     const object = this.heldBy(side);
     const reach = this.reaches[side];
     if (!object) return reach;
-    const fingers = { grip: this.bindings.shapeOf(object).radius };
+    const fingers = { grip: this.radiusOf(object) };
     if (reach || this.carrying === 'tracked') return { ...reach, fingers };
     const grip = object.placement.grip!;
     if (!grip.second && this.carrying === 'atWaist') return { gesture: 'carry', fingers };

@@ -6,7 +6,8 @@ import { isPlainKey } from '../input/desktop/desktop-controls.ts';
 import { listenForClicks } from './clicks.ts';
 import { change, type GrabbingContext, type GrabbingSettings } from './grabbing.ts';
 import { THUMB_UP } from './holding-hands.ts';
-import { HANDS, isInHand, type PageObject } from './page-host.ts';
+import { HANDS, isInHand } from './base-host.ts';
+import type { PageObject } from './page-host.ts';
 import { PointerTarget, type PointerScene } from './pointer-target.ts';
 
 /** How long the arm takes to reach out, and to swing for a throw. */

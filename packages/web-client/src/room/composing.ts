@@ -1,11 +1,11 @@
 // Shows what sources, the microphone and expressions give.
 import { TrackerKind, type Tracker } from '@kinroom/solver-worker';
 import { SourceComposer } from '../input/sources/source-composer.ts';
-import type { Feature, FeatureContext } from './feature.ts';
+import type { Feature, BaseContext } from './feature.ts';
 
 const isTracked = ({ kind }: Tracker): boolean => kind !== TrackerKind.lost;
 
-export function start({ tracking: { mixer, sample }, worker }: FeatureContext): Feature {
+export function start({ tracking: { mixer, sample }, worker }: BaseContext): Feature {
   mixer.composer ??= new SourceComposer(mixer);
   let hasAsked = false;
   return {

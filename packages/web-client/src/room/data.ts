@@ -1,10 +1,10 @@
 import { DATA_TOPIC, DataOwner } from '@kinroom/core';
 import { DataModel } from '@kinroom/solver-worker';
-import type { Member } from '../avatar/member.ts';
-import type { Feature, FeatureContext } from './feature.ts';
+import type { BaseMember } from '../avatar/base-member.ts';
+import type { Feature, BaseContext } from './feature.ts';
 
-export function start({ topics, roster, emit, on }: FeatureContext): Feature & { model: DataModel } {
-  const bySessionId = new Map<string, Member>([[DataOwner.own, roster.local]]);
+export function start({ topics, roster, emit, on }: BaseContext): Feature & { model: DataModel } {
+  const bySessionId = new Map<string, BaseMember>([[DataOwner.own, roster.local]]);
   for (const member of roster.remote.values()) bySessionId.set(member.sessionId, member);
   const model = new DataModel(
     topics,

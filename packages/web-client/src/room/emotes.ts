@@ -1,14 +1,14 @@
 // Plays emotes on the wearer.
 import type { Motion } from '@kinroom/core';
 import { packEmote, type EmoteOptions } from '@kinroom/solver-worker';
-import type { Feature, FeatureContext } from './feature.ts';
+import type { Feature, BaseContext } from './feature.ts';
 
 export interface Emotes extends Feature {
   /** `isWanted` is asked once the code has loaded, since the emote may have been stopped or replaced meanwhile. */
   play(motion: Motion, options: EmoteOptions, isWanted: () => boolean): Promise<void>;
 }
 
-export function start({ worker: { api } }: FeatureContext): Emotes {
+export function start({ worker: { api } }: BaseContext): Emotes {
   return {
     async play(motion, options, isWanted) {
       const packed = packEmote(motion, options);

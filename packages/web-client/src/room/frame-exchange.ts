@@ -10,9 +10,17 @@ import {
   type TrackingSample,
 } from '@kinroom/solver-worker';
 import { transfer } from 'comlink';
-import type { Crowd } from '../render/crowd/crowd.ts';
 import type { StatsMeter } from './stats.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
+
+/** What takes the palette. */
+export interface PaletteOwner {
+  readonly palette: Float32Array;
+  readonly skeletonVersion: number;
+  readonly budget: { springBones: number };
+  framesSent: number;
+  framesReceived: number;
+}
 
 /**
  * The pair of buffers that goes to the worker with a tracking sample, and comes back with poses and the palette.
@@ -20,7 +28,7 @@ import type { WorkerClient } from '../worker/worker-client.ts';
  */
 export class FrameExchange {
   private readonly worker: WorkerClient;
-  private readonly crowd: Crowd;
+  private readonly crowd: PaletteOwner;
   private readonly meter: StatsMeter;
   private readonly report: (error: Error) => void;
   /** Undefined while the worker has them. */
@@ -28,7 +36,7 @@ export class FrameExchange {
   /** The crowd's `skeletonVersion` when the buffers were last sent. */
   private skeletonVersion = 0;
 
-  constructor(worker: WorkerClient, crowd: Crowd, meter: StatsMeter, report: (error: Error) => void) {
+  constructor(worker: WorkerClient, crowd: PaletteOwner, meter: StatsMeter, report: (error: Error) => void) {
     this.worker = worker;
     this.crowd = crowd;
     this.meter = meter;

@@ -8,15 +8,14 @@ import {
   slotStart,
   type TrackingSample,
 } from '@kinroom/solver-worker';
-import type { AvatarManager } from '../avatar/avatar-manager.ts';
-import type { MemberList, MemberState } from '../avatar/member.ts';
-import type { Tracking } from '../input/tracking.ts';
+import type { BaseMemberList, BaseMemberState } from '../avatar/base-member.ts';
+import type { BaseTracking } from '../input/base-tracking.ts';
 import type { Features } from './features.ts';
-import { FrameExchange } from './frame-exchange.ts';
+import { FrameExchange, type PaletteOwner } from './frame-exchange.ts';
 import { LocalPose } from './local-pose.ts';
 import type { PersonalSpace } from './personal-space.ts';
 import type { PoseHooks } from './pose-hooks.ts';
-import type { Emit } from './room-events.ts';
+import type { BaseEmit } from './base-events.ts';
 import { StatsMeter } from './stats.ts';
 import { TrackingEvents } from './tracking-events.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
@@ -26,26 +25,37 @@ const MAX_FRAME_OFFSET_MS = 1000;
 /** A longer frame, as after a hidden tab, counts as this long. */
 const MAX_FRAME_MS = 100;
 
+/** What draws the members. */
+export interface FrameAvatars {
+  readonly crowd: PaletteOwner;
+  readonly hasIdleFaces: boolean;
+  readonly uploads?: { readonly gpuBytes: number };
+  readonly rows: { writeLocal(local: BaseMemberState, seconds: number): void };
+  update(seconds: number): void;
+}
+
+export type FrameFeatures = Pick<Features, 'prepare' | 'get' | 'update'>;
+
 interface FrameLoopOptions {
   worker: WorkerClient;
-  avatars: AvatarManager;
-  tracking: Tracking;
-  roster: MemberList;
+  avatars: FrameAvatars;
+  tracking: BaseTracking;
+  roster: BaseMemberList;
   space: PersonalSpace;
-  features: Features;
-  emit: Emit;
+  features: FrameFeatures;
+  emit: BaseEmit;
 }
 
 /** What the page does each frame, in order: read the trackers, trade buffers with the worker, and place everyone. */
 export class FrameLoop {
   readonly meter = new StatsMeter(() => this.avatars.uploads?.gpuBytes ?? 0);
-  private readonly avatars: AvatarManager;
-  private readonly tracking: Tracking;
-  private readonly local: MemberState;
-  private readonly remotes: ReadonlyMap<number, MemberState>;
+  private readonly avatars: FrameAvatars;
+  private readonly tracking: BaseTracking;
+  private readonly local: BaseMemberState;
+  private readonly remotes: ReadonlyMap<number, BaseMemberState>;
   private readonly space: PersonalSpace;
-  private readonly features: Features;
-  private readonly emitStatus: (member: MemberState) => void;
+  private readonly features: FrameFeatures;
+  private readonly emitStatus: (member: BaseMemberState) => void;
   private readonly exchange: FrameExchange;
   private readonly localPose = new LocalPose();
   private readonly trackingEvents: TrackingEvents;
@@ -126,7 +136,7 @@ export class FrameLoop {
     }
   }
 
-  private placeRemote(member: MemberState): void {
+  private placeRemote(member: BaseMemberState): void {
     member.pose.copy(member.received);
     member.place(this.tracking.platformPlacement(member.received.platform));
   }

@@ -1,21 +1,18 @@
-import { MAX_TURNED_DOWN, type HearingReport, type VoiceGroupNotice } from '@kinroom/core';
-import { Vector3 } from 'three';
-import type { MemberState } from '../avatar/member.ts';
-import type { Feature, FeatureContext } from './feature.ts';
+import { Joint, MAX_TURNED_DOWN, type HearingReport, type VoiceGroupNotice } from '@kinroom/core';
+import type { BaseMemberState } from '../avatar/base-member.ts';
+import type { Feature, BaseContext } from './feature.ts';
 
 const REPORT_MS = 250;
 
-const head = new Vector3();
-
 /** Keeps each member's `voiceGroup`, and tells the room of the microphone and of what decides whom the wearer hears. */
-export function start(context: FeatureContext): Feature {
+export function start(context: BaseContext): Feature {
   followGroup(context);
   return new Reporter(context);
 }
 
-function followGroup({ topics, roster, audio, on, emit }: FeatureContext): void {
+function followGroup({ topics, roster, audio, on, emit }: BaseContext): void {
   let current: VoiceGroupNotice = null;
-  const groupOf = ({ id }: MemberState): string | undefined =>
+  const groupOf = ({ id }: BaseMemberState): string | undefined =>
     current?.ids.includes(id) ? current.group : undefined;
   const handle = (notice: unknown): void => {
     current = notice as VoiceGroupNotice;
@@ -34,11 +31,11 @@ function followGroup({ topics, roster, audio, on, emit }: FeatureContext): void 
 
 /** Sends each part of a report when it changes. A timer drives it, since a hidden page has no frames. */
 class Reporter implements Feature {
-  private readonly context: FeatureContext;
+  private readonly context: BaseContext;
   private readonly timer = setInterval(() => this.report(), REPORT_MS);
   private readonly sent = new Map<keyof HearingReport, string>();
 
-  constructor(context: FeatureContext) {
+  constructor(context: BaseContext) {
     this.context = context;
     context.audio.microphone.on('state', () => this.report());
     context.audio.microphone.on('muted', () => this.report());
@@ -57,10 +54,10 @@ class Reporter implements Feature {
       this.send('microphone', microphone.state !== 'on' ? 'off' : microphone.muted ? 'muted' : 'on');
     if (voice.enabled) this.send('volumes', this.turnedDown());
     if (!roster.local.hasPose || tracking.sample.platform === 0) return;
-    const position = roster.local.jointPosition('head', head).toArray();
+    const [x, y, z] = roster.local.currentJoints().positions[Joint.head];
     // Sent each time, as the room forgets it when the platform changes.
     this.sent.delete('position');
-    this.send('position', position);
+    this.send('position', [x, y, z]);
   }
 
   private turnedDown(): HearingReport['volumes'] {

@@ -1,18 +1,26 @@
 import type { Appearance, Spectator } from '@kinroom/core';
 import type { JoinedEvent, MemberInfo } from '@kinroom/solver-worker';
-import type { AvatarManager } from '../avatar/avatar-manager.ts';
+import type { BaseMemberState } from '../avatar/base-member.ts';
 import type { MemberState } from '../avatar/member.ts';
-import type { Emit } from './room-events.ts';
+import type { BaseEmit } from './base-events.ts';
+
+/** What makes a member's state, and shows them. */
+interface MemberAvatars<State> {
+  add(info: MemberInfo, isLocal: boolean): State;
+  /** Resolves once their appearance shows, or else to the reason why it does not. */
+  dress(member: State): Promise<Error | undefined> | undefined;
+  remove(member: State): void;
+}
 
 /** Who is in the room, as the worker tells the page. */
-export class Members {
-  readonly local: MemberState;
-  readonly remote = new Map<number, MemberState>();
+export class Members<State extends BaseMemberState = MemberState> {
+  readonly local: State;
+  readonly remote = new Map<number, State>();
   readonly spectators = new Map<number, Spectator>();
-  private readonly avatars: AvatarManager;
-  private readonly emit: Emit;
+  private readonly avatars: MemberAvatars<State>;
+  private readonly emit: BaseEmit;
 
-  constructor({ local, members }: JoinedEvent, avatars: AvatarManager, emit: Emit) {
+  constructor({ local, members }: JoinedEvent, avatars: MemberAvatars<State>, emit: BaseEmit) {
     this.avatars = avatars;
     this.emit = emit;
     this.local = avatars.add(local!, true);
@@ -25,14 +33,14 @@ export class Members {
     this.emit('join', member);
   }
 
-  setStatus(member: MemberState | undefined, info: MemberInfo): void {
+  setStatus(member: State | undefined, info: MemberInfo): void {
     if (!member) return;
     member.setStatus(info);
     this.emit('status', member);
   }
 
   /** Resolves once it shows, or else to the reason why it does not. */
-  async setAppearance(member: MemberState | undefined, appearance: Appearance): Promise<Error | undefined> {
+  async setAppearance(member: State | undefined, appearance: Appearance): Promise<Error | undefined> {
     if (!member) return undefined;
     member.appearance = appearance;
     const dressed = this.avatars.dress(member);

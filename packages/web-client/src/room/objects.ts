@@ -14,8 +14,6 @@ import type { Feature, FeatureContext } from './feature.ts';
 import type { Hands } from './hands.ts';
 
 const EVENTS = ['spawn', 'remove', 'grab', 'release', 'rest', 'change'] as const;
-/** How often the worker is asked for the room's time. */
-const CLOCK_MS = 2000;
 
 class ObjectsFeature implements Feature {
   private readonly room: FeatureContext;
@@ -29,7 +27,11 @@ class ObjectsFeature implements Feature {
     const host = new PageHost(topics, roster, tracking);
     const objects = new ObjectModel<Member>(host);
     const bindings = new Bindings(objects, options.scene, tracking.space);
-    const hands = new HoldingHands(objects, bindings, roster.local);
+    const hands = new HoldingHands<Member>(
+      objects,
+      (object) => bindings.shapeOf(object).radius,
+      roster.local,
+    );
     this.room = room;
     this.context = { objects, host, bindings, hands, roster };
     host.fit = (id, holderId, hand) => {
@@ -49,9 +51,9 @@ class ObjectsFeature implements Feature {
         enableGrabbing: (grabbing) => this.enableGrabbing(grabbing),
       },
     };
-    this.setClock();
-    room.on('connection', () => this.setClock());
-    this.stopClock = host.clock.every(CLOCK_MS, () => this.setClock());
+    const clock = host.followClock(() => room.worker.api.clockOffset());
+    room.on('connection', clock.renew);
+    this.stopClock = clock.stop;
     features.load('hands').then(
       (feature) => (hands.poser = (feature as Hands).poser),
       (error: Error) => front.loaded && room.emit('error', error),
@@ -79,14 +81,6 @@ class ObjectsFeature implements Feature {
     this.disableGrabbing();
     this.context.bindings.dispose();
     this.context.objects.dispose();
-  }
-
-  private setClock(): void {
-    // With no connection there is no room's time, and the last stays.
-    this.room.worker.api.clockOffset().then(
-      (offset) => Number.isFinite(offset) && (this.context.host.clockOffset = offset!),
-      () => {},
-    );
   }
 
   private enableGrabbing(options: GrabbingOptions = {}): () => void {

@@ -1,5 +1,5 @@
 import { Joint, clamp, vec3 } from '@kinroom/core';
-import type { MemberState } from '../avatar/member.ts';
+import type { BaseMemberState } from '../avatar/base-member.ts';
 
 const INTRUDING_JOINTS = [Joint.head, Joint.chest, Joint.hips, Joint.leftHand, Joint.rightHand];
 /** Metres that an intruder must draw back beyond the edge, so that someone on it does not flicker. */
@@ -29,9 +29,9 @@ export class PersonalSpace {
 
   /** Sets each remote member's `intruding`, and calls `onChange` for each whose has changed. */
   update(
-    local: MemberState,
-    remotes: ReadonlyMap<number, MemberState>,
-    onChange: (member: MemberState) => void,
+    local: BaseMemberState,
+    remotes: ReadonlyMap<number, BaseMemberState>,
+    onChange: (member: BaseMemberState) => void,
   ): void {
     for (const member of remotes.values()) {
       if (member.intruding === this.contains(local, member)) continue;
@@ -40,7 +40,7 @@ export class PersonalSpace {
     }
   }
 
-  private contains(local: MemberState, remote: MemberState): boolean {
+  private contains(local: BaseMemberState, remote: BaseMemberState): boolean {
     if (this.radius === 0 || !local.hasPose || !remote.hasPose) return false;
     const radius = (this.radius + (remote.intruding ? HYSTERESIS : 0)) * local.scale;
     // Joints are worked out only for the few who are close.

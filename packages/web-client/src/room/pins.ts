@@ -1,8 +1,8 @@
-import type { Member } from '../avatar/member.ts';
+import type { BaseMember } from '../avatar/base-member.ts';
 
 interface PinsOptions {
-  local: Member;
-  remote: ReadonlyMap<number, Member>;
+  local: BaseMember;
+  remote: ReadonlyMap<number, BaseMember>;
   limit: () => number;
   /** Pins these in place of the last. */
   send: (ids: number[]) => void;
@@ -11,21 +11,21 @@ interface PinsOptions {
 /** The members who are received in full detail at any distance: the app's choice, and whoever is being recorded. */
 export class Pins {
   private readonly options: PinsOptions;
-  private chosen: readonly Member[] = [];
-  private readonly held: Member[] = [];
+  private chosen: readonly BaseMember[] = [];
+  private readonly held: BaseMember[] = [];
 
   constructor(options: PinsOptions) {
     this.options = options;
   }
 
   /** Replaces the app's choice. Throws, changing nothing, if that is too many. */
-  choose(members: readonly Member[]): void {
+  choose(members: readonly BaseMember[]): void {
     this.options.send(this.checked([...members, ...this.held]));
     this.chosen = members;
   }
 
   /** Pins one more until the returned function is called. Throws if that is too many. */
-  hold(member: Member): () => void {
+  hold(member: BaseMember): () => void {
     const { held } = this;
     this.options.send(this.checked([...this.chosen, ...held, member]));
     held.push(member);
@@ -36,7 +36,7 @@ export class Pins {
   }
 
   /** Renews the pin of a chosen person who has joined again, and so has a new id. */
-  handleJoin({ identity }: Member): void {
+  handleJoin({ identity }: BaseMember): void {
     if (this.chosen.some((member) => member.identity === identity)) this.refresh();
   }
 
@@ -45,7 +45,7 @@ export class Pins {
     send(this.idsOf([...this.held, ...this.chosen]).slice(0, limit()));
   }
 
-  private checked(members: readonly Member[]): number[] {
+  private checked(members: readonly BaseMember[]): number[] {
     const ids = this.idsOf(members);
     const limit = this.options.limit();
     if (ids.length > limit) throw new RangeError(`at most ${limit} members can be pinned`);
@@ -53,7 +53,7 @@ export class Pins {
   }
 
   /** The members' current ids. One who has left is looked for by identity, as their old id may be another's. */
-  private idsOf(members: readonly Member[]): number[] {
+  private idsOf(members: readonly BaseMember[]): number[] {
     const { local, remote } = this.options;
     const ids = new Set(members.filter((member) => remote.get(member.id) === member).map(({ id }) => id));
     for (const member of new Set(members)) {

@@ -2,6 +2,7 @@
 import { Pose, quat, vec3 } from '@kinroom/core';
 import type { Placement, TrackingSample } from '@kinroom/solver-worker';
 import { RedrawnRow } from '../avatar/redrawn-row.ts';
+import type { BaseMemberState } from '../avatar/base-member.ts';
 import type { Member, MemberState } from '../avatar/member.ts';
 import type { Feature, FeatureContext } from './feature.ts';
 import type { LocalPose } from './local-pose.ts';
@@ -62,8 +63,8 @@ export class PoseHooks implements Feature {
   }
 
   /** Call it before the wearer is placed. */
-  editLocal(local: MemberState): void {
-    this.drawHooks.get(local)?.hooks.run(local.pose);
+  editLocal(local: BaseMemberState): void {
+    this.drawHooks.get(local as MemberState)?.hooks.run(local.pose);
   }
 
   /** Call it once the worker's palette has been taken, whose rows it overwrites. */

@@ -1,16 +1,23 @@
-import type { XrEvents } from '../model/renderer.ts';
-import type { FeatureContext } from './feature.ts';
+import type { TopicClient } from '@kinroom/solver-worker';
+
+type SessionEvent = 'sessionstart' | 'sessionend';
+
+/** What is used of a renderer's `xr`. */
+interface XrSessions {
+  getSession(): XRSession | null;
+  addEventListener(type: SessionEvent, listener: () => void): void;
+  removeEventListener(type: SessionEvent, listener: () => void): void;
+}
 
 /**
  * Tells the room while the page or its XR session is hidden, and `setUnworn` while the session is. It is in the first
  * download, as a headset that is put down may sleep before it could fetch anything. Returns a function that stops it.
  */
 export function watchPresence(
-  { topics, options }: Pick<FeatureContext, 'topics' | 'options'>,
+  topics: TopicClient,
+  xr: XrSessions,
   setUnworn: (isUnworn: boolean) => void,
 ): () => void {
-  const { xr } = options.renderer;
-  const events: XrEvents = xr;
   const watching = new AbortController();
   let told = false;
   const check = (): void => {
@@ -23,12 +30,12 @@ export function watchPresence(
     if (isHidden !== told) topics.send('presence', (told = isHidden)).catch(() => {});
   };
   document.addEventListener('visibilitychange', check, { signal: watching.signal });
-  events.addEventListener('sessionstart', check);
-  events.addEventListener('sessionend', check);
+  xr.addEventListener('sessionstart', check);
+  xr.addEventListener('sessionend', check);
   topics.follow('presence', { reset: (isHidden) => ((told = !!isHidden), check()), handle() {} });
   return () => {
     watching.abort();
-    events.removeEventListener('sessionstart', check);
-    events.removeEventListener('sessionend', check);
+    xr.removeEventListener('sessionstart', check);
+    xr.removeEventListener('sessionend', check);
   };
 }

@@ -1,6 +1,5 @@
-import type { Emitter } from '@kinroom/core';
-import type { Member, MemberList, MemberState } from '../avatar/member.ts';
-import type { Emit, RoomEvents } from './room-events.ts';
+import type { BaseMember, BaseMemberList, BaseMemberState } from '../avatar/base-member.ts';
+import type { BaseEmit, BaseOn } from './base-events.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { AttachedVoice } from '../audio/voice/attached-voice.ts';
 import { audioTrackOf } from '../audio/capture/audio-track.ts';
@@ -15,7 +14,7 @@ export interface VoiceOptions {
 
 /** A stream that the app has attached to a member. `voice` is undefined while its code loads. */
 interface Attachment {
-  member: MemberState;
+  member: BaseMemberState;
   voice?: AttachedVoice;
 }
 
@@ -23,12 +22,12 @@ interface Attachment {
 export class RoomAudio {
   readonly microphone = new Microphone();
   readonly voice: Voice;
-  private readonly attachments = new Map<Member, Attachment>();
-  private readonly roster: MemberList;
+  private readonly attachments = new Map<BaseMember, Attachment>();
+  private readonly roster: BaseMemberList;
   private readonly worker: WorkerClient;
-  private readonly emit: Emit;
+  private readonly emit: BaseEmit;
 
-  constructor(room: Pick<Emitter<RoomEvents>, 'on'>, roster: MemberList, worker: WorkerClient, emit: Emit) {
+  constructor(room: { on: BaseOn }, roster: BaseMemberList, worker: WorkerClient, emit: BaseEmit) {
     this.roster = roster;
     this.worker = worker;
     this.emit = emit;
@@ -41,7 +40,7 @@ export class RoomAudio {
     });
   }
 
-  attach(member: Member, stream: MediaStream, { play = true }: VoiceOptions = {}): () => void {
+  attach(member: BaseMember, stream: MediaStream, { play = true }: VoiceOptions = {}): () => void {
     if (member === this.roster.local)
       throw new Error("the wearer's own stream goes to room.microphone.start");
     const state = this.roster.remote.get(member?.id);
@@ -80,13 +79,13 @@ export class RoomAudio {
     }
   }
 
-  private setSpeaking(member: MemberState, speaking: boolean): void {
+  private setSpeaking(member: BaseMemberState, speaking: boolean): void {
     if (member.speaking === speaking) return;
     member.speaking = speaking;
     this.emit('status', member);
   }
 
-  private detach(member: Member): void {
+  private detach(member: BaseMember): void {
     const attachment = this.attachments.get(member);
     if (!attachment) return;
     attachment.voice?.close();

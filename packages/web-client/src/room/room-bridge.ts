@@ -1,6 +1,6 @@
 import type { PairingNotice, PairingOffer, PairingState } from '@kinroom/core';
 import type { BridgeFrame } from '@kinroom/solver-worker';
-import type { Emit } from './room-events.ts';
+import type { BaseEmit } from './base-events.ts';
 import type { Sources } from '../input/sources/sources.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { BridgeSource } from '../input/sources/bridge-source.ts';
@@ -19,10 +19,10 @@ export class RoomBridge {
   private source: BridgeSource | undefined;
   private readonly worker: WorkerClient;
   private readonly sources: Sources;
-  private readonly emit: Emit;
+  private readonly emit: BaseEmit;
 
   /** @internal */
-  constructor(worker: WorkerClient, sources: Sources, emit: Emit) {
+  constructor(worker: WorkerClient, sources: Sources, emit: BaseEmit) {
     this.worker = worker;
     this.sources = sources;
     this.emit = emit;

@@ -2,11 +2,12 @@ import { isSameAppearance, withTimeout } from '@kinroom/core';
 import { RoomError, type ConnectionState, type JoinedEvent, type WorkerEvent } from '@kinroom/solver-worker';
 import type { Voice } from '../audio/voice/voice.ts';
 import type { AvatarManager } from '../avatar/avatar-manager.ts';
+import type { BaseMemberState } from '../avatar/base-member.ts';
 import type { WardrobeDownload } from '../avatar/wardrobe-download.ts';
-import type { RoomSpace } from '../input/room-space.ts';
+import type { BaseTracking } from '../input/base-tracking.ts';
 import type { RoomBridge } from './room-bridge.ts';
 import type { FrameLoop } from './frame-loop.ts';
-import type { Emit } from './room-events.ts';
+import type { BaseEmit } from './base-events.ts';
 import type { Members } from './members.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 
@@ -14,14 +15,15 @@ const LEAVE_TIMEOUT_MS = 2000;
 
 interface Targets {
   worker: WorkerClient;
-  avatars: AvatarManager;
-  wardrobe: WardrobeDownload;
-  space: RoomSpace;
-  roster: Members;
+  /** A headless room has neither. */
+  avatars?: AvatarManager;
+  wardrobe?: WardrobeDownload;
+  space: BaseTracking['space'];
+  roster: Members<BaseMemberState>;
   loop: FrameLoop;
   bridge: RoomBridge;
   voice: Voice;
-  emit: Emit;
+  emit: BaseEmit;
 }
 
 /** The page's side of the connection: its state, and where each of the worker's events goes. */
@@ -66,11 +68,11 @@ export class RoomConnection {
       case 'reconnecting':
         return this.change('reconnecting');
       case 'wardrobe':
-        return avatars.waitForWardrobe(this.targets.wardrobe.start(event.wardrobe).firstAttempt);
+        return avatars?.waitForWardrobe(this.targets.wardrobe!.start(event.wardrobe).firstAttempt);
       case 'reconnected':
         Object.assign(this.limits, event.limits);
         voice.setOffered(event.limits.voices > 0);
-        avatars.setMaxHeight(event.limits.avatarHeight);
+        avatars?.setMaxHeight(event.limits.avatarHeight);
         this.targets.space.scales = event.limits.scale ?? [1, 1];
         loop.forgetPoses();
         if (!isSameAppearance(roster.local.appearance, event.appearance))

@@ -25,7 +25,8 @@ import type { Voice } from '../audio/voice/voice.ts';
 import { RoomBridge } from './room-bridge.ts';
 import type { Backend } from '../render/backend.ts';
 import type { CrowdBudget } from '../render/crowd/levels.ts';
-import { isFile, wishOf, type AvatarWish, type JoinOptions } from './join-options.ts';
+import { isFile, wishOf, type AvatarWish } from './base-options.ts';
+import type { JoinOptions } from './join-options.ts';
 import type { Member, MemberState } from '../avatar/member.ts';
 import { raycast, type MemberHit } from '../avatar/raycast.ts';
 import type { PoseHook } from './pose-hook-list.ts';
@@ -42,7 +43,7 @@ import { watchPresence } from './presence.ts';
 import { Pins } from './pins.ts';
 import { RoomConnection } from './room-connection.ts';
 import { Features } from './features.ts';
-import type { Emit, On } from './room-events.ts';
+import type { Emit, On, RoomEvents } from './room-events.ts';
 import type { WorkerClient } from '../worker/worker-client.ts';
 import type { Expressions } from '../input/sources/expressions.ts';
 import { Share, checkedShare } from '../input/sources/share.ts';
@@ -74,7 +75,7 @@ interface Prepared {
  * button.onclick = () => room.leave();
  * ```
  */
-export class Room<State = unknown> extends AppChannel<State> {
+export class Room<State = unknown> extends AppChannel<State, RoomEvents> {
   /** The wearer's size, extra trackers and platform. */
   readonly body: OwnBody;
   /** Chooses what tracks the wearer's body, face and eyes. */
@@ -123,7 +124,7 @@ export class Room<State = unknown> extends AppChannel<State> {
   /** @internal */
   constructor(options: JoinOptions, { worker, joined, wardrobe, appState, backend }: Prepared) {
     super(worker, appState);
-    const emit: Emit = (type, value) => this.emit(type, value);
+    const emit = ((type: keyof RoomEvents, value: never) => this.emit(type, value)) as Emit;
     for (const state of joined.state) appState.handle(state);
     const avatars = (this.avatars = new AvatarManager({ ...options, backend }, worker, wardrobe.wardrobe, {
       dressed: (member) => emit('dressed', member),
@@ -220,7 +221,7 @@ export class Room<State = unknown> extends AppChannel<State> {
     );
     followModeration(topics, () => emit('moderation', this.moderation));
     topics.handleEvent(joined);
-    this.stopPresence = watchPresence({ topics, options }, (isUnworn) =>
+    this.stopPresence = watchPresence(topics, options.renderer.xr, (isUnworn) =>
       audio.microphone.setUnworn(isUnworn),
     );
     // Last, so that a join that fails leaves no device open.

@@ -1,6 +1,6 @@
 import { Joint, Joints, Pose, quat, vec3, type ViewMessage } from '@kinroom/core';
 import { Placement, spectatorFollower } from '@kinroom/solver-worker';
-import type { Feature, FeatureContext } from './feature.ts';
+import type { Feature, BaseContext } from './feature.ts';
 
 /** The room is told where the camera is at most this often, and only if that has changed. */
 const REPORT_SECONDS = 0.25;
@@ -12,7 +12,7 @@ const camera = new Placement();
 const point = vec3.create();
 
 /** Keeps `room.spectators`, and on a spectator's page follows its camera. */
-export function start(context: FeatureContext): Feature {
+export function start(context: BaseContext): Feature {
   const { topics, roster, options, emit } = context;
   topics.follow(
     'spectators',
@@ -22,11 +22,11 @@ export function start(context: FeatureContext): Feature {
 }
 
 class OwnCamera implements Feature {
-  private readonly context: FeatureContext;
+  private readonly context: BaseContext;
   private untilReport = 0;
   private reported = '';
 
-  constructor(context: FeatureContext) {
+  constructor(context: BaseContext) {
     this.context = context;
     context.tracking.space.isLimited = false;
     context.on('connection', () => (this.reported = ''));

@@ -1,5 +1,5 @@
 import { BYTES_DOWN_AT, BYTES_UP_AT, LOSS_AT, ROUND_TRIP_AT, WORKER_MS_AT } from '@kinroom/solver-worker';
-import type { Member } from '../avatar/member.ts';
+import type { BaseMember } from '../avatar/base-member.ts';
 
 /** What a room costs. The object is reused, and changes once a second while `room.update` is being called. */
 export interface RoomStats {
@@ -96,7 +96,7 @@ export class StatsMeter {
   }
 
   /** Counts the age of each near member's pose at `frameTime`. */
-  addPoseAges(remotes: ReadonlyMap<number, Member>, frameTime: number): void {
+  addPoseAges(remotes: ReadonlyMap<number, BaseMember>, frameTime: number): void {
     for (const { hasPose, away, tier, poseTime } of remotes.values())
       if (hasPose && !away && tier === 'near') this.poseAge.add(frameTime - poseTime);
   }

@@ -1,5 +1,5 @@
 import { transfer } from 'comlink';
-import type { Member, MemberState } from '../../avatar/member.ts';
+import type { BaseMemberState } from '../../avatar/base-member.ts';
 import { lipsScriptUrl } from '../../worker/lips-script-url.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
 import { CaptureNode, loadLipModel } from '../capture/capture-node.ts';
@@ -10,7 +10,7 @@ import { StreamInput } from '../capture/stream-input.ts';
 
 /** One member's sound from an app's own voice service. */
 export class AttachedVoice {
-  private readonly member: MemberState;
+  private readonly member: BaseMemberState;
   private readonly lease = leaseContext();
   private readonly input: StreamInput;
   private readonly panner: HeadPanner | undefined;
@@ -18,7 +18,7 @@ export class AttachedVoice {
   private worker: WorkerClient | undefined;
   private isClosed = false;
 
-  constructor(member: MemberState, track: MediaStreamTrack, play: boolean) {
+  constructor(member: BaseMemberState, track: MediaStreamTrack, play: boolean) {
     this.member = member;
     this.input = new StreamInput(this.lease.context, track);
     this.applyStatus();
@@ -44,7 +44,7 @@ export class AttachedVoice {
     this.capture?.setMuted(muted || blocked || hidden);
   }
 
-  place(local: Member, falloff: Falloff): void {
+  place(local: BaseMemberState, falloff: Falloff): void {
     this.panner?.place(this.member, local, falloff);
   }
 

@@ -1,4 +1,4 @@
-import type { Member } from '../../avatar/member.ts';
+import type { BaseMember } from '../../avatar/base-member.ts';
 
 /** How a voice fades with distance, by the formulas of Web Audio's `PannerNode`. */
 export interface FalloffOptions {
@@ -13,7 +13,7 @@ export interface FalloffOptions {
 }
 
 /** One of Web Audio's models, or a function that gives a speaker's level from 0 to 1, each frame. */
-export type Falloff = FalloffOptions | ((metres: number, speaker: Member) => number);
+export type Falloff = FalloffOptions | ((metres: number, speaker: BaseMember) => number);
 
 export function checkedFalloff(given: Falloff = {}): Falloff {
   if (typeof given === 'function') return given;

@@ -1,13 +1,16 @@
-import { voiceScale } from '@kinroom/core';
-import { Quaternion, Vector3 } from 'three';
-import type { Member } from '../../avatar/member.ts';
+import { Joint, vec3, voiceScale, type Vec3 } from '@kinroom/core';
+import type { BaseMemberState } from '../../avatar/base-member.ts';
 import type { Falloff } from './falloff.ts';
 import { isHeardAnywhere, voiceGain } from './voice-gain.ts';
 import { Output } from '../output/output.ts';
 
-const offset = new Vector3();
-const ears = new Vector3();
-const turn = new Quaternion();
+const offset = vec3.create();
+const ears = vec3.create();
+
+function eyesOf(out: Vec3, member: BaseMemberState): Vec3 {
+  const { positions } = member.currentJoints();
+  return vec3.lerp(out, positions[Joint.leftEye], positions[Joint.rightEye], 0.5);
+}
 
 /** Plays a sound from a member's head, as the wearer's head hears it. */
 export class HeadPanner {
@@ -21,22 +24,20 @@ export class HeadPanner {
   }
 
   /** The context's listener stays at its origin and stands for the wearer, so that rooms can share a context. */
-  place(speaker: Member, local: Member, falloff: Falloff): void {
+  place(speaker: BaseMemberState, local: BaseMemberState, falloff: Falloff): void {
     if (isHeardAnywhere(speaker)) this.level.gain.value = 1;
     // A spectator has no pose to show, and yet has ears.
     if (!speaker.hasPose || !(local.hasPose || local.poseTime > 0)) return;
-    speaker
-      .jointPosition('eyes', offset)
-      .sub(local.jointPosition('eyes', ears))
-      .divideScalar(voiceScale(speaker.scale, local.scale))
-      .applyQuaternion(local.jointRotation('head', turn).invert());
+    const turn = local.currentJoints().rotations[Joint.head];
+    vec3.untransform(offset, eyesOf(ears, local), turn, eyesOf(offset, speaker));
+    const metres = vec3.length(vec3.scale(offset, offset, 1 / voiceScale(speaker.scale, local.scale)));
     // Audio parameters are 32-bit, and throw at whatever is not finite as such.
-    if (!Number.isFinite(Math.fround(offset.length()))) return;
-    this.level.gain.value = voiceGain(falloff, offset.length(), speaker);
+    if (!Number.isFinite(Math.fround(metres))) return;
+    this.level.gain.value = voiceGain(falloff, metres, speaker);
     // A head faces +Z, and the listener −Z.
-    this.node.positionX.value = -offset.x;
-    this.node.positionY.value = offset.y;
-    this.node.positionZ.value = -offset.z;
+    this.node.positionX.value = -offset[0];
+    this.node.positionY.value = offset[1];
+    this.node.positionZ.value = -offset[2];
   }
 
   close(): void {

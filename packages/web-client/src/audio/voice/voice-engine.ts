@@ -1,7 +1,7 @@
 import { loadOwnFile } from '@kinroom/core';
 import type { VoiceStats } from '@kinroom/solver-worker';
 import { transfer } from 'comlink';
-import type { Member, MemberList } from '../../avatar/member.ts';
+import type { BaseMember, BaseMemberList } from '../../avatar/base-member.ts';
 import { libopusScriptUrl } from '../../worker/libopus-script-url.ts';
 import { voiceScriptUrl } from '../../worker/voice-script-url.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
@@ -21,11 +21,11 @@ const STATS_MS = 500;
 /** What the engine needs of its room, and how it reports back. */
 export interface VoiceHost {
   worker: WorkerClient;
-  roster: MemberList;
+  roster: BaseMemberList;
   microphone: Microphone;
-  volumeOf(member: Member): number;
+  volumeOf(member: BaseMember): number;
   falloff(): Falloff;
-  played(member: Member, seconds: number): void;
+  played(member: BaseMember, seconds: number): void;
   counted(stats: VoiceStats): void;
   changed(state: 'on' | 'suspended'): void;
 }

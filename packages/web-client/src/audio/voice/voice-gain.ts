@@ -1,13 +1,13 @@
 import { clamp } from '@kinroom/core';
-import type { Member } from '../../avatar/member.ts';
+import type { BaseMember } from '../../avatar/base-member.ts';
 import type { Falloff, FalloffOptions } from './falloff.ts';
 
 /** A host, and someone in the wearer's group. */
-export const isHeardAnywhere = ({ voiceReach, voiceGroup }: Member): boolean =>
+export const isHeardAnywhere = ({ voiceReach, voiceGroup }: BaseMember): boolean =>
   voiceReach === 'room' || voiceGroup !== undefined;
 
 /** A speaker's level at a distance, from 0 to 1. `falloff` has been checked. */
-export function voiceGain(falloff: Falloff, metres: number, speaker: Member): number {
+export function voiceGain(falloff: Falloff, metres: number, speaker: BaseMember): number {
   if (isHeardAnywhere(speaker)) return 1;
   if (typeof falloff === 'function') return clamp(Number(falloff(metres, speaker)) || 0, 0, 1);
   const { model, refDistance, rolloffFactor, maxDistance } = falloff as Required<FalloffOptions>;

@@ -1,4 +1,4 @@
-import type { Member } from '../../avatar/member.ts';
+import type { BaseMemberState } from '../../avatar/base-member.ts';
 import { HeadPanner } from './head-panner.ts';
 import { PLAYER_NAME } from '../sound-format.ts';
 
@@ -8,14 +8,14 @@ const FADE_OUT_MS = 80;
 
 /** One member's relayed voice, from the worker's port to their head. */
 export class VoicePlayer {
-  readonly member: Member;
+  readonly member: BaseMemberState;
   readonly panner: HeadPanner;
   private readonly node: AudioWorkletNode;
   private readonly output: GainNode;
 
   constructor(
     context: AudioContext,
-    member: Member,
+    member: BaseMemberState,
     sounds: MessagePort,
     volume: number,
     played: (seconds: number) => void,

@@ -1,6 +1,6 @@
 import { Emitter } from '@kinroom/core';
 import type { VoiceStats } from '@kinroom/solver-worker';
-import type { Member } from '../../avatar/member.ts';
+import type { BaseMember } from '../../avatar/base-member.ts';
 import { checkedFalloff, type Falloff } from './falloff.ts';
 import type { VoiceEngine, VoiceHost } from './voice-engine.ts';
 
@@ -46,7 +46,7 @@ export class Voice extends Emitter<{ state: VoiceState }> {
   private readonly context: VoiceContext;
   private readonly report: (error: Error) => void;
   private readonly volumes = new Map<string, number>();
-  private readonly seconds = new WeakMap<Member, number>();
+  private readonly seconds = new WeakMap<BaseMember, number>();
   private current: VoiceState = 'off';
   private run: AbortController | undefined;
   private overall = 1;
@@ -100,18 +100,18 @@ export class Voice extends Emitter<{ state: VoiceState }> {
   }
 
   /** One member's volume: what `setVolume` set, or else 1. */
-  volumeOf(member: Member): number {
+  volumeOf(member: BaseMember): number {
     return this.volumes.get(member.identity) ?? 1;
   }
 
   /** Sets one member's volume, from 0 to 2. It holds for their identity, also if they leave and come back. At 0 the room sends someone else's voice instead. */
-  setVolume(member: Member, volume: number): void {
+  setVolume(member: BaseMember, volume: number): void {
     this.volumes.set(member.identity, checkedVolume(volume));
     this.engine?.applyVolumes();
   }
 
   /** How much of a member's relayed voice has been played so far. */
-  secondsHeard(member: Member): number {
+  secondsHeard(member: BaseMember): number {
     return this.seconds.get(member) ?? 0;
   }
 

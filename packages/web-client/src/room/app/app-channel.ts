@@ -1,12 +1,11 @@
 import type { Schema, StateCallbackStrategy } from '@colyseus/schema';
 import { Emitter } from '@kinroom/core';
 import { Inbox, unwrap, type MessageType, type WorkerEvent } from '@kinroom/solver-worker';
-import type { RoomEvents } from '../room-events.ts';
 import type { WorkerClient } from '../../worker/worker-client.ts';
 import type { AppState } from './app-state.ts';
 
 /** The side of a room that reaches an app's own state and messages, under the names that Colyseus gives them. */
-export class AppChannel<State> extends Emitter<RoomEvents> {
+export class AppChannel<State, Events extends { error: Error }> extends Emitter<Events> {
   /** @internal */
   protected readonly worker: WorkerClient;
   private readonly appState: AppState;
