@@ -2,7 +2,7 @@
 import { globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { minify } from 'terser';
-import { build, type Plugin, type Rolldown } from 'vite';
+import { build, minifySync, type Plugin, type Rolldown } from 'vite';
 import { aframeThree } from './aframe-three.ts';
 import { ROOT, source } from './build-lobby.ts';
 import { dropAssignedFields } from './drop-assigned-fields.ts';
@@ -54,7 +54,8 @@ async function minifyFurther(file: string): Promise<void> {
     // An app's bundler reads these.
     format: { preserve_annotations: true, comments: /@vite-ignore|webpackIgnore/ },
   });
-  writeFileSync(file, code!);
+  // No app's bundler goes over the worker again, and this pass writes what compresses better.
+  writeFileSync(file, file.endsWith('worker.js') ? minifySync(file, code!, { module: true }).code : code!);
 }
 
 async function bundle(
