@@ -173,7 +173,12 @@ export default async function body(args: string[], isQuick: boolean): Promise<ob
     heightWithin3CmAt5SecondsPercent: settled.times(100),
     seatedOrChild: {
       captures: seatedOrChild(starts),
-      ...(!isQuick && { headsets: seatedOrChild(readTraces().map(({ frames }) => frames)) }),
+      ...(!isQuick && {
+        headsets: seatedOrChild(
+          readTraces().map(({ frames }) => frames),
+          true,
+        ),
+      }),
     },
     // The stride was fitted to these same walks.
     ...(!isQuick &&

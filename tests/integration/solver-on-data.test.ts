@@ -30,12 +30,13 @@ import { dataPath, describeWithData } from '../support/data.ts';
 import { Rehearsal, engine, largestStep, soleHeight } from '../support/person.ts';
 
 const take = (name) => readTakeAtWrists(listTakes().find(({ file }) => file.includes(name)));
+let traces;
+const recordings = () => (traces ??= readTraces());
 
 describeWithData('the solver on real input', () => {
   test("solves every recording with no non-finite value, no pop beyond the input's own, and straight legs when upright", () => {
-    const recordings = readTraces();
-    expect(recordings.length).toBe(15);
-    for (const { name, frames } of recordings) {
+    expect(recordings().length).toBe(15);
+    for (const { name, frames } of recordings()) {
       const motion = solveTracking({ frames }, { engine });
       const [pose, joints] = [new Pose(), [new Joints(), new Joints()]];
       // One recording has its origin at the head.
@@ -82,6 +83,14 @@ describeWithData('the solver on real input', () => {
       expect.soft(lowest, `${name}: the lowest knee`).toBeGreaterThan(-0.01);
       expect.soft(bent, `${name}: upright frames with both knees bent`).toBeLessThanOrEqual(0.15 * upright);
     }
+  });
+
+  test('shows the seated wearer of a Quest as a seated adult throughout, from wrists alone', () => {
+    const { frames } = recordings().find(({ name }) => name === 'quest');
+    const motion = solveTracking({ frames });
+    const pose = new Pose();
+    const heights = frames.map((_, at) => motion.frame(at, pose).shape.height);
+    expect(Math.min(...heights)).toBeGreaterThan(1.55);
   });
 
   // A headset has no skeleton to give, so it takes the first path.

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-HIDDEN = 20
+HIDDEN = 16
 # As in seated-guess.ts.
 WEIGHT_STEP, SIZE_UNIT = 1 / 32, 0.1
 

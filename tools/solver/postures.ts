@@ -177,6 +177,32 @@ export function holdingControllers(
   };
 }
 
+/** Hands that go anywhere before the chest and the face, each in its own way, as at a menu or in a game. */
+export function reachingAbout(random: Random): (pose: Pose, seconds: number) => void {
+  const sides = ARMS.map(() => ({
+    outward: random.between(-55, 25),
+    upward: random.between(-55, 45),
+    reach: random.between(0.35, 0.85),
+    wander: [25, 25, 0.2].map((extent) => random.glances(extent)),
+    elbowOut: random.between(0.2, 1.2),
+    wrist: random.turn(28 * DEGREE),
+  }));
+  return (pose, seconds) => {
+    const { positions, rotations } = joints.update(pose, 0, BODY_BONE_COUNT);
+    quat.fromAxisAngle(facing, vec3.Y, quat.heading(rotations[Joint.upperChest]));
+    sides.forEach(({ outward, upward, reach, wander, elbowOut, wrist }, side) => {
+      const { upper, lower, end, sign } = ARMS[side];
+      const [yaw, pitch] = [sign * (outward + wander[0](seconds)), -upward - wander[1](seconds)];
+      quat.multiply(turn, facing, quat.fromYawPitchRoll(turn, yaw * DEGREE, pitch * DEGREE, 0));
+      const metres = (reach + wander[2](seconds) / 2) * (pose.shape.lengths[lower] + pose.shape.lengths[end]);
+      vec3.addScaled(ankle, positions[upper], vec3.rotate(ankle, turn, vec3.Z), metres);
+      vec3.rotate(knee, facing, vec3.set(knee, sign * elbowOut, -1, -0.3));
+      bendLimb(pose, joints, LIMBS[side], ankle, knee);
+      quat.copy(pose.rotations[end], wrist);
+    });
+  };
+}
+
 /** Lays one hand or both on the thighs or on a table. `amount` goes from 0 for the pose's own arms to 1. */
 export function restingHands(mayHaveTable: boolean, random: Random): (pose: Pose, amount: number) => void {
   const table = mayHaveTable && random.chance(0.4) ? random.between(0.76, 0.86) : undefined;

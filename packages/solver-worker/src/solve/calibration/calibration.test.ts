@@ -228,6 +228,7 @@ function resting(eyes, size, [out, down, ahead], pitch) {
 test.each([
   ['an adult with their hands in their lap', true, resting(1.2, 1, [0.14, 0.58, 0.17], -20)],
   ['a tall adult at a table', true, resting(1.35, 1.08, [0.18, 0.49, 0.25], 0)],
+  ['an adult who holds controllers before their chest', true, resting(1.22, 1, [0.15, 0.35, 0.3], 30)],
   ['a child whose arms hang', false, resting(1.2, 0.755, [0.21, 0.72, -0.07], -85)],
   ['a child who holds controllers low', false, resting(1.2, 0.755, [0.2, 0.64, 0.08], -45)],
   ['a short adult who holds controllers up', false, resting(1.38, 0.87, [0.18, 0.42, 0.2], 15)],
@@ -256,4 +257,45 @@ test("a child's bare hands outweigh a doubtful posture", () => {
     return rehearsal.solver.calibration.seated;
   });
   expect([withControllers, withHands]).toEqual([true, false]);
+});
+
+test('someone who steps away as they get up does not shrink, or leave the floor', () => {
+  const frames = new Rehearsal({ rate: 30 }).run(3, (t) => {
+    const person = standing({ drop: 0.42 * smoothstep(1.7, 0.5, t) });
+    for (const values of Object.values(person)) values[2] -= 1.2 * smoothstep(0.3, 1.5, t);
+    return person;
+  });
+  expect(Math.min(...frames.map(sizeOf))).toBeGreaterThan(0.93);
+  expect(
+    Math.max(...frames.map((frame) => Math.min(soleHeight(frame), soleHeight(frame, 'right')))),
+  ).toBeLessThan(0.08);
+});
+
+test('hands far from a head near the floor do not make a giant', () => {
+  const frames = new Rehearsal({ rate: 30, engine: undefined }).run(5, () =>
+    resting(0.85, 1, [0.3, 0.1, 0.6], 0),
+  );
+  expect(Math.max(...frames.map(sizeOf))).toBeLessThan(1.21);
+});
+
+test('a wrong first guess is put right by what follows, with no pop', () => {
+  const rehearsal = new Rehearsal();
+  const [lap, hanging] = [
+    resting(1.2, 1, [0.14, 0.58, 0.17], -20),
+    resting(1.2, 0.755, [0.21, 0.72, -0.07], -85),
+  ];
+  for (const [first, then] of [
+    [lap, hanging],
+    [hanging, lap],
+  ]) {
+    rehearsal.solver.recalibrate();
+    rehearsal.run(1, () => first);
+    expect(rehearsal.solver.calibration.seated).toBe(first === lap);
+    const frames = rehearsal.run(6, () => then);
+    expect(rehearsal.solver.calibration.seated).toBe(then === lap);
+    expect(largestStep(frames, 'hips')).toBeLessThan(0.015);
+    // A running foot does about 6 m/s.
+    for (const joint of ['leftLowerLeg', 'leftFoot'])
+      expect(largestStep(frames, joint) * rehearsal.rate).toBeLessThan(6);
+  }
 });

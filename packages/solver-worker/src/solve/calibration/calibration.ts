@@ -33,6 +33,8 @@ const SMALLEST_ADULT_HAND = 0.82;
 const LARGEST_GUESS = 1.2;
 /** The guess counts only until they have gone this far. */
 const WALKED_METRES = 0.6;
+/** Eyes this many times as high as their estimate may be on the way up from a seat. */
+const RISING = 1.02;
 /** A full reach over the arm's length. It is above 1 because the shoulder comes forward too. */
 const REACH_PER_ARM = 1.03;
 
@@ -157,9 +159,11 @@ export class Calibration {
   }
 
   private step(): boolean {
-    const size = this.wantedSize();
-    const armRatio = this.wantedArmRatio(size);
     const { snapsToEstimate } = this;
+    let size = this.wantedSize();
+    // The estimate lags behind someone who gets up, and a body that shrank to it would hang in the air.
+    if (!snapsToEstimate && this.height.current > RISING * this.guessedAt) size = Math.max(size, this.size);
+    const armRatio = this.wantedArmRatio(size);
     const moves =
       snapsToEstimate ||
       Math.abs(size - this.size) > STEP / 2 ||
@@ -203,9 +207,10 @@ export class Calibration {
     if (!(seated ?? looksSeated) || (seated && wasSeenStanding)) return byEyes;
     const bySeat = byEyes / SEATED_SHARE;
     if (seated) return bySeat;
+    // A reach is measured from the shoulders that are shown, so with no bound it would grow with the body.
     return looksAdult
       ? clamp(guess.size, 1.1 * byEyes, LARGEST_GUESS)
-      : Math.max(byLimbs, Math.min(bySeat, 1));
+      : clamp(byLimbs, Math.min(bySeat, 1), Math.max(bySeat, 1));
   }
 
   /** A reach shows that arms are long at once, but that they are short only after a while. */

@@ -26,7 +26,7 @@ const isReal = ({ kind }: { kind: TrackerKind }): boolean =>
 
 /**
  * Tells an adult who sits from a child who stands with their eyes at the same height. A small fitted network judges
- * where each wrist is held and how the head sways, and its answers are averaged. tools/solver/seated-guess.ts fits it.
+ * where each wrist is held and how the head sways, and its answers are averaged. tools/solver/fit_seated.py fits it.
  */
 export class SeatedGuess {
   /** That the person sits. It is 0 until a wrist has been seen. */
