@@ -7,7 +7,7 @@ import { Bot } from '@kinroom/cli';
 import { createServer } from '@kinroom/room-server';
 import type { Browser } from 'playwright-core';
 import { ROOT } from '../scripts/build-lobby.ts';
-import { buildWeb } from '../scripts/build-web.ts';
+import { buildClient } from '../scripts/build-web.ts';
 import { launchChromium } from '../scripts/chromium.ts';
 import {
   SMALLEST_APP,
@@ -37,7 +37,7 @@ async function install(project: string): Promise<void> {
   writeFileSync(join(project, 'package.json'), '{}');
   copyFileSync(join(ROOT, 'package.json'), join(project, 'node_modules/kinroom/package.json'));
   symlinkSync(join(ROOT, 'node_modules/three'), join(project, 'node_modules/three'), 'junction');
-  await buildWeb(join(project, WEB));
+  await buildClient(join(project, WEB));
 }
 
 /** The median of some visits, each with an empty cache. */

@@ -5,6 +5,7 @@ import { minify } from 'terser';
 import { build, minifySync, type Plugin, type Rolldown } from 'vite';
 import { aframeThree } from './aframe-three.ts';
 import { ROOT, source } from './build-lobby.ts';
+import { builtWorkers } from './built-workers.ts';
 import { dropAssignedFields } from './drop-assigned-fields.ts';
 
 const OUTPUT = {
@@ -21,11 +22,11 @@ type Variant = Rolldown.RolldownOptions & { pagePlugins?: Plugin[] };
 
 /** The whole client again, in chunks that take three.js from A-Frame. Its workers and data are the same files. */
 const AFRAME: Variant = {
-  pagePlugins: [aframeThree],
+  pagePlugins: [aframeThree, builtWorkers],
   external: [],
   output: { ...OUTPUT, chunkFileNames: 'aframe-[hash].js' },
 };
-const HEADLESS: Variant = { output: { ...OUTPUT, chunkFileNames: 'headless-[hash].js' } };
+const HEADLESS: Variant = { pagePlugins: [builtWorkers], output: { ...OUTPUT, chunkFileNames: 'headless-[hash].js' } };
 const REACT: Variant = {
   external: ['@kinroom/web-client', '@react-three/fiber', 'react', 'three'],
   output: { ...OUTPUT, paths: { '@kinroom/web-client': './client.js' }, postBanner: "'use client';" },
@@ -95,7 +96,12 @@ async function bundle(
   });
 }
 
-export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<void> {
+function makeUrlsPlain(files: string[]): void {
+  for (const file of files) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
+}
+
+/** `kinroom/client`, and the entries that share its chunks. */
+export async function buildClient(outDir: string, ...plugins: Plugin[]): Promise<void> {
   const entry = {
     client: source('web-client'),
     join: source('web-client', 'join-entry.ts'),
@@ -103,14 +109,19 @@ export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<vo
     solver: source('solver-worker', 'public.ts'),
   };
   await bundle(outDir, entry, plugins, true);
-  // Built apart, or the code that it shares would split a room's first download into more files.
+  const scripts = globSync(join(outDir, '*.js'));
+  makeUrlsPlain(scripts);
+  for (const file of globSync(join(outDir, '{worker,join-*,origins-*}.js'))) await minifyFurther(file);
+  if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new URL("./worker.js?no-inline",')))
+    throw new Error("the worker's URL was not found in the client bundle");
+}
+
+export async function buildWeb(outDir: string, ...plugins: Plugin[]): Promise<void> {
+  await buildClient(outDir, ...plugins);
+  // Built apart, or the code that they share would split a room's first download into more files.
   await bundle(outDir, { webcam: source('web-client', 'webcam.ts') }, plugins, false);
   await bundle(outDir, { aframe: source('web-client', 'aframe.ts') }, plugins, false, AFRAME);
   await bundle(outDir, { react: source('web-client', 'react.ts') }, plugins, false, REACT);
   await bundle(outDir, { headless: source('web-client', 'headless.ts') }, plugins, false, HEADLESS);
-  const scripts = globSync(join(outDir, '*.js'));
-  for (const file of scripts) writeFileSync(file, withPlainUrls(readFileSync(file, 'utf8')));
-  for (const file of globSync(join(outDir, '{worker,join-*,origins-*}.js'))) await minifyFurther(file);
-  if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new URL("./worker.js?no-inline",')))
-    throw new Error("the worker's URL was not found in the client bundle");
+  makeUrlsPlain(globSync(join(outDir, '*.js')));
 }
