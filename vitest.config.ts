@@ -6,6 +6,9 @@ const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlin
   test: { ...test, sequence: { groupOrder: ++groupOrder } },
 });
 
+/** Its time limits are those of `unit`. */
+const ON_THE_PACKAGE = { globalSetup: 'tests/package/setup.ts', testTimeout: 400_000, hookTimeout: 400_000 };
+
 export default defineConfig({
   test: {
     testTimeout: 120_000,
@@ -30,20 +33,19 @@ export default defineConfig({
       project({ name: 'realtime', include: ['tests/realtime/**/*.test.ts'], fileParallelism: false }),
       // Each benchmark's command, at a small size.
       project({ name: 'bench', include: ['tests/bench/**/*.test.ts'], maxWorkers: 2, maxConcurrency: 3 }),
-      // Firefox and WebKitGTK. `npm run test-engines` installs them and runs these, and `npm test` does neither.
-      ...(process.env.KINROOM_ENGINES
-        ? [project({ name: 'engines', include: ['tests/engines/**/*.test.ts'], fileParallelism: false })]
-        : []),
       // The package as it is installed. It is packed from dist/, so build first.
-      project({
-        name: 'package',
-        include: ['tests/package/**/*.test.ts'],
-        globalSetup: 'tests/package/setup.ts',
-        maxWorkers: 3,
-        // As with `unit`.
-        testTimeout: 400_000,
-        hookTimeout: 400_000,
-      }),
+      project({ name: 'package', include: ['tests/package/**/*.test.ts'], maxWorkers: 3, ...ON_THE_PACKAGE }),
+      // Only `npm run test-interop` installs what these need.
+      ...(process.env.KINROOM_INTEROP
+        ? [
+            project({
+              name: 'interop',
+              include: ['tests/interop/**/*.test.ts'],
+              fileParallelism: false,
+              ...ON_THE_PACKAGE,
+            }),
+          ]
+        : []),
     ],
   },
 });

@@ -26,7 +26,10 @@ const AFRAME: Variant = {
   external: [],
   output: { ...OUTPUT, chunkFileNames: 'aframe-[hash].js' },
 };
-const HEADLESS: Variant = { pagePlugins: [builtWorkers], output: { ...OUTPUT, chunkFileNames: 'headless-[hash].js' } };
+const HEADLESS: Variant = {
+  pagePlugins: [builtWorkers],
+  output: { ...OUTPUT, chunkFileNames: 'headless-[hash].js' },
+};
 const REACT: Variant = {
   external: ['@kinroom/web-client', '@react-three/fiber', 'react', 'three'],
   output: { ...OUTPUT, paths: { '@kinroom/web-client': './client.js' }, postBanner: "'use client';" },

@@ -13,6 +13,8 @@ export const builtWorkers: Plugin = {
   resolveId: (id) => (id.endsWith(QUERY) ? PREFIX + basename(id, QUERY) : undefined),
   load(id) {
     if (id.startsWith(PREFIX)) return `export default ${urlOf(id.slice(PREFIX.length))};`;
-    return id.endsWith('/worker/worker-url.ts') ? `export const workerUrl = () => ${urlOf('worker')};` : undefined;
+    return id.endsWith('/worker/worker-url.ts')
+      ? `export const workerUrl = () => ${urlOf('worker')};`
+      : undefined;
   },
 };

@@ -4,6 +4,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT, installOldestNode, npmInstall, run } from './programs.ts';
 
+/** They take long to install, and only tests/interop uses them. */
+const FRAMEWORKS = [
+  '@iwsdk/core',
+  '@react-three/xr',
+  'aframe',
+  'babylonjs',
+  'babylonjs-loaders',
+  'super-three',
+];
+
 export default async function setup({ provide }) {
   const app = realpathSync(mkdtempSync(join(tmpdir(), 'kinroom-app-')));
   const remove = () => rmSync(app, { recursive: true, force: true });
@@ -17,6 +27,8 @@ export default async function setup({ provide }) {
     });
     const [[{ filename, files }]] = await Promise.all([packing.then(JSON.parse), installOldestNode()]);
     await run('npm', ['pkg', 'set', `dependencies.kinroom=file:${filename}`], { cwd: app });
+    if (!process.env.KINROOM_INTEROP)
+      await run('npm', ['pkg', 'delete', ...FRAMEWORKS.map((name) => `dependencies.${name}`)], { cwd: app });
     await npmInstall([], { cwd: app, node: 20 });
     provide('app', app);
     provide('packed', files);

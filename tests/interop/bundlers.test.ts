@@ -18,9 +18,9 @@ import { scratchFolder } from '../support/cli.ts';
 import { compressedAvatar } from '../support/compressed-avatar.ts';
 import { startPathProxy } from '../support/path-proxy.ts';
 import { filledStore, storedAvatar } from '../support/uploads.ts';
-import { binOf, expectExports, expectTypes, serve } from './checks.ts';
-import { SOON, expectMoving, expectOptionalParts, launchWithMicrophone, openPage } from './pages.ts';
-import { ROOT, npmInstall, run, start } from './programs.ts';
+import { binOf, expectExports, expectTypes, serve } from '../package/checks.ts';
+import { SOON, expectMoving, expectOptionalParts, launchWithMicrophone, openPage } from '../package/pages.ts';
+import { ROOT, npmInstall, run, start } from '../package/programs.ts';
 
 const secret = 'a secret that is long enough for this test';
 const project = scratchFolder(afterAll);

@@ -5,9 +5,9 @@ import { Bot } from '@kinroom/cli';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { serveFolder } from '../../bench/load/site.ts';
 import { freePort } from '../../scripts/redis.ts';
-import { serve } from './checks.ts';
-import { SOON, launchWithMicrophone, openPage, photograph } from './pages.ts';
-import { run, start } from './programs.ts';
+import { serve } from '../package/checks.ts';
+import { SOON, launchWithMicrophone, openPage, photograph } from '../package/pages.ts';
+import { run, start } from '../package/programs.ts';
 
 const app = inject('app');
 const vite = join(app, 'node_modules/.bin/vite');

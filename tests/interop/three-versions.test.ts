@@ -12,7 +12,7 @@ import { scratchFolder } from '../support/cli.ts';
 import { compressedAvatar } from '../support/compressed-avatar.ts';
 import { withJson } from '../support/glb.ts';
 import { SHEET_POSES } from '../support/sheet-poses.ts';
-import { SOON, launchWithMicrophone, openPage } from './pages.ts';
+import { SOON, launchWithMicrophone, openPage } from '../package/pages.ts';
 
 const app = inject('app');
 const ENDS = ['super-three', 'three'];

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../support/cli.ts';
-import { MAIN_EXPORTS, expectExports, expectLobby, expectTypes, serve } from './checks.ts';
-import { ROOT, npmInstall, run } from './programs.ts';
+import { MAIN_EXPORTS, expectExports, expectLobby, expectTypes, serve } from '../package/checks.ts';
+import { ROOT, npmInstall, run } from '../package/programs.ts';
 
 test('npm on Node 20 installs the last commit from a git URL', { timeout: 600_000 }, async () => {
   const app = scratchFolder();

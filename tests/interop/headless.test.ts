@@ -10,8 +10,8 @@ import { serveFolder } from '../../bench/load/site.ts';
 import { speak, toWav } from '../../scripts/speech.ts';
 import { standingAt } from '../support/poses.ts';
 import { startProxy } from '../support/proxy.ts';
-import { SOON, launchWithMicrophone, openPage, photograph } from './pages.ts';
-import { ROOT, run, start } from './programs.ts';
+import { SOON, launchWithMicrophone, openPage, photograph } from '../package/pages.ts';
+import { ROOT, run, start } from '../package/programs.ts';
 
 const app = inject('app');
 const HUM = {
