@@ -35,8 +35,8 @@ export default defineConfig({
       project({ name: 'bench', include: ['tests/bench/**/*.test.ts'], maxWorkers: 2, maxConcurrency: 3 }),
       // The package as it is installed. It is packed from dist/, so build first.
       project({ name: 'package', include: ['tests/package/**/*.test.ts'], maxWorkers: 3, ...ON_THE_PACKAGE }),
-      // Only `npm run test-interop` installs what these need.
-      ...(process.env.KINROOM_INTEROP
+      // Only `npm run test-slow` installs what these need.
+      ...(process.env.KINROOM_SLOW
         ? [
             project({
               name: 'interop',

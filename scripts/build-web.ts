@@ -47,19 +47,22 @@ function withPlainUrls(code: string): string {
 }
 
 /**
- * Terser finds 2 % more than Vite's minifier, but is slow, so it gets only the first download's large files. It may not
+ * Terser finds 2 % more than Vite's minifier, but is slow, so it gets only the first download's files. It may not
  * move a function to where it is called, which would make a closure in every frame.
  */
 async function minifyFurther(file: string): Promise<void> {
   const { code } = await minify(readFileSync(file, 'utf8'), {
     module: true,
     ecma: 2020,
-    compress: { passes: 2, reduce_funcs: false, inline: 1 },
+    compress: { passes: 2, reduce_funcs: false, keep_fargs: false },
     // An app's bundler reads these.
     format: { preserve_annotations: true, comments: /@vite-ignore|webpackIgnore/ },
   });
-  // No app's bundler goes over the worker again, and this pass writes what compresses better.
-  writeFileSync(file, file.endsWith('worker.js') ? minifySync(file, code!, { module: true }).code : code!);
+  // No app's bundler goes over a worker's scripts again, and this pass writes what compresses better.
+  writeFileSync(
+    file,
+    /(worker|script)\.js$/.test(file) ? minifySync(file, code!, { module: true }).code : code!,
+  );
 }
 
 async function bundle(
@@ -114,7 +117,8 @@ export async function buildClient(outDir: string, ...plugins: Plugin[]): Promise
   await bundle(outDir, entry, plugins, true);
   const scripts = globSync(join(outDir, '*.js'));
   makeUrlsPlain(scripts);
-  for (const file of globSync(join(outDir, '{worker,join-*,origins-*}.js'))) await minifyFurther(file);
+  for (const file of globSync(join(outDir, '{worker,springs-script,join-*,origins-*,pose-*,teleport-*}.js')))
+    await minifyFurther(file);
   if (!scripts.some((file) => readFileSync(file, 'utf8').includes('new URL("./worker.js?no-inline",')))
     throw new Error("the worker's URL was not found in the client bundle");
 }

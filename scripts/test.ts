@@ -1,4 +1,4 @@
-// `npm test`: formatting, lint, imports, types and every test. Arguments go to Vitest.
+// `npm test`: formatting, lint, imports, types and the tests, but for the slow ones. Arguments go to Vitest.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
@@ -60,7 +60,7 @@ await checking;
 if (failures.length === 0 && words.length > 0) await run(['vitest run', ...words].join(' '));
 else if (failures.length === 0) {
   await Promise.all([
-    runInTurn(['server', 'browser', 'realtime', 'bench'].map(tests)),
+    runInTurn(['server', 'browser', 'realtime'].map(tests)),
     runInTurn(['package', 'unit'].map(tests), true),
   ]);
 }

@@ -257,8 +257,8 @@ test('React: a server renders the provider and its hooks, and joins nothing', as
   const script = `
     import { createElement as h } from 'react';
     import { renderToString } from 'react-dom/server';
-    import { Canvas } from '@react-three/fiber';
     import * as kinroom from 'kinroom/react';
+    import { Canvas } from '@react-three/fiber';
     const Status = () => [
       kinroom.useRoomStatus().status, kinroom.useMembers().length, kinroom.useMicrophone().state,
       kinroom.useData('team')[0] ?? 'none', kinroom.useSeat('stool').isMine, kinroom.useSharedObjects().length,

@@ -71,7 +71,8 @@ export async function expectMoving(browser, address) {
   const hasMoved = () => page.evaluate('probe.movedAt > 0').catch(() => false);
   await expect.poll(async () => faults[0] ?? hasMoved(), SOON).toBeTruthy();
   expect(faults).toEqual([]);
-  await expect.poll(() => loaded.join(), SOON).toContain('body-prior');
+  // webpack names a file by its hash alone.
+  await expect.poll(() => loaded.join(), SOON).toMatch(/body-prior|\/[\da-f]{20}\.bin/);
   expect(await page.evaluate('probe.copiesOfThree')).toBe(1);
   return page;
 }

@@ -27,7 +27,7 @@ export default async function setup({ provide }) {
     });
     const [[{ filename, files }]] = await Promise.all([packing.then(JSON.parse), installOldestNode()]);
     await run('npm', ['pkg', 'set', `dependencies.kinroom=file:${filename}`], { cwd: app });
-    if (!process.env.KINROOM_INTEROP)
+    if (!process.env.KINROOM_SLOW)
       await run('npm', ['pkg', 'delete', ...FRAMEWORKS.map((name) => `dependencies.${name}`)], { cwd: app });
     await npmInstall([], { cwd: app, node: 20 });
     provide('app', app);

@@ -161,7 +161,9 @@ describeWithData('a webcam', () => {
     expect(afterLeaving).toEqual(['off', 'ended']);
     expect(asked).toContain(`GET ${harness.url}/models/face_landmarker.task?optional`);
     expect(asked).toContainEqual(expect.stringMatching(/\.wasm$/));
-    expect(asked.filter((request) => !request.startsWith(`GET ${harness.url}/`))).toEqual([]);
+    expect(
+      asked.filter((request) => !request.replace(/^HEAD/, 'GET').startsWith(`GET ${harness.url}/`)),
+    ).toEqual([]);
     expect(harness.pageErrors).toEqual([]);
   });
 

@@ -3,6 +3,9 @@ import { TrackerKind, type Tracker } from '@kinroom/solver-worker';
 import { SourceComposer } from '../input/sources/source-composer.ts';
 import type { Feature, BaseContext } from './feature.ts';
 
+// A bridge needs composing, so they share a download.
+export { BridgeSource } from '../input/sources/bridge-source.ts';
+
 const isTracked = ({ kind }: Tracker): boolean => kind !== TrackerKind.lost;
 
 export function start({ tracking: { mixer, sample }, worker }: BaseContext): Feature {

@@ -19,7 +19,7 @@ const LOADERS = {
   emotes: small('emotes'),
   moves: small('moves'),
   objects: () => import('./objects.ts'),
-  poseHooks: () => import('./pose-hooks.ts'),
+  poseHooks: small('poseHooks'),
   recordings: () => import('./recordings.ts'),
   scale: small('scale'),
   spectators: small('spectators'),

@@ -52,7 +52,7 @@ export class RoomAudio {
     this.attachments.set(member, attachment);
     state.hasAttachedVoice = true;
     this.voice.engine?.listen();
-    import('../audio/voice/attached-voice.ts')
+    import('../audio/capturing.ts')
       .then(async ({ AttachedVoice }) => {
         if (!isCurrent()) return;
         attachment.voice = new AttachedVoice(state, track, play);

@@ -35,7 +35,7 @@ export class RoomBridge {
 
   /** Resolves to a code for `kinroom bridge --pair`. Any earlier code or pairing ends. */
   async pair(): Promise<PairingOffer> {
-    const { BridgeSource } = await import('../input/sources/bridge-source.ts');
+    const { BridgeSource } = await import('./composing.ts');
     const source = (this.source ??= new BridgeSource());
     if (this.sources.get(source.name) !== source) this.sources.add(source);
     return this.worker.ask(() => this.worker.api.pairBridge());

@@ -1,4 +1,5 @@
 // oxlint-disable-next-line import/default -- the bundler gives the script's URL
 import url from './seats-script.ts?worker&url';
 
-export const seatsScriptUrl = new URL(url, location.href).href;
+/** A function, since `kinroom/headless` has this in its entry, which a server may import. */
+export const seatsScriptUrl = (): string => new URL(url, location.href).href;

@@ -130,7 +130,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
    * show. Resolves to whether it is allowed.
    */
   async requestPermission(): Promise<boolean> {
-    return (await import('./open-microphone.ts')).requestPermission();
+    return (await import('../capturing.ts')).requestPermission();
   }
 
   /** Turns it off, and releases a device that `start` opened. A stream of the app's own is left running. */
@@ -179,7 +179,7 @@ export class Microphone extends Emitter<MicrophoneEvents> implements LiveSource 
 
   private async open(run: Run): Promise<void> {
     const { signal } = run.abort;
-    const { AttachedLips, openMicrophone } = await import('./open-microphone.ts');
+    const { AttachedLips, openMicrophone } = await import('../capturing.ts');
     const onLive = (isLive: boolean): void => {
       if (typeof run.from === 'object') this.end('unplugged');
       else this.setState(isLive ? 'on' : 'unplugged');

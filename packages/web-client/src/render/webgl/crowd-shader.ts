@@ -4,8 +4,7 @@ import type { Material, Texture } from 'three';
 import type { CrowdUniforms } from '../crowd/draw-materials.ts';
 import { MORPH_TEXTURE_WIDTH } from '../crowd/morph-texture.ts';
 import { Shown, TRUNK_CONE } from '../first-person.ts';
-import { fadeBy, isForShadows, tintBy } from './look-shader.ts';
-import { patch } from './patch.ts';
+import { fadeBy, isForShadows, patch, tintBy } from './patch.ts';
 
 // Comments on GLSL stay out of its text, which pages download.
 

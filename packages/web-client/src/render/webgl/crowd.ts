@@ -2,7 +2,7 @@
 import { MeshDistanceMaterial, type Scene, type WebGLRenderer } from 'three';
 import type { Backend, Passes } from '../backend.ts';
 import { poseFromPalette } from './crowd-shader.ts';
-import { createShadowDepth } from './shadow-depth.ts';
+import { createShadowDepth } from './patch.ts';
 
 const POLL_MS = 10;
 const MAX_POLLS = 300;

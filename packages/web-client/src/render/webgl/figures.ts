@@ -1,8 +1,6 @@
 import { MeshDistanceMaterial, type Material, type Vector4 } from 'three';
 import type { FigureBackend } from '../figure/backend.ts';
-import { fadeBy, isForShadows, tintBy } from './look-shader.ts';
-import { patch } from './patch.ts';
-import { createShadowDepth } from './shadow-depth.ts';
+import { createShadowDepth, fadeBy, isForShadows, patch, tintBy } from './patch.ts';
 
 export const followLook: FigureBackend['followLook'] = (materials, meshes, look) => {
   for (const material of materials) withLook(material, look);

@@ -1,4 +1,5 @@
-import { REVISION } from 'three';
+// What every patch of three.js's materials shares. It is one file, so that it is one download.
+import { MeshDepthMaterial, REVISION, RGBADepthPacking, type Material } from 'three';
 
 const MAIN = /void\s+main\s*\(\s*(?:void)?\s*\)\s*\{/;
 
@@ -16,3 +17,18 @@ export function patch(source: string, texts: Record<string, string>): string {
     source = replaceIn(source, name, name === 'main' ? MAIN : `#include <${name}>`, texts[name]);
   return source;
 }
+
+/** For a mesh's `customDepthMaterial`. three.js 0.181 reads a shadow map's depth from its colour, and later ones ignore that. */
+export const createShadowDepth = (): MeshDepthMaterial =>
+  new MeshDepthMaterial({ depthPacking: RGBADepthPacking });
+
+// A member's look is a `vec4` of their tint and their opacity.
+
+/** Leaves out a share of the pixels, by interleaved gradient noise. What is left is opaque, so it needs no sorting. */
+export const fadeBy = (look: string): string =>
+  `if (${look}.a <= fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))))) discard;\n`;
+
+/** A patch that tints the lit colour, which every kind of material has, before fog. */
+export const tintBy = (look: string) => ({ tonemapping_fragment: `gl_FragColor.rgb *= ${look}.rgb;\n$&` });
+
+export const isForShadows = ({ type }: Material): boolean => /^MeshD(epth|istance)/.test(type);

@@ -4,8 +4,7 @@ import { ShaderChunk, type IUniform, type Material } from 'three';
 import type { UploadVariant } from '../uploads/backend.ts';
 import { SURFACE_SIZE, Shading, SurfaceAt } from '../uploads/decoded.ts';
 import { POSE_FUNCTIONS, POSING, SKINNING } from './crowd-shader.ts';
-import { fadeBy, isForShadows, tintBy } from './look-shader.ts';
-import { patch, replaceIn } from './patch.ts';
+import { fadeBy, isForShadows, patch, replaceIn, tintBy } from './patch.ts';
 
 const texel = (at: number): string => `uploadTexel(${Math.floor(at / 4)})`;
 

@@ -1,7 +1,7 @@
 import { MeshDistanceMaterial, MeshStandardMaterial, Texture, Vector3 } from 'three';
 import type { UploadBackend } from '../uploads/backend.ts';
 import { drawAsUpload } from './upload-shader.ts';
-import { createShadowDepth } from './shadow-depth.ts';
+import { createShadowDepth } from './patch.ts';
 
 export const uploadMaterials: UploadBackend['uploadMaterials'] = (variant, parameters, shared, own) => {
   const uniforms = { ...shared, ...own };

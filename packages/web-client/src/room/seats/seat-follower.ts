@@ -23,7 +23,7 @@ export class SeatFollower implements Feature {
       onOwnSeat?.(seat);
       this.show(roster.local, seat);
     });
-    this.workerIsReady = worker.ask(() => worker.api.loadSeats(seatsScriptUrl));
+    this.workerIsReady = worker.ask(() => worker.api.loadSeats(seatsScriptUrl()));
     this.workerIsReady.then(
       () => (this.isReady = true),
       (error: Error) => emit('error', new Error(`seats cannot be shown: ${error.message}`)),
