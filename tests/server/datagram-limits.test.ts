@@ -66,6 +66,6 @@ test('repeated and malformed datagrams expel nobody, and a flood of messages in 
     for (let i = 0; i < 5; i++) link.send(Message.ack, link.takeAck());
     return !link.isOpen;
   }, SOON);
-  expect(closed.mock.calls[0][0].reason).toBe('rate');
+  await expect.poll(() => closed.mock.calls[0]?.[0].reason, SOON).toBe('rate');
   expect(bea.session.connection.link.isOpen).toBe(true);
 });
