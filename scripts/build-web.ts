@@ -32,7 +32,12 @@ const HEADLESS: Variant = {
 };
 const REACT: Variant = {
   external: ['@kinroom/web-client', '@react-three/fiber', 'react', 'three'],
-  output: { ...OUTPUT, paths: { '@kinroom/web-client': './client.js' }, postBanner: "'use client';" },
+  // Node 20 cannot let React Three Fiber require a three.js that is imported but has not yet run.
+  output: {
+    ...OUTPUT,
+    paths: { '@kinroom/web-client': './client.js' },
+    postBanner: "'use client';import 'three';",
+  },
 };
 /** A file beside the code, as Vite leaves it. */
 const FILE_URL =
